@@ -1,0 +1,1 @@
+"""Slant in the words: Italian reports on femicide."""
