@@ -79,7 +79,9 @@ def tokenize(text: str) -> tuple[Token, ...]:
             key = piece[0][:3] if piece[0][0] == "." else _MARK_KEYS.get(piece[0], piece[0][0])
             tokens.append(Token(start, end, piece[0], key, "mark"))
         else:
-            tokens.append(Token(start, end, piece[0], fold(piece[0]), "word" if group == "word" else "number"))
+            tokens.append(
+                Token(start, end, piece[0], fold(piece[0]), "word" if group == "word" else "number")
+            )
     return tuple(tokens)
 
 
@@ -138,7 +140,9 @@ def _with_apostrophe(text: str, word: Token, mark: re.Match[str], is_open: bool,
     after = text[mark.end() : mark.end() + 1]
     may_open = bool(gap) and more and not is_open
     hugs_next = bool(gap) and after.isalnum()
-    if word.key == "po" or (_ELIDED.fullmatch(word.key) and not (may_open and hugs_next and word.key == "un")):
+    if word.key == "po" or (
+        _ELIDED.fullmatch(word.key) and not (may_open and hugs_next and word.key == "un")
+    ):
         key = word.key + "'"
     elif word.key[-1] not in _ACCENTS:
         if gap or not after.isalpha():

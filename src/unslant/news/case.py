@@ -1,0 +1,195 @@
+"""The case card: all that a suggestion may add to what a sentence says."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, Literal, Self, get_args
+
+from unslant.core.atomic import StrPath
+from unslant.core.errors import UnslantError, unknown_choice
+from unslant.core.readers.documents import read_document
+from unslant.core.readers.lines import display_name
+from unslant.news.italian.nouns import Gender, Kinship, NounPhrase, gender_of_name, kinships
+from unslant.news.italian.patterns import is_in
+from unslant.news.italian.tokens import APOSTROPHES, keys, tokenize
+
+Status = Literal["unknown", "accused", "confessed", "convicted"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+MAX_VALUE_CHARS = 200
+MAX_LISTED = 20
+
+_GENDERS: dict[str, Gender] = {"male": "m", "female": "f"}
+_LISTS = ("victim", "area", "minors")
+_NOT_KNOWN = re.compile(
+    r"[\W_]*|sconosciut[oa]|ignot[oia]|nessun[oa]?|non (rilevat|not|identificat)[oa]|unknown|none|n\W?[ad]\W?",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Case:
+    """Every key is optional. Text is tidied, and a value such as "sconosciuto" counts as absent."""
+
+    victim: str | None = None  # several as "Anna Bellandi, Ilde Bellandi"; `relationship` is to the first
+    perpetrator: str | None = None
+    relationship: str | None = None  # what the perpetrator is to the victim
+    weapon: str | None = None
+    town: str | None = None
+    place: str | None = None
+    status: Status = "unknown"
+    accused_by: str | None = None
+    perpetrator_gender: str | None = None  # for words that do not tell, such as "partner"
+    area: str | None = None  # other names under which the town appears: province, region, district
+    year: str | None = None
+    minors: str | None = None  # people who must not be named
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            object.__setattr__(self, field.name, _tidied(field.name, getattr(self, field.name)))
+        for key, allowed, default in (
+            ("status", STATUSES, "unknown"),
+            ("perpetrator_gender", _GENDERS, None),
+        ):
+            value = getattr(self, key)
+            if value is not None and value.lower() not in allowed:
+                raise unknown_choice(key, value, allowed)
+            object.__setattr__(self, key, value.lower() if value else default)
+        if self.year is not None and not re.fullmatch(r"(19|20)\d\d", self.year):
+            raise UnslantError(f"year is {self.year!r}. Give four digits, such as 2024.")
+        if self.victim and self.perpetrator and keys(self.perpetrator) in map(keys, self.victims):
+            raise UnslantError("victim and perpetrator are the same name. Correct one of them.")
+
+    @classmethod
+    def from_mapping(cls, card: Any, name: str = "the case card") -> Self:
+        allowed = [field.name for field in fields(cls)]
+        if isinstance(card, Mapping) and len(card) == 1 and isinstance(table := [*card.values()][0], Mapping):
+            card = card if str([*card][0]).lower() in allowed else table  # under a heading such as [case]
+        if not isinstance(card, Mapping):
+            raise UnslantError(f"{name} must hold keys with values. The keys are: {', '.join(allowed)}.")
+        values: dict[str, Any] = {}
+        try:
+            for written, value in card.items():
+                key = re.sub(r"[ -]", "_", str(written).strip().lower())
+                if key not in allowed:
+                    raise unknown_choice("key", str(written), allowed)
+                if key in values:
+                    raise UnslantError(f"{key} is given twice. Keep one.")
+                values[key] = value
+            return cls(**values)
+        except UnslantError as error:
+            raise UnslantError(f"{name}: {error}") from error
+
+    @cached_property
+    def victims(self) -> tuple[str, ...]:
+        return listed(self.victim)
+
+    @property
+    def may_add_perpetrator(self) -> bool:
+        return self.status != "unknown" and bool(self.perpetrator or self.relationship)
+
+    @cached_property
+    def relationship_words(self) -> tuple[str, ...]:
+        """Without an article or possessive: "il suo ex marito" -> (ex, marito)."""
+        words = [word for word in keys(self.relationship or "") if word != "-"]
+        while len(words) > 1 and is_in(words[0], "@article|@possessive"):
+            del words[0]
+        return tuple(words)
+
+    @cached_property
+    def relationship_noun(self) -> str | None:
+        words = self.relationship_words
+        while (
+            len(words) > 1
+            and is_in(words[0], "ex|nuov[oa]|second[oa]|prim[oa]|miglior*")
+            and words[1] != "di"
+        ):
+            words = words[1:]
+        return words[0] if words else None
+
+    @property
+    def kinship(self) -> Kinship:
+        return kinships().get(self.relationship_noun or "", Kinship())
+
+    @cached_property
+    def gender(self) -> Gender:
+        """The perpetrator's. Masculine where nothing on the card tells."""
+        if self.perpetrator_gender:
+            return _GENDERS[self.perpetrator_gender]
+        noun, (article, *_) = self.relationship_noun or "", keys(self.relationship or "-")
+        by_article: Gender | None = "f" if article in ("la", "una", "un'", "sua") else None
+        by_name = gender_of_name(keys(self.perpetrator)[0]) if self.perpetrator else None
+        looks_feminine = noun not in kinships() and re.search(r"(trice|(?<!ist)a)$", noun)
+        return self.kinship.gender or by_article or by_name or ("f" if looks_feminine else "m")
+
+    @cached_property
+    def by_relationship(self) -> NounPhrase | None:
+        """Him as "il marito" or "un conoscente"."""
+        if not self.relationship:
+            return None
+        tokens = [token for token in tokenize(self.relationship) if token.key != "-"]
+        start = tokens[-len(self.relationship_words)].start
+        words = self.relationship[start:]
+        words = words.lower() if words.isupper() or words.istitle() else words[0].lower() + words[1:]
+        indefinite = is_in(tokens[0].key, "un|uno|una|un'") or (self.kinship.one_of_many and not start)
+        return NounPhrase(
+            re.sub(r"^ex ?- ?", "ex ", words), self.gender, "indefinite" if indefinite else "definite"
+        )
+
+    @cached_property
+    def by_name(self) -> NounPhrase | None:
+        if not self.perpetrator or self.is_minor(self.perpetrator):
+            return None
+        return NounPhrase(self.perpetrator, self.gender, "none")
+
+    @cached_property
+    def she_is(self) -> str | None:
+        """What the victim is to him: "ex moglie" to an "ex marito"."""
+        *before, last = self.relationship_words or ("",)
+        if last != self.relationship_noun or not self.kinship.she_is or before not in ([], ["ex"]):
+            return None
+        return " ".join([*before, self.kinship.she_is])
+
+    def is_minor(self, name: str) -> bool:
+        return any(set(keys(minor)) <= set(keys(name)) for minor in listed(self.minors))
+
+
+CaseLike = Case | Mapping[str, Any] | StrPath | None
+
+
+def load_case(card: CaseLike) -> Case:
+    """A card from a TOML or JSON file or from its keys; without one, a card that allows nothing."""
+    if card is None or isinstance(card, Case):
+        return card or Case()
+    if isinstance(card, Mapping):
+        return Case.from_mapping(card)
+    return Case.from_mapping(read_document(card), display_name(card))
+
+
+def listed(value: str | None) -> tuple[str, ...]:
+    """The items of "Anna, Ilde e Tosca"."""
+    return tuple(filter(None, re.split(r"\s*[,;]\s*|\s+ed?\s+", value or "")))
+
+
+def _tidied(key: str, value: Any) -> str | None:
+    if key in _LISTS and isinstance(value, list | tuple):
+        if len(value) > MAX_LISTED:
+            raise UnslantError(f"{key} lists more than {MAX_LISTED} items. Shorten it.")
+        if all(isinstance(item, str) for item in value):
+            return ", ".join(filter(None, (_tidied(key, item) for item in value))) or None
+    if key == "year" and isinstance(value, int):
+        return str(value)
+    if value is None:
+        return None
+    if not isinstance(value, str):
+        choices = f" Choose from: {', '.join(STATUSES)}." if key == "status" else ""
+        raise UnslantError(f"{key} must be text in quotation marks, not {str(value)[:40]}.{choices}")
+    if len(value) > MAX_VALUE_CHARS * (MAX_LISTED if key in _LISTS else 1):
+        raise UnslantError(f"{key} is longer than the limit of {MAX_VALUE_CHARS} characters. Shorten it.")
+    text = " ".join(re.sub(f"[{APOSTROPHES}]", "'", value).encode(errors="ignore").decode().split())
+    if key in ("status", "perpetrator_gender"):
+        return text or None
+    if _NOT_KNOWN.fullmatch(text) or not any(token.is_word for token in tokenize(text)):
+        return None
+    is_name = key in ("victim", "perpetrator", "town")
+    return text.title() if is_name and (text.isupper() or text.islower()) else text

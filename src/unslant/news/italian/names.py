@@ -1,0 +1,62 @@
+"""Proper names in a sentence, also where capitals do not tell: at its start, and in ALL CAPS."""
+
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+
+from unslant.news.italian.nouns import kinships, known_names
+from unslant.news.italian.patterns import Line, is_in
+from unslant.news.italian.tokens import Span
+
+PARTICLE = (
+    "di|de|de'|d'|del|della|dello|dell'|dei|degli|delle|da|dal|dalla|dall'|la|lo|li|el|al|van|von|sant'"
+)
+
+_NEVER_A_NAME = """@preposition|@determiner|@conjunction|@auxiliary|@woman|@man|@act|@event|@killed|@wounded|@culprit
+    |@day|@month|@nationality|*'|ex|choc|shock|pm|gip|gup|ris|dna|sms|procura|questura|tribunale|carabinieri|polizia
+    |corte|assise|appello|cassazione|comune|chiesa|ospedale|prefettura|video|foto"""
+
+
+def proper_names(line: Line, expected: Collection[str] = ()) -> Iterator[Span]:
+    """Runs of tokens. `expected` holds the keys of names that may also be ordinary words."""
+    words = [token.text for token in line.tokens if token.kind == "word" and token.text[0].isalpha()]
+    has_case = any(word[0].islower() for word in words) and not line.text.islower()
+    proper = [_is_proper(line, at, has_case, expected) for at in range(len(line))]
+    for at in reversed(range(len(line) - 1)):  # Di Stefano, Gianna del Gaudio
+        if proper[at + 1] and is_in(line.key(at), PARTICLE):
+            text, follows_name = line.tokens[at].text, at > 0 and proper[at - 1]
+            is_capital = has_case and text[0].isupper() and not _opens_sentence(line, at)
+            proper[at] = is_capital or (follows_name and {line.key(at), line.key(at + 1)} <= set(expected))
+    start = None
+    for at, is_proper in enumerate([*proper, False]):
+        if is_proper and start is None:
+            start = at
+        elif not is_proper and start is not None:
+            yield start, at
+            start = None
+
+
+@lru_cache(maxsize=50_000)
+def lemma(key: str) -> str | None:
+    """The dictionary form of an ordinary word; None for a name or an unknown word."""
+    import simplemma
+
+    found = simplemma.lemmatize(key, lang="it") if simplemma.is_known(key, lang="it") else None
+    return found if found and found.islower() else None
+
+
+def _is_proper(line: Line, at: int, has_case: bool, expected: Collection[str]) -> bool:
+    token = line.tokens[at]
+    key = token.key
+    if token.kind != "word" or key[0].isdigit() or key in kinships() or is_in(key, _NEVER_A_NAME):
+        return False
+    if has_case and not token.text[0].isupper():
+        return False
+    if has_case and not _opens_sentence(line, at) and not (token.text.isupper() and len(key) > 1):
+        return True
+    if key in expected or any(key in known_names(kind) for kind in ("female", "male", "places")):
+        return True
+    return lemma(key) is None
+
+
+def _opens_sentence(line: Line, at: int) -> bool:
+    return at == 0 or not line.tokens[at - 1].is_word and line.key(at - 1) not in (",", "(")

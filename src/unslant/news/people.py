@@ -1,0 +1,248 @@
+"""Who is mentioned in a sentence, and what each of them is to the case."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from unslant.news.case import Case, listed
+from unslant.news.italian.names import PARTICLE, proper_names
+from unslant.news.italian.nouns import Gender, gender_of_name, kinships, split_contraction
+from unslant.news.italian.patterns import Line, is_in
+from unslant.news.italian.tokens import Span, keys
+
+Role = Literal[
+    "victim",  # by a name on the card
+    "woman",  # la donna, la 54enne: the victim, unless the context says otherwise
+    "women",
+    "perpetrator",  # by the card's name or relationship
+    "culprit",  # l'assassino, l'indagato
+    "man",  # l'uomo: perhaps the perpetrator
+    "other",
+]
+
+_HEAD = "@woman|@women|@man|@culprit|@child|@bystander"
+_ALSO_ADJECTIVE = (
+    "@nationality|@aged|giovan*|anzian[oa]|omicida|vicin[oai]|piccol[oa]|minore|legale|familiar[ei]"
+)
+_ALSO_VERB = "@legal_step|commessa|impiegat[ae]|delegata|volontaria|universitaria|colpevole"
+_LEAD = "(@determiner)? (@possessive)? (@person_adjective|altr[oaie]|second[oa]|terz[oa]|nuov[oa]|ex -?){0,3}"
+_TRAIL = """di (circa|soli|appena|quasi|nemmeno)? @numeral anni|@aged|@nationality|italian[oa]|@occupation_f
+    |di origin[ei] _|giovane|anzian[oa]|incinta|sindacale|elementare|di (casa|famiglia|lavoro)"""
+_STREET = (
+    "via|viale|piazza|piazzale|corso|vicolo|largo|san|santa|santo|ospedale|scuola|istituto|liceo|parco|hotel"
+)
+_MASCULINE = "il|lo|un|uno|i|gli|quel|quello|questo"
+
+
+@dataclass(frozen=True)
+class Mention:
+    start: int  # its article, or the preposition joined to it
+    end: int
+    role: Role
+    noun: str | None  # None for a bare name
+    name: Span | None
+    gender: Gender | None
+    preposition: str | None
+    article: str | None
+
+    @property
+    def may_be_her(self) -> bool:
+        return self.role in ("victim", "woman")
+
+
+class People:
+    """`mentions` in order, and `places`: the proper names that are not people."""
+
+    def __init__(self, line: Line, case: Case) -> None:
+        self.line, self.case = line, case
+        self._victims = [keys(name) for name in case.victims]
+        self._perpetrator = keys(case.perpetrator or "")
+        self.home = {key for name in (case.town, *listed(case.area)) for key in keys(name or "")}
+        expected = {*self._perpetrator, *(key for name in self._victims for key in name), *self.home}
+        self.names = dict(self._without_town(span) for span in proper_names(line, expected))
+        self.mentions: list[Mention] = []
+        self.places: list[Span] = []
+        at = 0
+        while at < len(line):
+            mention = self._mention_at(at)
+            if mention:
+                self.mentions.append(mention)
+            elif at in self.names:
+                self.places.append((at, self.names[at]))
+            at = mention.end if mention else self.names.get(at, at + 1)
+        self.mentions = [self._in_context(mention) for mention in self.mentions]
+
+    def starting(self, at: int) -> Mention | None:
+        return next((mention for mention in self.mentions if mention.start == at), None)
+
+    def ending(self, at: int) -> Mention | None:
+        return next((mention for mention in self.mentions if mention.end == at), None)
+
+    def within(self, start: int, end: int) -> list[Mention]:
+        return [mention for mention in self.mentions if start <= mention.start and mention.end <= end]
+
+    def with_role(self, *roles: Role) -> list[Mention]:
+        return [mention for mention in self.mentions if mention.role in roles]
+
+    def is_name(self, at: int) -> bool:
+        return any(start <= at < end for start, end in self.names.items())
+
+    def victim_index(self, mention: Mention) -> int | None:
+        """Which of the card's victims a mention names."""
+        words = self._name_words(mention.name) if mention.name else []
+        return next((index for index, name in enumerate(self._victims) if _is_same(words, name)), None)
+
+    def _without_town(self, span: Span) -> Span:
+        """In "a Valdirosa Anna è morta", two names touch."""
+        start, end = span
+        rest = next((at for at in range(start, end) if self.line.key(at) not in self.home), start)
+        return (rest, end) if self._role_of_name((rest, end), None) in ("victim", "perpetrator") else span
+
+    def _name_words(self, span: Span) -> list[str]:
+        return [key for key in self.line.keys[slice(*span)] if not is_in(key, PARTICLE)]
+
+    def _mention_at(self, at: int) -> Mention | None:
+        line = self.line
+        floor = self.mentions[-1].end if self.mentions else 0
+        noun = line.key(at) if at not in self.names and self._is_person_noun(at) else None
+        if noun is None and (at not in self.names or is_in(line.key(at - 1), _STREET)):
+            return None
+        lead = line.before(_LEAD, at)
+        start = max(floor, lead.start if lead else at)
+        article = line.key(start) if start < at and is_in(line.key(start), "@determiner") else None
+        preposition = None
+        if start > floor and is_in(line.key(start - 1), "@preposition"):
+            start -= 1
+            preposition, article = split_contraction(line.key(start)) or (line.key(start), article)
+            preposition = {"d'": "di", "ad": "a"}.get(preposition, preposition)
+        end, name = self._extent(at, noun)
+        role = self._role_of_name(name, article) if name else None
+        if role is None and noun is None:
+            return None
+        gender = self._gender(noun, name, article)
+        if role is None or (role == "woman" and noun):
+            role = self._role_of_noun(noun or "", start, at, gender)
+            if name and role == "woman" and self._victims:
+                role = "other"
+        if role == "victim" and gender == "m":  # il signor Bellandi
+            role = "other"
+        return Mention(start, end, role, noun, name, gender, preposition, article)
+
+    def _is_person_noun(self, at: int) -> bool:
+        line = self.line
+        key, following = line.key(at), line.key(at + 1)
+        if key not in kinships() and key != self.case.relationship_noun and not is_in(key, _HEAD):
+            return False
+        if key == "ex":
+            return (
+                not following[:1].isalnum()
+                and following != "-"
+                or at + 1 in self.names
+                or is_in(
+                    following,
+                    "@preposition|@conjunction|@auxiliary|@subordinator|@article|@adverb|@negation|@clitic"
+                    "|@day|gelos[oa]|uccide|confessa|@killed",
+                )
+            )
+        if (
+            is_in(key, "@person_adjective")
+            and self._is_person_noun(at + 1)
+            and not is_in(following, _ALSO_ADJECTIVE)
+        ):
+            return False  # la giovane donna
+        has_article = line.before("(@determiner|@preposition) (@possessive|@person_adjective|ex){0,2}", at)
+        if is_in(key, "vicin[oai]"):
+            return bool(has_article and not is_in(following, "@a") or line.at("di casa", at + 1))
+        if is_in(key, _ALSO_VERB):
+            return bool(has_article) or (at == 0 and is_in(key, "@woman"))
+        if is_in(key, _ALSO_ADJECTIVE):
+            opens = (
+                at == 0
+                or not line.tokens[at - 1].is_word
+                or is_in(line.key(at - 1), "@killed|@wounded|@lifeless")
+            )
+            return bool(has_article) or opens
+        return not line.before("rimasta|stata|è|era", at)  # è rimasta vittima
+
+    def _extent(self, at: int, noun: str | None) -> tuple[int, Span | None]:
+        name = None if noun else (at, self.names[at])
+        end = name[1] if name else at + 1
+        while True:
+            if trail := self.line.at(_TRAIL, end):
+                end = trail.end
+            elif name is None and end in self.names and self.line.key(end) not in self.home:
+                name = (end, self.names[end])
+                end = name[1]
+            else:
+                return end, name
+
+    def _role_of_name(self, name: Span, article: str | None) -> Role | None:
+        words = self._name_words(name)
+        is_victim = any(_is_same(words, victim) for victim in self._victims)
+        is_perpetrator = _is_same(words, self._perpetrator)
+        if is_victim and is_perpetrator:  # they share a surname
+            return "victim" if article == "la" and self.case.gender == "m" else "man"
+        if is_victim or is_perpetrator:
+            return "victim" if is_victim else "perpetrator"
+        if not words or set(words) <= self.home:
+            return None
+        gender = gender_of_name(words[0])
+        if gender == "f" and not self._victims:
+            return "woman"
+        shares_a_name = any(set(words) & set(known) for known in (*self._victims, self._perpetrator))
+        return "other" if gender or shares_a_name else None
+
+    def _gender(self, noun: str | None, name: Span | None, article: str | None) -> Gender | None:
+        if noun in kinships() and (gender := kinships()[noun or ""].gender):
+            return gender
+        if article and is_in(article, _MASCULINE) or is_in(noun or "", "@man"):
+            return "m"
+        if article and is_in(article, "la|una|un'|le|quella|questa") or is_in(noun or "", "donna|@women|*a"):
+            return "f"
+        return gender_of_name(self.line.key(name[0])) if name and noun is None else None
+
+    def _role_of_noun(self, noun: str, start: int, at: int, gender: Gender | None) -> Role:
+        case, line = self.case, self.line
+        if line.has("altr[oaie]|second[oa]|terz[oa]|nuov[oa]", start, at) and noun != case.relationship_noun:
+            return "other"
+        group = kinships()[noun].group if noun in kinships() else None
+        same_group = group is not None and group == case.kinship.group
+        if (
+            gender != "m"
+            and case.gender == "m"
+            and (same_group and gender == "f" or noun == case.kinship.she_is)
+        ):
+            return "woman" if gender == "f" or noun != case.relationship_noun else "perpetrator"
+        is_ex = line.has("ex", start, at + 1)
+        if gender in (None, case.gender) and (
+            noun == case.relationship_noun or (same_group and is_ex == ("ex" in case.relationship_words))
+        ):
+            return "perpetrator"
+        if noun == case.kinship.she_is and gender != "m":
+            return "woman"
+        if is_in(noun, "@culprit"):
+            return "culprit"
+        if is_in(noun, "@woman"):
+            return "man" if gender == "m" else "woman"
+        if is_in(noun, "mamma|madre") and start == at and not is_in(line.key(at + 1), "@di|e"):
+            return "woman"  # a headline's "Mamma uccisa"
+        return "man" if is_in(noun, "@man") else "women" if is_in(noun, "@women") else "other"
+
+    def _in_context(self, mention: Mention) -> Mention:
+        """Il marito della vicina is not the card's husband, nor la moglie del fratello its victim."""
+        owner = self.starting(mention.end)
+        if mention.name or mention.noun not in kinships() or not owner or owner.preposition != "di":
+            return mention
+        if (
+            mention.role == "perpetrator"
+            and not owner.may_be_her
+            and owner.noun not in self.case.relationship_words
+        ):
+            return replace(mention, role="other")
+        if mention.role == "woman" and owner.role not in ("perpetrator", "culprit"):
+            return replace(mention, role="other")
+        return mention
+
+
+def _is_same(words: list[str], name: tuple[str, ...]) -> bool:
+    """Part of the name, or all of it with more: a middle name, or the surname that the card leaves out."""
+    return bool(words and name) and (set(words) <= set(name) or (name[0] in words and name[-1] in words))
