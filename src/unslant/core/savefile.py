@@ -52,7 +52,8 @@ class SaveFormat:
             raise self.damaged(path, first_line(error)) from error
 
     def damaged(self, path: StrPath, reason: str) -> UnslantError:
-        return UnslantError(f"{path} is damaged or is not an {self.kind} file ({reason}). {self.remedy}")
+        kind = f"{'an' if self.kind[0] in 'aeiou' else 'a'} {self.kind}"
+        return UnslantError(f"{path} is damaged or is not {kind} file ({reason}). {self.remedy}")
 
     def _check_format(self, path: StrPath, metadata: dict[str, str]) -> None:
         if metadata.get("format") != f"unslant.{self.kind}":

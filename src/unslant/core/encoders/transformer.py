@@ -34,7 +34,7 @@ class TransformerEncoder:
         self.trust_remote_code = trust_remote_code
         self.has_own_pooling = pooling == "model" and bool(folder.modules())
         with quiet_transformers():
-            self.model = _load(folder, _checked_device(device), trust_remote_code)
+            self.model = _load(folder, checked_device(device), trust_remote_code)
             if not self.has_own_pooling:
                 _set_pooling(self.model, folder, pooling)
         self._recent: OrderedDict[str, Floats] = OrderedDict()
@@ -52,8 +52,7 @@ class TransformerEncoder:
             raise UnslantError("encode takes a list of texts. Put a single text in a list.")
         known = self._recent
         new = [text for text in dict.fromkeys(texts) if text not in known]
-        budget = _CPU_TOKEN_BUDGET if self.model.device.type == "cpu" else _GPU_TOKEN_BUDGET
-        for batch in batches_by_budget(self._token_counts(new), budget):
+        for batch in batches_by_budget(self._token_counts(new), token_budget(self.model.device)):
             sentences = [new[index] for index in batch]
             known.update(zip(sentences, map(np.copy, self._forward(sentences)), strict=True))
         vectors = np.empty((len(texts), self.info.width), dtype=np.float32)
@@ -106,7 +105,11 @@ def open_folder(path: Path, device: str | None, trust_remote_code: bool) -> Sent
     )
 
 
-def _checked_device(device: str | None) -> str | None:
+def token_budget(device: torch.device) -> int:
+    return _CPU_TOKEN_BUDGET if device.type == "cpu" else _GPU_TOKEN_BUDGET
+
+
+def checked_device(device: str | None) -> str | None:
     if device is not None:
         try:
             torch.zeros(1, device=device).tolist()

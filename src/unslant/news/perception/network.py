@@ -1,0 +1,85 @@
+"""A Hugging Face model and its tokenizer, opened safely and run in batches of similar length."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+
+from unslant.core.encoders.batching import batches_by_budget
+from unslant.core.encoders.locate import ModelFolder
+from unslant.core.encoders.transformer import checked_device, quiet_transformers, token_budget
+from unslant.core.errors import UnslantError, first_line
+from unslant.core.vectors import Floats
+
+_MAX_TOKENS = 256
+
+Readout = Callable[[Any, torch.Tensor], torch.Tensor]  # (the model's output, attention mask) -> rows
+
+
+class Network:
+    """`untrained` names the weights that the folder lacks: transformers fills them in at random."""
+
+    def __init__(self, folder: ModelFolder, config: Any, architecture: Any, device: str | None) -> None:
+        self.name = folder.name
+        self._device = torch.device(checked_device(device) or _best_device())
+        with _loading(folder):
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder.path, trust_remote_code=False)
+            model, report = architecture.from_pretrained(
+                folder.path,
+                config=config,
+                dtype=torch.float32,
+                output_loading_info=True,
+                trust_remote_code=False,
+            )
+            self._model = model.to(self._device).eval()
+        self.untrained: list[str] = sorted(report["missing_keys"])
+        # Without its vocabulary file a tokenizer still loads, and turns every word into [UNK].
+        if len(self._tokenizer) <= len(self._tokenizer.all_special_ids):
+            raise UnslantError(f"{folder.name} has no tokenizer files. Save the tokenizer beside the model.")
+        positions = getattr(config, "max_position_embeddings", _MAX_TOKENS + 2) - 2  # RoBERTa skips two
+        self._limit = min(_MAX_TOKENS, self._tokenizer.model_max_length, positions)
+
+    def run(self, texts: Sequence[str], readout: Readout, report: Callable[[int], None]) -> Floats:
+        """A row per text, of which there must be one at least. `report` is told how many are done."""
+        ids = self._tokenizer(list(texts), truncation=True, max_length=self._limit)["input_ids"]
+        rows: dict[int, Floats] = {}
+        for batch in batches_by_budget([len(row) for row in ids], token_budget(self._device)):
+            report(len(rows))
+            rows.update(zip(batch, self._forward([ids[index] for index in batch], readout), strict=True))
+        report(len(rows))
+        return np.stack([rows[index] for index in range(len(texts))])
+
+    def _forward(self, ids: list[list[int]], readout: Readout) -> Floats:
+        try:
+            batch = self._tokenizer.pad({"input_ids": ids}, return_tensors="pt").to(self._device)
+            with torch.inference_mode():
+                return readout(self._model(**batch), batch["attention_mask"]).cpu().numpy()
+        except (RuntimeError, ValueError, IndexError, KeyError, TypeError, AttributeError) as error:
+            raise UnslantError(
+                f"{self.name} failed to read text ({first_line(error)}). Check that it is a text "
+                "encoder, and try --device cpu if the GPU's memory ran out."
+            ) from error
+
+
+def read_config(folder: ModelFolder) -> Any:
+    with _loading(folder):
+        return transformers.AutoConfig.from_pretrained(folder.path, trust_remote_code=False)
+
+
+@contextmanager
+def _loading(folder: ModelFolder) -> Iterator[None]:
+    try:
+        with quiet_transformers():
+            yield
+    except Exception as error:  # every architecture and file format has failures of its own
+        raise UnslantError(
+            f"{folder.name} could not be loaded ({first_line(error)}). "
+            "Check that it is a complete Hugging Face text model that needs no code of its own."
+        ) from error
+
+
+def _best_device() -> torch.device | str:
+    return torch.accelerator.current_accelerator() or "cpu" if torch.accelerator.is_available() else "cpu"

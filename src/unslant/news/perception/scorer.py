@@ -1,0 +1,72 @@
+"""The `Scorer` protocol, and the one way to get a scorer."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from unslant.core.atomic import StrPath
+from unslant.core.errors import UnslantError, unknown_choice
+from unslant.core.progress import Progress, silent
+from unslant.news.perception.dimensions import DIMENSIONS
+
+SHIPPED_WEIGHTS = Path(__file__).parent / "data" / "scorer.safetensors"
+
+
+class Scorer(Protocol):
+    """Predicts how readers perceive a sentence. A score is never a measure of guilt."""
+
+    dimensions: tuple[str, ...]
+    signature: str  # what made the scores
+
+    def score(self, texts: Sequence[str], progress: Progress = silent) -> list[dict[str, float]]:
+        """A z-score on each dimension for each text, the same however the text was typed."""
+
+
+def load_scorer(
+    names: Sequence[StrPath] | StrPath | None = None,
+    *,
+    encoder: str | None = None,
+    device: str | None = None,
+    progress: Progress = silent,
+) -> Scorer:
+    """The shipped scorer; or a file from `train_scorer`; or Hugging Face regression models.
+
+    Each model is a name or a folder, as `NAME` or `DIMENSION=NAME`. `encoder` says where a file's
+    encoder is now, if not where it was at training.
+    """
+    given = [os.fspath(name) for name in ([names] if isinstance(names, str | os.PathLike) else names or [])]
+    files = [name for name in given if _is_file(name)]
+    if files and len(given) > 1:
+        raise UnslantError(
+            f"{files[0]} is a whole scorer, and cannot be combined with others. Give it alone."
+        )
+    if files or not given:
+        from unslant.news.perception.weights import read_weights
+
+        weights = read_weights(Path(files[0]).expanduser() if files else SHIPPED_WEIGHTS)
+        progress(f"Loading {encoder or weights.training.encoder}")
+        from unslant.news.perception.trained import TrainedScorer
+
+        return TrainedScorer(weights, encoder, device)
+    if encoder is not None:
+        raise UnslantError(f"{given[0]} is a whole model, and takes no encoder. Leave out {encoder}.")
+    models = [_dimension_and_name(name) for name in given]
+    progress(f"Loading {models[0][1]}")
+    from unslant.news.perception.regression import RegressionScorer
+
+    return RegressionScorer(models, device, progress)
+
+
+def _is_file(name: str) -> bool:
+    return name.endswith(".safetensors") or os.path.isfile(os.path.expanduser(name))  # noqa: PTH111, PTH113
+
+
+def _dimension_and_name(text: str) -> tuple[str | None, str]:
+    match = re.fullmatch(r"([\w-]+)=(.*)", text)
+    if not match:
+        return None, text
+    if match[1] not in DIMENSIONS:
+        raise unknown_choice("dimension", match[1], DIMENSIONS)
+    return match[1], match[2]
