@@ -1,0 +1,90 @@
+"""The whole job of `unslant train scorer`: read, encode, fit, measure and save."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from unslant._version import __version__
+from unslant.core.atomic import StrPath, check_target
+from unslant.core.encoders.locate import locate
+from unslant.core.errors import UnslantError
+from unslant.core.progress import Progress, silent
+from unslant.core.vectors import Floats
+from unslant.news.corpus import CREDIT
+from unslant.news.perception.agreement import r_squared, spearman
+from unslant.news.perception.cues import built_in_cues
+from unslant.news.perception.dimensions import DIMENSIONS
+from unslant.news.perception.material import read_material
+from unslant.news.perception.weights import Training, Weights
+
+DEFAULT_ENCODER = "FacebookAI/xlm-roberta-base"
+
+
+@dataclass(frozen=True)
+class TrainingResult:
+    file: Path
+    training: Training
+    test_r2: dict[str, float]  # of the saved weights, on the authors' test sentences
+    folds_r2: dict[str, float]  # of the same method, on all gold sentences in five folds split by case
+    raters_spearman: float  # of blame_perpetrator, with raters' scores of rewritten sentences
+
+
+def train_scorer(
+    data: StrPath,
+    out: StrPath,
+    *,
+    encoder: str = DEFAULT_ENCODER,
+    silver: bool = True,
+    seed: int = 0,
+    force: bool = False,
+    device: str | None = None,
+    progress: Progress = silent,
+) -> TrainingResult:
+    """Train on a copy of the authors' repository, without its test sentences.
+
+    The fit has no randomness: `seed` only deals the cases into folds.
+    """
+    if seed < 0:
+        raise UnslantError(f"the seed is {seed}. Give 0 or more.")
+    file = check_target(out, folder=False, force=force)
+    progress("Reading the corpus")
+    material, cues = read_material(data, silver=silver), built_in_cues()
+    rows = material.trainable(material.is_test)
+
+    progress(f"Loading {encoder}")
+    folder = locate(encoder)
+    from unslant.news.perception.embedding import PROBE, Embedder
+    from unslant.news.perception.trained import extract
+
+    embedder = Embedder(folder, None, device)
+    report = partial(progress, "Encoding sentences", total=len(material.sentences))
+    features = extract(material.sentences, cues, embedder, report)
+
+    progress("Fitting")
+    fit = partial(material.fit, features)
+    head = fit(rows)
+    training = Training(
+        encoder=folder.name if folder.revision else str(folder.path.resolve()),
+        revision=folder.revision,
+        layers=list(embedder.layers),
+        dimensions=list(DIMENSIONS),
+        data=CREDIT,
+        gold_sentences=int((rows & material.is_gold).sum()),
+        silver_sentences=int((rows & ~material.is_gold).sum()),
+        seed=seed,
+        unslant=__version__,
+    )
+    by_case = material.predict_by_case(material.is_gold, fit, features, seed, progress)
+    rated_blame = head.predict(features[material.is_rated])[:, DIMENSIONS.index("blame_perpetrator")]
+    Weights(head, cues, embedder.embed([PROBE])[0], training).save(out, force=force)
+    return TrainingResult(
+        file=file,
+        training=training,
+        test_r2=_by_dimension(head.predict(features[material.is_test]), material.scores[material.is_test]),
+        folds_r2=_by_dimension(by_case, material.scores[material.is_gold]),
+        raters_spearman=spearman(rated_blame, material.blame[material.is_rated]),
+    )
+
+
+def _by_dimension(predicted: Floats, actual: Floats) -> dict[str, float]:
+    return dict(zip(DIMENSIONS, r_squared(predicted, actual).tolist(), strict=True))
