@@ -2,7 +2,8 @@
 
 import json
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from unslant.core.atomic import StrPath
@@ -50,6 +51,27 @@ def parse_json(text: str, name: str, start_line: int = 1) -> Any:
         raise UnslantError(
             f"{name}, line {start_line}: JSON too deep or too long to read. Simplify it."
         ) from error
+
+
+def json_values(lines: Iterator[Line], name: str) -> Iterator[tuple[int, Any]]:
+    """Stream (line number, value) from JSON Lines, or the one value of a document that spans lines."""
+    first = True
+    for number, text in lines:
+        if not text.strip():
+            continue
+        if first and text.rstrip().endswith(("[", "{", ",")):
+            yield number, parse_json(whole_text(chain([(number, text)], lines), name), name, number)
+            return
+        first = False
+        yield number, parse_json(text, name, number)
+
+
+def is_json(text: str) -> bool:
+    try:
+        json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def lower_keys(table: dict[str, Any]) -> dict[str, Any]:

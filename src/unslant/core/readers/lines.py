@@ -7,7 +7,7 @@ import re
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -15,6 +15,7 @@ from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, first_line, warn
 
 MAX_LINE_CHARS = 5_000_000
+_HEAD_BYTES = 512
 
 Line = tuple[int, str]
 
@@ -34,12 +35,10 @@ _NOT_TEXT = {
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _UNDECODED_RUN = re.compile("[\udc80-\udcff]{5}")
 _WINDOWS_1252 = {byte: bytes([byte]).decode("cp1252", errors="ignore") for byte in range(0x80, 0x100)}
-_REPAIRS = {
-    **{0xDC00 + byte: char for byte, char in _WINDOWS_1252.items()},
-    # Control characters in this range are Windows-1252 punctuation that was once read as Latin-1.
-    **{byte: _WINDOWS_1252[byte] for byte in range(0x80, 0xA0)},
-    0xFEFF: "",  # a byte-order mark, also in the middle of joined files
-}
+_DECODING = {0xDC00 + byte: char for byte, char in _WINDOWS_1252.items()}
+_WITHOUT_BOM = {**_DECODING, 0xFEFF: ""}  # also in the middle of joined files
+# Control characters in this range are Windows-1252 punctuation that was once read as Latin-1.
+_REPAIRS = {**_WITHOUT_BOM, **{byte: _WINDOWS_1252[byte] for byte in range(0x80, 0xA0)}}
 _TWICE_ENCODED = re.compile("â€|â\x80|Ã[\x80-\xbf]|Â[\xa0-\xbf]")
 
 
@@ -52,13 +51,51 @@ def format_suffix(path: StrPath) -> str:
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
-def read_lines(path: StrPath) -> Iterator[Line]:
-    """Stream (number, text) without line endings. `-` is standard input."""
+def read_lines(path: StrPath, *, keep_controls: bool = False) -> Iterator[Line]:
+    """Stream (number, text) without line endings. `-` is standard input.
+
+    With `keep_controls`, U+0080 to U+009F stay as they are instead of becoming Windows-1252 punctuation.
+    """
+    with open_bytes(path) as (_, stream):
+        yield from decode_lines(stream, display_name(path), keep_controls=keep_controls)
+
+
+def decode_lines(stream: IO[bytes], name: str, *, keep_controls: bool = False) -> Iterator[Line]:
+    """`read_lines`, for use inside `open_bytes`."""
+    repairs = _WITHOUT_BOM if keep_controls else _REPAIRS
+    for number, line in _checked_lines(stream, name):
+        line = line.rstrip("\n\x1a")
+        yield number, line if line.isascii() else _decoded_once(line).translate(repairs)
+
+
+def decode_text(stream: IO[bytes], name: str, limit: int) -> str:
+    """The text character for character, less its byte-order mark and with `\\n` for every line end.
+
+    Reading stops soon after `limit` characters, and it is for the caller to refuse so long a text.
+    """
+    text, is_mended = io.StringIO(), False
+    for _, line in _checked_lines(stream, name):
+        mended = _decoded_once(line)
+        is_mended |= mended != line
+        text.write(mended.translate(_DECODING))
+        if text.tell() > limit + 1:
+            break
+    if is_mended:
+        warn(f"{name} has letters that were encoded twice, such as Ã¨ for è. Offsets count the mended text.")
+    return text.getvalue().removeprefix("\ufeff").rstrip("\x1a")
+
+
+@contextmanager
+def open_bytes(path: StrPath) -> Iterator[tuple[bytes, IO[bytes]]]:
+    """A file's first bytes, and a stream of all of them, out of any gzip. Failures become messages."""
     name = display_name(path)
     try:
         with ExitStack() as stack:
             raw = sys.stdin.buffer if str(path) == "-" else stack.enter_context(Path(path).open("rb"))
-            yield from _repaired_lines(_text_stream(raw, name), name)
+            head, stream = _peek(raw)
+            while head.startswith(b"\x1f\x8b"):
+                head, stream = _peek(gzip.GzipFile(fileobj=stream))
+            yield head, stream
     except FileNotFoundError as error:
         raise UnslantError(f"{name}: no such file. Check the path.") from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -85,18 +122,21 @@ class _Replayed(io.RawIOBase):
         return len(data)
 
 
-def _text_stream(raw: IO[bytes] | io.BufferedIOBase, name: str) -> IO[str]:
-    head = raw.read(512)
-    stream = io.BufferedReader(_Replayed(head, raw))
-    if head.startswith(b"\x1f\x8b"):
-        return _text_stream(gzip.GzipFile(fileobj=stream), name)
+def _peek(raw: IO[bytes] | io.BufferedIOBase) -> tuple[bytes, IO[bytes]]:
+    head = raw.read(_HEAD_BYTES)
+    return head, io.BufferedReader(_Replayed(head, raw))
+
+
+def _text_stream(raw: IO[bytes], name: str) -> IO[str]:
+    head, stream = _peek(raw)
     for magic, kind in _NOT_TEXT.items():
         if head.startswith(magic):
             raise UnslantError(f"{name} is {kind}. Save it as plain text, CSV or JSON Lines.")
-    return io.TextIOWrapper(stream, encoding=_encoding(head), errors="surrogateescape")
+    return io.TextIOWrapper(stream, encoding=guess_encoding(head), errors="surrogateescape")
 
 
-def _encoding(head: bytes) -> str:
+def guess_encoding(head: bytes) -> str:
+    """Which of the Unicode encodings a file that starts so would be in."""
     for bom, encoding in _BOMS:
         if head.startswith(bom):
             return encoding
@@ -109,15 +149,15 @@ def _encoding(head: bytes) -> str:
     return "utf-8"
 
 
-def _repaired_lines(text: IO[str], name: str) -> Iterator[Line]:
-    warned = False
+def _checked_lines(stream: IO[bytes], name: str) -> Iterator[Line]:
+    """Lines with their ends, in which bytes that are not UTF-8 stand as surrogates."""
+    text, warned = _text_stream(stream, name), False
     for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARS + 2), ""), start=1):
-        line = line.rstrip("\n\x1a")
         if "\0" in line:
             raise UnslantError(
                 f"{name}, line {number}: a NUL byte, as in binary data. Save it as plain text."
             )
-        if len(line) > MAX_LINE_CHARS:
+        if len(line) - line.endswith("\n") > MAX_LINE_CHARS:
             raise UnslantError(
                 f"{name}, line {number}: longer than the limit of {MAX_LINE_CHARS:,} characters. "
                 "Split it into shorter lines."
@@ -130,7 +170,6 @@ def _repaired_lines(text: IO[str], name: str) -> Iterator[Line]:
             if not warned and _UNDECODED.search(line):
                 warn(f"{name}, line {number}: not UTF-8, so read as Windows-1252.")
                 warned = True
-            line = _decoded_once(line).translate(_REPAIRS)
         yield number, line
 
 

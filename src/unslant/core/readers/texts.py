@@ -1,6 +1,5 @@
 """Files and folders -> the passages of text in them, streamed."""
 
-import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +9,7 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
-from unslant.core.readers.documents import lower_keys, parse_json, whole_text
+from unslant.core.readers.documents import is_json, json_values, lower_keys
 from unslant.core.readers.lines import Line, display_name, format_suffix, read_lines
 from unslant.core.readers.tables import SAMPLE_LINES, Row, filled, read_rows
 
@@ -47,7 +46,7 @@ def read_texts(path: StrPath, column: str | None = None) -> Iterator[str]:
     sample = list(islice(lines, SAMPLE_LINES))
     lines = chain(sample, lines)
     head = [text for _, text in sample if text.strip()]
-    if suffix in _JSON or (head and head[0].lstrip().startswith("{") and _is_json(head[0])):
+    if suffix in _JSON or (head and head[0].lstrip().startswith("{") and is_json(head[0])):
         texts = _json_texts(lines, name, column)
     elif suffix in (".tsv", ".tab") or (suffix != ".csv" and _is_tab_separated(head)):
         texts = _table_texts(read_rows(lines, name, "\t" if "\t" in "".join(head) else None), name, column)
@@ -76,14 +75,6 @@ def _files_under(folder: Path) -> list[Path]:
             "Name a file itself to read it as text."
         )
     return readable
-
-
-def _is_json(text: str) -> bool:
-    try:
-        json.loads(text, strict=False)
-    except (ValueError, RecursionError):
-        return False
-    return True
 
 
 def _is_tab_separated(lines: list[str]) -> bool:
@@ -150,7 +141,7 @@ def _prose_columns(rows: list[list[str]]) -> set[int]:
 
 def _json_texts(lines: Iterator[Line], name: str, column: str | None) -> Iterator[str]:
     records = with_column = 0
-    for value in _json_values(lines, name):
+    for _, value in json_values(lines, name):
         for record in value if isinstance(value, list) else [value]:
             records += 1
             texts = list(_named_fields(record, column))
@@ -161,18 +152,6 @@ def _json_texts(lines: Iterator[Line], name: str, column: str | None) -> Iterato
             yield from (text.encode(errors="replace").decode().replace("\r", "\n") for text in texts)
     if column is not None and records and not with_column:
         raise UnslantError(f"{name}: no record has text in a field {column!r}. Give another --column.")
-
-
-def _json_values(lines: Iterator[Line], name: str) -> Iterator[Any]:
-    first = True
-    for number, text in lines:
-        if not text.strip():
-            continue
-        if first and text.rstrip().endswith(("[", "{", ",")):  # one document over many lines
-            yield parse_json(whole_text(chain([(number, text)], lines), name), name, number)
-            return
-        first = False
-        yield parse_json(text, name, number)
 
 
 def _named_fields(value: Any, column: str | None) -> Iterator[str]:
