@@ -1,0 +1,1 @@
+"""Articles and tables of sentences, read from the files that newsrooms and researchers keep."""

@@ -1,0 +1,100 @@
+"""An article: its text, and where in it the headlines, paragraphs and block quotations lie."""
+
+from dataclasses import dataclass, replace
+from typing import IO, Self
+
+from unslant.core.atomic import StrPath
+from unslant.core.errors import UnslantError
+from unslant.core.readers.lines import decode_text, display_name, open_bytes
+from unslant.core.readers.office import office_kind, whole_bytes
+from unslant.news.reading.blocks import MAX_ARTICLE_CHARS, Block, Paragraph, check_length
+from unslant.news.reading.columns import table_format
+from unslant.news.reading.docx import docx_paragraphs
+from unslant.news.reading.formats import Format, detect_format, empty_file, is_table, refuse_folder
+from unslant.news.reading.html import html_paragraphs
+from unslant.news.reading.markdown import looks_like_markdown, markdown_blocks
+from unslant.news.reading.plain import plain_blocks, trimmed, with_title
+
+__all__ = ["MAX_ARTICLE_CHARS", "Article", "Block", "read_article"]
+
+_GAP = "\n\n"
+
+
+@dataclass(frozen=True)
+class Article:
+    text: str
+    blocks: tuple[Block, ...]  # in order, and never overlapping
+    name: str = "the text"  # for messages
+
+    @classmethod
+    def from_text(cls, text: str, headline: str | None = None) -> Self:
+        """Offsets count in `text` exactly as given, or in `headline`, a blank line and `text`."""
+        prefix = "" if headline is None else headline + _GAP
+        check_length(len(prefix) + len(text), cls.name)
+        blocks = [Block(*trimmed(prefix, 0, len(prefix)), "headline")] if prefix.strip() else []
+        for block in _text_blocks(text):
+            blocks.append(replace(block, start=block.start + len(prefix), end=block.end + len(prefix)))
+        return cls(prefix + text, tuple(blocks))
+
+
+def read_article(path: StrPath) -> Article:
+    """Read plain text, Markdown, .docx or saved HTML. `-` is standard input."""
+    name = display_name(path)
+    refuse_folder(path)
+    with open_bytes(path) as (head, stream):
+        form = detect_format(path, head)
+        if is_table(path):
+            raise _a_table(name)
+        return parse_article(stream, form, name)
+
+
+def parse_article(stream: IO[bytes], form: Format, name: str) -> Article:
+    if form == "office":
+        data = whole_bytes(stream, name)
+        if office_kind(data, name) == "xlsx":
+            raise _a_table(name)
+        article = _assembled(docx_paragraphs(data, name), name)
+    elif form == "html":
+        article = _assembled(html_paragraphs(whole_bytes(stream, name), name), name)
+        if not article.blocks:
+            raise UnslantError(
+                f"{name} holds no article: the page is empty, or a script loads its text. "
+                "Copy the text into a plain text file."
+            )
+    else:
+        text = decode_text(stream, name, MAX_ARTICLE_CHARS)
+        check_length(len(text), name)
+        if form == "text" and table_format(text.lstrip().split("\n", 20)[:20]):
+            raise _a_table(name)
+        article = Article(
+            text, tuple(markdown_blocks(text) if form == "markdown" else _text_blocks(text)), name
+        )
+    if not article.blocks:
+        raise empty_file(name)
+    return article
+
+
+def _text_blocks(text: str) -> list[Block]:
+    return markdown_blocks(text, is_declared=False) if looks_like_markdown(text) else plain_blocks(text)
+
+
+def _assembled(paragraphs: list[Paragraph], name: str) -> Article:
+    text = _GAP.join(paragraph.text for paragraph in paragraphs)
+    check_length(len(text), name)
+    blocks: list[Block] = []
+    start = 0
+    for paragraph in paragraphs:
+        end = start + len(paragraph.text)
+        if paragraph.kind == "body":  # writers type subheads without giving them a style
+            blocks += plain_blocks(text, start, end)
+        else:
+            blocks.append(Block(*trimmed(text, start, end), paragraph.kind))
+        start = end + len(_GAP)
+    return Article(text, tuple(with_title(text, blocks)), name)
+
+
+def _a_table(name: str) -> UnslantError:
+    return UnslantError(
+        f"{name} is a table, not an article. Give it to `unslant score`, "
+        "or save the article as plain text, Markdown, .docx or HTML."
+    )

@@ -1,0 +1,52 @@
+"""The names that people give to columns, and how to tell a table from text when its name does not."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from unslant.core.readers.documents import is_json
+from unslant.core.readers.texts import TEXT_COLUMNS
+
+# Each in order of preference.
+TEXT = (
+    *("sentence", "frase", "text", "testo", "frasi", "testi", *TEXT_COLUMNS),
+    *("contenuto", "corpo", "headline", "titolo", "titoli", "title"),
+)
+SOURCE = ("source", "originale", "original", "frase originale", "testo originale")
+REWRITE = ("rewrite", "riscrittura", "output", "frase riscritta", "testo riscritto")
+CASE = ("case", "caso")
+CARD_KEYS = ("victim", "perpetrator", "relationship", "weapon", "town", "place", "status", "accused_by")
+
+_JSON_START = re.compile(r"""\[?\s*\{\s*(?:"[^"]*"\s*:|$)|\[\s*(?:"[^"]*"\s*,\s*)?$""")
+_MAX_NAME_WORDS = 4
+
+
+def find_column(names: Iterable[object], wanted: Sequence[str]) -> int | None:
+    """Where the most wanted name stands, whatever its case and spacing."""
+    folded = [_fold(str(name)) for name in names]
+    return next((folded.index(name) for name in map(_fold, wanted) if name in folded), None)
+
+
+def table_format(lines: Sequence[str], column: str | None = None) -> Literal["json", "delimited"] | None:
+    """By the first lines: JSON, or a header that names a known column."""
+    lines = [line.strip() for line in lines if line.strip()]
+    if lines and (_JSON_START.match(lines[0]) or (lines[0].startswith(("[", "{")) and is_json(lines[0]))):
+        return "json"
+    wanted = (column,) if column else (*TEXT, *SOURCE, *REWRITE)
+    for at, line in enumerate(lines[:5]):
+        # In prose a space follows a comma, so such a header needs more to show for it.
+        for delimiter in (r"\t", r"[;,|](?! )", r"[;,|] (?=\w+(?:[;,|]|$))" if at == 0 else r"\t"):
+            names = re.split(delimiter, line.replace('"', ""))
+            is_header = len(names) > 1 and all(is_name(name) for name in names)
+            if is_header and find_column(names, wanted) is not None and len(lines) > at + 1:
+                return "delimited"
+    return "delimited" if column and lines and find_column(lines[:1], wanted) is not None else None
+
+
+def is_name(cell: object) -> bool:
+    """Whether a cell could be the name of a column."""
+    return isinstance(cell, str) and len(cell.split()) <= _MAX_NAME_WORDS and not cell.endswith((".", "!"))
+
+
+def _fold(name: str) -> str:
+    return " ".join(name.lower().replace("_", " ").replace("-", " ").split())

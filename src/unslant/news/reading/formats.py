@@ -1,0 +1,51 @@
+"""Which kind of file this is, by its content and then by its name."""
+
+import os
+from typing import Literal
+
+from unslant.core.atomic import StrPath
+from unslant.core.errors import UnslantError
+from unslant.core.readers.lines import display_name, format_suffix
+from unslant.core.readers.office import is_office, refuse_other_formats
+from unslant.news.reading.html import looks_like_html
+
+Format = Literal["office", "html", "markdown", "delimited", "json", "text"]
+
+_DELIMITED = {".csv", ".tsv", ".tab"}
+_JSON = {".jsonl", ".ndjson", ".json"}
+_SPREADSHEETS = {".xlsx", ".xlsm", ".xls", ".ods"}
+_BY_SUFFIX: dict[str, Format] = {
+    **dict.fromkeys(_DELIMITED, "delimited"),
+    **dict.fromkeys(_JSON, "json"),
+    **dict.fromkeys((".md", ".markdown", ".mdown"), "markdown"),
+    **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), "html"),
+}
+
+
+def is_table(path: StrPath) -> bool:
+    """Whether the file's name says that it is a table."""
+    return format_suffix(path) in _DELIMITED | _JSON | _SPREADSHEETS
+
+
+def refuse_folder(path: StrPath) -> None:
+    if str(path) != "-" and os.path.isdir(path):  # noqa: PTH112 (never raises)
+        raise UnslantError(f"{path} is a folder. Name one of the files in it.")
+
+
+def detect_format(path: StrPath, head: bytes) -> Format:
+    name, suffix = display_name(path), format_suffix(path)
+    refuse_other_formats(head, name)
+    if is_office(head):
+        return "office"
+    if not head:
+        raise empty_file(name)
+    if suffix in (".docx", ".xlsx", ".xlsm") and not looks_like_html(head):
+        raise UnslantError(
+            f"{name} is damaged, or is not a {suffix} file. Open it and save it again, "
+            "or give it the suffix of what it holds."
+        )
+    return _BY_SUFFIX.get(suffix) or ("html" if looks_like_html(head) else "text")
+
+
+def empty_file(name: str) -> UnslantError:
+    return UnslantError(f"{name} is empty: it holds no text. Check that it was saved.")

@@ -1,0 +1,174 @@
+"""Lines of plain text -> blocks: which line breaks only wrap a paragraph, and which lines are headlines."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+from unslant.news.italian.tokens import Span, Token, tokenize
+from unslant.news.reading.blocks import Block
+from unslant.news.reading.words import words
+
+MAX_HEADLINE_CHARS = 250
+STOPS = (".", "!", "?", "...")
+
+_WRAP_WIDTHS = range(25, 141)
+_FULL = 0.9  # of the width: people and proportional fonts wrap less evenly than programs
+_EDGE_CHARS = 60
+_LINE = re.compile("([^\r\n\v\f\u2028\u2029]*)(?:\r\n|.|\\Z)", re.DOTALL)
+_BULLET = re.compile(r"[•▪◦‣·*]\s+")
+_HAS_WORD = re.compile(r"[^\W_]")
+_ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
+
+
+@dataclass(frozen=True, slots=True)
+class _Line:
+    start: int
+    end: int
+    is_item: bool
+    head: tuple[Token, ...]
+    tail: tuple[Token, ...]
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
+    @property
+    def last(self) -> str:
+        """The key of the last token, looking through closing marks."""
+        for token in reversed(self.tail):
+            if token.kind != "close" and token.key != ")" and not _is_symbol(token):
+                return token.key
+        return ""
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.last in STOPS
+
+    @property
+    def is_unfinished(self) -> bool:
+        """It cannot be the end of anything."""
+        ending = [token.key for token in self.tail[-2:]]
+        if len(ending) == 2 and ending[1] == ".":
+            return ending[0] in words().leading
+        return bool(ending) and (ending[-1] in (",", "(") or ending[-1] in words().unfinished)
+
+    def fills(self, width: float, following: "_Line") -> bool:
+        first_word = following.head[0].end if following.head else 0
+        return self.length <= _WRAP_WIDTHS.stop and self.length + 1 + first_word > width * _FULL
+
+
+def plain_blocks(text: str, start: int = 0, end: int | None = None) -> list[Block]:
+    paragraphs: list[list[Span]] = [[]]
+    for match in _LINE.finditer(text, start, len(text) if end is None else end):
+        # A closing mark may be wrapped onto a line of its own; a rule or a row of stars parts paragraphs.
+        if _HAS_WORD.search(match[1]) or (paragraphs[-1] and 0 < len(match[1].strip(" \t*-_=~#")) < 5):
+            paragraphs[-1].append(match.span(1))
+        elif paragraphs[-1]:
+            paragraphs.append([])
+    return with_title(text, paragraph_blocks(text, paragraphs))
+
+
+def paragraph_blocks(text: str, paragraphs: Iterable[Sequence[Span]]) -> list[Block]:
+    """Each paragraph is the spans of lines that have no blank line between them."""
+    groups = [[_line(text, *span) for span in spans] for spans in paragraphs if spans]
+    width = _wrap_width(groups)
+    blocks = [block for lines in groups for block in _blocks(lines, width)]
+    return [block for block in blocks if not _ADDRESS.fullmatch(text, block.start, block.end)]
+
+
+def with_title(text: str, blocks: list[Block]) -> list[Block]:
+    """A short question or exclamation that stands apart above an article is its headline."""
+    if len(blocks) > 1 and blocks[0].kind == "body" and blocks[1].kind != "headline":
+        first, gap = blocks[0], text[blocks[0].end : blocks[1].start]
+        title = text[first.start : first.end]
+        if len(title) <= 100 and title.endswith(("?", "!")) and len(gap.splitlines()) > 1:
+            return [Block(first.start, first.end, "headline"), *blocks[1:]]
+    return blocks
+
+
+def trimmed(text: str, start: int, end: int) -> Span:
+    part = text[start:end]
+    start += len(part) - len(part.lstrip().lstrip("\ufeff\u200b").lstrip())
+    return start, max(start, end - len(part) + len(part.rstrip()))
+
+
+def _line(text: str, start: int, end: int) -> _Line:
+    start, end = trimmed(text, start, end)
+    bullet = _BULLET.match(text, start, end)
+    start = bullet.end() if bullet else start
+    head = tokenize.__wrapped__(text[start : min(end, start + _EDGE_CHARS)])
+    tail = tokenize.__wrapped__(text[end - _EDGE_CHARS : end]) if end - start > _EDGE_CHARS else head
+    return _Line(start, end, bool(bullet), head[:3], tail[-8:])
+
+
+def _is_symbol(token: Token) -> bool:
+    return token.kind == "mark" and token.key > "\u2100"  # emoji and arrows
+
+
+def _wrap_width(groups: list[list[_Line]]) -> float | None:
+    """The width at which the text was hard-wrapped, if there are signs that it was."""
+    lengths = []
+    for lines in groups:
+        longest = max(line.length for line in lines)
+        if longest not in _WRAP_WIDTHS:
+            continue
+        full = [(a, b) for a, b in pairwise(lines) if not a.is_stopped and a.fills(longest, b)]
+        # In a list of headlines a few lines may be as long as the longest; in a wrapped text most are.
+        is_even = lines[-1].is_stopped and len(full) >= max(2, (len(lines) - 1) * 0.7)
+        lengths += [a.length for a, b in full if is_even or a.is_unfinished or _goes_on_in_lower_case(a, b)]
+    return median(lengths) if lengths else None
+
+
+def _blocks(lines: list[_Line], wrap_width: float | None) -> Iterator[Block]:
+    longest = max(line.length for line in lines)
+    width = max(wrap_width or 0, min(longest, (wrap_width or longest) * 1.15))
+    # Backwards, since a line is only wrapped if what follows it comes to a stop.
+    starts, stops = [], lines[-1].is_stopped
+    for at in range(len(lines) - 1, 0, -1):
+        line, following = lines[at - 1], lines[at]
+        if not _is_joined(line, following, line.fills(width, following), bool(wrap_width), stops):
+            starts.append(at)
+            stops = line.is_stopped
+    for first, after in pairwise([0, *reversed(starts), len(lines)]):
+        top, bottom = lines[first], lines[after - 1]
+        is_body = (
+            bottom.is_stopped
+            or bottom.last in (":", ";", ",")
+            or bottom.end - top.start > MAX_HEADLINE_CHARS
+            or _starts_with_dash(top)
+            or top.is_item
+        )
+        yield Block(top.start, bottom.end, "body" if is_body else "headline")
+
+
+def _is_joined(line: _Line, following: _Line, is_full: bool, is_wrapped: bool, stops: bool) -> bool:
+    if following.is_item or (_starts_with_dash(following) and (line.is_stopped or not is_full)):
+        return False
+    if line.is_unfinished or not any(token.is_word for token in following.head + following.tail):
+        return True
+    if line.is_stopped:
+        return is_wrapped and is_full and stops
+    if line.last == ":" and following.head and following.head[0].kind == "open":
+        return True
+    if _goes_on_in_lower_case(line, following):
+        return stops or (is_wrapped and is_full)
+    return is_wrapped and is_full and stops and not _opens_sentence(following)
+
+
+def _goes_on_in_lower_case(line: _Line, following: _Line) -> bool:
+    """Only a writer who uses capitals says anything by leaving one out."""
+    has_capitals = any(not token.text.islower() for token in line.head + line.tail if token.kind == "word")
+    return has_capitals and bool(following.head) and following.head[0].text.islower()
+
+
+def _opens_sentence(line: _Line) -> bool:
+    """It starts with a capital that no name accounts for."""
+    if len(line.head) < 2 or not line.head[0].text.istitle() or not line.head[1].text.islower():
+        return False
+    return line.head[0].key in words().openers or line.head[0].key in words().unfinished
+
+
+def _starts_with_dash(line: _Line) -> bool:
+    return bool(line.head) and line.head[0].key == "-"

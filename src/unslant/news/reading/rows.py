@@ -1,0 +1,197 @@
+"""The rows that `unslant score` and `unslant check` answer, one line each."""
+
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import Any
+
+from unslant.core.atomic import StrPath
+from unslant.core.errors import UnslantError, warn
+from unslant.core.readers.documents import is_json, parse_json
+from unslant.core.readers.lines import Line, decode_lines, display_name, format_suffix, open_bytes
+from unslant.core.readers.office import office_kind, whole_bytes
+from unslant.news.reading.article import Article, parse_article
+from unslant.news.reading.columns import CARD_KEYS, CASE, REWRITE, SOURCE, TEXT, find_column, table_format
+from unslant.news.reading.formats import detect_format, empty_file, is_table, refuse_folder
+from unslant.news.reading.split import split_article
+from unslant.news.reading.tables import Record, Table, delimited_table, json_table, sheet_tables
+
+__all__ = ["RewriteRow", "SentenceRow", "is_table", "read_rewrites", "read_sentences"]
+
+_HEAD_LINES = 20
+
+
+@dataclass(frozen=True)
+class SentenceRow:
+    text: str
+    place: str  # "line 3", "row 3", "sheet Marzo, row 3", "item 3" or "sentence 3"
+    fields: Mapping[str, Any] = field(default_factory=dict)  # the row's other columns
+
+
+@dataclass(frozen=True)
+class RewriteRow:
+    source: str
+    rewrite: str
+    case: Mapping[str, Any] | None
+    place: str
+
+
+def read_sentences(path: StrPath, column: str | None = None) -> Iterator[SentenceRow]:
+    """Stream the lines of a text file, the text cells of a table, or the sentences of an article."""
+    name = display_name(path)
+    found, skipped, first_skipped = False, 0, ""
+    with _opened(path, TEXT if column is None else (column,), column) as content:
+        for row in _sentence_rows(content, name, column):
+            if row.text:
+                found = True
+                yield row
+            else:
+                skipped, first_skipped = skipped + 1, first_skipped or row.place
+    if skipped and not found:
+        raise UnslantError(f"{name}: the text column is empty in every row. Name another with --column.")
+    if not found:
+        raise empty_file(name)
+    if skipped:
+        warn(f"{name}: skipped {skipped} row(s) with no text, the first at {first_skipped}.")
+
+
+def read_rewrites(path: StrPath) -> Iterator[RewriteRow]:
+    """Stream the rows of a table that has a `source` and a `rewrite` column."""
+    name = display_name(path)
+    with _opened(path, (*SOURCE, *REWRITE), None) as content:
+        if not isinstance(content, list):
+            if not isinstance(content, Article) and not any(text.strip() for _, text in content):
+                raise empty_file(name)
+            raise UnslantError(
+                f"{name} is not a table of rewrites. Give CSV, TSV, xlsx or JSON Lines "
+                "with the columns source and rewrite."
+            )
+        if not any(table.sample for table in content):
+            raise UnslantError(f"{name} is empty: it has no rows. Add a row with a source and a rewrite.")
+        for record in chain.from_iterable(content):
+            source, rewrite = (_required_text(record, names, name) for names in (SOURCE, REWRITE))
+            yield RewriteRow(source, rewrite, _case(record, name), record.place)
+
+
+@contextmanager
+def _opened(
+    path: StrPath, wanted: Sequence[str], column: str | None
+) -> Iterator[Article | list[Table] | Iterator[Line]]:
+    name = display_name(path)
+    refuse_folder(path)
+    with open_bytes(path) as (head, stream):
+        form = detect_format(path, head)
+        if form == "office":
+            data = whole_bytes(stream, name)
+            is_workbook = office_kind(data, name) == "xlsx"
+            yield (
+                sheet_tables(data, name, wanted)
+                if is_workbook
+                else parse_article(io.BytesIO(data), form, name)
+            )
+        elif form == "html" and is_table(path):
+            raise UnslantError(f"{name} is a web page under a table's name. Open it and save it as .xlsx.")
+        elif form in ("html", "markdown"):
+            yield parse_article(stream, form, name)
+        else:
+            lines = decode_lines(stream, name, keep_controls=True)
+            top = list(islice(lines, _HEAD_LINES))
+            lines = chain(top, lines)
+            seen = table_format([text for _, text in top], column)
+            if "json" in (form, seen):
+                yield [json_table(lines, name, wanted)]
+            elif "delimited" in (form, seen) or is_table(path):
+                yield [delimited_table(lines, name, wanted, is_tsv=format_suffix(path) in (".tsv", ".tab"))]
+            else:
+                yield lines
+
+
+def _sentence_rows(
+    content: Article | list[Table] | Iterator[Line], name: str, column: str | None
+) -> Iterable[SentenceRow]:
+    if isinstance(content, list):
+        return (row for table in content if table.sample for row in _table_rows(table, name, column))
+    if column is not None:
+        warn(f"{name} has no column {column!r}, so all of its text is read.")
+    if isinstance(content, Article):
+        sentences = enumerate(split_article(content), start=1)
+        return (SentenceRow(sentence.text, f"sentence {number}") for number, sentence in sentences)
+    return (SentenceRow(text.strip(), f"line {number}") for number, text in content if text.strip())
+
+
+def _table_rows(table: Table, name: str, column: str | None) -> Iterator[SentenceRow]:
+    chosen = _text_column(table, name, column)
+    for record in table:
+        # The records of a JSON file need not all use the same name.
+        key = chosen if chosen in record.values else _key(record, (column,) if column else (chosen, *TEXT))
+        text = record.values.get(key) if key is not None else None
+        if isinstance(text, list | dict):
+            raise _not_text(record, str(key), name)
+        others = {other: value for other, value in record.values.items() if other != key}
+        yield SentenceRow("" if text is None else str(text).strip(), record.place, others)
+
+
+def _text_column(table: Table, name: str, column: str | None) -> str:
+    at = find_column(table.columns, TEXT if column is None else (column, f"column {column}"))
+    if at is not None:
+        return table.columns[at]
+    if column is None:
+        candidates = table.columns if len(table.columns) == 1 else table.prose_columns()
+        if len(candidates) == 1:
+            return candidates[0]
+    problem = (
+        "does not say which column holds the sentences" if column is None else f"has no column {column!r}"
+    )
+    raise UnslantError(
+        f"{name} {problem}. Its columns are: {_listed(table.columns)}. Name one with --column."
+    )
+
+
+def _key(record: Record, names: Sequence[str]) -> str | None:
+    at = find_column(record.values, names)
+    return None if at is None else list(record.values)[at]
+
+
+def _required_text(record: Record, names: Sequence[str], name: str) -> str:
+    if (key := _key(record, names)) is None:
+        raise UnslantError(
+            f"{name}, {record.place}: no column {names[0]!r} (or {names[1]!r}) among: "
+            f"{_listed(record.values)}. Add it, or rename the column that holds the {names[0]}."
+        )
+    if not isinstance(text := record.values[key], str):
+        raise _not_text(record, key, name)
+    return text.strip()
+
+
+def _case(record: Record, name: str) -> Mapping[str, Any] | None:
+    """A card's keys as columns fill in what the `case` column leaves out."""
+    columns = {wanted: record.values[key] for wanted in CARD_KEYS if (key := _key(record, (wanted,)))}
+    columns = {key: value for key, value in columns.items() if value not in ("", None)}
+    key = _key(record, CASE)
+    card = record.values[key] if key else None
+    if isinstance(card, str) and is_json(card):
+        card = parse_json(card, name)
+    if isinstance(card, dict):
+        return {**columns, **card} or None
+    # Beside the card's own columns, "case" is its name or number.
+    is_label = not str(card).startswith(("{", "[")) and find_column(record.values, CARD_KEYS) is not None
+    if card in ("", None) or is_label:
+        return columns or None
+    raise UnslantError(
+        f"{name}, {record.place}: {key!r} is not a case card. Write it as a JSON object, such as "
+        '{"victim": "Ilde Ferri", "status": "accused"}, or give its keys as columns.'
+    )
+
+
+def _not_text(record: Record, key: str, name: str) -> UnslantError:
+    value = record.values[key]
+    shown = "null" if value is None else repr(value)[:40]
+    return UnslantError(
+        f'{name}, {record.place}: {key!r} is {shown}, not text. Write one text there, or "" for none.'
+    )
+
+
+def _listed(columns: Iterable[str]) -> str:
+    return ", ".join(columns)[:300] or "none"
