@@ -1,0 +1,1 @@
+"""Does a rewrite say more, or less, than is known?"""

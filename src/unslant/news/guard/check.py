@@ -1,0 +1,72 @@
+"""Compare a rewrite with its source and the case card."""
+
+from collections.abc import Iterable
+from typing import get_args
+
+from unslant.core.errors import UnslantError, unknown_choice
+from unslant.news.case import CaseLike, load_case
+from unslant.news.guard.content import content_faults, content_kept
+from unslant.news.guard.details import detail_faults, minor_faults
+from unslant.news.guard.guilt import guilt_faults
+from unslant.news.guard.quotations import quotation_faults
+from unslant.news.guard.reading import read
+from unslant.news.guard.roles import role_faults
+from unslant.news.guard.stances import stance_faults
+from unslant.news.guard.tracing import additions, trace, untraced
+from unslant.news.guard.verdict import KINDS, Fault, Language, Problem, Verdict
+from unslant.news.guard.vocabulary import data
+from unslant.news.italian.tokens import quotations
+from unslant.news.sentence import Sentence
+
+MAX_CHARS = 5_000
+
+
+def check_rewrite(
+    source: str | Sentence, rewrite: str, case: CaseLike = None, *, language: Language = "it"
+) -> Verdict:
+    """Whether `rewrite` tells more, or less, than `source` and the card. Problems come gravest first."""
+    if language not in get_args(Language):
+        raise unknown_choice("language", str(language), get_args(Language))
+    _check_text("source", source.text if isinstance(source, Sentence) else source)
+    _check_text("rewrite", rewrite)
+    card = load_case(case)
+    sentence = source if isinstance(source, Sentence) else Sentence.alone(source)
+    old = read(sentence.text, sentence.quoted or tuple(quotations(sentence.text)), card)
+    new = read(rewrite, tuple(quotations(rewrite)), card)
+    if not any(token.is_word for token in new.text.line.tokens):
+        return Verdict(_problems([Fault("empty", "empty", rewrite.strip())], language), (), 0.0)
+    if old.text.line.keys == new.text.line.keys:
+        return Verdict(_problems(minor_faults(new), language), (), 1.0)
+    origins = trace(old, new)
+    faults = [
+        *untraced(new.text, origins),
+        *guilt_faults(old, new, origins),
+        *role_faults(old, new, origins),
+        *detail_faults(old, new),
+        *minor_faults(new),
+        *quotation_faults(old.text, new.text),
+        *stance_faults(old, new),
+        *content_faults(old, new),
+    ]
+    return Verdict(
+        _problems(faults, language), additions(old.text, new.text, origins), content_kept(old, new)
+    )
+
+
+def _check_text(name: str, text: object) -> None:
+    if not isinstance(text, str):
+        raise UnslantError(f"the {name} must be text, not {type(text).__name__}.")
+    if len(text) > MAX_CHARS:
+        raise UnslantError(
+            f"the {name} has {len(text):,} characters; the limit is {MAX_CHARS:,}. Check a sentence at a time."
+        )
+
+
+def _problems(faults: Iterable[Fault], language: Language) -> tuple[Problem, ...]:
+    reasons: dict[tuple[int, str], Fault] = {}
+    for fault in faults:
+        reasons.setdefault((KINDS.index(fault.kind), fault.text), fault)
+    ordered = (reasons[key] for key in sorted(reasons, key=lambda key: key[0]))
+    return tuple(
+        Problem(kind, text, data("messages")[kind][reason][language]) for kind, reason, text in ordered
+    )
