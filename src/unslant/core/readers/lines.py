@@ -33,7 +33,8 @@ _NOT_TEXT = {
     b"PAR1\x15": "a Parquet file",
 }
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_UNDECODED_RUN = re.compile("[\udc80-\udcff]{5}")
+# Letters of another alphabet. Dashes, ellipses, quotation marks and no-break spaces do come in runs.
+_UNDECODED_RUN = re.compile("(?:(?![\udc85\udc91-\udc97\udca0\udcab\udcbb])[\udc80-\udcff]){5}")
 _WINDOWS_1252 = {byte: bytes([byte]).decode("cp1252", errors="ignore") for byte in range(0x80, 0x100)}
 _DECODING = {0xDC00 + byte: char for byte, char in _WINDOWS_1252.items()}
 _WITHOUT_BOM = {**_DECODING, 0xFEFF: ""}  # also in the middle of joined files
