@@ -95,6 +95,6 @@ def _assembled(paragraphs: list[Paragraph], name: str) -> Article:
 
 def _a_table(name: str) -> UnslantError:
     return UnslantError(
-        f"{name} is a table, not an article. Give it to `unslant score`, "
-        "or save the article as plain text, Markdown, .docx or HTML."
+        f"{name} is a table, not an article. To review its rows, give it as a file whose name ends in "
+        ".csv, .tsv, .jsonl or .xlsx; in Python, use read_sentences."
     )

@@ -5,6 +5,7 @@ Only the tokens' keys are consulted, never their capitals, so that a text splits
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from unslant.news.italian.tokens import Token
 from unslant.news.reading.plain import STOPS
@@ -22,6 +23,7 @@ class _Progress:
     first: int = 0
     word_count: int = 0
     has_verb: bool = False  # outside its quotations
+    clause: Literal["waiting", "subordinate", "complete"] = "waiting"  # the last, for its main verb
     opened: list[int] = field(default_factory=list)  # the quotation marks and brackets that are open
 
 
@@ -33,7 +35,7 @@ def sentence_starts(text: str, tokens: Sequence[Token]) -> Iterator[int]:
     while at < last_word:
         token = tokens[at]
         if token.key not in STOPS:
-            _note(progress, token, at)
+            _note(progress, tokens, at)
             at += 1
             continue
         after, opener = at + 1, None
@@ -47,15 +49,34 @@ def sentence_starts(text: str, tokens: Sequence[Token]) -> Iterator[int]:
         at = after
 
 
-def _note(progress: _Progress, token: Token, at: int) -> None:
+def _note(progress: _Progress, tokens: Sequence[Token], at: int) -> None:
+    token = tokens[at]
     if token.kind == "open" or token.key == "(":
         progress.opened.append(at)
     elif token.kind == "close" or token.key == ")":
         del progress.opened[-1:]
-    elif token.is_word:
-        progress.word_count += 1
-        if not progress.has_verb and not (progress.opened and progress.opened[-1] > progress.first):
-            progress.has_verb = token.key in words().auxiliaries or bool(words().verb.fullmatch(token.key))
+    else:
+        progress.word_count += token.is_word
+        is_initial = len(token.key) == 1 and tokens[at + 1].key == "."  # E. and O. are no conjunctions
+        if not is_initial and not (progress.opened and progress.opened[-1] > progress.first):
+            _note_clause(progress, token.key)
+
+
+def _note_clause(progress: _Progress, key: str) -> None:
+    lists = words()
+    if key in lists.subordinators:
+        progress.clause = "subordinate"
+    elif key in lists.conjunctions or key in (",", ";", ":"):
+        progress.clause = "waiting"
+    elif _is_finite(key):
+        progress.has_verb = True
+        progress.clause = "complete" if progress.clause == "waiting" else progress.clause
+    elif lists.participle.fullmatch(key):
+        progress.has_verb = True
+
+
+def _is_finite(key: str) -> bool:
+    return key in words().auxiliaries or bool(words().finite.fullmatch(key))
 
 
 def _is_trailing(token: Token) -> bool:
@@ -116,13 +137,17 @@ def _ends_at_stop(tokens: Sequence[Token], at: int, ahead: list[str], so_far: _P
     if word in lists.final:
         return not _carries_on(ahead[0]) and (so_far.has_verb or ahead[0] in lists.openers)
     if word in lists.closing:
+        if so_far.clause == "complete" and ahead[0].isalpha() and ahead[0] not in lists.openers:
+            return not (_carries_on(ahead[0]) or lists.participle.fullmatch(ahead[0]))
         if so_far.has_verb:
-            return ahead[0] in lists.openers or ahead[0] in lists.auxiliaries or ahead[0] == '"'
+            return ahead[0] in lists.openers or ahead[0] == '"'
         return ahead[0] in lists.openers and opening[0] not in lists.prepositions
     if word in lists.like_initials or (len(before.key) == 1 and "a" <= before.key <= "z"):
         is_naming = so_far.word_count < 6 and any(opening[: len(start)] == start for start in _NAMING)
-        if is_naming and ahead[0] in lists.articles and not set(ahead) & lists.auxiliaries:
+        if is_naming and ahead[0] in lists.articles and not any(map(_is_finite, ahead)):
             return False
+        if so_far.clause == "complete" and _starts_with_verb(ahead):
+            return True
         may_be_pronoun = ahead[0] in lists.clitics and ahead[0] != "gli"
         is_subject = len(ahead) > 1 and ahead[1] in lists.subjects
         return _opens_clause(ahead, so_far) and (is_subject or not may_be_pronoun)
@@ -162,6 +187,12 @@ def _carries_on(key: str) -> bool:
 
 def _opens_clause(ahead: list[str], so_far: _Progress) -> bool:
     return so_far.has_verb and ahead[0] in words().openers
+
+
+def _starts_with_verb(ahead: list[str]) -> bool:
+    """`aveva`, `non si è`; but not `Nicolò`, which only ends like one."""
+    key = next((key for key in ahead if key != "non" and key not in words().clitics), "")
+    return _is_finite(key) and not key.endswith(("ò", "ì"))
 
 
 def _is_predicate(ahead: list[str]) -> bool:

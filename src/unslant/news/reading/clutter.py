@@ -15,17 +15,20 @@ _CLUTTER_TAGS = {"nav", "aside", "footer", "menu", "figcaption"}
 _CLUTTER_ROLES = {"navigation", "banner", "contentinfo", "complementary", "dialog", "alertdialog", "search"}
 _CLUTTER_LABEL = re.compile(
     r"\b(?:cookies?\w*|consent|gdpr|iubenda|onetrust|didomi|comments?|comment[io]|disqus|related|correlat[ie]"
-    r"|leggi ?anche|read ?(?:more|also)|recommended|outbrain|taboola|share|sharing|social|condividi"
-    r"|nav|navbar|navigation|menu|breadcrumbs?|sidebar|footer|masthead|banner|ads?|adv|advert\w*|pubblicita"
-    r"|sponsor\w*|promo|popup|modal|tags|byline|author|autore|caption|didascalia|copyright|subscribe|abbonati"
-    r"|piu letti|most read|newsletter|sr only|screen reader)\b"
+    r"|leggi ?anche|recommended|outbrain|taboola|piu letti|most read)\b"
+)
+# These are also found on the article's own text, as in `article-body ads-enabled`.
+_DOUBTFUL_LABEL = re.compile(
+    r"\b(?:read ?(?:more|also)|share|sharing|social|condividi|newsletter|nav|navbar|navigation|menu"
+    r"|breadcrumbs?|sidebar|footer|masthead|banner|ads?|adv|advert\w*|pubblicita|sponsor\w*|promo|popup|modal"
+    r"|tags|byline|author|autore|caption|didascalia|copyright|subscribe|abbonati|sr only|screen reader)\b"
 )
 # Classes that say what an element has or how it is filed, not what it is.
 _INCIDENTAL_CLASS = re.compile(r"(?<!\S)(?:has|with|no|is|tag|category)[-_]\S*")
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _NOTICE = re.compile(
     r"\W*(?:(?:leggi|guarda|vedi) anche|ti potrebbe(?:ro)? interessare|potrebbe(?:ro)? interessarti"
-    r"|articoli correlati|riproduzione riservata|tutti i diritti (?:sono )?riservati|pubblicità$"
+    r"|articoli correlati|tutti i diritti (?:sono )?riservati|pubblicità$"
     r"|(?:questo|il nostro) sito (?:web )?(?:usa|utilizza)|(?:usiamo|utilizziamo) (?:i )?cookie)|©",
     re.IGNORECASE,
 )
@@ -33,7 +36,7 @@ _MAX_NOTICE_CHARS = 300
 
 
 def text_of(element: Any) -> str:
-    return " ".join(" ".join(element.xpath("string()").split("\n")).split())
+    return " ".join(element.xpath("string()").split())
 
 
 def labels(element: Any) -> str:
@@ -49,7 +52,7 @@ def clear_unseen(page: Any) -> None:
         if element.tag in _UNSEEN_TAGS or (is_hidden and element.tag not in ("body", "main", "article")):
             _empty(element)
         elif element.tag == "br":
-            element.tail = " " + (element.tail or "")
+            element.text = " "
 
 
 def clear_clutter(page: Any, heading: Any) -> None:
@@ -60,11 +63,12 @@ def clear_clutter(page: Any, heading: Any) -> None:
             spared.add(element)
             element = element.getparent()
     sizes = _sizes(page)
+    prose = sizes[page][0] - sizes[page][1]
     dropped: set[Any] = set()
     for element in list(page.iterdescendants()):
         if element.getparent() in dropped or element.getparent() is None:
             dropped.add(element)
-        elif element not in spared and _is_clutter(element, *sizes[element], sizes[page][0]):
+        elif element not in spared and _is_clutter(element, *sizes[element], prose):
             dropped.add(element)
             _empty(element)
 
@@ -80,18 +84,18 @@ def _sizes(page: Any) -> dict[Any, tuple[int, int]]:
     return sizes
 
 
-def _is_clutter(element: Any, size: int, linked: int, page_size: int) -> bool:
+def _is_clutter(element: Any, size: int, linked: int, page_prose: int) -> bool:
     if element.tag in _CLUTTER_TAGS or element.get("role") in _CLUTTER_ROLES:
         return True
     if element.tag == "header" and element.getparent().tag == "body" and linked:
         return True
     is_block = element.tag in BLOCK_TAGS
-    if label := _CLUTTER_LABEL.search(labels(element)):
-        is_wrapper = size * 2 > page_size and not label[0].startswith(("comment", "cookie", "related"))
-        # A word of a sentence may carry any class.
-        is_in_sentence = not is_block and element.getparent().tag == "p"
-        if not is_wrapper and not is_in_sentence:
-            return True
+    label = labels(element)
+    is_wrapper = (size - linked) * 2 > page_prose or len(element.findall("p")) > 3
+    is_labelled = _CLUTTER_LABEL.search(label) or (_DOUBTFUL_LABEL.search(label) and not is_wrapper)
+    # A word of a sentence may carry any class.
+    if (is_labelled or element.tag == "time") and (is_block or not _is_in_sentence(element)):
+        return True
     if element.tag == "a":  # a teaser, whose link encloses its blocks
         return linked > 0 and any(child.tag in BLOCK_TAGS for child in element)
     if not is_block or not size:
@@ -100,6 +104,11 @@ def _is_clutter(element: Any, size: int, linked: int, page_size: int) -> bool:
     if is_leaf and linked > size * 0.8:
         return not (element.tag == "p" and text_of(element).endswith("."))
     return is_leaf and size < _MAX_NOTICE_CHARS and bool(_NOTICE.match(text_of(element)))
+
+
+def _is_in_sentence(element: Any) -> bool:
+    block = next(element.iterancestors(*BLOCK_TAGS))
+    return block.tag in ("p", "h1", "h2", "h3") or len((element.tail or "").split()) > 3
 
 
 def _empty(element: Any) -> None:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import fields
 from typing import Literal
 
 from unslant.core.readers.documents import is_json
 from unslant.core.readers.texts import TEXT_COLUMNS
+from unslant.news.case import Case
 
 # Each in order of preference.
 TEXT = (
@@ -15,7 +17,7 @@ TEXT = (
 SOURCE = ("source", "originale", "original", "frase originale", "testo originale")
 REWRITE = ("rewrite", "riscrittura", "output", "frase riscritta", "testo riscritto")
 CASE = ("case", "caso")
-CARD_KEYS = ("victim", "perpetrator", "relationship", "weapon", "town", "place", "status", "accused_by")
+CARD_KEYS = tuple(field.name for field in fields(Case))
 
 _JSON_START = re.compile(r"""\[?\s*\{\s*(?:"[^"]*"\s*:|$)|\[\s*(?:"[^"]*"\s*,\s*)?$""")
 _MAX_NAME_WORDS = 4
@@ -30,7 +32,10 @@ def find_column(names: Iterable[object], wanted: Sequence[str]) -> int | None:
 def table_format(lines: Sequence[str], column: str | None = None) -> Literal["json", "delimited"] | None:
     """By the first lines: JSON, or a header that names a known column."""
     lines = [line.strip() for line in lines if line.strip()]
-    if lines and (_JSON_START.match(lines[0]) or (lines[0].startswith(("[", "{")) and is_json(lines[0]))):
+    if lines and (_JSON_START.match(lines[0]) or (lines[0].startswith("[") and is_json(lines[0]))):
+        return "json"
+    # Even below a comment: an error on that line is better than JSON scored as prose.
+    if any(line.startswith("{") and is_json(line) for line in lines[:5]):
         return "json"
     wanted = (column,) if column else (*TEXT, *SOURCE, *REWRITE)
     for at, line in enumerate(lines[:5]):

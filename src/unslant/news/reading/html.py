@@ -2,11 +2,12 @@
 
 import io
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from unslant.core.errors import UnslantError
+from unslant.core.errors import UnslantError, warn
 from unslant.core.readers.lines import guess_encoding
 from unslant.news.reading.blocks import MAX_ARTICLE_CHARS, BlockKind, Paragraph, check_length
 from unslant.news.reading.clutter import BLOCK_TAGS, clear_clutter, clear_unseen, labels, text_of
@@ -26,7 +27,7 @@ _STANDFIRST = re.compile(
 )
 _SITE_NAME = re.compile(r"\s[|–—»·-]\s(?:\S+\s?){1,5}$")
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
-_SPACES = re.compile(r"[ \t\r\n\f]+")
+_SPACES = re.compile(r"[\x01-\x20]+")
 # Trafilatura needs some text to judge by, and takes seconds past this many paragraphs.
 _MIN_JUDGED_CHARS, _MAX_JUDGED_TAGS = 500, 5_000
 
@@ -53,6 +54,12 @@ def html_paragraphs(data: bytes, name: str) -> list[Paragraph]:
     check_length(sum(len(paragraph.text) for paragraph in body), name)
     if container is None or container.tag == "main":
         body = _main_text(page, body)
+    while body and body[-1].kind == "headline" and title:  # it headed a list of links
+        body.pop()
+    if heading is None and not body:
+        return []
+    if not body:
+        warn(f"{name} holds a headline but no text. If it has some, copy it into a plain text file.")
     seen = {paragraph.text for paragraph in lead}
     return lead + [paragraph for paragraph in body if paragraph.text not in seen]
 
@@ -181,7 +188,8 @@ def _main_text(page: Any, paragraphs: list[Paragraph]) -> list[Paragraph]:
         return paragraphs
     if page.xpath("count(//*)") > _MAX_JUDGED_TAGS or not page.xpath("//body//div | //body//table"):
         return paragraphs
-    from trafilatura import extract
+    with warnings.catch_warnings(action="ignore"):  # about proxies, for downloads that are never made
+        from trafilatura import extract
 
     chosen = _letters(extract(page, include_comments=False, fast=True) or "")
     kept = [at for at, paragraph in enumerate(paragraphs) if _letters(paragraph.text)[:80] in chosen]

@@ -4,6 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -11,8 +12,10 @@ from importlib.resources import files
 from unslant.news.italian.tokens import tokenize
 
 _SHAPE_WEIGHT = 0.5
+_MIN_SHAPE_EVIDENCE = 2
 _SAMPLES, _SAMPLE_CHARS = 10, 2_000
-_MIN_UNKNOWN_WORDS = 6
+_MIN_UNKNOWN_WORDS = 4
+_ENGLISH = 1  # its place in languages.toml; it shares `a`, `in` and `no` with Italian
 _LATIN = re.compile("[a-z\u00df-\u024f\u1e00-\u1eff]")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+", re.IGNORECASE)
 
@@ -35,12 +38,17 @@ def looks_italian(text: str) -> bool:
     for other in range(1, len(_languages()[0])):
         italian = sum(count * max(weight[0] - weight[other], 0) for weight, count in weights)
         foreign = sum(count * max(weight[other] - weight[0], 0) for weight, count in weights)
-        if foreign >= 1 + 1.5 * italian:
+        has_listed_word = any(weight[other] - weight[0] >= 1 for weight, _ in weights)
+        if foreign >= (1 if has_listed_word else _MIN_SHAPE_EVIDENCE) + 1.5 * italian:
             return False
-    # In a language that is not listed, no word is Italian and most end in a consonant.
-    if len(latin) >= _MIN_UNKNOWN_WORDS and not any(weight[0] for weight, _ in weights):
-        return sum(unicodedata.normalize("NFD", word[-1])[0] in "aeiou" for word in latin) * 2 >= len(latin)
-    return True
+    return any(weight[0] - weight[_ENGLISH] >= 1 for weight, _ in weights) or _ends_in_vowels(latin)
+
+
+def _ends_in_vowels(words: Iterable[str]) -> bool:
+    """The last resort, for words that no list has. A few may be a foreigner's name."""
+    endings = [word[-1] for word in words if not _evidence(word)[0] and word not in _languages()[1]]
+    vowels = sum(unicodedata.normalize("NFD", ending)[0] in "aeiou" for ending in endings)
+    return len(endings) < _MIN_UNKNOWN_WORDS or vowels * 2 >= len(endings)
 
 
 def _sample(text: str) -> str:

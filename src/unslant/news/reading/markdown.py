@@ -6,20 +6,20 @@ from dataclasses import replace
 
 from unslant.news.italian.tokens import Span
 from unslant.news.reading.blocks import Block
-from unslant.news.reading.plain import paragraph_blocks, trimmed, with_title
+from unslant.news.reading.plain import HAS_WORD, paragraph_blocks, trimmed, with_title
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|.|\Z)", re.DOTALL)
 _FRONT_MATTER = re.compile(
     r"\s*+(---|\+\+\+)[ \t]*\r?\n(?=\s*+[\w-]+ *[:=]).*?\n(?:\1|\.\.\.)[ \t]*(?=\r?\n|\Z)", re.DOTALL
 )
-_SIGNS = re.compile(r"^(?:#{1,6} +\S|```|> +\S|!\[|={3,}\r?$)", re.MULTILINE)
+_TITLE = re.compile(r"""^(?:title|titolo) *[:=] *(["']?)([\w«“].{0,300}?)\1 *\r?$""", re.MULTILINE | re.I)
+_SIGNS = re.compile(r"^(?:#{1,6}[ \xa0]+\S|```|>[ \xa0]+\S|!\[|={3,}\r?$)", re.MULTILINE)
 _IMAGE = r"!\[[^\[\]]*+\](?:\([^()]*+\)|\[[^\[\]]*+\])"
 _NOT_PROSE = re.compile(rf"\[{_IMAGE}\]\([^()]*+\)|{_IMAGE}|<!--.*?(?:-->|\Z)|<img\b[^<>]*+>", re.DOTALL)
 _TAGS = re.compile(
     r"<(script|style|pre)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|</?(?:[^<>]*+)>", re.DOTALL | re.I
 )
 _EMPHASISED = re.compile(r"(\*{1,3}|_{1,3})([^*_]++)\1")
-_HAS_WORD = re.compile(r"[^\W_]")
 
 
 def looks_like_markdown(text: str) -> bool:
@@ -31,6 +31,7 @@ def markdown_blocks(text: str, *, is_declared: bool = True) -> list[Block]:
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark").enable("table").disable("inline" if is_declared else ["inline", "code"])
+    text = text.replace("\xa0", " ")  # pasted text has them after a heading's #
     front = _FRONT_MATTER.match(text)
     offset = front.end() if front else int(text.startswith("\ufeff"))
     lines = [match.span(1) for match in _LINE.finditer(text, offset)]
@@ -53,6 +54,9 @@ def markdown_blocks(text: str, *, is_declared: bool = True) -> list[Block]:
                 else:
                     prose.append(run)
         opener = token.type
+    title = _TITLE.search(text, 0, offset)
+    if title and all(text[block.start : block.end] != title[2] for block in blocks):
+        blocks.append(Block(*title.span(2), "headline"))
     blocks += paragraph_blocks(text, prose)
     return with_title(text, sorted((_bare(text, block) for block in blocks), key=lambda block: block.start))
 
@@ -83,7 +87,7 @@ def _without(pattern: re.Pattern[str], text: str, lines: list[Span]) -> list[lis
             position = hole[1]
         runs[-1].append((max(start, position), end))
     runs = [[trimmed(text, *span) for span in run if text[span[0] : span[1]].strip()] for run in runs]
-    return [run for run in runs if any(_HAS_WORD.search(text, *span) for span in run)]
+    return [run for run in runs if any(HAS_WORD.search(text, *span) for span in run)]
 
 
 def _bare(text: str, block: Block) -> Block:

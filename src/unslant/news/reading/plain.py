@@ -12,13 +12,17 @@ from unslant.news.reading.words import words
 
 MAX_HEADLINE_CHARS = 250
 STOPS = (".", "!", "?", "...")
+HAS_WORD = re.compile(r"[^\W_]")
 
+_SHORT_HEADLINE_CHARS = 100
 _WRAP_WIDTHS = range(25, 141)
 _FULL = 0.9  # of the width: people and proportional fonts wrap less evenly than programs
 _EDGE_CHARS = 60
 _LINE = re.compile("([^\r\n\v\f\u2028\u2029]*)(?:\r\n|.|\\Z)", re.DOTALL)
 _BULLET = re.compile(r"[•▪◦‣·*]\s+")
-_HAS_WORD = re.compile(r"[^\W_]")
+_SPACE = re.compile(r"[ \t]")
+_INNER_STOP = re.compile(r"\.\s")
+_NOTICE = re.compile(r"©?\s*riproduzione riservata\W*(?:copyright.*)?$", re.IGNORECASE)
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
 
 
@@ -27,6 +31,7 @@ class _Line:
     start: int
     end: int
     is_item: bool
+    first_word: int  # its length, up to the first space
     head: tuple[Token, ...]
     tail: tuple[Token, ...]
 
@@ -55,15 +60,14 @@ class _Line:
         return bool(ending) and (ending[-1] in (",", "(") or ending[-1] in words().unfinished)
 
     def fills(self, width: float, following: "_Line") -> bool:
-        first_word = following.head[0].end if following.head else 0
-        return self.length <= _WRAP_WIDTHS.stop and self.length + 1 + first_word > width * _FULL
+        return self.length <= _WRAP_WIDTHS.stop and self.length + 1 + following.first_word > width * _FULL
 
 
 def plain_blocks(text: str, start: int = 0, end: int | None = None) -> list[Block]:
     paragraphs: list[list[Span]] = [[]]
     for match in _LINE.finditer(text, start, len(text) if end is None else end):
         # A closing mark may be wrapped onto a line of its own; a rule or a row of stars parts paragraphs.
-        if _HAS_WORD.search(match[1]) or (paragraphs[-1] and 0 < len(match[1].strip(" \t*-_=~#")) < 5):
+        if HAS_WORD.search(match[1]) or (paragraphs[-1] and 0 < len(match[1].strip(" \t*-_=~#")) < 5):
             paragraphs[-1].append(match.span(1))
         elif paragraphs[-1]:
             paragraphs.append([])
@@ -72,9 +76,9 @@ def plain_blocks(text: str, start: int = 0, end: int | None = None) -> list[Bloc
 
 def paragraph_blocks(text: str, paragraphs: Iterable[Sequence[Span]]) -> list[Block]:
     """Each paragraph is the spans of lines that have no blank line between them."""
-    groups = [[_line(text, *span) for span in spans] for spans in paragraphs if spans]
+    groups = [lines for spans in paragraphs if (lines := list(_lines(text, spans)))]
     width = _wrap_width(groups)
-    blocks = [block for lines in groups for block in _blocks(lines, width)]
+    blocks = [block for lines in groups for block in _blocks(text, lines, width)]
     return [block for block in blocks if not _ADDRESS.fullmatch(text, block.start, block.end)]
 
 
@@ -83,7 +87,7 @@ def with_title(text: str, blocks: list[Block]) -> list[Block]:
     if len(blocks) > 1 and blocks[0].kind == "body" and blocks[1].kind != "headline":
         first, gap = blocks[0], text[blocks[0].end : blocks[1].start]
         title = text[first.start : first.end]
-        if len(title) <= 100 and title.endswith(("?", "!")) and len(gap.splitlines()) > 1:
+        if len(title) <= _SHORT_HEADLINE_CHARS and title.endswith(("?", "!")) and len(gap.splitlines()) > 1:
             return [Block(first.start, first.end, "headline"), *blocks[1:]]
     return blocks
 
@@ -94,13 +98,22 @@ def trimmed(text: str, start: int, end: int) -> Span:
     return start, max(start, end - len(part) + len(part.rstrip()))
 
 
+def _lines(text: str, spans: Sequence[Span]) -> Iterator[_Line]:
+    """Without the copyright notice that Italian papers append to an article's last line."""
+    for start, end in spans:
+        notice = _NOTICE.search(text, max(start, end - _EDGE_CHARS), end)
+        if not notice or text[start : notice.start()].strip():
+            yield _line(text, start, notice.start() if notice else end)
+
+
 def _line(text: str, start: int, end: int) -> _Line:
     start, end = trimmed(text, start, end)
     bullet = _BULLET.match(text, start, end)
     start = bullet.end() if bullet else start
     head = tokenize.__wrapped__(text[start : min(end, start + _EDGE_CHARS)])
     tail = tokenize.__wrapped__(text[end - _EDGE_CHARS : end]) if end - start > _EDGE_CHARS else head
-    return _Line(start, end, bool(bullet), head[:3], tail[-8:])
+    first_word = len(_SPACE.split(text[start : min(end, start + _EDGE_CHARS)], maxsplit=1)[0])
+    return _Line(start, end, bool(bullet), first_word, head[:3], tail[-8:])
 
 
 def _is_symbol(token: Token) -> bool:
@@ -114,14 +127,15 @@ def _wrap_width(groups: list[list[_Line]]) -> float | None:
         longest = max(line.length for line in lines)
         if longest not in _WRAP_WIDTHS:
             continue
-        full = [(a, b) for a, b in pairwise(lines) if not a.is_stopped and a.fills(longest, b)]
+        unstopped = [(a, b) for a, b in pairwise(lines) if not a.is_stopped]
+        full = [(a, b) for a, b in unstopped if a.fills(longest, b)]
         # In a list of headlines a few lines may be as long as the longest; in a wrapped text most are.
-        is_even = lines[-1].is_stopped and len(full) >= max(2, (len(lines) - 1) * 0.7)
+        is_even = lines[-1].is_stopped and len(full) >= max(2, len(unstopped) * 0.7)
         lengths += [a.length for a, b in full if is_even or a.is_unfinished or _goes_on_in_lower_case(a, b)]
     return median(lengths) if lengths else None
 
 
-def _blocks(lines: list[_Line], wrap_width: float | None) -> Iterator[Block]:
+def _blocks(text: str, lines: list[_Line], wrap_width: float | None) -> Iterator[Block]:
     longest = max(line.length for line in lines)
     width = max(wrap_width or 0, min(longest, (wrap_width or longest) * 1.15))
     # Backwards, since a line is only wrapped if what follows it comes to a stop.
@@ -136,11 +150,17 @@ def _blocks(lines: list[_Line], wrap_width: float | None) -> Iterator[Block]:
         is_body = (
             bottom.is_stopped
             or bottom.last in (":", ";", ",")
-            or bottom.end - top.start > MAX_HEADLINE_CHARS
+            or _is_too_long_for_headline(text, top.start, bottom.end)
             or _starts_with_dash(top)
             or top.is_item
         )
         yield Block(top.start, bottom.end, "body" if is_body else "headline")
+
+
+def _is_too_long_for_headline(text: str, start: int, end: int) -> bool:
+    """Below the first line, several sentences are a paragraph that lacks its last stop."""
+    is_prose = _INNER_STOP.search(text, start, end) and HAS_WORD.search(text, 0, start)
+    return end - start > (_SHORT_HEADLINE_CHARS if is_prose else MAX_HEADLINE_CHARS)
 
 
 def _is_joined(line: _Line, following: _Line, is_full: bool, is_wrapped: bool, stops: bool) -> bool:

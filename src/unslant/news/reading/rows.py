@@ -174,14 +174,14 @@ def _case(record: Record, name: str) -> Mapping[str, Any] | None:
     if isinstance(card, str) and is_json(card):
         card = parse_json(card, name)
     if isinstance(card, dict):
-        return {**columns, **card} or None
+        return {**columns, **card}
     # Beside the card's own columns, "case" is its name or number.
     is_label = not str(card).startswith(("{", "[")) and find_column(record.values, CARD_KEYS) is not None
     if card in ("", None) or is_label:
         return columns or None
     raise UnslantError(
         f"{name}, {record.place}: {key!r} is not a case card. Write it as a JSON object, such as "
-        '{"victim": "Ilde Ferri", "status": "accused"}, or give its keys as columns.'
+        '{"victim": "Ilde Ferri", "status": "accused"}, give its keys as columns, or rename the column.'
     )
 
 

@@ -18,6 +18,7 @@ Cells = tuple[int, Sequence[Any]]
 
 _MAX_TITLE_ROWS = 20
 _PROSE_WORDS = 3
+_FENCE = re.compile(r"```\w*")  # round a table that was copied from Markdown
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -32,7 +33,6 @@ class Table:
     sample: list[Record]  # the first records
     rest: Iterator[Record]
     columns: list[str]
-    place: str = ""  # of the header
 
     def __iter__(self) -> Iterator[Record]:
         return chain(self.sample, self.rest)
@@ -48,6 +48,7 @@ class Table:
 
 
 def delimited_table(lines: Iterator[Line], name: str, wanted: Sequence[str], *, is_tsv: bool) -> Table:
+    lines = (line for line in lines if not _FENCE.fullmatch(line[1]))
     sample = list(islice(lines, SAMPLE_LINES))
     delimiter = "\t" if is_tsv and any("\t" in text for _, text in sample) else None
     return _headed(read_rows(chain(sample, lines), name, delimiter), name, wanted, "line ", is_grid=False)
@@ -77,7 +78,7 @@ def json_table(lines: Iterator[Line], name: str, wanted: Sequence[str]) -> Table
     records = _json_records(lines, name, wanted)
     sample = list(islice(records, SAMPLE_LINES))
     columns = list(dict.fromkeys(key for record in sample for key in record.values))
-    return Table(sample, records, columns, sample[0].place if sample else "")
+    return Table(sample, records, columns)
 
 
 def _json_records(lines: Iterator[Line], name: str, wanted: Sequence[str]) -> Iterator[Record]:
@@ -138,7 +139,7 @@ def _headed(rows: Iterator[Cells], name: str, wanted: Sequence[str], unit: str, 
             yield Record(f"{unit}{number}", dict(zip(columns, chain(cells, [""] * width), strict=False)))
 
     rest = records()
-    return Table(list(islice(rest, len(sample))), rest, columns, f"{unit}{sample[at][0]}")
+    return Table(list(islice(rest, len(sample))), rest, columns)
 
 
 def _first_row(sample: list[Cells], wanted: Sequence[str]) -> tuple[int, bool]:

@@ -16,6 +16,7 @@ class Words:
     articles: frozenset[str]
     prepositions: frozenset[str]
     conjunctions: frozenset[str]
+    subordinators: frozenset[str]
     afterthoughts: frozenset[str]
     auxiliaries: frozenset[str]
     clitics: frozenset[str]
@@ -23,7 +24,8 @@ class Words:
     openers: frozenset[str]
     unfinished: frozenset[str]
     titles: tuple[list[str], ...]
-    verb: re.Pattern[str]
+    finite: re.Pattern[str]
+    participle: re.Pattern[str]
     speech: re.Pattern[str]
 
 
@@ -31,9 +33,11 @@ class Words:
 def words() -> Words:
     data = tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8"))
     titles = tuple(title.split() for title in data.pop("titles"))
-    verb, speech = (re.compile(data.pop(key), re.VERBOSE) for key in ("verb", "speech"))
+    finite, participle, speech = (
+        re.compile(data.pop(key), re.VERBOSE) for key in ("finite", "participle", "speech")
+    )
     lists = {key: frozenset(value.split()) for key, value in data.items()}
     lists["openers"] |= lists["articles"]
     for key in ("articles", "prepositions", "conjunctions", "auxiliaries"):
         lists["unfinished"] |= lists[key]
-    return Words(**lists, titles=titles, verb=verb, speech=speech)
+    return Words(**lists, titles=titles, finite=finite, participle=participle, speech=speech)
