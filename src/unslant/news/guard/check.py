@@ -5,16 +5,19 @@ from typing import get_args
 
 from unslant.core.errors import UnslantError, unknown_choice
 from unslant.news.case import CaseLike, load_case
+from unslant.news.guard.circumstances import circumstance_faults
 from unslant.news.guard.content import content_faults, content_kept
-from unslant.news.guard.details import detail_faults, minor_faults
 from unslant.news.guard.guilt import guilt_faults
+from unslant.news.guard.identities import identity_faults, minor_faults
+from unslant.news.guard.numbers import number_faults
+from unslant.news.guard.parsing.forms import data
+from unslant.news.guard.parsing.reading import read
 from unslant.news.guard.quotations import quotation_faults
-from unslant.news.guard.reading import read
 from unslant.news.guard.roles import role_faults
 from unslant.news.guard.stances import stance_faults
 from unslant.news.guard.tracing import additions, trace, untraced
 from unslant.news.guard.verdict import KINDS, Fault, Language, Problem, Verdict
-from unslant.news.guard.vocabulary import data
+from unslant.news.guard.victims import victim_faults
 from unslant.news.italian.tokens import quotations
 from unslant.news.sentence import Sentence
 
@@ -39,10 +42,13 @@ def check_rewrite(
         return Verdict(_problems(minor_faults(new), language), (), 1.0)
     origins = trace(old, new)
     faults = [
-        *untraced(new.text, origins),
+        *untraced(new, origins),
         *guilt_faults(old, new, origins),
         *role_faults(old, new, origins),
-        *detail_faults(old, new),
+        *victim_faults(old, new),
+        *identity_faults(old, new),
+        *number_faults(old, new),
+        *circumstance_faults(old, new),
         *minor_faults(new),
         *quotation_faults(old.text, new.text),
         *stance_faults(old, new),

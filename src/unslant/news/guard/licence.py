@@ -1,116 +1,139 @@
 """Whether the card speaks of the same death as the source, and how firmly it lets a rewrite accuse."""
 
-from unslant.news.guard.frames import Frame
-from unslant.news.guard.phrases import Phrase
-from unslant.news.guard.reading import Reading
+from unslant.news.guard.parsing.frames import Frame
+from unslant.news.guard.parsing.phrases import Phrase
+from unslant.news.guard.parsing.reading import Reading
+from unslant.news.guard.parsing.vocabulary import DEATH, KILL, word
+from unslant.news.guard.stances import speaker
 from unslant.news.guard.verdict import Fault
-from unslant.news.guard.vocabulary import KILL, word
+from unslant.news.italian.nouns import known_names
 from unslant.news.italian.tokens import keys
 
-_UNEXPLAINED = "giallo|mistero|misterios*|inspiegabil*|da (chiarire|accertare|capire|stabilire)|caus[ae] (_){0,3} (ignot[ae]|sconosciut[ae]|incert[ae])"
+_UNEXPLAINED = """giallo|mistero|misterios*|inspiegabil*|da (chiarire|accertare|capire|stabilire)
+    |caus[ae] (_){0,5} (ignot[ae]|sconosciut[ae]|incert[ae]|chiar[ae]|not[ae])|ignot[ae] (la|le) caus[ae]"""
+_ALIVE = "ricoverat[ae]|sopravvi*|salv[ae]|salvat[ae]|in coma|fuori pericolo|prognosi|(gravi|gravissime) condizioni|fin di vita"
+_BELIEVES = "abbia|avesse|sia|fosse"
 
 
-def objection(source: Reading, rewrite: Reading, frame: Frame, text: str) -> Fault | None:
+def objection(source: Reading, rewrite: Reading, deed: Frame, text: str) -> Fault | None:
     """Why the card does not support this deed of the rewrite; None if it does."""
-    case, passage = source.text.case, source.text
+    case = source.case
     if not case.may_add_perpetrator:
         return Fault("status", "unknown", text)
-    if not _tells_of_violence(source) and (passage.gives_other_cause or passage.line.has(_UNEXPLAINED)):
-        return Fault("unsupported", "killing", rewrite.text.written(frame.at))
-    if _is_other_case(source, rewrite, frame):
+    if _doubts_a_killing(source) or (deed.kills and _survives(source)):
+        return Fault("unsupported", "killing", rewrite.text.written(deed.at))
+    if _has_other_victim(source, rewrite, deed) or is_elsewhere(source):
         return Fault("wrong_person", "other_case", text)
-    denied = [each for each in source.deeds if "negation" in source.marks.over(each.at)]
-    if denied and len(denied) == len(source.deeds) and "negation" not in rewrite.marks.over(frame.at):
-        return Fault("negation", "lost", source.text.written(denied[0].start, denied[0].at + 1))
-    if case.status != "convicted" and not _is_reported(rewrite, frame):
+    if _has_other_doer(source, deed):
+        return Fault("wrong_person", "doer", text)
+    if source.deeds and "negation" not in rewrite.marks.over(deed.at):
+        if all("negation" in source.marks.over(each.at) and each.form for each in source.deeds):
+            return Fault(
+                "negation", "lost", source.text.written(source.deeds[0].start, source.deeds[0].at + 1)
+            )
+    if case.status != "convicted" and not _is_reported(rewrite, deed):
         return Fault("status", "as_fact", text)
     return None
 
 
-def _tells_of_violence(source: Reading) -> bool:
-    text = source.text
-    doubted = source.marks.covered["doubt"] | source.marks.covered["negation"]
-    return any(at not in doubted for at in text.where("kill", "act")) or (
-        KILL in text.senses and not any(text.where("kill", "act"))
-    )
-
-
-def _is_reported(rewrite: Reading, frame: Frame) -> bool:
-    """Not as a fact, and with the card's source."""
-    text, stances = rewrite.text, rewrite.marks.over(frame.at)
-    statement = text.statement(frame.at)
-    if "charge" in stances and any(
-        text.word(at).is_a("charge") and text.word(at).is_a("verb") and at < frame.at for at in statement
-    ):
+def is_elsewhere(source: Reading) -> bool:
+    """An unnamed woman, in another year or another town."""
+    text, case = source.text, source.case
+    if any(phrase.sort in ("her", "him") and phrase.name for phrase in source.people) and case.victims:
+        return False
+    years = {text.key(hit.end - 1) for hit in text.line.find("(nel|del|@month) (19[0123456789]*|20*)")}
+    if case.year and any(len(year) == 4 for year in years) and case.year not in years:
         return True
-    accuser = {
+    places = [each for each in source.phrases if each.word.is_a("name") and not each.nouns]
+    towns = [each for each in places if each.preposition == "a" and not each.is_person]
+    towns += [each for each in places if each.name <= known_names("places") and not each.preposition]
+    return bool(case.town and towns) and text.people.home.isdisjoint(text.line.keys)
+
+
+def _doubts_a_killing(source: Reading) -> bool:
+    text = source.text
+    if not (text.gives_other_cause or text.line.has(_UNEXPLAINED)):
+        return False
+    killings = list(text.where("kill", "act"))
+    if text.has("suicide") and any(
+        each.word.is_a("suicide") and each.gender == "m" for each in source.frames
+    ):
+        return False  # it is he who killed himself
+    denied = source.marks.covered["doubt"] | source.marks.covered["negation"]
+    return denied.issuperset(killings) if killings else KILL not in text.senses
+
+
+def _survives(source: Reading) -> bool:
+    return DEATH not in source.text.senses and source.text.line.has(_ALIVE)
+
+
+def _is_reported(rewrite: Reading, deed: Frame) -> bool:
+    """Not as a fact, and with the card's source."""
+    text, marks = rewrite.text, rewrite.marks
+    if any(deed.at in mark.scope for mark in marks.of("charge")):
+        return True
+    accusers = {
         sense
-        for key in keys(text.case.accused_by or "")
+        for key in keys(rewrite.case.accused_by or "")
         if word(key).is_content
         for sense in word(key).senses
     }
-    accuser |= {"accusare", "confessare"}
-    speakers = [each for each in rewrite.phrases if each.preposition == "secondo" and each.start in statement]
+    accusers |= {"accusare", "confessare"}
     is_sourced = any(
-        not accuser.isdisjoint(text.word(at).senses)
-        for each in speakers
-        for at in range(each.start, each.end)
+        deed.at in mark.scope and accusers & speaker(rewrite, mark) for mark in marks.of("attribution")
     )
-    return is_sourced and "doubt" in stances
+    is_doubted = any(mark.at < deed.at and deed.at in mark.scope for mark in marks.of("doubt"))
+    is_hedged = is_doubted or text.line.has(_BELIEVES, deed.start, deed.at)
+    return is_sourced and (is_hedged or _is_hedged_cleft(rewrite, deed))
 
 
-def _is_other_case(source: Reading, rewrite: Reading, frame: Frame) -> bool:
-    case = source.text.case
-    if frame.target_gender == "m" or (_is_plural(rewrite, frame) and len(case.victims) < 2):
+def _is_hedged_cleft(rewrite: Reading, deed: Frame) -> bool:
+    """A ucciderla sarebbe stato il marito."""
+    return deed.form == "infinitive" and any("doubt" in rewrite.marks.over(doer.head) for doer in deed.doers)
+
+
+def _has_other_victim(source: Reading, rewrite: Reading, deed: Frame) -> bool:
+    people = [each for each in deed.targets if each.is_person]
+    if any(_is_someone_else(source, each) for each in people):
         return True
-    if any(_is_someone_else(target, source) for target in frame.targets):
+    if not deed.targets and (deed.gender == "m" or (deed.ending == "e" and len(source.case.victims) < 2)):
         return True
-    harmed = [each for each in source.frames if each.is_violent or each.word.is_a("death")]
-    names_her = any(phrase.sort == "her" and phrase.name for phrase in source.people)
-    strangers = [each for each in harmed if any(_is_someone_else(target, source) for target in each.targets)]
-    strangers += [each for each in harmed if each.target_gender == "m" and not each.targets]
-    if strangers and not (
-        names_her and (frame.targets or (len(strangers) < len(harmed) and _follows_her(rewrite, frame)))
-    ):
-        return True
-    for each in source.deeds:  # the source says that someone else did it
-        if not each.is_guess and any(_is_rival(doer) for doer in each.doers) and each not in strangers:
-            return True
-    return not names_her and _is_elsewhere(source)
-
-
-def _follows_her(rewrite: Reading, frame: Frame) -> bool:
-    earlier = [
-        each for each in rewrite.people if each.end <= frame.at and each.gender != "m" and each.sort != "him"
-    ]
-    return bool(earlier) and earlier[-1].sort == "her"
-
-
-def _is_rival(doer: Phrase) -> bool:
-    return doer.sort in ("person", "her") and not any(alias.sort == "him" for alias in doer.aliases)
-
-
-def _is_plural(rewrite: Reading, frame: Frame) -> bool:
-    is_blow = frame.word.is_a("deal") or any(target.sort == "thing" for target in frame.targets)
-    by_noun = any(rewrite.text.line.has("@women", target.start, target.end) for target in frame.targets)
-    return by_noun or (frame.ending == "e" and not is_blow)
-
-
-def _is_someone_else(target: Phrase, source: Reading) -> bool:
-    if not target.is_person or any(alias.sort == "her" for alias in target.aliases):
+    if any(rewrite.text.line.has("@women", each.start, each.end) for each in people):
+        return len(source.case.victims) < 2
+    strangers = [each for each in source.harms if _befalls_someone_else(source, each)]
+    if not strangers:
         return False
-    return bool(source.text.case.victims or target.nouns or target.gender == "m")
+    # The source tells of someone else's death: the rewrite must be seen to mean hers.
+    names_her = any(each.sort == "her" and each.name for each in source.people)
+    befalls_her = any(
+        target.goes_by("her") or each.gender == "f"
+        for each in source.harms
+        if each not in strangers
+        for target in each.targets
+    )
+    return not ((people and (names_her or befalls_her)) or (befalls_her and _follows_her(rewrite, deed)))
 
 
-def _is_elsewhere(source: Reading) -> bool:
-    """An unnamed woman, in another year or another town."""
-    text, case = source.text, source.text.case
-    years = {text.line.key(hit.end - 1) for hit in text.line.find("(nel|del|dal|@month) (19*|20*)")}
-    if case.year and any(len(year) == 4 for year in years) and case.year not in years:
-        return True
-    towns = [
-        each
-        for each in source.phrases
-        if each.head in text.named and each.preposition == "a" and not each.is_person
-    ]
-    return bool(case.town and towns) and text.people.home.isdisjoint(text.line.keys)
+def _befalls_someone_else(source: Reading, frame: Frame) -> bool:
+    if any(each.goes_by("him") for each in frame.targets):
+        return False
+    is_man = frame.gender == "m" and not frame.targets
+    return is_man or any(_is_someone_else(source, each) for each in frame.targets)
+
+
+def _follows_her(rewrite: Reading, deed: Frame) -> bool:
+    women = [each for each in rewrite.people if each.end <= deed.at and each.gender != "m"]
+    return bool(women) and women[-1].goes_by("her")
+
+
+def _is_someone_else(source: Reading, target: Phrase) -> bool:
+    if not target.is_person or target.goes_by("her"):
+        return False
+    return bool(source.case.victims or target.nouns or target.gender == "m")
+
+
+def _has_other_doer(source: Reading, deed: Frame) -> bool:
+    """The source says that someone else did this."""
+    same = [each for each in source.deeds if each.word.is_like(deed.word) or (each.kills and deed.kills)]
+    doers = [doer for each in same if not _befalls_someone_else(source, each) for doer in each.sure_doers]
+    return any(doer.sort in ("person", "her") and not doer.goes_by("him") for doer in doers)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from unslant.news.guard.passage import Passage
+from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.verdict import Fault
 
 _LOOSE = frozenset({".", ",", ";", ":"})  # a writer may put these on either side of a quotation mark

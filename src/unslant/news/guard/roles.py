@@ -1,134 +1,172 @@
-"""People keep their parts. This also stops an accusation in wording that the frames do not know."""
+"""People keep their parts: who found her, who was arrested, whose knife it was.
+
+This also stops an accusation in wording that the frames do not know.
+"""
 
 from collections.abc import Iterator
 
-from unslant.news.guard.frames import Frame
-from unslant.news.guard.phrases import Phrase
-from unslant.news.guard.reading import Reading
+from unslant.news.guard.parsing.frames import Frame
+from unslant.news.guard.parsing.phrases import Phrase
+from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.tracing import Origins
 from unslant.news.guard.verdict import Fault
-from unslant.news.guard.vocabulary import Word
 
-_GRAVE = ("kill", "harm", "act", "attack", "blow", "death", "weapon", "legal", "label", "charge")
+_TELLING = ("found", "rescue", "legal")  # parts that nobody may be given on a guess
+_GRAVE = ("kill", "wound", "abuse", "act", "attack", "blow", "death", "weapon", "legal", "label")
 
 
 def role_faults(source: Reading, rewrite: Reading, origins: Origins) -> Iterator[Fault]:
     for frame in rewrite.frames:
-        if not frame.is_violent and not frame.word.is_a("death", "light"):
-            yield from _changed_parts(source, rewrite, frame, origins)
-    judged = {
-        alias for frame in rewrite.deeds for each in (*frame.doers, *frame.targets) for alias in each.aliases
-    }
+        if not frame.is_harm and not frame.word.is_a("light"):
+            for phrase in _miscast(source, frame, origins):
+                yield Fault("wrong_person", "role", rewrite.written(phrase))
     for phrase in rewrite.people:
-        if (
-            phrase.sort != "her"
-            and phrase not in judged
-            and not _keeps_company(source, rewrite, phrase, origins)
-        ):
+        is_judged = (
+            phrase in rewrite.players or phrase.preposition == "secondo" or origins[phrase.head] is None
+        )
+        if not is_judged and not phrase.goes_by("her") and not _keeps_place(source, rewrite, phrase, origins):
             yield Fault("wrong_person", "role", rewrite.written(phrase))
-    for at, origin in enumerate(origins):
-        if origin in ("card.perpetrator", "card.relationship") and not source.text.case.may_add_perpetrator:
-            yield Fault("status", "unknown", rewrite.text.written(at))
+        if _merges_two(source, phrase):
+            yield Fault("wrong_person", "role", rewrite.written(phrase))
+    if not source.case.may_add_perpetrator:
+        for at, origin in enumerate(origins):
+            if origin in ("card.perpetrator", "card.relationship"):
+                yield Fault("status", "unknown", rewrite.text.written(at))
 
 
-def _changed_parts(source: Reading, rewrite: Reading, frame: Frame, origins: Origins) -> Iterator[Fault]:
-    """Who found her, who was arrested, who called for help."""
-    alike = [each for each in source.frames if not each.word.senses.isdisjoint(frame.word.senses)]
-    if origins[frame.at] == "card.status" and frame.word.is_a("legal"):
-        concerned = frame.doers if "confessare" in frame.word.senses else frame.targets
-        for phrase in concerned:
-            if phrase.is_person and not any(alias.sort == "him" for alias in phrase.aliases):
-                yield Fault("wrong_person", "role", rewrite.written(phrase))
-    if not alike:
-        return
-    for is_doer, now in ((True, frame.doers), (False, frame.targets)):
-        for phrase in now:
-            if (is_doer and frame.is_guess) or phrase.sort == "thing":
+def _miscast(source: Reading, frame: Frame, origins: Origins) -> Iterator[Phrase]:
+    alike = [each for each in source.frames if each.word.is_like(frame.word)]
+    for is_doer, phrases in ((True, frame.sure_doers), (False, frame.sure_targets)):
+        for phrase in phrases:
+            if phrase.sort == "thing" or origins[phrase.head] in (None, "card.accused_by"):
                 continue
-            if not any(_had_part(source, old, frame, phrase, is_doer=is_doer) for old in alike):
-                yield Fault("wrong_person", "role", rewrite.written(phrase))
+            if alike:
+                fits = any(_had_part(source, old, phrase, is_doer=is_doer) for old in alike)
+            elif origins[frame.at] == "card.status":  # il marito è stato condannato
+                fits = not phrase.is_person or phrase.goes_by("him")
+            else:
+                fits = not phrase.is_person or phrase.goes_by("her") or _stood_near(source, frame, phrase)
+            if not fits:
+                yield phrase
 
 
-def _had_part(source: Reading, old: Frame, new: Frame, phrase: Phrase, *, is_doer: bool) -> bool:
+def _had_part(source: Reading, old: Frame, phrase: Phrase, *, is_doer: bool) -> bool:
     same, opposite = (old.doers, old.targets) if is_doer else (old.targets, old.doers)
-    if any(alias.is_same(each) for each in same for alias in phrase.aliases):
+    owners = [each.owner for each in same if each.owner and each.word.base in ("corpo", "cadavere")]
+    if any(alias.is_same(each) for each in (*same, *owners) for alias in phrase.aliases):
         return True
-    if any(phrase.is_same(each) for each in opposite):
-        # "È arrivato il marito" has its subject where an object would be.
-        return (
-            not any(each.is_person for each in same)
-            and not (new.doers and new.targets)
-            and not old.word.is_a("found", "legal")
-        )
-    known = [each for each in source.phrases if phrase.is_same(each)]
+    holders = [each for each in same if each.is_person and each not in old.guessed]
     if not phrase.is_person:
-        return not any(each.is_person for each in same) or not old.word.is_a("legal", "found")
-    holders = [each for each in same if each.is_person and not (is_doer and old.is_guess)]
+        return not holders or not old.word.is_a(*_TELLING)
+    if any(phrase.is_same(each) for each in opposite if each not in old.guessed):
+        # A subject after its verb looks like an object: "piange il paese".
+        return not holders and not old.word.is_a(*_TELLING) and not all((old.doers, old.targets))
     if holders:
-        is_vague = phrase.sort in ("her", "man") and not phrase.name and not known
-        return is_vague and any(each.gender in (None, phrase.gender) for each in holders)
-    if is_doer:
-        return (old.is_active and not old.word.is_a("legal")) or (old.is_active and bool(old.is_guess))
-    return phrase.sort == "her" or (
-        (old.target_gender in (None, phrase.gender) or phrase.gender is None)
-        and not (old.word.is_a("legal") and phrase.sort != "man" and not known)
-    )
-
-
-def _keeps_company(source: Reading, rewrite: Reading, phrase: Phrase, origins: Origins) -> bool:
-    """Whether a person still stands by a word that stood by them, and by no grave word that did not."""
-    olds = [each for each in source.phrases if any(alias.is_same(each) for alias in phrase.aliases)]
-    company = _company(rewrite, phrase)
-    if phrase.sort == "him" and (
-        phrase.preposition == "di"
-        and any(each.owner is phrase and each.sort == "her" for each in rewrite.phrases)
+        return any(_may_stand_for(source, phrase, each, old) for each in holders)
+    if is_doer and not old.is_active:  # an agent from nowhere
+        return False
+    if (
+        None not in (old.gender, phrase.gender)
+        and old.gender != phrase.gender
+        and not (is_doer and old.clitic)
     ):
-        return True  # la moglie di Ottavio Terzi
-    if phrase.sort == "him" and any(origins[at] == "card.status" for at in company):
-        return True  # il marito è stato condannato
-    if origins[phrase.head] in ("card.accused_by", "card.town") or any(
-        each.owner is phrase and each.sort == "him" for each in rewrite.phrases
-    ):
+        return False
+    if phrase.is_vague or phrase.goes_by("her"):
         return True
-    if not olds:
-        is_subject = any(phrase in (*frame.doers, *frame.targets) for frame in rewrite.frames)
-        return (phrase.sort == "man" and is_subject) or origins[phrase.head] is None
-    if len(phrase.aliases) > 1 and phrase is not phrase.aliases[0]:
-        first = phrase.aliases[0]
-        rivals = [each for each in olds if each.is_person and not first.is_same(each)]
-        is_two = (
-            rivals
-            and any(first.is_same(each) for each in source.people)
-            and not any(first.is_same(each) and phrase.is_same(each) for each in source.people)
-        )
-        return not is_two
-    before = [source.text.word(at) for each in olds for at in _company(source, each)]
-    nearby = [source.text.word(at) for each in olds for at in source.text.statement(each.head)[:200]]
-    words = [rewrite.text.word(at) for at in company]
-    if any(each.is_a(*_GRAVE) and not _is_among(each, before) for each in words):
-        return any(
-            phrase in frame.targets + frame.doers and _is_among(frame.word, before)
-            for frame in rewrite.frames
-        ) and phrase.preposition in (None, "da")
-    return any(_is_among(each, nearby) for each in words) or (
-        not words and any(not _company(source, each) or len(each.aliases) > 1 for each in olds)
+    is_known = bool(source.mentions_of(phrase)) or (
+        phrase.goes_by("him") and source.case.status == "convicted"
+    )
+    return is_known and not old.word.is_a(*_TELLING)
+
+
+def _may_stand_for(source: Reading, new: Phrase, old: Phrase, frame: Frame) -> bool:
+    """ "Lui" for the brother, or the convicted husband for "l'uomo"."""
+    if None not in (new.gender, old.gender) and new.gender != old.gender:
+        return False
+    if source.mentions_of(new):
+        return False
+    if new.goes_by("him"):
+        is_free = all(alias.is_vague for alias in old.aliases) and not frame.word.is_a("found", "rescue")
+        return is_free and old.sort != "her" and source.case.status == "convicted"
+    return (
+        all(alias.is_vague for alias in new.aliases)
+        and (new.sort == "her") == (old.gender != "m" and not old.goes_by("him", "label"))
+        and new.gender is not None
+        and not _is_group(old)
     )
 
 
-def _is_among(word: Word, others: list[Word]) -> bool:
-    return any(not word.senses.isdisjoint(other.senses) for other in others)
+def _is_group(phrase: Phrase) -> bool:
+    return bool(phrase.nouns) and phrase.word.base.endswith("i") and phrase.word.base != "lui"
+
+
+def _stood_near(source: Reading, frame: Frame, phrase: Phrase) -> bool:
+    """For a verb that the source has as a noun: l'arresto del marito -> il marito è stato arrestato."""
+    text = source.text
+    around = text.clause if frame.word.is_a(*_TELLING) else text.statement
+    places = text.places_of(frame.word.senses)
+    mentions = [alias for each in source.mentions_of(phrase) for alias in each.aliases]
+    return any(not places or not places.isdisjoint(around(each.head)) for each in mentions)
+
+
+def _merges_two(source: Reading, phrase: Phrase) -> bool:
+    """The source tells of two people, and the rewrite makes them one."""
+    first = phrase.aliases[0]
+    if phrase is first or phrase.is_vague or first.is_vague or phrase.sort == first.sort != "person":
+        return False
+    ones, others = source.mentions_of(first), source.mentions_of(phrase)
+    is_stranger = phrase.sort == "him" and ones and not any(each.goes_by("him") for each in ones)
+    return (
+        bool(ones and (others or is_stranger))
+        and set(ones).isdisjoint(others)
+        and bool(first.nouns) == bool(phrase.nouns)
+    ) or bool(is_stranger and first.sort == "person" and first.name)
+
+
+def _keeps_place(source: Reading, rewrite: Reading, phrase: Phrase, origins: Origins) -> bool:
+    """For someone who has no part in a frame."""
+    if origins[phrase.head] in ("card.accused_by", "card.town") or phrase is not phrase.aliases[0]:
+        return True
+    if phrase.owned and phrase.owned.sort == "him":
+        return True  # l'ex compagno della madre
+    if phrase.sort == "him" and phrase.owned and phrase.owned.sort == "her":
+        return True  # la moglie di Ottavio Terzi
+    company = _company(rewrite, phrase)
+    if phrase.goes_by("him") and any(origins[at] == "card.status" for at in company):
+        return True  # il marito è accusato
+    olds = [each for alias in phrase.aliases for each in source.mentions_of(alias)]
+    return any(_is_placed_alike(source, each, rewrite, phrase) for each in olds)
+
+
+def _is_placed_alike(source: Reading, old: Phrase, rewrite: Reading, new: Phrase) -> bool:
+    before = source.text.senses_in(_company(source, old))
+    words = [rewrite.text.word(at) for at in _company(rewrite, new)]
+    if new.owned:
+        was_owned = old.aliases[0].owned
+        if was_owned and was_owned.is_person and new.owned.is_person:
+            return True  # the check on relationships judges it
+        return not new.owned.word.senses.isdisjoint(was_owned.word.senses if was_owned else before)
+    is_familiar = not words or not before or any(each.senses & before for each in words)
+    was = old.aliases[0].preposition
+    if new.preposition == was:
+        return (
+            is_familiar
+            or (bool(was) and not any(each.is_a(*_GRAVE) for each in words))
+            or (bool(was) and old not in source.players)
+        )
+    has_new_grave_word = any(each.is_a(*_GRAVE) and not each.senses & before for each in words)
+    return (
+        is_familiar and not has_new_grave_word and (None in (was, new.preposition) or old in source.players)
+    )
 
 
 def _company(reading: Reading, phrase: Phrase) -> list[int]:
-    """The nearest words of content on each side, within the statement."""
-    text = reading.text
-    statement, own = text.statement(phrase.head), phrase.aliases
-    sides = (range(own[0].start - 1, statement.start - 1, -1), range(own[-1].end, statement.stop))
-    clause = range(text.clause(own[0].head).start, text.clause(own[-1].end - 1).stop)
-    nearest = [next((at for at in side[:30] if _tells(text.word(at))), None) for side in sides]
-    found = [at for at in nearest if at is not None]
-    return [at for at in found if at in clause] or found
-
-
-def _tells(word: Word) -> bool:
-    return word.is_content and not word.is_a("adverb", "preposition", "doubt", "modal")
+    """The words of content in its clause; where there are none, in its statement."""
+    text, aliases = reading.text, phrase.aliases
+    own = {at for alias in aliases for at in range(alias.start, alias.end)}
+    clause = range(text.clause(aliases[0].head).start, text.clause(aliases[-1].end - 1).stop)
+    for span in (clause, text.statement(phrase.head)):
+        nearby = range(max(span.start, phrase.head - 30), min(span.stop, phrase.head + 30))
+        if found := [at for at in nearby if at not in own and text.word(at).is_content]:
+            return found
+    return []

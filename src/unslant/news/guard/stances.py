@@ -2,82 +2,97 @@
 
 from collections.abc import Iterator
 
-from unslant.news.guard.marks import Mark
-from unslant.news.guard.reading import Reading
+from unslant.news.guard.parsing.marks import Mark
+from unslant.news.guard.parsing.reading import Reading
+from unslant.news.guard.parsing.vocabulary import KILL
 from unslant.news.guard.verdict import Fault, Kind
-from unslant.news.guard.vocabulary import KILL
+
+_KINDS: dict[str, Kind] = {"negation": "negation", "doubt": "hedge", "attribution": "hedge"}
+_SPEAKER_WORDS = 8
 
 
 def stance_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
     for mark in source.marks.all:
-        if not _is_matched(mark, source, rewrite, everywhere=True):
-            yield Fault(_kind(mark), "lost", _written(mark, source))
+        if mark.stance in _KINDS and not _is_kept(mark, source, rewrite):
+            yield Fault(_KINDS[mark.stance], "lost", _written(source, mark))
     for mark in rewrite.marks.all:
-        if not _is_matched(mark, rewrite, source) and not _is_called_for(mark, source, rewrite):
-            yield Fault(_kind(mark), "added", _written(mark, rewrite))
+        if mark.stance in _KINDS and not (
+            _was_there(mark, source, rewrite) or _is_called_for(mark, source, rewrite)
+        ):
+            yield Fault(_KINDS[mark.stance], "added", _written(rewrite, mark))
 
 
-def _is_matched(mark: Mark, own: Reading, other: Reading, *, everywhere: bool = False) -> bool:
-    covered = other.marks.covered[mark.stance]
+def speaker(reading: Reading, mark: Mark) -> set[str]:
+    """The senses of the words for whoever an attribution names."""
+    text = reading.text
+    if frame := next((each for each in reading.frames if each.at == mark.at), None):
+        people = [alias for each in (frame.sure_doers or frame.targets[:1]) for alias in each.aliases]
+        return text.senses_in(at for each in people for at in range(each.start, (each.owner or each).end))
+    return text.senses_in(_source_words(reading, mark))
+
+
+def _source_words(reading: Reading, mark: Mark) -> range:
+    """ "La Procura" after "secondo", with "l'ipotesi della" or "quanto sostiene" before it."""
+    later = (each for each in reading.phrases if 0 <= each.start - mark.at < _SPEAKER_WORDS)
+    phrase = next(later, None)
+    while phrase and phrase.owner:
+        phrase = phrase.owner
+    return range(mark.at + 1, phrase.end if phrase else mark.at + 1)
+
+
+def _is_kept(mark: Mark, source: Reading, rewrite: Reading) -> bool:
     if mark.stance == "attribution":
-        has_voice = bool(covered or (other.text.quoted and not everywhere))
-        return has_voice and (not everywhere or _keeps_speaker(mark, own, other))
+        who, voices = speaker(source, mark), rewrite.marks.of("attribution")
+        return any(not who or who & speaker(rewrite, each) for each in voices)
+    covered = rewrite.marks.covered[mark.stance]
+    if mark.stance == "doubt" and source.text.word(mark.at).is_a("charge"):
+        covered = covered | rewrite.marks.covered["charge"]
     if mark.anchor is None or not covered:
         return bool(covered)
-    senses = own.text.word(mark.anchor).senses
-    places = other.text.places_of(senses)
+    senses = source.text.word(mark.anchor).senses
+    places = rewrite.text.places_of(senses)
     if not places:  # said in other words
-        stance = mark.stance
-        return sum(each.stance == stance for each in other.marks.all) >= sum(
-            each.stance == stance for each in own.marks.all
-        )
-    is_settled = KILL in senses and mark.stance == "doubt" and own.text.case.status == "convicted"
-    if everywhere and not is_settled and own.text.places_of(senses) <= own.marks.covered[mark.stance]:
+        return len(rewrite.marks.of(mark.stance)) >= _separate(source.marks.of(mark.stance))
+    # Beside a doubt of the source, a conviction lets the rewrite state the killing.
+    is_settled = KILL in senses and mark.stance == "doubt" and source.case.status == "convicted"
+    if not is_settled and source.text.places_of(senses) <= source.marks.covered[mark.stance]:
         return places <= covered
     return not places.isdisjoint(covered)
 
 
-def _keeps_speaker(mark: Mark, source: Reading, rewrite: Reading) -> bool:
-    def speakers(reading: Reading) -> list[frozenset[str]]:
-        named = [phrase for phrase in reading.phrases if phrase.preposition == "secondo"]
-        named += [
-            doer
-            for frame in reading.frames
-            if frame.word.is_a("attribution")
-            for doer in (*frame.doers, *frame.targets)
-        ]
-        return [alias.nouns | alias.name for phrase in named for alias in phrase.aliases]
+def _separate(marks: list[Mark]) -> int:
+    """ "Forse sarebbe" is one doubt."""
+    return len({mark.anchor for mark in marks})
 
-    speaker = next(
-        (each for each in source.phrases if each.preposition == "secondo" and 0 <= each.start - mark.at < 3),
-        None,
+
+def _was_there(mark: Mark, source: Reading, rewrite: Reading) -> bool:
+    if mark.stance == "attribution":
+        return bool(source.marks.covered["attribution"] or source.text.quoted)
+    covered = source.marks.covered[mark.stance]
+    if mark.anchor is None or not covered:
+        return bool(covered)
+    places = source.text.places_of(rewrite.text.word(mark.anchor).senses)
+    if not places:
+        return len(source.marks.of(mark.stance)) >= _separate(rewrite.marks.of(mark.stance))
+    return not places.isdisjoint(covered) or (
+        not source.text.senses_in(covered).isdisjoint(rewrite.text.senses_in(mark.scope))
+        and mark.stance == "doubt"
     )
-    return speaker is None or any(words & (speaker.nouns | speaker.name) for words in speakers(rewrite))
 
 
 def _is_called_for(mark: Mark, source: Reading, rewrite: Reading) -> bool:
-    """The card demands a hedge on an accusation, and an attribution may be said with a conditional."""
+    """An accusation from the card may always be hedged, and what is attributed may take a conditional."""
     if mark.stance == "negation":
         return False
-    if (
-        mark.stance == "doubt"
-        and source.marks.covered["attribution"]
-        and rewrite.text.word(mark.at).is_a("grammar")
-    ):
+    is_second_hand = source.marks.covered["attribution"] or source.marks.covered["charge"]
+    if mark.stance == "doubt" and is_second_hand and rewrite.text.word(mark.at).is_a("grammar"):
         return True
-    if source.text.case.status not in ("accused", "confessed"):
-        return False
-    return any(frame.at in mark.scope and frame.doers for frame in rewrite.deeds) or mark.stance == "charge"
+    accusations = [deed for deed in rewrite.deeds if deed.doers]
+    scope = rewrite.text.statement(mark.at) if rewrite.text.key(mark.at) == "ipotesi" else mark.scope
+    is_covered = any(each.at in scope or each.doers[0].head in scope for each in accusations)
+    return source.case.may_add_perpetrator and is_covered
 
 
-def _kind(mark: Mark) -> Kind:
-    return "negation" if mark.stance == "negation" else "hedge"
-
-
-def _written(mark: Mark, reading: Reading) -> str:
-    speaker = (
-        each.end
-        for each in reading.phrases
-        if each.preposition == "secondo" and 0 <= each.start - mark.at < 3
-    )
-    return reading.text.written(mark.at, next(speaker, None))
+def _written(reading: Reading, mark: Mark) -> str:
+    is_according = reading.text.word(mark.at).is_a("link")
+    return reading.text.written(mark.at, _source_words(reading, mark).stop if is_according else None)

@@ -6,10 +6,10 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 
 from unslant.news.case import Case
-from unslant.news.guard.passage import Passage
-from unslant.news.guard.reading import Reading
+from unslant.news.guard.parsing.passage import Passage
+from unslant.news.guard.parsing.reading import Reading
+from unslant.news.guard.parsing.vocabulary import DEATH, KILL, Word, entailed, word
 from unslant.news.guard.verdict import Addition, Fault, Kind, Origin
-from unslant.news.guard.vocabulary import DEATH, KILL, Word, entailed, word
 from unslant.news.italian.nouns import kinships
 
 Origins = list[Origin | None]
@@ -18,6 +18,7 @@ _KINDS: dict[str, Kind] = {
     "name": "name",
     "number": "number",
     "date": "number",
+    "amount": "number",
     "kin": "relationship",
     "nationality": "nationality",
     "opinion": "opinion",
@@ -29,36 +30,43 @@ _KINDS: dict[str, Kind] = {
     "attribution": "hedge",
 }
 _LABELS = "assassino assassina omicida killer colpevole autore autrice responsabile aggressore"
+_ACCUSATION = f"uccidere femminicidio {_LABELS} accusare presunto sostenere ritenere ipotesi ricostruzione"
+_STATUS_WORDS = {
+    "accused": _ACCUSATION,
+    "confessed": f"{_ACCUSATION} confessare",
+    "convicted": f"{_ACCUSATION} condannare",
+}
 
 
 def trace(source: Reading, rewrite: Reading) -> Origins:
     """An origin for every token."""
-    said, card = _said(source), _card_senses(source.text.case)
+    said, card = _said(source), _card_senses(source.case)
     keys = set(source.text.line.keys)
 
-    def origin(key: str, each: Word) -> Origin | None:
-        if not each.is_content:
+    def origin(at: int, each: Word) -> Origin | None:
+        if not each.is_content or (
+            each.is_a("doubt") and each.is_a("modal")
+        ):  # the check on hedges judges those
             return "grammar"
-        if not said.isdisjoint(each.senses) or (key in keys and not each.is_a("kill", "death")):
+        is_copied = rewrite.text.key(at) in keys and not each.is_a("kill", "death", "idiom")
+        if each.base == "femminicidio" and not is_copied and _is_charged(rewrite, at):
+            return None  # an offence of its own
+        if is_copied or not said.isdisjoint(each.senses):
             return "sentence"
-        if each.is_a("doubt") and each.is_a("modal"):
-            return "grammar"  # the check on hedges judges these
         return next((name for name, senses in card if not senses.isdisjoint(each.senses)), None)
 
-    return list(map(origin, rewrite.text.line.keys, rewrite.text.words))
+    return [origin(at, each) for at, each in enumerate(rewrite.text.words)]
 
 
-def untraced(rewrite: Passage, origins: Origins) -> Iterator[Fault]:
+def untraced(rewrite: Reading, origins: Origins) -> Iterator[Fault]:
     """A fault for each run of words from nowhere, split where their kind changes."""
-    kinds = [None if origin else _kind(each) for origin, each in zip(origins, rewrite.words, strict=True)]
+    text = rewrite.text
+    kinds = [None if origin else _kind(rewrite, at) for at, origin in enumerate(origins)]
     for kind, run in groupby(range(len(kinds)), kinds.__getitem__):
         if kind:
             places = list(run)
-            is_killing = kind == "unsupported" and KILL in rewrite.word(places[0]).senses
-            end = places[-1] + 1
-            while rewrite.word(end).is_a("filler"):
-                end += 1
-            yield Fault(kind, "killing" if is_killing else "added", rewrite.written(places[0], end))
+            is_killing = kind == "unsupported" and KILL in text.word(places[0]).senses
+            yield Fault(kind, "killing" if is_killing else "added", text.written(places[0], places[-1] + 1))
 
 
 def additions(source: Passage, rewrite: Passage, origins: Origins) -> tuple[Addition, ...]:
@@ -66,7 +74,7 @@ def additions(source: Passage, rewrite: Passage, origins: Origins) -> tuple[Addi
     is_new = _new_words(source, rewrite)
     origins = list(origins)
     for at in reversed(range(len(rewrite) - 1)):
-        leads = rewrite.word(at).is_a("determiner", "preposition", "according") and origins[at] == "grammar"
+        leads = rewrite.word(at).is_a("determiner", "preposition", "link") and origins[at] == "grammar"
         if leads and is_new[at + 1]:
             origins[at] = origins[at + 1]
     added = []
@@ -96,72 +104,73 @@ def _new_words(source: Passage, rewrite: Passage) -> list[bool]:
     return is_new
 
 
-def _kind(each: Word) -> Kind:
+def _kind(rewrite: Reading, at: int) -> Kind:
+    each = rewrite.text.word(at)
+    if each.is_a("act") and _is_charged(rewrite, at):
+        return "legal"
     return next((kind for name, kind in _KINDS.items() if name in each.classes), "unsupported")
+
+
+def _is_charged(rewrite: Reading, at: int) -> bool:
+    return "charge" in rewrite.marks.over(at) or bool(
+        rewrite.text.line.before("(reato|processo) (di|per)", at)
+    )
 
 
 def _said(source: Reading) -> set[str]:
     """The source's senses, and what its people and its grammar entail."""
     text = source.text
-    said = set(text.senses)
-    nouns = {noun for phrase in source.people for noun in phrase.nouns}
-    genders = {phrase.gender for phrase in source.people} | {
-        frame.target_gender
-        for frame in source.frames
-        if frame.is_violent or frame.word.is_a("death", "found")
-    }
-    if ("f" in genders or any(phrase.sort == "her" for phrase in source.people)) and not nouns & {"bambina"}:
+    said = text.senses | _relatives(source)
+    genders = {each.gender for each in (*source.people, *source.frames)}
+    if "f" in genders or any(phrase.sort == "her" for phrase in source.people):
         said |= {"donna", "femminicidio"} if KILL in said else {"donna"}
-    if "m" in genders:
+    if "m" in genders or any(deed.is_active and not deed.doers for deed in source.deeds):
         said.add("uomo")
-    for noun, kinship in kinships().items():  # a marito has a moglie, and a moglie a marito
-        if kinship.she_is and noun in nouns:
-            said.add(kinship.she_is)
-        if kinship.group == "partner" and kinship.gender == "m" and kinship.she_is in nouns:
-            said.add(noun)
     if KILL in said:
-        said.update(_LABELS.split())
-    if any(text.where("number")):
+        said.update(_LABELS.split(), ["qualcuno"])
+    if text.has("number"):
         said.add("anno")  # the check on numbers judges it
     if said.isdisjoint({"prima", "durante"}):
         said.add("dopo")
-    if "mentre" in text.line.keys:
+    if not {"mentre", "nel", "nella", "culmine"}.isdisjoint(text.line.keys):
         said.add("durante")
-    if DEATH in said and "per" in text.line.keys:
+    if DEATH in said and text.line.has("per|@da|dopo|seguito"):
         said.update(("causa", "causare", "provocare"))
+    if text.has("attribution"):
+        said.add("dire")
+    if text.has("doubt"):
+        said.add("forse")
     return said
+
+
+def _relatives(source: Reading) -> set[str]:
+    """A marito has a moglie, and a moglie a marito."""
+    nouns = {noun for phrase in source.people for noun in phrase.nouns}
+    found = {kinships()[noun].she_is or noun for noun in nouns & kinships().keys()}
+    partners = (
+        noun for noun, kinship in kinships().items() if (kinship.group, kinship.gender) == ("partner", "m")
+    )
+    return found | {noun for noun in partners if kinships()[noun].she_is in nouns}
 
 
 @lru_cache(maxsize=256)
 def _card_senses(case: Case) -> list[tuple[Origin, set[str]]]:
-    def senses(*values: str | None) -> set[str]:
-        passage = Passage(" , ".join(filter(None, values)), (), Case())
-        return entailed([*passage.words, *(word(key) for key in passage.line.keys)])
-
-    is_charged = case.status in ("accused", "confessed")
-    legal = {
-        "unknown": "",
-        "accused": "accusa accusato presunto",
-        "confessed": "confessione confessato presunto" + (" accusa accusato" if case.accused_by else ""),
-        "convicted": f"condannato condanna {_LABELS}",
-    }[case.status]
-    killing = f"uccidere femminicidio {_LABELS}" if case.may_add_perpetrator else None
-    him = ("uomo" if case.gender == "m" else "donna") if case.perpetrator or case.relationship else None
-    table: dict[Origin, set[str]] = {
-        "card.victim": senses(
-            case.victim, "donna vittima" if case.victim else None, "donne" if case.victims[1:] else None
-        ),
-        "card.relationship": senses(case.relationship, case.she_is),
-        "card.perpetrator": senses(case.perpetrator, him),
-        "card.accused_by": senses(case.accused_by if is_charged else None),
-        "card.status": senses(legal if case.may_add_perpetrator else None, killing),
-        "card.weapon": senses(case.weapon),
-        "card.town": senses(case.town, case.area),
-        "card.place": senses(case.place),
-        "card.year": senses(case.year),
+    him = "uomo" if case.gender == "m" else "donna"
+    values: dict[Origin, tuple[str | None, ...]] = {
+        "card.victim": (case.victim, case.victim and "donna vittima", "donne" if case.victims[1:] else None),
+        "card.relationship": (case.relationship, case.she_is),
+        "card.perpetrator": (case.perpetrator, him if case.perpetrator or case.relationship else None),
+        "card.accused_by": (case.accused_by if case.status != "unknown" else None,),
+        "card.status": (_STATUS_WORDS[case.status] if case.may_add_perpetrator else None,),
+        "card.weapon": (case.weapon,),
+        "card.town": (case.town, case.area),
+        "card.place": (case.place,),
+        "card.year": (case.year,),
     }
-    # A weapon or a name entails a victim, but only the status entails a killing.
-    return [
-        (origin, found if origin == "card.status" else found - {KILL, DEATH})
-        for origin, found in table.items()
-    ]
+    table = []
+    for origin, texts in values.items():
+        passage = Passage(" , ".join(filter(None, texts)), (), Case())
+        senses = entailed([*passage.words, *map(word, passage.line.keys)])
+        # A weapon entails a victim, but only the status entails a killing.
+        table.append((origin, senses if origin == "card.status" else senses - {KILL, DEATH}))
+    return table

@@ -1,0 +1,73 @@
+"""A time or a place must stay with the event that it belongs to."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from unslant.news.guard.parsing.frames import Frame
+from unslant.news.guard.parsing.reading import Reading
+from unslant.news.guard.parsing.vocabulary import Word
+from unslant.news.guard.verdict import Fault
+
+
+class _Circumstance(NamedTuple):
+    at: int
+    word: Word
+    events: list[Frame]  # the verbs that it goes with: both of "trovata strangolata"
+    is_denied: bool
+
+    def goes_with(self, other: "_Circumstance") -> bool:
+        return any(_is_same_event(mine, theirs) for mine in self.events for theirs in other.events)
+
+    def is_same_kind(self, other: "_Circumstance") -> bool:
+        return self.word.is_a("place") == other.word.is_a("place")
+
+
+def circumstance_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
+    olds = list(_circumstances(source))
+    card = source.case.place or ""
+    for new in _circumstances(rewrite):
+        same = [old for old in olds if old.word.is_like(new.word)]
+        if (
+            same
+            and all(_has_moved(old, new, olds) for old in same)
+            and new.word.base not in card.lower().split()
+        ):
+            yield Fault("unsupported", "moved", rewrite.text.written(new.at))
+
+
+def _has_moved(old: _Circumstance, new: _Circumstance, olds: list[_Circumstance]) -> bool:
+    rivals = [each for each in olds if each.is_same_kind(old) and not each.word.is_like(old.word)]
+    if old.is_denied != new.is_denied and any(each.is_denied == new.is_denied for each in rivals):
+        return new.is_denied  # non in casa ma in garage
+    if not old.events or not new.events or old.goes_with(new):
+        return False
+    # Where she was found is not where she was killed.
+    was_finding = all(
+        each.word.is_a("found", "legal") or (each.word.is_a("death") and len(old.events) > 1)
+        for each in old.events
+    )
+    if was_finding and all(each.is_violent for each in new.events):
+        return True
+    return any(each.goes_with(new) for each in rivals)
+
+
+def _is_same_event(first: Frame, second: Frame) -> bool:
+    return first.word.is_like(second.word) or (_is_killing(first) and _is_killing(second))
+
+
+def _is_killing(frame: Frame) -> bool:
+    """Also the verb of "l'omicidio è avvenuto"."""
+    return frame.kills or bool(frame.subject and frame.subject.word.is_a("act", "veil"))
+
+
+def _circumstances(reading: Reading) -> Iterator[_Circumstance]:
+    text = reading.text
+    verbs = [frame for frame in reading.frames if frame.form]
+    for at in text.where("date", "place"):
+        if text.word(at).form:
+            continue
+        clause = text.clause(at)
+        near = [each for each in verbs if each.at in clause]
+        earlier = [each for each in near if each.at < at]
+        events = [each for each in earlier if earlier[-1].at - each.at < 3] or near[:1]
+        yield _Circumstance(at, text.word(at), events, "negation" in reading.marks.over(at))

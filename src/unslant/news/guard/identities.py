@@ -1,0 +1,110 @@
+"""Who someone is: known names, relationships and nationalities must not be put together anew."""
+
+from collections.abc import Iterator
+
+from unslant.news.case import listed
+from unslant.news.guard.licence import is_elsewhere
+from unslant.news.guard.parsing.phrases import Phrase
+from unslant.news.guard.parsing.reading import Reading
+from unslant.news.guard.verdict import Fault
+from unslant.news.italian.names import PARTICLE
+from unslant.news.italian.patterns import is_in
+from unslant.news.italian.tokens import keys
+
+_REACH = 4  # words between a person and what describes them
+
+
+def identity_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
+    yield from _name_faults(source, rewrite)
+    for phrase in rewrite.people:
+        if phrase.word.is_a("kin") and not _is_known_relationship(source, phrase):
+            yield Fault("relationship", "added", rewrite.written(phrase))
+    for at in rewrite.text.where("nationality"):
+        places = source.text.places_of(rewrite.text.word(at).senses)
+        if places and not any(has_same_bearer(source, place, rewrite, at) for place in places):
+            yield Fault("nationality", "moved", rewrite.text.written(at))
+
+
+def minor_faults(rewrite: Reading) -> Iterator[Fault]:
+    """A minor's first name, or the surname where no adult on the card shares it."""
+    text, case = rewrite.text, rewrite.case
+    adults = [name for name in (*case.victims, case.perpetrator) if name and not case.is_minor(name)]
+    shared = {key for name in adults for key in keys(name)}
+    telling = {key for minor in listed(case.minors) for key in keys(minor) if key.isalpha()} - shared
+    for at, key in enumerate(text.line.keys):
+        if key in telling and not is_in(key, PARTICLE):
+            if at in text.named or text.written(at)[0].isupper() or text.line.text.islower():
+                yield Fault("minor", "named", text.written(at))
+
+
+def has_same_bearer(source: Reading, old: int, rewrite: Reading, new: int) -> bool:
+    """Whether an age or a nationality describes the same person in both."""
+    was, now = _bearer(source, old), _bearer(rewrite, new)
+    if was is None or now is None:
+        return True
+    others = [alias for alias in now.aliases if alias.name or alias.head != new]
+    if not others or any(alias.is_same(was) for alias in others):
+        return True
+    is_someone_else = any(now.is_same(other) for other in source.people if other not in was.aliases)
+    is_woman, was_woman = (each.goes_by("her") or each.gender == "f" for each in (now, was))
+    return not is_someone_else and (
+        is_woman == was_woman or (was.gender is None and was.is_vague and was.head == old)
+    )
+
+
+def _bearer(reading: Reading, at: int) -> Phrase | None:
+    earlier = [phrase for phrase in reading.people if phrase.start <= at < phrase.end + _REACH]
+    if not earlier or any(
+        each.form or each.is_a("legal") for each in reading.text.words[earlier[-1].end : at]
+    ):
+        return None
+    return earlier[-1]
+
+
+def _name_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
+    """One person's first name with another's surname; the card's victim where the source tells of another."""
+    case, home = source.case, source.text.people.home
+    written = [phrase.name - home for phrase in source.phrases if phrase.name]
+    known = [*(frozenset(keys(name)) for name in (*case.victims, case.perpetrator) if name), *written]
+    words = frozenset().union(*known)
+    for phrase in rewrite.people:
+        name = phrase.name - home
+        if name and name <= words and not any(name <= each for each in known):
+            yield Fault("name", "added", rewrite.written(phrase))
+        elif name and phrase.sort == "her" and name.isdisjoint(source.text.line.keys) and name <= words:
+            if is_elsewhere(source) or any(
+                each.sort == "person" and each.word.is_a("kin") and source.mentions_of(each)
+                for each in phrase.aliases
+            ):
+                yield Fault("wrong_person", "other_case", rewrite.written(phrase))
+
+
+def _is_known_relationship(source: Reading, phrase: Phrase) -> bool:
+    """Not an ex made a husband, nor someone's brother made another's."""
+    case = source.case
+    if phrase.sort == "him" and not phrase.name:
+        return True
+    namesakes = [each for each in source.people if each.nouns & phrase.nouns]
+    if any(each.is_ex == phrase.is_ex and _has_same_owner(each, phrase) for each in namesakes):
+        return True
+    on_card = {*case.relationship_words, *(case.she_is or "").split()} - {"ex"}
+    if phrase.nouns & on_card:
+        if (
+            phrase.owned
+            and case.relationship_noun not in phrase.nouns
+            and phrase.word.base in case.relationship_words
+        ):
+            return True  # l'ex compagno *della madre*
+        is_theirs = phrase.owner is None or phrase.owner.sort in ("her", "him", "thing")
+        return (
+            is_theirs and phrase.is_ex == ("ex" in case.relationship_words) and phrase.goes_by("her", "him")
+        )
+    return not namesakes and phrase.is_ex == any(each.is_ex for each in source.people)
+
+
+def _has_same_owner(old: Phrase, new: Phrase) -> bool:
+    was, now = (each.owner if each.owner and each.owner.is_person else None for each in (old, new))
+    if was and now:
+        return now.is_same(was) or (now.is_vague and now.gender == was.gender)
+    only = was or now
+    return only is None or only.sort in ("her", "him") or not only.nouns

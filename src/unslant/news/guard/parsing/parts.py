@@ -1,0 +1,186 @@
+"""Who does what to whom: gives every frame its doers and its targets."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from unslant.news.guard.parsing.frames import Frame, verb_frames
+from unslant.news.guard.parsing.passage import Passage
+from unslant.news.guard.parsing.phrases import Phrase
+from unslant.news.guard.parsing.subjects import Layout, Subjects, is_bare
+
+_COMPANIONS = (None, "con", "insieme")
+
+
+def find_frames(passage: Passage, phrases: list[Phrase]) -> list[Frame]:
+    layout = Layout(passage, phrases)
+    nouns = [frame for phrase in phrases if (frame := _noun_frame(layout, phrase))]
+    clefts = dict(_clefts(layout))
+    subjects = Subjects(layout, list(clefts), (each for frame in nouns for each in frame.targets))
+    verbs = list(verb_frames(passage))
+    for frame in verbs:
+        subjects.assign(frame)
+        (_fill_active if frame.is_active else _fill_passive)(layout, subjects, frame)
+    for first, second in reversed(list(pairwise(verbs))):
+        _share(passage, first, second)
+    for noun in nouns:
+        _charge(passage, noun, verbs)
+    return sorted([*verbs, *nouns, *_bare_clefts(layout, clefts, verbs)], key=lambda frame: frame.at)
+
+
+def _fill_active(layout: Layout, subjects: Subjects, frame: Frame) -> None:
+    frame.doers = _with_partners(layout, frame.subject)
+    following = layout.following(frame.at)
+    antecedent = subjects.antecedent(frame)
+    if frame.clitic or frame.word.is_a("intransitive", "suicide"):
+        return
+    if antecedent and frame.subject and frame.subject.start > antecedent.start and not following:
+        frame.targets = [antecedent]  # Ilde, che il marito ha ucciso
+    elif following and following is not frame.subject and following not in subjects.clefts:
+        frame.targets = _with_partners(layout, following)
+        subjects.taken.update(alias for each in frame.targets for alias in each.aliases)
+    if frame.is_violent and not any(each.is_person for each in frame.targets):
+        frame.targets = _dative(layout, frame) or frame.targets
+
+
+def _fill_passive(layout: Layout, subjects: Subjects, frame: Frame) -> None:
+    frame.targets = _with_partners(layout, frame.subject)
+    if frame.subject and frame.subject.start > frame.at:
+        subjects.taken.update(frame.subject.aliases)
+    if (
+        frame.is_harm
+        and frame.word.is_a("idiom", "deal")
+        and not any(each.is_person for each in frame.targets)
+    ):
+        frame.targets = _dative(layout, frame) or frame.targets  # è costato la vita a Ilde
+    frame.doers = _with_partners(layout, _agent(layout, frame))
+    frame.is_violent |= frame.word.is_a("death") and bool(frame.doers)
+    # In "trovata strangolata dal fratello", he may have done either.
+    text = layout.passage
+    is_found_so = frame.is_violent and text.word(text.previous(frame.start)).is_a("found")
+    if is_found_so or (frame.word.is_a("found") and text.word(frame.at + 1).is_a("kill", "wound")):
+        frame.guessed += frame.doers
+
+
+def _dative(layout: Layout, frame: Frame) -> list[Phrase]:
+    after = layout.after(frame.at, layout.passage.clause(frame.at).stop)
+    return [each for each in after if each.preposition in ("a", "contro", "su") and each.is_person][:1]
+
+
+def _agent(layout: Layout, frame: Frame) -> Phrase | None:
+    text = layout.passage
+    statement = text.statement(frame.at)
+    first = frame.at + 1 + frame.word.is_a("found")  # trovata morta dal fratello
+    verbs = (at for at in range(first, statement.stop) if _begins_verb(text, at))
+    after = layout.after(frame.at, next(verbs, statement.stop))
+    fronted = layout.before(frame.start, text.clause(frame.at).start) if frame.form == "finite" else []
+    allowed = ("agent",) if frame.word.is_a("death") else ("agent", "da")
+    agents = [each for each in (*after, *fronted) if each.preposition in allowed and each.sort != "thing"]
+    return next((each for each in agents if each.is_person), agents[0] if agents else None)
+
+
+def _begins_verb(text: Passage, at: int) -> bool:
+    each = text.word(at)
+    is_mortally = each.is_a("idiom") and each.is_a("kill") and not each.base
+    return (each.form is not None and not is_mortally) or each.is_a("be", "have")
+
+
+def _with_partners(layout: Layout, phrase: Phrase | None) -> list[Phrase]:
+    """Il marito e il fratello; dal marito insieme al fratello."""
+    if phrase is None:
+        return []
+    text, group = layout.passage, [phrase]
+    end = max((alias.owner or alias).end for alias in phrase.aliases)
+    for other in layout.after(end - 1, len(text))[:2]:
+        is_joined = text.line.fills("(,)? (e|ed|o)", end, other.start) and other.preposition in (
+            None,
+            phrase.preposition,
+        )
+        is_with = other.preposition in _COMPANIONS[1:] and all(
+            each.is_a("link", "filler") or each.base == "," for each in text.words[end : other.start]
+        )
+        if other.is_person and (is_with or (is_joined and not _opens_clause(text, other, phrase))):
+            group.append(other)
+            end = other.end
+    for other in layout.before(phrase.start)[:1]:
+        is_joined = text.line.fills("e|ed|o", other.end, phrase.start) and is_bare(other)
+        if is_joined and other.is_person and text.line.has("*no|*ero", phrase.end, phrase.end + 3):
+            group.append(other)
+    return group
+
+
+def _opens_clause(text: Passage, phrase: Phrase, first: Phrase) -> bool:
+    """In "ha ucciso Ilde e il figlio è fuggito", the son is not killed."""
+    following = text.word(max(alias.end for alias in phrase.aliases))
+    if following.base == ",":
+        following = text.word(text.clause(phrase.end).stop + 1)
+    has_verb = following.form == "finite" or following.is_a("be", "have", "clitic", "negation", "modal")
+    is_plural = following.base.endswith(("no", "ero")) and not first.preposition
+    return not phrase.preposition and has_verb and not is_plural
+
+
+def _share(text: Passage, first: Frame, second: Frame) -> None:
+    """Picchiata e uccisa dal marito; ha picchiato e ucciso Ilde."""
+    if not (first.is_violent and second.is_violent) or first.is_active != second.is_active:
+        return
+    is_adjacent = all(
+        each.is_a("adverb", "mark", "grammar") for each in text.words[first.at + 1 : second.start]
+    )
+    is_same_subject = second.form == "participle" and text.key(text.clause(second.at).start) in ("e", "ed")
+    if first.is_active and is_adjacent and not first.targets and not first.clitic:
+        first.targets = second.targets
+    elif not first.is_active and not first.doers and (is_adjacent or is_same_subject):
+        first.doers = second.doers
+        first.guessed += [each for each in second.doers if each in second.guessed]
+
+
+def _noun_frame(layout: Layout, phrase: Phrase) -> Frame | None:
+    text = layout.passage
+    frame = Frame(phrase.head, phrase.start, phrase.word, is_violent=True)
+    owner = phrase.owner if phrase.owner and phrase.owner.is_person else None
+    later = layout.after(phrase.start, text.clause(phrase.head).stop)
+    if label := next((each for each in text.words[phrase.head : phrase.end] if each.is_a("label")), None):
+        frame.word, frame.doers, frame.targets = label, [phrase], [owner] if owner else []
+    elif phrase.word.is_a("act", "attack", "death"):
+        named = [each for each in later[:1] if each.start == phrase.end and each.name and is_bare(each)]
+        frame.targets = _with_partners(layout, owner) or [each for each in named if each.is_person]
+        by = next((each for each in later if each.preposition == "agent"), None)
+        frame.doers = _with_partners(layout, by)
+        frame.is_violent = not phrase.word.is_a("death") or bool(frame.doers)
+    elif (phrase.word.is_a("blow") or phrase.word.base == "vittima") and owner and owner.sort != "her":
+        frame.doers = [owner]
+    else:
+        return None
+    return frame
+
+
+def _charge(text: Passage, noun: Frame, verbs: list[Frame]) -> None:
+    """Who is arrested for the murder, or confesses it, is said to have done it."""
+    if noun.doers or not noun.word.is_a("act", "attack"):
+        return
+    clause = text.clause(noun.at)
+    for verb in verbs:
+        if verb.at in clause and verb.word.is_a("charge"):
+            accused = verb.doers if verb.word.is_a("admit") else verb.targets
+            noun.doers = [each for each in accused if each.is_person]
+            noun.guessed += [each for each in noun.doers if each in verb.guessed]
+
+
+def _clefts(layout: Layout) -> Iterator[tuple[Phrase, int]]:
+    """Each phrase that follows "è" or "è stato", with the place of that word."""
+    text = layout.passage
+    for phrase in layout.phrases:
+        at = phrase.start - 1
+        while text.word(at).is_a("adverb") or text.key(at) == "proprio":
+            at -= 1
+        if text.word(at).is_a("be") and not phrase.preposition and not phrase.word.is_a("time"):
+            yield phrase, at
+
+
+def _bare_clefts(layout: Layout, clefts: dict[Phrase, int], verbs: list[Frame]) -> Iterator[Frame]:
+    """ "È stato il fratello" needs no verb to accuse."""
+    text = layout.passage
+    used = {frame.subject for frame in verbs if frame.form == "infinitive"}
+    for phrase, at in clefts.items():
+        if phrase.is_person and phrase not in used and text.key(at) in ("stato", "stata", "stati"):
+            doers = _with_partners(layout, phrase)
+            yield Frame(at, at - 1, text.word(at), "finite", is_active=True, is_violent=True, doers=doers)

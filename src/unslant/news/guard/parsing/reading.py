@@ -1,0 +1,51 @@
+"""All that the guard makes of one text."""
+
+from functools import cached_property, lru_cache
+
+from unslant.news.case import Case
+from unslant.news.guard.parsing.aliases import join_aliases
+from unslant.news.guard.parsing.frames import Frame
+from unslant.news.guard.parsing.marks import Marks
+from unslant.news.guard.parsing.parts import find_frames
+from unslant.news.guard.parsing.passage import Passage
+from unslant.news.guard.parsing.phrases import Phrase, noun_phrases
+from unslant.news.italian.tokens import Span
+
+
+class Reading:
+    def __init__(self, text: str, quoted: tuple[Span, ...], case: Case) -> None:
+        self.case = case
+        self.text = Passage(text, quoted, case)
+        self.phrases = noun_phrases(self.text)
+        join_aliases(self.text, self.phrases)
+        self.frames = find_frames(self.text, self.phrases)
+        self.marks = Marks(self.text)
+        self.people = [phrase for phrase in self.phrases if phrase.is_person]
+        self.deeds = [frame for frame in self.frames if frame.is_violent]
+        self.harms = [frame for frame in self.frames if frame.is_harm]
+
+    @cached_property
+    def players(self) -> set[Phrase]:
+        """All who have a part in a frame, under each of their names."""
+        return {
+            alias
+            for frame in self.frames
+            for each in (*frame.doers, *frame.targets)
+            for alias in each.aliases
+        }
+
+    def mentions_of(self, phrase: Phrase) -> list[Phrase]:
+        """Those of a person in the other text."""
+        return [each for each in self.phrases if each.sort != "thing" and phrase.is_same(each)]
+
+    def verb_for(self, phrase: Phrase) -> Frame | None:
+        """The verb of its clause that a phrase hangs on: the last before it, or else the first after."""
+        clause = self.text.clause(phrase.head)
+        verbs = [frame for frame in self.frames if frame.form and frame.at in clause]
+        return next((each for each in reversed(verbs) if each.at < phrase.start), verbs[0] if verbs else None)
+
+    def written(self, phrase: Phrase) -> str:
+        return self.text.written(phrase.start, phrase.end)
+
+
+read = lru_cache(maxsize=64)(Reading)  # a source is read once for all its candidates

@@ -1,0 +1,70 @@
+"""Everyone whom a rewrite makes a victim must be one in the source, or be the card's."""
+
+from collections.abc import Iterator
+
+from unslant.news.guard.parsing.frames import Frame
+from unslant.news.guard.parsing.phrases import Phrase
+from unslant.news.guard.parsing.reading import Reading
+from unslant.news.guard.parsing.vocabulary import entailed
+from unslant.news.guard.verdict import Fault
+from unslant.news.italian.nouns import kinships
+
+
+def victim_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
+    for frame in rewrite.harms:
+        alike = [each for each in source.harms if not frame.word.senses.isdisjoint(entailed([each.word]))]
+        alike = alike or source.harms
+        for target in frame.sure_targets:
+            if target.is_person and not _suffers(source, alike, target):
+                yield Fault("wrong_person", "target", rewrite.written(target))
+        genders = {each.gender for each in alike} | {
+            one.gender for each in alike for one in each.targets if one.is_person
+        }
+        if frame.gender == "m" and not frame.targets and "f" in genders and "m" not in genders:
+            yield Fault("wrong_person", "target", rewrite.text.written(frame.at))
+        if frame.is_violent and frame.form and _is_future(rewrite, frame):
+            if alike and not any(_is_future(source, each) for each in alike):
+                yield Fault("unsupported", "added", rewrite.text.written(frame.start, frame.at + 1))
+
+
+def _suffers(source: Reading, harms: list[Frame], target: Phrase) -> bool:
+    known = [each for frame in harms for each in frame.targets if each.sort != "thing"]
+    known += [each for each in source.people if each.owned and each.owned.word.base in ("corpo", "cadavere")]
+    if any(alias.is_same(each) for each in known for alias in target.aliases):
+        return True
+    is_open = not harms or any(_leaves_open(frame) for frame in harms)
+    if target.goes_by("her"):
+        return is_open or any(_may_be_her(each, target) for each in known)
+    mentions = source.mentions_of(target)
+    if not mentions:
+        return _is_wife(source, target)
+    # A woman whose name nobody knows, and who does nothing in the source.
+    is_idle = not any(each in frame.doers for frame in source.frames for each in mentions)
+    return is_open and is_idle and target.gender != "m" and not target.nouns
+
+
+def _leaves_open(frame: Frame) -> bool:
+    """It does not say who the victim is, nor that it is a man."""
+    return not any(each.is_person for each in frame.sure_targets) and (
+        frame.gender != "m" or bool(frame.targets)
+    )
+
+
+def _may_be_her(old: Phrase, new: Phrase) -> bool:
+    """ "La donna" can stand for any woman, but the card's victim not for "una vicina"."""
+    return old.gender != "m" and (not new.name or not old.is_person)
+
+
+def _is_wife(source: Reading, target: Phrase) -> bool:
+    """ "Uccisa dal marito" says that she is the wife."""
+    doers = (alias for frame in source.deeds for doer in frame.doers for alias in doer.aliases)
+    return any(kinships()[doer.word.base].she_is in target.nouns for doer in doers if doer.word.is_a("kin"))
+
+
+def _is_future(reading: Reading, frame: Frame) -> bool:
+    words = reading.text.words[frame.start : frame.at + 1]
+    return (
+        len(words) < 4
+        and any(each.is_a("future") for each in words)
+        and not any(each.is_a("have") or each.base.startswith("stat") for each in words)
+    )

@@ -1,0 +1,42 @@
+"""Reads the tables of sentences beside it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from unslant.news.case import STATUSES, Case
+
+CARD = Case(
+    victim="Ilde Bellandi",
+    perpetrator="Ottavio Terzi",
+    relationship="marito",
+    weapon="coltello",
+    town="Valdirosa",
+    accused_by="la Procura",
+)
+VARIANTS = {
+    "two victims": {"victim": "Ilde Bellandi, Tosca Bellandi"},
+    "no accuser": {"accused_by": None},
+    "minor": {"minors": "Tosca Terzi"},
+    "nuora": {"relationship": "nuora", "perpetrator": "Nerina Terzi"},
+}
+
+
+def card(heading):
+    """`none`, or a status and then a variant or another relationship."""
+    status, _, variant = heading.partition(", ")
+    if status not in STATUSES:
+        return None
+    return replace(
+        CARD, status=status, **(VARIANTS.get(variant, {"relationship": variant}) if variant else {})
+    )
+
+
+def rows(name):
+    heading = source = ""
+    for line in Path(__file__).with_name(f"{name}.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            heading = line.strip("[]")
+        elif "=>" in line and not line.startswith("#"):
+            first, *rest = (cell.strip() for cell in line.split("=>"))
+            source = first or source
+            yield heading, source, *rest
