@@ -13,17 +13,34 @@ if TYPE_CHECKING:
     from unslant.debias.eraser import Eraser
     from unslant.debias.fit import fit_eraser
     from unslant.debias.pipeline import debias_model
+    from unslant.news.case import Case
+    from unslant.news.checking import check_file
+    from unslant.news.flags.rules import load_rules
+    from unslant.news.guard.check import check_rewrite
+    from unslant.news.perception.scorer import load_scorer
+    from unslant.news.perception.training import train_scorer
+    from unslant.news.review import Reviewer, review_article
+    from unslant.news.scoring import score_file
 
 __all__ = [
+    "Case",
     "Eraser",
+    "Reviewer",
     "UnslantError",
     "UnslantWarning",
     "__version__",
     "audit_model",
+    "check_file",
+    "check_rewrite",
     "debias_model",
     "fit_eraser",
     "load_encoder",
+    "load_rules",
+    "load_scorer",
+    "review_article",
+    "score_file",
     "swap_corpus",
+    "train_scorer",
 ]
 
 # Imported on first use, which keeps `import unslant` and `unslant --help` instant.
@@ -34,6 +51,15 @@ _LAZY = {
     "fit_eraser": "debias.fit",
     "load_encoder": "core.encoders.load",
     "swap_corpus": "debias.counterfactual.corpus",
+    "Case": "news.case",
+    "Reviewer": "news.review",
+    "review_article": "news.review",
+    "check_rewrite": "news.guard.check",
+    "check_file": "news.checking",
+    "load_scorer": "news.perception.scorer",
+    "score_file": "news.scoring",
+    "train_scorer": "news.perception.training",
+    "load_rules": "news.flags.rules",
 }
 
 

@@ -11,7 +11,7 @@ from types import FrameType
 from typing import NoReturn
 
 from unslant import UnslantError, UnslantWarning, __version__
-from unslant.cli import audit, debias, swap, train
+from unslant.cli import audit, check, debias, review, score, swap, train
 from unslant.cli.status import Status
 
 BAD_INPUT = 2
@@ -28,7 +28,8 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="unslant", description="Measure and remove social slant in sentences.")
     parser.add_argument("--version", action="version", version=f"unslant {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, command in (("debias", debias), ("audit", audit), ("swap", swap), ("train", train)):
+    for command in (debias, audit, swap, review, score, check, train):
+        name = command.__name__.rpartition(".")[2]
         subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
         command.add_arguments(subparser)
         subparser.set_defaults(command=command.run)
@@ -41,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with Status() as status, warnings.catch_warnings():
             warnings.simplefilter("default", UnslantWarning)
             warnings.showwarning = lambda message, *_, **__: status.note(f"unslant: warning: {message}")
-            arguments.command(arguments, status)
+            exit_status: int | None = arguments.command(arguments, status)
             sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         _discard_output()
@@ -54,7 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         print(f"unslant: error: {error}", file=sys.stderr)
         return BAD_INPUT
-    return 0
+    return exit_status or 0
 
 
 def run() -> NoReturn:

@@ -24,6 +24,7 @@ _ALSO_ADJECTIVE = (
     "@nationality|@aged|giovan*|anzian[oa]|omicida|vicin[oai]|piccol[oa]|minore|legale|familiar[ei]"
 )
 _ALSO_VERB = "@legal_step|commessa|impiegat[ae]|delegata|volontaria|universitaria|colpevole"
+_LIKE_A_TRADE = "*trice|*iera|*aia|*ologa|*nista|*rista|*lista"  # no list of occupations is whole
 _LEAD = "(@determiner)? (@possessive)? (@person_adjective|altr[oaie]|second[oa]|terz[oa]|nuov[oa]|ex -?){0,3}"
 _TRAIL = """di (circa|soli|appena|quasi|nemmeno)? @numeral anni|@aged|@nationality|italian[oa]|@occupation_f
     |di origin[ei] _|giovane|anzian[oa]|incinta|sindacale|elementare|di (casa|famiglia|lavoro)"""
@@ -131,7 +132,7 @@ class People:
         line = self.line
         key, following = line.key(at), line.key(at + 1)
         if key not in kinships() and key != self.case.relationship_noun and not is_in(key, _HEAD):
-            return False
+            return is_in(key, _LIKE_A_TRADE) and bool(line.at("@killed|@found @lifeless", at + 1))
         if key == "ex":
             return (
                 not following[:1].isalnum()
@@ -221,7 +222,9 @@ class People:
             return "woman"
         if is_in(noun, "@culprit"):
             return "culprit"
-        if is_in(noun, "@woman"):
+        if is_in(noun, "@woman") or (
+            is_in(noun, _LIKE_A_TRADE) and not is_in(noun, _HEAD) and noun not in kinships()
+        ):
             return "man" if gender == "m" else "woman"
         if is_in(noun, "mamma|madre") and start == at and not is_in(line.key(at + 1), "@di|e"):
             return "woman"  # a headline's "Mamma uccisa"

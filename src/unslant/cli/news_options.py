@@ -1,0 +1,55 @@
+"""Arguments that the commands for news share."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from unslant import UnslantError
+from unslant.cli.status import Status
+
+if TYPE_CHECKING:
+    from unslant.news.case import Case
+    from unslant.news.perception.scorer import Scorer
+
+
+def add_case(parser: ArgumentParser) -> None:
+    parser.add_argument("--case", metavar="CARD", help="what is known of the case, as TOML or JSON")
+    parser.add_argument(
+        "--language", "--lang", choices=("it", "en"), default="it", help="of the explanations (default: it)"
+    )
+
+
+def add_column(parser: ArgumentParser) -> None:
+    parser.add_argument("--column", metavar="NAME", help="the column of a table that holds the sentences")
+
+
+def add_scorer(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("scorer")
+    group.add_argument(
+        "--scorer",
+        action="append",
+        metavar="FILE|MODEL",
+        help="a file from `unslant train scorer`; or a Hugging Face regression model, as NAME or "
+        "DIMENSION=NAME, which may be repeated (default: the built-in scorer)",
+    )
+    group.add_argument(
+        "--encoder", metavar="MODEL", help="a folder that holds the scorer's encoder, to work offline"
+    )
+    group.add_argument("--device", help="cpu, cuda, cuda:1, mps (default: a GPU if there is one)")
+
+
+def take_case(arguments: Namespace) -> "Case":
+    from unslant.news.case import load_case
+
+    if arguments.case == "-" == arguments.file:
+        raise UnslantError("FILE and --case cannot both be standard input. Put the card in a file.")
+    return load_case(arguments.case)
+
+
+def scorer_loader(arguments: Namespace, status: Status) -> Callable[[], "Scorer"]:
+    """Loading takes seconds, so it waits until the user's files have proved readable."""
+    from unslant.news.perception.scorer import load_scorer
+
+    return lambda: load_scorer(
+        arguments.scorer, encoder=arguments.encoder, device=arguments.device, progress=status
+    )

@@ -1,0 +1,62 @@
+"""Show where an Italian report hides the perpetrator, and suggest wordings that invent nothing."""
+
+import json
+from argparse import ArgumentParser, Namespace
+
+from unslant.cli import news_options
+from unslant.cli.status import Status
+
+FLAGGED = 1
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "file", metavar="FILE", help="an article (.txt, .md, .docx, .html), a table of sentences, or -"
+    )
+    news_options.add_case(parser)
+    parser.add_argument(
+        "--engine", default="rules", metavar="NAME", help="what writes the suggestions: rules"
+    )
+    parser.add_argument(
+        "--rules", action="append", default=[], metavar="FILE", help="your own flag rules; may be repeated"
+    )
+    parser.add_argument(
+        "--off", action="append", default=[], metavar="RULES", help="rules to switch off, with commas between"
+    )
+    news_options.add_column(parser)
+    news_options.add_scorer(parser)
+    output = parser.add_argument_group("output")
+    output.add_argument("--json", action="store_true", help="print a line of JSON per sentence")
+    output.add_argument("--report", metavar="FILE.html", help="also write the review as a web page")
+    output.add_argument("--force", action="store_true", help="replace the report if it exists")
+    output.add_argument("--strict", action="store_true", help="exit with status 1 if anything is flagged")
+
+
+def run(arguments: Namespace, status: Status) -> int:
+    from unslant.cli.review_view import print_review
+    from unslant.core.atomic import check_target, write_file
+    from unslant.news.flags.rules import load_rules
+    from unslant.news.review import Reviewer
+
+    case = news_options.take_case(arguments)
+    if arguments.report is not None:
+        inputs = filter(None, (arguments.file, arguments.case, *arguments.rules))
+        check_target(arguments.report, folder=False, force=arguments.force, inputs=inputs)
+    off = [name for names in arguments.off for name in names.replace(",", " ").split()]
+    rules = load_rules(arguments.rules, off)
+    reviewer = Reviewer(
+        news_options.scorer_loader(arguments, status), arguments.engine, rules, arguments.language
+    )
+    review = reviewer.review_file(arguments.file, case, status, arguments.column)
+    if arguments.report is not None:
+        from unslant.news.report.page import render_review
+
+        write_file(arguments.report, render_review(review), force=arguments.force)
+        status.note(f"Wrote {arguments.report}")
+    status.stop()
+    if arguments.json:
+        for sentence in review.sentences:
+            print(json.dumps(sentence.as_dict()))
+    else:
+        print_review(review)
+    return FLAGGED if arguments.strict and review.flag_count else 0

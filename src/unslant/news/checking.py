@@ -1,0 +1,36 @@
+"""A table of rewrites -> the guard's verdicts, streamed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from unslant.core.atomic import StrPath
+from unslant.core.errors import UnslantError
+from unslant.core.progress import Progress, silent
+from unslant.core.readers.lines import display_name
+from unslant.news.case import Case, CaseLike, load_case
+from unslant.news.guard.check import check_rewrite
+from unslant.news.guard.verdict import Language, Verdict
+from unslant.news.reading.rows import read_rewrites
+
+
+@dataclass(frozen=True)
+class CheckedRewrite:
+    source: str
+    rewrite: str
+    place: str
+    verdict: Verdict
+
+
+def check_file(
+    path: StrPath, case: CaseLike = None, *, language: Language = "it", progress: Progress = silent
+) -> Iterator[CheckedRewrite]:
+    """A row's own card takes the place of `case`, whole."""
+    default = load_case(case)
+    for done, row in enumerate(read_rewrites(path)):
+        progress("Checking rewrites", done)
+        try:
+            card = default if row.case is None else Case.from_mapping(row.case, "its case")
+            verdict = check_rewrite(row.source, row.rewrite, card, language=language)
+        except UnslantError as error:
+            raise UnslantError(f"{display_name(path)}, {row.place}: {error}") from error
+        yield CheckedRewrite(row.source, row.rewrite, row.place, verdict)

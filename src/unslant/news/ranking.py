@@ -1,0 +1,56 @@
+"""Guarded wordings -> the few that are worth an editor's time, best first."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from unslant.news.guard.verdict import Verdict
+from unslant.news.results import BLAME, Scores, Suggestion
+from unslant.news.sentence import Sentence
+
+MAX_SUGGESTIONS = 3
+REPEAT_AFTER = 5  # sentences that must pass before he is named in the same way again
+
+_CONTENT_WEIGHT = 1.0  # losing a tenth of the content costs as much as 0.1 of blame
+_NAMINGS = ("card.relationship", "card.perpetrator")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    text: str
+    verdict: Verdict
+
+
+def ranked(scores: Scores, candidates: Iterable[tuple[Candidate, Scores]]) -> list[Suggestion]:
+    """An addition that moves no blame is not worth its words; a rearrangement costs none."""
+    suggestions = []
+    for candidate, new in candidates:
+        gain = round(new[BLAME] - scores[BLAME], 4) if BLAME in scores else None
+        verdict = candidate.verdict
+        suggestion = Suggestion(candidate.text, new, gain, round(verdict.content_kept, 4), verdict.added)
+        if gain is None or gain > 0 or not _naming(suggestion):
+            suggestions.append(suggestion)
+    return sorted(
+        suggestions, key=lambda each: -(each.blame_gained or 0) - _CONTENT_WEIGHT * each.content_kept
+    )
+
+
+def without_repeats(
+    sentences: Sequence[Sentence], suggestions: Sequence[Sequence[Suggestion]]
+) -> Iterator[list[Suggestion]]:
+    """Drop a naming that led a suggestion shortly before. A headline is read apart from its article."""
+    last_used: dict[frozenset[str], int] = {}
+    for at, (sentence, own) in enumerate(zip(sentences, suggestions, strict=True)):
+        if sentence.is_headline:
+            yield list(own)
+            continue
+        recent = {
+            origin for naming, used in last_used.items() if at - used <= REPEAT_AFTER for origin in naming
+        }
+        fresh = [suggestion for suggestion in own if recent.isdisjoint(_naming(suggestion))]
+        if fresh:
+            last_used[_naming(fresh[0])] = at
+        yield fresh
+
+
+def _naming(suggestion: Suggestion) -> frozenset[str]:
+    return frozenset(each.origin for each in suggestion.added if each.origin and each.origin in _NAMINGS)

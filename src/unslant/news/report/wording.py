@@ -1,0 +1,55 @@
+"""What the terminal and the page both say about a review."""
+
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from statistics import fmean
+
+from unslant.news.guard.verdict import Addition
+from unslant.news.results import BLAME, Review, Scores
+
+DATA = Path(__file__).with_name("data")
+_NOTICEABLE = 0.25  # z-scores nearer to zero than this read as average
+
+
+@cache
+def labels(language: str) -> dict[str, str]:
+    table = tomllib.loads((DATA / "labels.toml").read_text(encoding="utf-8"))
+    return {key: texts[language] for key, texts in table.items()}
+
+
+def signed(value: float, language: str) -> str:
+    text = f"{round(value, 2) + 0:+.2f}"
+    return text.replace(".", ",") if language == "it" else text
+
+
+def blame(scores: Scores, language: str) -> str:
+    """Such as "-0.82 (low)"; empty where the scorer does not predict blame."""
+    if BLAME not in scores:
+        return ""
+    level = "low" if scores[BLAME] < -_NOTICEABLE else "high" if scores[BLAME] > _NOTICEABLE else "average"
+    return f"{signed(scores[BLAME], language)} ({labels(language)[level]})"
+
+
+def origins(added: Sequence[Addition], language: str) -> list[tuple[str, str]]:
+    """Each origin once, with the words that came from it."""
+    words: dict[str, list[str]] = {}
+    for addition in added:
+        kind, _, key = (addition.origin or "untraced").partition(".")
+        words.setdefault(labels(language)[kind].format(key=key), []).append(addition.text)
+    return [(", ".join(dict.fromkeys(texts)), origin) for origin, texts in words.items()]
+
+
+def summary(review: Review) -> list[str]:
+    words, language, sentences = labels(review.language), review.language, review.sentences
+    suggested = sum(bool(sentence.suggestions) for sentence in sentences)
+    lines = [words["counts"].format(sentences=len(sentences), flags=review.flag_count, suggested=suggested)]
+    scored = [sentence for sentence in sentences if sentence.is_italian and BLAME in sentence.scores]
+    if scored and suggested:
+        before = fmean(sentence.scores[BLAME] for sentence in scored)
+        after = fmean((each.suggestions[0] if each.suggestions else each).scores[BLAME] for each in scored)
+        lines.append(words["mean"].format(before=signed(before, language), after=signed(after, language)))
+    status = review.case.status
+    lines.append(words[status if review.case.may_add_perpetrator or status == "unknown" else "nobody"])
+    return lines

@@ -1,0 +1,59 @@
+"""What `review` and `score` answer."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from unslant.news.case import Case
+from unslant.news.guard.verdict import Addition
+
+Scores = Mapping[str, float]
+BLAME = "blame_perpetrator"
+
+
+@dataclass(frozen=True)
+class Flag:
+    rule: str
+    start: int  # in the article
+    end: int
+    text: str
+    message: str
+    guideline: str
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    text: str  # stands for the whole sentence
+    scores: Scores
+    blame_gained: float | None  # None where the scorer does not predict blame
+    content_kept: float
+    added: tuple[Addition, ...]
+
+
+@dataclass(frozen=True)
+class ReviewedSentence:
+    text: str
+    start: int
+    end: int
+    is_headline: bool
+    is_italian: bool  # if not, the scores mean little, and nothing is flagged or suggested
+    scores: Scores
+    flags: tuple[Flag, ...]
+    suggestions: tuple[Suggestion, ...]  # best first
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Review:
+    name: str
+    text: str  # what the offsets count in
+    case: Case
+    language: str
+    signature: str  # the scorer and the engine
+    sentences: tuple[ReviewedSentence, ...]
+
+    @property
+    def flag_count(self) -> int:
+        return sum(len(sentence.flags) for sentence in self.sentences)

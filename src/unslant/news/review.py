@@ -1,0 +1,203 @@
+"""The whole review: split, flag, rewrite, guard, score and rank."""
+
+from collections.abc import Callable, Sequence
+
+from unslant.core.atomic import StrPath
+from unslant.core.errors import UnslantError, unknown_choice, warn
+from unslant.core.progress import Progress, silent
+from unslant.news.case import Case, CaseLike, load_case
+from unslant.news.flags.find import Finding, apply_rules
+from unslant.news.flags.rules import LANGUAGES, Rule, load_rules
+from unslant.news.guard.check import MAX_CHARS, check_rewrite
+from unslant.news.italian.typography import Typography
+from unslant.news.perception.scorer import Scorer, load_scorer
+from unslant.news.ranking import MAX_SUGGESTIONS, Candidate, ranked, without_repeats
+from unslant.news.reading.article import MAX_ARTICLE_CHARS, Article, read_article
+from unslant.news.reading.language import looks_italian
+from unslant.news.reading.rows import is_table, read_sentences
+from unslant.news.reading.split import split_article
+from unslant.news.results import Flag, Review, ReviewedSentence, Suggestion
+from unslant.news.rewriters.protocol import Request, Rewriter
+from unslant.news.rewriters.rules.engine import RulesRewriter
+from unslant.news.scenes.scene import Scene
+from unslant.news.scenes.story import follow_story
+from unslant.news.sentence import Sentence
+
+ENGINES: dict[str, Callable[[], Rewriter]] = {"rules": RulesRewriter}
+_ENOUGH_TO_NAME_HER = 4  # sentences
+
+
+class Reviewer:
+    """Loads the scorer once, on first use, and reviews any number of articles."""
+
+    def __init__(
+        self,
+        scorer: Scorer | Callable[[], Scorer] = load_scorer,
+        engine: str | Rewriter = "rules",
+        rules: Sequence[Rule] | None = None,
+        language: str = "it",
+    ) -> None:
+        if isinstance(engine, str) and engine not in ENGINES:
+            raise unknown_choice("engine", engine, ENGINES)
+        if language not in LANGUAGES:
+            raise unknown_choice("language", language, LANGUAGES)
+        self._scorer = scorer
+        self.engine = ENGINES[engine]() if isinstance(engine, str) else engine
+        self.rules = load_rules() if rules is None else tuple(rules)
+        self.language = language
+
+    @property
+    def scorer(self) -> Scorer:
+        if callable(self._scorer):
+            self._scorer = self._scorer()
+        return self._scorer
+
+    def review(self, article: Article | str, case: CaseLike = None, progress: Progress = silent) -> Review:
+        """Each sentence is read in the light of those before it."""
+        article, card = Article.from_text(article) if isinstance(article, str) else article, load_case(case)
+        sentences = split_article(article)
+        _check_lengths(sentences, article.name)
+        scenes = follow_story(sentences, card)
+        _warn_of_wrong_card(scenes, article.name)
+        return self._review(article.name, article.text, card, scenes, progress, is_article=True)
+
+    def review_sentences(
+        self, texts: Sequence[str], case: CaseLike = None, progress: Progress = silent, name: str = "the text"
+    ) -> Review:
+        """Each alone, as the rows of a table. Offsets count as if they stood one on a line."""
+        card, sentences, start = load_case(case), [], 0
+        for text in texts:
+            sentences.append(Sentence(text, start, quoted=Sentence.alone(text).quoted))
+            start += len(text) + 1
+        _check_lengths(sentences, name)
+        scenes = [Scene(sentence, card) for sentence in sentences]
+        return self._review(name, "\n".join(texts), card, scenes, progress, is_article=False)
+
+    def review_file(
+        self, path: StrPath, case: CaseLike = None, progress: Progress = silent, column: str | None = None
+    ) -> Review:
+        """An article in plain text, Markdown, .docx or HTML, or a table of sentences."""
+        card = load_case(case)
+        if column is None and not is_table(path):
+            return self.review(read_article(path), card, progress)
+        texts, length = [], 0
+        for row in read_sentences(path, column):
+            texts.append(row.text)
+            if (length := length + len(row.text)) > MAX_ARTICLE_CHARS:
+                raise UnslantError(
+                    f"{path}, {row.place}: past the limit of {MAX_ARTICLE_CHARS:,} characters. Split the table."
+                )
+        return self.review_sentences(texts, card, progress, str(path))
+
+    def _review(
+        self, name: str, text: str, case: Case, scenes: list[Scene], progress: Progress, *, is_article: bool
+    ) -> Review:
+        sentences = [scene.sentence for scene in scenes]
+        is_italian = _which_are_italian(sentences, text if is_article else None, name)
+        usual, requests = Typography.of(text) if is_article else None, []
+        for done, (scene, italian) in enumerate(zip(scenes, is_italian, strict=True)):
+            progress("Flagging sentences", done, len(scenes))
+            findings = apply_rules(scene, self.rules) if italian else ()
+            requests.append(Request(scene, findings, Typography.of(scene.sentence.text, usual)))
+        candidates = self._candidates(requests, progress)
+
+        texts = [sentence.text for sentence in sentences] + [each.text for own in candidates for each in own]
+        scores = dict(zip(texts, self.scorer.score(texts, progress), strict=True))
+        suggestions: Sequence[Sequence[Suggestion]] = [
+            ranked(scores[sentence.text], [(each, scores[each.text]) for each in own])
+            for sentence, own in zip(sentences, candidates, strict=True)
+        ]
+        if is_article:
+            suggestions = list(without_repeats(sentences, suggestions))
+        reviewed = tuple(
+            ReviewedSentence(
+                sentence.text,
+                sentence.start,
+                sentence.end,
+                sentence.is_headline,
+                italian,
+                scores[sentence.text],
+                tuple(self._flag(request.scene, finding) for finding in request.findings),
+                tuple(own[:MAX_SUGGESTIONS]),
+            )
+            for sentence, italian, request, own in zip(
+                sentences, is_italian, requests, suggestions, strict=True
+            )
+        )
+        signature = f"{self.scorer.signature}|engine:{self.engine.name}"
+        return Review(name, text, case, self.language, signature, reviewed)
+
+    def _candidates(self, requests: Sequence[Request], progress: Progress) -> list[list[Candidate]]:
+        """Only flagged sentences go to the engine, and only what passes the guard comes back."""
+        answers = iter(self.engine.rewrite([each for each in requests if each.findings], progress))
+        candidates = []
+        for done, request in enumerate(requests):
+            progress("Checking suggestions", done, len(requests))
+            sentence, case = request.scene.sentence, request.scene.case
+            texts = dict.fromkeys(next(answers) if request.findings else [])
+            checked = (
+                Candidate(text, check_rewrite(sentence, text, case))
+                for text in texts
+                if text != sentence.text and len(text) <= MAX_CHARS
+            )
+            candidates.append([candidate for candidate in checked if candidate.verdict.ok])
+        return candidates
+
+    def _flag(self, scene: Scene, finding: Finding) -> Flag:
+        (start, end), rule, sentence = (
+            scene.line.span(finding.hit.start, finding.hit.end),
+            finding.rule,
+            scene.sentence,
+        )
+        message, guideline = rule.message[self.language], rule.guideline[self.language]
+        return Flag(
+            rule.name,
+            sentence.start + start,
+            sentence.start + end,
+            sentence.text[start:end],
+            message,
+            guideline,
+        )
+
+
+def review_article(
+    path: StrPath, case: CaseLike = None, *, language: str = "it", progress: Progress = silent
+) -> Review:
+    """Review one file with the defaults. For several, or for text in memory, use a `Reviewer`."""
+    return Reviewer(lambda: load_scorer(progress=progress), language=language).review_file(
+        path, case, progress
+    )
+
+
+def _check_lengths(sentences: Sequence[Sentence], name: str) -> None:
+    for sentence in sentences:
+        if len(sentence.text) > MAX_CHARS:
+            raise UnslantError(
+                f"{name}: the sentence that begins {sentence.text[:40]!r} has {len(sentence.text):,} characters; "
+                f"the limit is {MAX_CHARS:,}. Split it."
+            )
+
+
+def _which_are_italian(sentences: Sequence[Sentence], article: str | None, name: str) -> list[bool]:
+    """A short sentence tells little, so in an article that is not Italian none counts as Italian."""
+    if article is not None and sentences and not looks_italian(article):
+        warn(f"{name} does not look Italian. Its scores mean little, and nothing is flagged or suggested.")
+        return [False] * len(sentences)
+    is_italian = [
+        looks_italian(sentence.text) or not any(map(str.isalpha, sentence.text)) for sentence in sentences
+    ]
+    if not all(is_italian):
+        first = sentences[is_italian.index(False)].text[:40]
+        warn(
+            f"{name}: {is_italian.count(False)} sentence(s) do not look Italian, the first {first!r}. "
+            "Their scores mean little, and they are not flagged."
+        )
+    return is_italian
+
+
+def _warn_of_wrong_card(scenes: Sequence[Scene], name: str) -> None:
+    if len(scenes) >= _ENOUGH_TO_NAME_HER and scenes[0].case.victims:
+        if not any(scene.people.with_role("victim", "perpetrator") or scene.is_at_home for scene in scenes):
+            warn(
+                f"{name} names neither the victim, nor the perpetrator, nor the town of the case card. Check the card."
+            )

@@ -1,0 +1,113 @@
+"""A sentence read against the case card, and cut into statements and clauses."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from unslant.news.case import Case
+from unslant.news.italian.names import lemma
+from unslant.news.italian.patterns import Line, is_in
+from unslant.news.italian.tokens import Span
+from unslant.news.people import People
+from unslant.news.sentence import Sentence
+
+PARTICIPLE = "*at[aeoi]|*ut[aeoi]|*it[aeoi]|uccis*|mort[aeoi]|stes[ao]|distes[ao]|rivers[ao]|chius[ao]|avvolt[ao]|nascost[ao]"
+_NOT_FINITE = (
+    f"{PARTICIPLE}|*ndo|*nt[ei]|@preposition|@determiner|@adverb|@place_noun|@time_noun|@body_part|@blow"
+)
+
+
+@dataclass(frozen=True)
+class Thread:
+    """What the neighbouring sentences mean for this one."""
+
+    other_case: bool = False  # the text has turned to another death, and not yet back
+    other_woman: bool = False  # the last sentence spoke of a woman who is not the victim
+    after_other_news: bool = False  # the last sentence did not tell of the killing
+    subject_goes_on: bool = False  # the next sentence borrows this one's subject
+
+
+class Scene:
+    """Positions are token indices."""
+
+    def __init__(self, sentence: Sentence, case: Case) -> None:
+        self.sentence, self.case, self.thread = sentence, case, Thread()
+        self.line = Line(sentence.text)
+        self.people = People(self.line, case)
+
+    @cached_property
+    def quoted(self) -> frozenset[int]:
+        return frozenset(
+            at
+            for at, token in enumerate(self.line.tokens)
+            if any(start <= token.start < end for start, end in self.sentence.quoted)
+        )
+
+    @cached_property
+    def end(self) -> int:
+        """Where the closing full stop is, or would be."""
+        end = len(self.line)
+        while self.line.key(end - 1) in (".", "!", "..."):
+            end -= 1
+        return end
+
+    @property
+    def is_at_home(self) -> bool:
+        """Whether it names the card's town or area."""
+        return any(
+            key in self.people.home and self.people.is_name(at) for at, key in enumerate(self.line.keys)
+        )
+
+    def says(self, pattern: str, start: int = 0, end: int | None = None) -> bool:
+        """In the writer's own words, outside quotations."""
+        return any(hit.start not in self.quoted for hit in self.line.find(pattern, start, end))
+
+    def statement(self, at: int) -> Span:
+        """The stretch around `at` between colons, semicolons, dashes and stops."""
+        start = max((stop + 1 for stop in self._stops if stop < at), default=0)
+        return start, min((stop for stop in self._stops if stop >= at), default=len(self.line))
+
+    def clause_start(self, at: int) -> int:
+        while at and not self.is_pause(at - 1) and not is_in(self.line.key(at - 1), "@subordinator|ma"):
+            at -= 1
+        return at
+
+    def clause_end(self, at: int) -> int:
+        """The next pause, subordinate clause or finite verb."""
+        while not (self.is_pause(at) or is_in(self.line.key(at), "@subordinator|ma") or self.is_finite(at)):
+            at += 1
+        return at
+
+    def is_pause(self, at: int) -> bool:
+        return not 0 <= at < len(self.line) or at in self._stops or self.line.key(at) in (",", "(", ")")
+
+    def is_finite(self, at: int) -> bool:
+        key = self.line.key(at)
+        if is_in(key, "@auxiliary|@modal|@kills"):
+            return True
+        if not key.isalpha() or is_in(key, _NOT_FINITE) or self.people.is_name(at):
+            return False
+        is_verb = (lemma(key) or key) != key and (lemma(key) or "").endswith(("are", "ere", "ire", "rre"))
+        return is_verb and not is_in(
+            self.line.key(at - 1), "@preposition|@possessive|@quantity|il|i|un|uno|una|un'"
+        )
+
+    def is_infinitive(self, at: int) -> bool:
+        key = self.line.key(at)
+        shaped = is_in(key, "*are|*ere|*ire|aver|esser|venir|*arl[aoei]|*erl[aoei]|*irl[aoei]|*rsi|*rgli")
+        return (
+            shaped
+            and not self.people.is_name(at)
+            and is_in(self.line.key(at - 1), "di|per|a|ad|dopo|senza|nel|da")
+        )
+
+    @cached_property
+    def _stops(self) -> frozenset[int]:
+        return frozenset(at for at in range(len(self.line)) if self._is_stop(at))
+
+    def _is_stop(self, at: int) -> bool:
+        key, line = self.line.key(at), self.line
+        if key != "-":
+            return key in (":", ";", ".", "!", "?", "...", "|")
+        token = line.tokens[at]
+        is_spaced = line.text[token.start - 1 : token.start].isspace() or token.text != "-"
+        return is_spaced and not line.at("@murder_suicide", at - 1)
