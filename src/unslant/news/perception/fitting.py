@@ -14,7 +14,7 @@ from unslant.news.perception.head import Features, Head, likeness, opinion
 _SILVER_CUE_SCALE = 0.3
 _SILVER_PENALTY = 0.2
 _NEWTON_STEPS = 30
-DECAY = 0.3
+_DECAY = 0.3
 # How much variance each part has in the kernel, where the vectors' is one of _VECTOR_SHARES.
 _CUE_SHARE, _LIKENESS_SHARE, _OPINION_SHARE = 0.3, 2.25, 0.3
 _VECTOR_SHARES = (1.0, 4.0)
@@ -42,15 +42,13 @@ def fit_silver(features: Features, is_high: NDArray[np.bool_]) -> Floats:
     return np.append(slopes, weights[-1] - mean @ slopes)
 
 
-def fit_head(
-    features: Features, scores: Floats, cases: NDArray[np.int64], silver: Floats, decay: float = DECAY
-) -> Head:
+def fit_head(features: Features, scores: Floats, cases: NDArray[np.int64], silver: Floats) -> Head:
     """Kernel ridge regression, folded into plain weights so that no sentence's vector is kept.
 
     Each dimension gets the penalty, and the share for the vectors, that best predict a case left out.
     """
     landmarks, landmark_of = np.unique(features.cues, axis=0, return_inverse=True)
-    per_cue = np.array([decay * _together(features.cues) ** 2])
+    per_cue = np.array([_DECAY * _together(features.cues) ** 2])
     near = likeness(features.cues, landmarks, per_cue)
     voiced = opinion(features, silver)
     cues = _Linear(features.cues, _together(features.cues) * _CUE_SHARE**0.5)

@@ -1,6 +1,6 @@
 """The corpus, encoded once, and heads fitted to it with some of it held out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,7 @@ from unslant.core.progress import Progress, silent
 from unslant.core.vectors import Floats
 from unslant.news import corpus
 from unslant.news.perception.dimensions import DIMENSIONS
-from unslant.news.perception.fitting import DECAY, fit_head, fit_silver
+from unslant.news.perception.fitting import fit_head, fit_silver
 from unslant.news.perception.head import Features, Head
 from unslant.news.perception.remembering import model_input
 from unslant.news.perception.splits import FOLDS, folds_by_case, near_copies
@@ -38,7 +38,7 @@ class Material:
         held_out_sentences = [self.sentences[row] for row in np.flatnonzero(held_out)]
         return ~(held_out | self.is_reserved | near_copies(self.sentences, held_out_sentences))
 
-    def fit(self, features: Features, rows: Mask, decay: float = DECAY) -> Head:
+    def fit(self, features: Features, rows: Mask) -> Head:
         gold, silver = rows & self.is_gold, rows & ~self.is_gold
         if len(set(self.cases[gold])) < 2:
             raise UnslantError(
@@ -46,15 +46,10 @@ class Material:
                 f"aside. Give a whole copy of {corpus.REPOSITORY}."
             )
         silver_model = fit_silver(features[silver], self.blame[silver] == 1)
-        return fit_head(features[gold], self.scores[gold], self.cases[gold], silver_model, decay)
+        return fit_head(features[gold], self.scores[gold], self.cases[gold], silver_model)
 
     def predict_by_case(
-        self,
-        among: Mask,
-        fit: Callable[[Mask], Head],
-        features: Features,
-        seed: int,
-        progress: Progress = silent,
+        self, features: Features, among: Mask, seed: int, progress: Progress = silent
     ) -> Floats:
         """Scores for the gold rows `among`, each from a head that saw no sentence of its case."""
         folds = np.full(len(among), -1)
@@ -64,7 +59,7 @@ class Material:
             progress("Cross-validating", fold, FOLDS)
             held_out, unused = folds == fold, self.is_gold & ~among
             rows = self.trainable(held_out | unused) & ~np.isin(self.cases, self.cases[held_out])
-            predicted[held_out] = fit(rows).predict(features[held_out])
+            predicted[held_out] = self.fit(features, rows).predict(features[held_out])
         return predicted[among]
 
 

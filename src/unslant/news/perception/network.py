@@ -13,6 +13,7 @@ from unslant.core.encoders.locate import ModelFolder
 from unslant.core.encoders.transformer import checked_device, quiet_transformers, token_budget
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.vectors import Floats
+from unslant.news.perception.tokenizer import open_tokenizer
 
 _MAX_TOKENS = 256
 
@@ -25,8 +26,10 @@ class Network:
     def __init__(self, folder: ModelFolder, config: Any, architecture: Any, device: str | None) -> None:
         self.name = folder.name
         self._device = torch.device(checked_device(device) or _best_device())
+        self._padding: int = getattr(config, "pad_token_id", None) or 0
+        positions = getattr(config, "max_position_embeddings", 0) - 2  # RoBERTa skips two
         with _loading(folder):
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder.path, trust_remote_code=False)
+            self._tokenize = open_tokenizer(folder, positions if 0 < positions < _MAX_TOKENS else _MAX_TOKENS)
             model, report = architecture.from_pretrained(
                 folder.path,
                 config=config,
@@ -36,15 +39,10 @@ class Network:
             )
             self._model = model.to(self._device).eval()
         self.untrained: list[str] = sorted(report["missing_keys"])
-        # Without its vocabulary file a tokenizer still loads, and turns every word into [UNK].
-        if len(self._tokenizer) <= len(self._tokenizer.all_special_ids):
-            raise UnslantError(f"{folder.name} has no tokenizer files. Save the tokenizer beside the model.")
-        positions = getattr(config, "max_position_embeddings", _MAX_TOKENS + 2) - 2  # RoBERTa skips two
-        self._limit = min(_MAX_TOKENS, self._tokenizer.model_max_length, positions)
 
     def run(self, texts: Sequence[str], readout: Readout, report: Callable[[int], None]) -> Floats:
         """A row per text, of which there must be one at least. `report` is told how many are done."""
-        ids = self._tokenizer(list(texts), truncation=True, max_length=self._limit)["input_ids"]
+        ids = self._tokenize(list(texts))
         rows: dict[int, Floats] = {}
         for batch in batches_by_budget([len(row) for row in ids], token_budget(self._device)):
             report(len(rows))
@@ -53,10 +51,15 @@ class Network:
         return np.stack([rows[index] for index in range(len(texts))])
 
     def _forward(self, ids: list[list[int]], readout: Readout) -> Floats:
+        lengths = torch.tensor([len(row) for row in ids], device=self._device)
+        width = max(map(len, ids))
+        padded = torch.tensor(
+            [row + [self._padding] * (width - len(row)) for row in ids], device=self._device
+        )
+        mask = (torch.arange(width, device=self._device) < lengths[:, None]).long()
         try:
-            batch = self._tokenizer.pad({"input_ids": ids}, return_tensors="pt").to(self._device)
             with torch.inference_mode():
-                return readout(self._model(**batch), batch["attention_mask"]).cpu().numpy()
+                return readout(self._model(input_ids=padded, attention_mask=mask), mask).cpu().numpy()
         except (RuntimeError, ValueError, IndexError, KeyError, TypeError, AttributeError) as error:
             raise UnslantError(
                 f"{self.name} failed to read text ({first_line(error)}). Check that it is a text "
@@ -74,6 +77,8 @@ def _loading(folder: ModelFolder) -> Iterator[None]:
     try:
         with quiet_transformers():
             yield
+    except UnslantError:
+        raise
     except Exception as error:  # every architecture and file format has failures of its own
         raise UnslantError(
             f"{folder.name} could not be loaded ({first_line(error)}). "

@@ -17,7 +17,8 @@ _MAX_CHARS = 2000  # more than any model here reads
 
 def model_input(text: str) -> str:
     """All that a model sees of a text, so that the way it was typed cannot change a score."""
-    return canonical(text)[:_MAX_CHARS]
+    # JSON can hold half of a surrogate pair, which a tokenizer refuses.
+    return canonical(text.encode(errors="ignore").decode())[:_MAX_CHARS]
 
 
 class RememberingScorer(ABC):

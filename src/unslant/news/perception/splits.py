@@ -10,6 +10,7 @@ from unslant.news.italian.tokens import tokenize
 
 FOLDS = 5
 _NEAR = 0.6  # of two sentences' distinct words, the share that both hold
+_INSIDE, _SHORTEST_INSIDE = 0.9, 6  # or the share of the shorter one's, if it has that many
 
 
 def folds_by_case(cases: Sequence[int], seed: int) -> NDArray[np.int64]:
@@ -37,7 +38,9 @@ def near_copies(sentences: Sequence[str], held_out: Iterable[str]) -> NDArray[np
         shared = np.zeros(len(sentences))
         for word in words:
             shared[holders[word]] += 1
+        shorter = np.minimum(sizes, len(words))
         is_near |= shared >= _NEAR * (sizes + len(words) - shared)
+        is_near |= (shared >= _INSIDE * shorter) & (shorter >= _SHORTEST_INSIDE)
     return is_near
 
 

@@ -61,8 +61,7 @@ def train_scorer(
     features = extract(material.sentences, cues, embedder, report)
 
     progress("Fitting")
-    fit = partial(material.fit, features)
-    head = fit(rows)
+    head = material.fit(features, rows)
     training = Training(
         encoder=folder.name if folder.revision else str(folder.path.resolve()),
         revision=folder.revision,
@@ -74,7 +73,7 @@ def train_scorer(
         seed=seed,
         unslant=__version__,
     )
-    by_case = material.predict_by_case(material.is_gold, fit, features, seed, progress)
+    by_case = material.predict_by_case(features, material.is_gold, seed, progress)
     rated_blame = head.predict(features[material.is_rated])[:, DIMENSIONS.index("blame_perpetrator")]
     Weights(head, cues, embedder.embed([PROBE])[0], training).save(out, force=force)
     return TrainingResult(

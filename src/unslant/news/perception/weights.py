@@ -46,7 +46,8 @@ class Weights:
         return hashlib.sha256(b"".join(array.tobytes() for array in self.arrays().values())).hexdigest()[:8]
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
-        FORMAT.write(path, self.arrays(), asdict(self.training) | {"cues": self.cues.patterns}, force=force)
+        patterns = {"cues": self.cues.patterns, "lookalikes": self.cues.lookalikes}
+        FORMAT.write(path, self.arrays(), asdict(self.training) | patterns, force=force)
 
 
 def read_weights(path: StrPath) -> Weights:
@@ -54,7 +55,10 @@ def read_weights(path: StrPath) -> Weights:
     try:
         head = Head(**{field.name: arrays[field.name] for field in fields(Head)})
         training = Training(**{field.name: fitted_on[field.name] for field in fields(Training)})
-        weights = Weights(head, Cues(fitted_on["cues"]), arrays["probe"], training)
+        weights = Weights(head, Cues(fitted_on["cues"], fitted_on["lookalikes"]), arrays["probe"], training)
+        first, last = training.layers
+        if not 0 < first <= last:
+            raise ValueError(f"its layers are {training.layers}")
         scores = head.predict(Features(weights.cues.find([()]), weights.probe[None]))
         if scores.shape != (1, len(training.dimensions)) or not np.isfinite(scores).all():
             raise ValueError("its weights do not give a score for each dimension")

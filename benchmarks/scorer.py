@@ -1,0 +1,104 @@
+"""The perception scorer: what each part adds, how it reacts to small rewrites, and its speed.
+
+python -m benchmarks.scorer parts|rewrites|speed
+"""
+
+import sys
+import time
+from dataclasses import replace
+from statistics import median
+from unittest import mock
+
+import numpy as np
+
+from benchmarks.setting import print_row, reference_data
+from unslant.cli.status import Status
+from unslant.news import corpus
+from unslant.news.perception.dimensions import DIMENSIONS, MAIN_DIMENSIONS
+from unslant.news.perception.scorer import load_scorer
+
+SENTENCES = (
+    "Ilde è stata uccisa in cucina.",
+    "Ilde è stata uccisa in cucina da un colpo di pistola.",
+    "Ilde è stata uccisa in cucina da Ottavio Ferrandi.",
+    "Ilde è stata uccisa in cucina dalla nuora.",
+    "Ilde è stata uccisa in cucina dal marito.",
+    "Il marito ha ucciso Ilde in cucina.",
+    "Secondo la Procura, il marito avrebbe ucciso Ilde in cucina.",
+    "Ilde è morta.",
+    "Ilde è morta per mano del marito.",
+    "Ilde è morta: l'ha uccisa il marito.",
+    "Il marito non ha ucciso Ilde.",
+    "Il marito ha comprato il pane.",
+    "Domani piove a Valdirosa.",
+)
+ARTICLE = 30  # sentences
+
+
+def parts() -> None:
+    """R² in five folds by case, on the training sentences alone: the test split stays unseen."""
+    from unslant.core.encoders.locate import locate
+    from unslant.news.perception.agreement import r_squared
+    from unslant.news.perception.cues import built_in_cues
+    from unslant.news.perception.embedding import Embedder
+    from unslant.news.perception.material import read_material
+    from unslant.news.perception.trained import extract
+    from unslant.news.perception.training import DEFAULT_ENCODER
+
+    material = read_material(reference_data())
+    embedder, total = Embedder(locate(DEFAULT_ENCODER), None, None), len(material.sentences)
+    with Status() as status:
+        both = extract(material.sentences, built_in_cues(), embedder, lambda n: status("Encoding", n, total))
+    nothing = np.zeros((total, 1), dtype=np.float32)
+    gold_only = replace(material, is_reserved=material.is_reserved | ~material.is_gold)
+    among, main = material.is_gold & ~material.is_test, list(map(DIMENSIONS.index, MAIN_DIMENSIONS))
+    for name, rows, features in (
+        ("Encoder", gold_only, replace(both, cues=nothing)),
+        ("Encoder and silver labels", material, replace(both, cues=nothing)),
+        ("Cues", gold_only, replace(both, vectors=nothing)),
+        ("Cues and encoder (`--no-silver`)", gold_only, both),
+        ("All three", material, both),
+    ):
+        explained = r_squared(rows.predict_by_case(features, among, seed=0), material.scores[among])
+        print_row(name, *(f"{value:.2f}" for value in (*explained[main], explained.mean())))
+
+
+def rewrites() -> None:
+    for text, scores in zip(SENTENCES, load_scorer().score(SENTENCES), strict=True):
+        print_row(text, *(f"{scores[dimension]:+.2f}" for dimension in MAIN_DIMENSIONS))
+
+
+def speed() -> None:
+    """In processor time, which other programs do not lengthen. Run it with OMP_NUM_THREADS=1."""
+    texts = list(dict.fromkeys(sentence.text for sentence in corpus.read_silver(reference_data())))
+    start = time.process_time()
+    scorer = load_scorer()
+    print_row("Loading, imports included", f"{time.process_time() - start:.1f} s")
+
+    from transformers import XLMRobertaModel
+
+    forward, passes = XLMRobertaModel.forward, []
+
+    def timed(*arguments: object, **options: object) -> object:
+        start = time.process_time()
+        output = forward(*arguments, **options)
+        passes.append(time.process_time() - start)
+        return output
+
+    totals, shares = [], []
+    with mock.patch.object(XLMRobertaModel, "forward", timed):
+        for first in range(0, 9 * ARTICLE, ARTICLE):
+            passes.clear()
+            start = time.process_time()
+            scorer.score(texts[first : first + ARTICLE])
+            totals.append(time.process_time() - start)
+            shares.append(totals[-1] / sum(passes) - 1)
+    print_row(f"{ARTICLE} sentences", f"{median(totals):.1f} s")
+    print_row("All but the encoder, as a share of the encoder's time", f"{median(shares):.1%}")
+
+
+if __name__ == "__main__":
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (parts, rewrites, speed)}
+    if len(sys.argv) != 2 or sys.argv[1] not in benchmarks:
+        sys.exit(__doc__)
+    benchmarks[sys.argv[1]]()
