@@ -22,7 +22,8 @@ MAX_LISTED = 20
 _GENDERS: dict[str, Gender] = {"male": "m", "female": "f"}
 _LISTS = ("victim", "area", "minors")
 _NOT_KNOWN = re.compile(
-    r"[\W_]*|sconosciut[oa]|ignot[oia]|nessun[oa]?|non (rilevat|not|identificat)[oa]|unknown|none|n\W?[ad]\W?",
+    r"[\W_]*|sconosciut[oa]|ignot[oia]|nessun[oa]?|non (rilevat|not|identificat)[oa]"
+    r"|unknown|none|n\W?[ad]\W?",
     re.I,
 )
 
@@ -63,8 +64,9 @@ class Case:
     @classmethod
     def from_mapping(cls, card: Any, name: str = "the case card") -> Self:
         allowed = [field.name for field in fields(cls)]
-        if isinstance(card, Mapping) and len(card) == 1 and isinstance(table := [*card.values()][0], Mapping):
-            card = card if str([*card][0]).lower() in allowed else table  # under a heading such as [case]
+        if isinstance(card, Mapping) and len(card) == 1:  # its keys may stand under a heading such as [case]
+            [(heading, table)] = card.items()
+            card = table if isinstance(table, Mapping) and str(heading).lower() not in allowed else card
         if not isinstance(card, Mapping):
             raise UnslantError(f"{name} must hold keys with values. The keys are: {', '.join(allowed)}.")
         values: dict[str, Any] = {}

@@ -135,8 +135,7 @@ class People:
             return is_in(key, _LIKE_A_TRADE) and bool(line.at("@killed|@found @lifeless", at + 1))
         if key == "ex":
             return (
-                not following[:1].isalnum()
-                and following != "-"
+                (not following[:1].isalnum() and following != "-")
                 or at + 1 in self.names
                 or is_in(
                     following,
@@ -152,7 +151,7 @@ class People:
             return False  # la giovane donna
         has_article = line.before("(@determiner|@preposition) (@possessive|@person_adjective|ex){0,2}", at)
         if is_in(key, "vicin[oai]"):
-            return bool(has_article and not is_in(following, "@a") or line.at("di casa", at + 1))
+            return bool((has_article and not is_in(following, "@a")) or line.at("di casa", at + 1))
         if is_in(key, _ALSO_VERB):
             return bool(has_article) or (at == 0 and is_in(key, "@woman"))
         if is_in(key, _ALSO_ADJECTIVE):
@@ -195,9 +194,11 @@ class People:
     def _gender(self, noun: str | None, name: Span | None, article: str | None) -> Gender | None:
         if noun in kinships() and (gender := kinships()[noun or ""].gender):
             return gender
-        if article and is_in(article, _MASCULINE) or is_in(noun or "", "@man"):
+        if (article and is_in(article, _MASCULINE)) or is_in(noun or "", "@man"):
             return "m"
-        if article and is_in(article, "la|una|un'|le|quella|questa") or is_in(noun or "", "donna|@women|*a"):
+        if (article and is_in(article, "la|una|un'|le|quella|questa")) or is_in(
+            noun or "", "donna|@women|*a"
+        ):
             return "f"
         return gender_of_name(self.line.key(name[0])) if name and noun is None else None
 
@@ -210,7 +211,7 @@ class People:
         if (
             gender != "m"
             and case.gender == "m"
-            and (same_group and gender == "f" or noun == case.kinship.she_is)
+            and ((same_group and gender == "f") or noun == case.kinship.she_is)
         ):
             return "woman" if gender == "f" or noun != case.relationship_noun else "perpetrator"
         is_ex = line.has("ex", start, at + 1)
@@ -226,15 +227,18 @@ class People:
             is_in(noun, _LIKE_A_TRADE) and not is_in(noun, _HEAD) and noun not in kinships()
         ):
             return "man" if gender == "m" else "woman"
-        if is_in(noun, "mamma|madre") and start == at and not is_in(line.key(at + 1), "@di|e"):
+        if is_in(noun, "mamma|madre") and start == at and not line.at("@di !@numeral|e", at + 1):
             return "woman"  # a headline's "Mamma uccisa"
         return "man" if is_in(noun, "@man") else "women" if is_in(noun, "@women") else "other"
 
     def _in_context(self, mention: Mention) -> Mention:
         """Il marito della vicina is not the card's husband, nor la moglie del fratello its victim."""
         owner = self.starting(mention.end)
-        if mention.name or mention.noun not in kinships() or not owner or owner.preposition != "di":
+        if mention.name or not owner or owner.preposition != "di":
             return mention
+        if mention.noun not in kinships():
+            is_anothers = mention.role == "woman" and mention.noun != "vittima" and owner.name is not None
+            return replace(mention, role="other") if is_anothers else mention
         if (
             mention.role == "perpetrator"
             and not owner.may_be_her

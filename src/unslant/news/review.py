@@ -85,7 +85,7 @@ class Reviewer:
             texts.append(row.text)
             if (length := length + len(row.text)) > MAX_ARTICLE_CHARS:
                 raise UnslantError(
-                    f"{path}, {row.place}: past the limit of {MAX_ARTICLE_CHARS:,} characters. Split the table."
+                    f"{path}, {row.place}: past the limit of {MAX_ARTICLE_CHARS:,} characters. Split it."
                 )
         return self.review_sentences(texts, card, progress, str(path))
 
@@ -173,8 +173,8 @@ def _check_lengths(sentences: Sequence[Sentence], name: str) -> None:
     for sentence in sentences:
         if len(sentence.text) > MAX_CHARS:
             raise UnslantError(
-                f"{name}: the sentence that begins {sentence.text[:40]!r} has {len(sentence.text):,} characters; "
-                f"the limit is {MAX_CHARS:,}. Split it."
+                f"{name}: the sentence that begins {sentence.text[:40]!r} is past the limit of "
+                f"{MAX_CHARS:,} characters. Split it."
             )
 
 
@@ -196,8 +196,6 @@ def _which_are_italian(sentences: Sequence[Sentence], article: str | None, name:
 
 
 def _warn_of_wrong_card(scenes: Sequence[Scene], name: str) -> None:
-    if len(scenes) >= _ENOUGH_TO_NAME_HER and scenes[0].case.victims:
-        if not any(scene.people.with_role("victim", "perpetrator") or scene.is_at_home for scene in scenes):
-            warn(
-                f"{name} names neither the victim, nor the perpetrator, nor the town of the case card. Check the card."
-            )
+    fits = any(scene.people.with_role("victim", "perpetrator") or scene.is_at_home for scene in scenes)
+    if len(scenes) >= _ENOUGH_TO_NAME_HER and scenes[0].case.victims and not fits:
+        warn(f"{name} names none of the card's people, nor its town. Check that it is the right card.")

@@ -41,9 +41,7 @@ def score_file(
             is_italian = looks_italian(row.text)
             if not is_italian and not has_warned:
                 has_warned = True
-                warn(
-                    f"{display_name(path)}, {row.place}: this does not look Italian. Scores of such text mean little."
-                )
+                warn(f"{display_name(path)}, {row.place} does not look Italian. Such scores mean little.")
             yield ScoredSentence(row.text, own, is_italian, row.fields)
         done += len(batch)
 

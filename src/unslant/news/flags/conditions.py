@@ -7,18 +7,18 @@ from unslant.news.italian.nouns import kinships
 from unslant.news.italian.patterns import Hit, is_in
 from unslant.news.italian.tokens import keys
 from unslant.news.scenes.agents import agent_of, shows_perpetrator
-from unslant.news.scenes.relevance import gives_other_cause, is_denied
 from unslant.news.scenes.scene import Scene
 from unslant.news.scenes.subjects import subject_of, women_in
+from unslant.news.scenes.telling import gives_other_cause, is_denied
 
 Condition = Callable[[Scene, Hit], bool]
 
-_UNDER_18 = """[123456789]|1[01234567]|un|due|tre|quattro|cinque|sei|sette|otto|nove|dieci|undici|dodici|tredici
-    |quattordici|quindici|sedici|diciassette"""
+_UNDER_18 = """[123456789]|1[01234567]|un|due|tre|quattro|cinque|sei|sette|otto|nove|dieci|undici|dodici
+    |tredici|quattordici|quindici|sedici|diciassette"""
 MINOR = f"""@child|({_UNDER_18}) ann[oi] !(fa|prima|dopo|di)|@numeral mesi !(fa|prima|dopo|di)|[123456789]enne
     |1[01234567]enne|*dicenne|decenne|diciassettenne"""
-_ALLEGED = """secondo|stando|accus*|presunt*|sospett*|ipotesi|avrebbe|avrebbero|sarebbe|sarebbero|forse|@saying
-    |confess*|ammesso|per (l'|la|gli|i|il) @investigators|se|probabil*|indagat[oa]|imputat[oa]"""
+_ALLEGED = """secondo|stando|accus*|presunt*|sospett*|ipotesi|avrebbe|avrebbero|sarebbe|sarebbero|forse
+    |@saying|confess*|ammesso|per @article @investigators|se|probabil*|indagat[oa]|imputat[oa]"""
 
 
 def _unquoted(scene: Scene, hit: Hit) -> bool:
@@ -27,7 +27,9 @@ def _unquoted(scene: Scene, hit: Hit) -> bool:
 
 def _a_killing(scene: Scene, hit: Hit) -> bool:
     return (
-        not is_denied(scene, hit.end - 1) and not gives_other_cause(scene) and not scene.line.has("@generic")
+        not is_denied(scene, hit.end - 1)
+        and not gives_other_cause(scene)
+        and not scene.line.has("@generic|@fiction")
     )
 
 
@@ -65,8 +67,18 @@ def _person_agent(scene: Scene, hit: Hit) -> bool:
 def _no_auxiliary(scene: Scene, hit: Hit) -> bool:
     subject = subject_of(scene, hit.start)
     helpers = "stat[ae]|@have|aver*|essere|esser|venir*|vien*|ven[ng]*|fu|furono|@found"
-    is_noun = scene.line.before("@determiner|@preposition|profond[ae]|grav[ei]", hit.start)
-    return not is_noun and not (subject and scene.line.has(helpers, subject.verb_start, hit.start))
+    has_helper = subject is not None and scene.line.has(helpers, subject.verb_start, hit.start)
+    return not has_helper and not _is_noun(scene, hit.start)
+
+
+def _is_noun(scene: Scene, at: int) -> bool:
+    """Ferita, coltellata and pugnalata are also things."""
+    line = scene.line
+    if not is_in(line.key(at), "@blow"):
+        return line.before("@article|@demonstrative", at) is not None
+    follows_her = any(mention.end == at for mention in women_in(scene))
+    opens = scene.is_pause(at - 1) and line.key(at).endswith("a")
+    return not (follows_her or opens or line.before("@adverb|(@killed|@wounded) (e|ed)", at))
 
 
 def _not_convicted(scene: Scene, hit: Hit) -> bool:
@@ -90,7 +102,7 @@ def _by_a_person(scene: Scene, hit: Hit) -> bool:
 def _of_a_person(scene: Scene, hit: Hit) -> bool:
     """Not "cucina francese"."""
     line = scene.line
-    is_mention = any(each.start <= hit.start <= each.end + 1 for each in scene.people.mentions)
+    is_mention = any(each.start <= hit.start <= each.end for each in scene.people.mentions)
     leads = "@article|@preposition|,|è|era|origin[ei]|nazionalità|cittadin[oaie]|etnia|@aged|anni"
     return hit.start == 0 or is_mention or is_in(line.key(hit.start - 1), leads)
 

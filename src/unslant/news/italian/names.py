@@ -11,8 +11,8 @@ PARTICLE = (
     "di|de|de'|d'|del|della|dello|dell'|dei|degli|delle|da|dal|dalla|dall'|la|lo|li|el|al|van|von|sant'"
 )
 
-_NEVER_A_NAME = """@preposition|@determiner|@conjunction|@auxiliary|@woman|@man|@act|@event|@killed|@wounded|@culprit
-    |@day|@month|@nationality|*'|ex|choc|shock|pm|gip|gup|ris|dna|sms|procura|questura|tribunale|carabinieri|polizia
+_NEVER_A_NAME = """@preposition|@determiner|@conjunction|@auxiliary|@woman|@man|@act|@event|@killed|@wounded|
+    |@culprit|@excuse|*iera|*ologa|*nista|*rista|@day|@month|@nationality|*'|ex|choc|shock|pm|gip|gup|ris|dna|sms|procura|questura|tribunale|carabinieri|polizia
     |corte|assise|appello|cassazione|comune|chiesa|ospedale|prefettura|video|foto"""
 
 
@@ -59,4 +59,4 @@ def _is_proper(line: Line, at: int, has_case: bool, expected: Collection[str]) -
 
 
 def _opens_sentence(line: Line, at: int) -> bool:
-    return at == 0 or not line.tokens[at - 1].is_word and line.key(at - 1) not in (",", "(")
+    return at == 0 or (not line.tokens[at - 1].is_word and line.key(at - 1) not in (",", "("))

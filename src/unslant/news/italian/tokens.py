@@ -140,6 +140,7 @@ def _with_apostrophe(text: str, word: Token, mark: re.Match[str], is_open: bool,
     after = text[mark.end() : mark.end() + 1]
     may_open = bool(gap) and more and not is_open
     hugs_next = bool(gap) and after.isalnum()
+    looks_accented = _OFTEN_ACCENTED.fullmatch(word.key) and (more or not is_open or word.key == "e")
     if word.key == "po" or (
         _ELIDED.fullmatch(word.key) and not (may_open and hugs_next and word.key == "un")
     ):
@@ -150,11 +151,7 @@ def _with_apostrophe(text: str, word: Token, mark: re.Match[str], is_open: bool,
         key = word.key + "'"
     elif after.isalpha() and not gap and word.key != "e":
         key = word.key + "'"  # inside a name: Ra'ad
-    elif hugs_next and (more or word.key != "e"):
-        return None
-    elif (is_open or may_open) and not (
-        _OFTEN_ACCENTED.fullmatch(word.key) and (more or not is_open or word.key == "e")
-    ):
+    elif (hugs_next and (more or word.key != "e")) or ((is_open or may_open) and not looks_accented):
         return None
     else:
         key = fold(word.key[:-1] + _ACCENTS[word.key[-1]])

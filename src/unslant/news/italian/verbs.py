@@ -47,6 +47,7 @@ _IRREGULAR: dict[str, tuple[str, dict[SimpleTense, str]]] = {
     "inflitt": ("infliggere", {"remote": "inflisse"}),
     "recis": ("recidere", {"remote": "recise"}),
     "commess": ("commettere", {"remote": "commise"}),
+    "esplos": ("esplodere", {"remote": "esplose"}),
     "assalit": ("assalire", {"present": "assale", "subjunctive": "assalga"}),
 }
 

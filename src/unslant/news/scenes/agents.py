@@ -5,11 +5,13 @@ from typing import Literal
 
 from unslant.news.italian.nouns import kinships
 from unslant.news.italian.patterns import is_in
+from unslant.news.italian.tokens import Span
 from unslant.news.scenes.scene import Scene
 
 AgentKind = Literal["person", "blow", "excuse", "time", "unknown"]
 
-_MANNER = """da (dietro|vicino|lontano|letto|pranzo|cucina|caccia|fuoco|taglio|bagno|lavoro|notte|giardino|sub)
+_MANNER = """da (dietro|vicino|lontano|letto|pranzo|cucina|caccia|fuoco|taglio|bagno|lavoro|notte|giardino)
+    |@da (una|un)? (balcone|finestra|scale|terrazzo|ponte|_ piano)
     |da (una)? (breve)? distanza|da (pochi|un|due|tre) (passi|metr[oi])"""
 _DISTANCE = "lontano|distante|passi|metri|chilometri|km|fuori|uscita|uscendo|ritorno|rientro|partire|separata"
 _NOT_PEOPLE: dict[AgentKind, str] = {
@@ -17,8 +19,11 @@ _NOT_PEOPLE: dict[AgentKind, str] = {
     "excuse": "@da (@article|@possessive){0,2} @excuse_phrase",
     "time": "@da (almeno|circa|oltre|più di|ormai)? (poco|molto|@time)",
 }
-_DOES_VIOLENCE = """(@have|aver|avere|averl[ae]|avendo|avendol[ae]) (@adverb|più volte)? @violent_deed|@kills|uccider*
-    |ammazzarl[ae]|strangolarl[ae]|colpirl[ae]|per mano @di|(commess[oa]|compiut[oa]|@dealt) @da"""
+_DOES_VIOLENCE = """(@have|aver|avere|averl[ae]|avendo|avendol[ae]) (@adverb|più volte)? @violent_deed
+    |@kills|uccider*|ammazzarl[ae]|strangolarl[ae]|colpirl[ae]|(per mano|a opera|ad opera|da parte) @di
+    |(commess[oa]|compiut[oa]|@dealt) (@adverb)? @da"""
+_IN_AN_EXCUSE = """(in preda @a|al culmine @di|@in|per|durante) (motivi @di)? (@article)? @excuse_phrase
+    |per motivi passionali"""
 _NOT_A_DOER = "@blow|@weapon|@excuse|@quarrel|fuoco|fiamme|esplosione|incendio|destino|amore"
 
 
@@ -30,11 +35,20 @@ class Agent:
 
 
 def agent_of(scene: Scene, participle: int) -> Agent | None:
-    """A person if the clause has one; otherwise its first phrase with "da" that is not of manner or place."""
+    """Of the clause's phrases with "da", the one most like a doer. Manner and distance do not count."""
     end = _reach(scene, participle + 1)
     starts = [hit.start for hit in scene.line.find("@da", participle + 1, end)]
     agents = [agent for start in starts if (agent := _agent_at(scene, start))]
-    return next((agent for agent in agents if agent.kind == "person"), agents[0] if agents else None)
+    return min(agents, key=lambda agent: (agent.kind != "person", agent.kind != "unknown"), default=None)
+
+
+def excuse_after(scene: Scene, at: int) -> Span | None:
+    """A phrase of this clause such as "in un raptus di gelosia", if it can be lifted out whole."""
+    line = scene.line
+    hit = next(line.find(_IN_AN_EXCUSE, at, scene.clause_end(at)), None)
+    if hit is None or is_in(line.key(hit.start - 1), "@adverb|@conjunction"):
+        return None
+    return (hit.start, hit.end) if scene.is_pause(hit.end) or line.at("@in|@a|con|@time", hit.end) else None
 
 
 def shows_perpetrator(scene: Scene) -> bool:

@@ -10,9 +10,8 @@ from unslant.news.italian.tokens import Span
 from unslant.news.people import People
 from unslant.news.sentence import Sentence
 
-PARTICIPLE = "*at[aeoi]|*ut[aeoi]|*it[aeoi]|uccis*|mort[aeoi]|stes[ao]|distes[ao]|rivers[ao]|chius[ao]|avvolt[ao]|nascost[ao]"
 _NOT_FINITE = (
-    f"{PARTICIPLE}|*ndo|*nt[ei]|@preposition|@determiner|@adverb|@place_noun|@time_noun|@body_part|@blow"
+    "@participle|*ndo|*nt[ei]|@preposition|@determiner|@adverb|@place_noun|@time_noun|@body_part|@blow"
 )
 
 
@@ -22,6 +21,7 @@ class Thread:
 
     other_case: bool = False  # the text has turned to another death, and not yet back
     other_woman: bool = False  # the last sentence spoke of a woman who is not the victim
+    is_introduced: bool = False  # the body has named her, so "una donna" would be someone new
     after_other_news: bool = False  # the last sentence did not tell of the killing
     subject_goes_on: bool = False  # the next sentence borrows this one's subject
 
@@ -53,9 +53,10 @@ class Scene:
     @property
     def is_at_home(self) -> bool:
         """Whether it names the card's town or area."""
-        return any(
-            key in self.people.home and self.people.is_name(at) for at, key in enumerate(self.line.keys)
-        )
+        home = {key for key in self.people.home if len(key) > 3 or self.people.home == {key}}
+        stems = tuple(key[:-1] for key in home if len(key) > 5)  # Crotone: nel Crotonese
+        names = (key for at, key in enumerate(self.line.keys) if self.people.is_name(at))
+        return any(key in home or key.startswith(stems) for key in names)
 
     def says(self, pattern: str, start: int = 0, end: int | None = None) -> bool:
         """In the writer's own words, outside quotations."""
@@ -65,6 +66,9 @@ class Scene:
         """The stretch around `at` between colons, semicolons, dashes and stops."""
         start = max((stop + 1 for stop in self._stops if stop < at), default=0)
         return start, min((stop for stop in self._stops if stop >= at), default=len(self.line))
+
+    def opens_statement(self, at: int) -> bool:
+        return at == 0 or at - 1 in self._stops
 
     def clause_start(self, at: int) -> int:
         while at and not self.is_pause(at - 1) and not is_in(self.line.key(at - 1), "@subordinator|ma"):

@@ -8,13 +8,17 @@ from unslant.news.scenes.scene import Scene, Thread
 from unslant.news.scenes.subjects import women_in
 from unslant.news.sentence import Sentence
 
+_IMPERSONAL = """(si)? (è|era|sono) (@adverb)? (@happened|emerso|*ibile|(stat[ao]|trascors[ao])? @determiner)
+    |c'|ci|si (tratta|indaga)|lo @have @saying"""
+
 
 def follow_story(sentences: Sequence[Sentence], case: Case) -> list[Scene]:
     scenes = [Scene(sentence, case) for sentence in sentences]
-    other_case = other_woman = other_news = False
+    other_case = other_woman = other_news = is_introduced = False
     for scene, following in zip(scenes, [*scenes[1:], None], strict=False):
         goes_on = following is not None and not scene.sentence.is_headline and has_no_subject(following)
-        scene.thread = Thread(other_case, other_woman, other_news, goes_on)
+        scene.thread = Thread(other_case, other_woman, is_introduced, other_news, goes_on)
+        is_introduced = is_introduced or (names_victim(scene) and not scene.sentence.is_headline)
         other_news = not scene.line.has("@killed|@dies|@act|@violent_deed|@kills") or scene.line.has(
             "@legal_step"
         )
@@ -31,10 +35,7 @@ def has_no_subject(scene: Scene) -> bool:
     """Whether its first verb comes before anything that could be its subject: "Poi ha chiamato il 112"."""
     line = scene.line
     for at in range(len(line)):
-        if at in scene.quoted or line.at(
-            "(si)? (è|era|sono) (@adverb)? (@happened|emerso|*ibile|(stat[ao]|trascors[ao])? @determiner)|c'|ci|si (tratta|indaga)|lo @have @saying",
-            at,
-        ):
+        if at in scene.quoted or line.at(_IMPERSONAL, at):
             return False
         if scene.is_finite(at):
             return not line.key(at).endswith(("no", "ro"))

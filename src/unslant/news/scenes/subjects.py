@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from unslant.news.italian.nouns import kinships, known_names
 from unslant.news.italian.patterns import is_in
 from unslant.news.people import Mention, Role
-from unslant.news.scenes.scene import PARTICIPLE, Scene
+from unslant.news.scenes.scene import Scene
 
 _HELPER = "@auxiliary|@modal|essere|esser|venire|venir|stat[ae]|rimast[ae]"
-_GROUP = f"({_HELPER}|@adverb|non|@found|@lifeless|(@killed|@wounded|@abused) (e|ed|,)|legata (e|ed|,))+"
+_GROUP = f"""({_HELPER}|muore|morì|@adverb|non|@found|@lifeless
+    |(@killed|@wounded|@abused|legata|tramortita) (e|ed|,))+"""
 _FEMININE_THING = "(la|una|un'|l'|le|quest[ae]|quest'|quell[ae]|quell') !(@auxiliary|@time|altr[ao] @time) _"
-_NAMES_A_THING = """@place_noun|viale|corso|quartiere|rione|borgo|zona|contrada|località|frazione|chiesa|locale|discoteca
-    |sito|teatro|istituto|università|policlinico|clinica|supermercato|\\("""
-_OPENS_AN_ADJUNCT = f"@preposition|@adverb|@conjunction|@time|{PARTICIPLE}|qui|lì|là|ora|intorno|poco|pochi"
-_ENDS_AN_ADJUNCT = f"@place_noun|@time_noun|@day|@month|@numeral|@nationality|@adverb|@conjunction|@lifeless|enne|{PARTICIPLE}"
+_NAMES_A_THING = """@place_noun|viale|corso|quartiere|rione|borgo|zona|contrada|località|frazione
+    |chiesa|locale|discoteca|sito|teatro|istituto|università|policlinico|clinica|supermercato|\\("""
+_OPENS_AN_ADJUNCT = "@preposition|@adverb|@conjunction|@time|@participle|qui|lì|là|ora|intorno|poco|pochi"
+_ENDS_AN_ADJUNCT = """@place_noun|@time_noun|@day|@month|@numeral|enne|@nationality|@adverb|@conjunction
+    |@lifeless|@participle"""
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,13 @@ class Subject:
 
     mention: Mention | None
     verb_start: int  # where the auxiliaries begin
+    verb: int
     is_finite: bool
+
+    @property
+    def start(self) -> int:
+        """Of the subject and its verb together."""
+        return min(self.mention.start, self.verb_start) if self.mention else self.verb_start
 
 
 def subject_of(scene: Scene, at: int) -> Subject | None:
@@ -30,19 +38,22 @@ def subject_of(scene: Scene, at: int) -> Subject | None:
     line = scene.line
     group = line.before(_GROUP, at)
     start = group.start if group else at
-    is_finite = line.has("@auxiliary|@modal", start, at) or not is_in(line.key(at), f"{PARTICIPLE}|@lifeless")
+    is_finite = line.has("@auxiliary|@modal", start, at) or not is_in(
+        line.key(at), "@participle|@lifeless|senza|priv[ae]"
+    )
     if line.at("@have", start) and line.key(start - 1) in ("l'", "le"):  # L'hanno trovata morta
-        return Subject(_preceding(scene, start, is_finite=False), start, is_finite=False)
+        return Subject(_preceding(scene, start, is_finite=False), start, at, is_finite=False)
     later = _following(scene, at)
     if later and not later.may_be_her:
-        return Subject(later, start, is_finite)
+        return Subject(later, start, at, is_finite)
     earlier = _preceding(scene, start, is_finite)
     if _has_thing_as_subject(scene, earlier, start) or not _is_attached(scene, earlier, start, is_finite):
         return None
     if earlier is None and later is None and _is_followed_by_thing(scene, at):
         return None
-    mention = later if later and not (earlier and earlier.name) else earlier
-    return Subject(mention, start, is_finite)
+    is_own = earlier is not None and not earlier.preposition and earlier.start >= scene.clause_start(start)
+    mention = later if later and not (is_own or (earlier and earlier.name)) else earlier
+    return Subject(mention, start, at, is_finite)
 
 
 def women_in(scene: Scene) -> list[Mention]:
@@ -60,6 +71,8 @@ def women_in(scene: Scene) -> list[Mention]:
 def is_apposition(scene: Scene, mention: Mention) -> bool:
     """As "madre" is in "Anna, 54 anni, madre di due figli"."""
     is_relative = mention.noun in kinships() and mention.article not in (None, "una", "un'")
+    if scene.line.fills("(@article)? (mamma|madre)", mention.start, mention.end):
+        is_relative = is_relative and not scene.line.at("@killed|@dies|di @numeral", mention.end)
     if (
         mention.name
         or mention.preposition
@@ -96,6 +109,7 @@ def _following(scene: Scene, at: int) -> Mention | None:
             for mention in women_in(scene)
             if at < mention.start < end
             and not mention.preposition
+            and mention.noun != "lei"
             and not is_in(scene.line.key(mention.start - 1), "@preposition|e|ed")
         ),
         None,

@@ -24,7 +24,7 @@ class Draft:
 
     def replace(self, start: int, end: int, *pieces: Piece) -> Iterator[str]:
         """Put `pieces` in the place of these tokens."""
-        whole = [piece for piece in ((0, start), *pieces, (end, len(self._line))) if not _is_empty(piece)]
+        whole = [piece for piece in ((0, start), *pieces, (end, len(self._line))) if not is_empty(piece)]
         if self._cuts_a_quotation(whole, start, end):
             return
         text = self._written(whole, start if start < end and self._opens_with_capital(start) else None)
@@ -97,5 +97,5 @@ class Draft:
         return sorted(_MARKUP.findall(text)) == sorted(marks) and (are_whole or not is_moved)
 
 
-def _is_empty(piece: Piece) -> bool:
+def is_empty(piece: Piece) -> bool:
     return not piece if isinstance(piece, str) else piece[0] >= piece[1]

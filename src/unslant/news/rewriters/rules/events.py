@@ -4,239 +4,181 @@ from collections.abc import Iterator
 
 from unslant.news.italian.nouns import contract, split_contraction
 from unslant.news.italian.patterns import Hit, is_in
-from unslant.news.italian.tokens import keys
+from unslant.news.italian.tokens import Span
+from unslant.news.italian.verbs import Verb
 from unslant.news.rewriters.rules.clauses import description_end, tail
 from unslant.news.rewriters.rules.deaths import beside_its_owner, owner_of
-from unslant.news.rewriters.rules.draft import Draft, Piece
-from unslant.news.rewriters.rules.moving import can_change_subject, is_neutral
-from unslant.news.rewriters.rules.voice import Voice
-from unslant.news.scenes.relevance import is_reported, speaks_only_of_her
+from unslant.news.rewriters.rules.draft import Piece
+from unslant.news.rewriters.rules.headlines import is_of_town, name_in_headline, opens_headline
+from unslant.news.rewriters.rules.job import Job, article_in, without_preposition
+from unslant.news.rewriters.rules.moving import can_change_subject
+from unslant.news.scenes.relevance import speaks_only_of_her
 from unslant.news.scenes.scene import Scene
 from unslant.news.scenes.story import has_no_subject
+from unslant.news.scenes.telling import is_reported
 
-_HAPPENS = """(si)? <auxiliary: è|era|sarebbe> (stat[oa])? (@happened|svolt[oa])|<past: avvenne|accadde|si consumò>
-    |<present: avviene|accade|si consuma>"""
+_HAPPENS = """(si)? <auxiliary: è|era|sarebbe> (stat[oa])? (@happened|svolt[oa])
+    |<remote: avvenne|accadde|si consumò>|<present: avviene|accade|si consuma>"""
 _HAS = {"è": "ha", "era": "aveva", "sarebbe": "avrebbe"}
-_EPITHET = "brutale|efferato|atroce|terribile|orribile|tragic[oa]|feroce|barbaro|orrendo|nuov[oa]|grave"
-_EXCUSE = "familiare|in famiglia|passionale|(della|di) @excuse"
+_VERBS = {"strangolamento": Verb("strangolat"), "accoltellamento": Verb("accoltellat")}
+_ONE_OF_A_SERIES = "ennesim[oa]|nuov[oa]"  # beside his name, the series would seem his
+_EPITHET = (
+    f"{_ONE_OF_A_SERIES}|duplice|brutale|efferato|atroce|*ribile|tragic[oa]|feroce|barbaro|orrendo|grave"
+)
+_SOFTENER = "familiare|in famiglia|passionale|(della|di) @excuse"
+_ACCIDENT_SCENE = """mare|montagna|neve|lago|sul lavoro|cantiere|fabbrica|autostrada|statale|provinciale
+    |binari|stadio|naufrag*|solitudine"""
 _DEFINITE = "il|l'|lo|la|quest[oa]|quest'|quel|quell'"
 
 
-def name_the_doer(scene: Scene, draft: Draft, voice: Voice, hit: Hit) -> Iterator[str]:
-    line = scene.line
+def name_the_doer(job: Job, hit: Hit) -> Iterator[str]:
+    scene, line = job.scene, job.line
+    is_accident = not line.has("@act", hit.start, hit.end) and line.has(_ACCIDENT_SCENE)
+    if is_accident or not speaks_only_of_her(scene):
+        return
     noun = next(line.find("@murder_suicide|@act|@attack|@event", hit.start, hit.end), None)
-    if not speaks_only_of_her(scene):
-        return
     if noun is None:
-        yield from _it_happened(scene, draft, voice, hit)
+        yield from _it_happened(job, hit)
         return
-    trailing = line.at(_EXCUSE, noun.end)
-    lead = line.before(f"({_EPITHET})+", noun.start)
-    phrase = Hit(
-        lead.start if lead else noun.start,
-        trailing.end if trailing else noun.end,
-        {"noun": (noun.start, noun.end)},
-    )
-    if scene.statement(phrase.start)[0] == phrase.start or _follows_dateline(scene, phrase.start):
-        yield from _headline(scene, draft, voice, phrase)
-    elif _is_definite(scene, phrase.start - 1):
-        yield from _in_a_sentence(scene, draft, voice, phrase)
+    before, after = line.before(f"({_EPITHET})+", noun.start), line.at(_SOFTENER, noun.end)
+    phrase = Hit((before or noun).start, (after or noun).end, {"noun": (noun.start, noun.end)})
+    if opens_headline(scene, phrase.start):
+        yield from name_in_headline(job, phrase)
+    elif is_in(article_in(line, phrase.start - 1) or line.key(phrase.start - 1), _DEFINITE):
+        yield from _in_a_sentence(job, phrase)
     elif _is_announced(scene, phrase):
-        yield from tail(scene, draft, voice, apart=is_reported(scene))
+        yield from tail(job)
+
+
+def _it_happened(job: Job, hit: Hit) -> Iterator[str]:
+    """Anything may be meant by "È successo ieri", so it needs the town, and the killing just before."""
+    scene = job.scene
+    happens = job.line.at(f"(il fatto|l' episodio|tutto)? ({_HAPPENS})", hit.start)
+    if happens and scene.is_at_home and not scene.thread.after_other_news:
+        whole = (happens.start, happens.end)
+        yield from list(_he_killed(job, whole, happens, Verb("uccis"), [job.voice.victim])) or tail(job)
 
 
 def _is_announced(scene: Scene, phrase: Hit) -> bool:
-    """ "Un omicidio atroce, avvenuto ieri" or "Si tratta di omicidio-suicidio", and not as a guess."""
+    """As in "Un omicidio, avvenuto ieri" or "Si tratta di omicidio-suicidio", and not as a guess."""
     line, (start, _) = scene.line, scene.statement(phrase.start)
     if line.at("@murder_suicide", phrase.parts["noun"][0]):
-        return (
+        return bool(
             line.before("(è|(è|era) stato|si tratta di|si è trattato di) (un)? (caso di)?", phrase.start)
-            is not None
         )
     is_told = line.at(f"({_EPITHET})? (,)? (@happened|{_HAPPENS}|@in|@a)", phrase.end)
-    return bool(is_told and line.fills("(è stat[oa]|si tratta di)? (un|una|un')", start, phrase.start))
-
-
-def _it_happened(scene: Scene, draft: Draft, voice: Voice, hit: Hit) -> Iterator[str]:
-    """ "È successo ieri a Valdirosa" can tell of anything, so it needs the town, and the killing just before."""
-    line = scene.line
-    happens = line.at(f"(il fatto|l' episodio|tutto)? ({_HAPPENS})", hit.start)
-    if happens and scene.is_at_home and not scene.thread.after_other_news and not is_reported(scene):
-        if can_change_subject(scene, happens.start, happens.end) and not line.at("@di|tutto", happens.end):
-            he = voice.subject(opens=scene.statement(hit.start)[0] == hit.start)
-            yield from draft.replace(
-                happens.start, happens.end, he, _killed(scene, voice, happens), voice.victim
-            )
-        else:
-            yield from tail(scene, draft, voice)
-
-
-def _killed(scene: Scene, voice: Voice, happens: Hit) -> str:
-    """In the tense in which it happened."""
-    if voice.source:
-        return "avrebbe ucciso"
-    if "auxiliary" in happens.parts:
-        return f"{_HAS[scene.line.key(happens.parts['auxiliary'][0])]} ucciso"
-    return "uccise" if "past" in happens.parts else "uccide"
-
-
-def _follows_dateline(scene: Scene, at: int) -> bool:
-    return scene.line.key(at - 1) == "," and scene.people.names.get(0) == at - 1
-
-
-def _is_definite(scene: Scene, at: int) -> bool:
-    key = scene.line.key(at)
-    return is_in((split_contraction(key) or ("", key))[1], _DEFINITE)
-
-
-def _unambiguous(scene: Scene, voice: Voice) -> Voice:
-    """Beside anyone else, "il marito" could be hers or his."""
-    has_others = any(not mention.may_be_her for mention in scene.people.mentions) or any(
-        end - start > 1 and not is_in(scene.line.key(start - 1), "@preposition|via|piazza|viale")
-        for start, end in scene.people.places
+    shakes_the_town = scene.is_at_home and line.at(
+        "@have (sconvolto|scosso|colpito|insanguinato)", phrase.end
     )
-    return voice.hers() if has_others else voice
+    opens = line.fills("(è stat[oa]|si tratta di)? (un|una|un')", start, phrase.start)
+    return bool(opens and (is_told or shakes_the_town))
 
 
-def _headline(scene: Scene, draft: Draft, voice: Voice, phrase: Hit) -> Iterator[str]:
-    """ "Dramma a Valdirosa" and "Omicidio Bellandi, oggi l'autopsia"."""
-    line, case, people = scene.line, scene.case, scene.people
-    her = people.starting(phrase.end)
-    if her and her.role == "victim" and her.preposition in (None, "di"):
-        if scene.is_pause(her.end) and not voice.source and not line.has("@killed"):
-            name: Piece = (her.start + bool(her.preposition), her.end)
-            is_whole = len(keys(voice.victim)) <= her.end - her.start or voice.victim == "la vittima"
-            yield from draft.replace(
-                phrase.start, her.end, name if is_whole else voice.victim, f"uccisa {voice.agent}"
-            )
-        else:
-            yield from tail(scene, draft, voice)
-        return
-    if not (scene.is_pause(phrase.end) or line.at("@in|@a|@time|@su", phrase.end)) and not _is_in_town(
-        scene, phrase.end
-    ):
-        return
-    if line.has("@killed|@dies|@lifeless|@wounded") and people.mentions:
-        return  # the clause about her is the better place
-    town_end = people.names.get(phrase.end + 1) if is_in(line.key(phrase.end), "a|ad") else None
-    is_alone = is_neutral(scene, phrase.end, scene.end) and not line.at(
-        "@murder_suicide", phrase.parts["noun"][0]
-    )
-    if is_alone and not voice.source and not _is_in_town(scene, phrase.end):
-        kills = f"{voice.he} uccide {voice.victim}"
-        if voice.by_relationship and case.she_is:
-            someone, article = (
-                "donna" if case.gender == "f" else "uomo",
-                "l'" if case.she_is[0] in "aeiou" else "la ",
-            )
-            kills = f"{someone} uccide {article}{case.she_is}"
-        if town_end == scene.end and phrase.start == 0:
-            yield from draft.replace(0, scene.end, (phrase.end + 1, scene.end), ",", kills)
-        else:
-            yield from draft.replace(phrase.start, phrase.end, kills)
-    else:
-        yield from tail(scene, draft, voice, apart=is_reported(scene))
-
-
-def _is_in_town(scene: Scene, at: int) -> bool:
-    return (
-        scene.line.key(at) == "di"
-        and scene.people.is_name(at + 1)
-        and scene.line.key(at + 1) in scene.people.home
-    )
-
-
-def _in_a_sentence(scene: Scene, draft: Draft, voice: Voice, phrase: Hit) -> Iterator[str]:
-    line = scene.line
-    if has_no_subject(scene) and not line.before(_HAPPENS + " _", phrase.start):
-        return  # "Dopo il delitto è fuggito" is about him already
+def _in_a_sentence(job: Job, phrase: Hit) -> Iterator[str]:
+    scene, line, noun = job.scene, job.line, phrase.parts["noun"][0]
     her = owner_of(scene, phrase.end)
-    reported = is_reported(scene)
-    happens = line.at(_HAPPENS, (description_end(scene, her) if her else phrase.end))
-    happens = happens or line.before(_HAPPENS, phrase.start - 1)
-    is_act = bool(line.at("@act !(-|suicidio)", phrase.parts["noun"][0]))
-    if line.key(phrase.end - 1) == "femminicidio" and not (
-        her or happens or line.at(",? @happened", phrase.end)
-    ):
+    follows = line.before(_HAPPENS, phrase.start - 1)
+    happens = line.at(_HAPPENS, description_end(scene, her) if her else phrase.end) or follows
+    is_told = bool(happens or line.at(",? @happened|risale", phrase.end)) or is_of_town(scene, phrase.end)
+    if has_no_subject(scene) and not follows:
+        return  # "Dopo il delitto è fuggito" is about him already
+    if line.key(noun) == "femminicidio" and not (her or is_told):
         return  # it also names the phenomenon
-    edits: list[str] = []
-    if happens and not reported and not line.at("@murder_suicide|@attack", phrase.parts["noun"][0]):
-        edits += _he_killed(scene, draft, voice, phrase, happens)
-    if her and not edits and line.key(phrase.end - 1) == "uccisione":
-        if not voice.source and not reported and _is_whole(scene, her.end) and line.key(her.end) != ",":
-            edits += draft.insert(her.end, f"per mano {voice.he.after('di')}")
-    elif her and not edits:
-        edits += beside_its_owner(scene, draft, voice, Hit(phrase.start, phrase.end, {}))
-    elif not edits and not reported:
-        edits += (_committed if is_act else _as_a_murder)(scene, draft, _unambiguous(scene, voice), phrase)
-    is_its_subject = (
-        happens
-        or line.at(f"(,)? (@happened)|{_HAPPENS}|risale", phrase.end)
-        or _is_in_town(scene, phrase.end)
-    )
-    if not edits and not her and (is_its_subject or line.at("@murder_suicide", phrase.parts["noun"][0])):
-        edits += tail(scene, draft, voice, apart=reported)
+    edits = list(_as_a_verb(job, phrase, happens)) if happens else []
+    if not edits and her:
+        edits += (
+            _by_his_hand(job, her.end) if line.key(noun) == "uccisione" else beside_its_owner(job, phrase)
+        )
+    elif not edits and not is_reported(scene) and not line.has(_ONE_OF_A_SERIES, phrase.start, noun):
+        edits += (_committed if line.at("@act !(-|suicidio)", noun) else _as_a_murder)(
+            _unambiguous(job), phrase
+        )
+    if not edits and not her and (is_told or line.at("@murder_suicide", noun)):
+        edits += tail(job)
     yield from edits
 
 
-def _he_killed(scene: Scene, draft: Draft, voice: Voice, phrase: Hit, happens: Hit) -> Iterator[str]:
-    """ "L'omicidio di Anna è avvenuto ieri" -> "Il marito ha ucciso Anna ieri"."""
-    line, her = scene.line, owner_of(scene, phrase.end)
-    article = phrase.start - 1
-    start, end = min(article, happens.start), max(happens.end, her.end if her else phrase.end)
+def _as_a_verb(job: Job, phrase: Hit, happens: Hit) -> Iterator[str]:
+    """Turns "L'omicidio di Anna è avvenuto ieri" into "Il marito ha ucciso Anna ieri"."""
+    scene, line, article = job.scene, job.line, phrase.start - 1
+    her, noun = owner_of(scene, phrase.end), phrase.parts["noun"][0]
+    says_more = noun > phrase.start or line.at("@murder_suicide|@attack", noun)
     if (
-        is_in(line.key(article), "@preposition")
-        or line.at("@di|per|@da", end)
-        or line.has(_EPITHET, phrase.start, phrase.end)
+        says_more
+        or is_in(line.key(article), "@preposition")
+        or (her and description_end(scene, her) > her.end)
     ):
         return
-    if not can_change_subject(scene, start, end) or (her and description_end(scene, her) > her.end):
+    whole = (min(article, happens.start), max(happens.end, her.end if her else phrase.end))
+    victim: list[Piece] = without_preposition(line, her) if her else [job.voice.victim]
+    yield from _he_killed(job, whole, happens, _VERBS.get(line.key(noun), Verb("uccis")), victim)
+
+
+def _he_killed(job: Job, whole: Span, happens: Hit, verb: Verb, victim: list[Piece]) -> Iterator[str]:
+    scene, line = job.scene, job.line
+    if is_reported(scene) or line.at("@di|@da|per|tutto", whole[1]) or not can_change_subject(scene, *whole):
         return
-    verb = _killed(scene, voice, happens)
-    victim: list[Piece] = [voice.victim]
-    if her:
-        victim = [(split_contraction(line.key(her.start)) or ("", ""))[1], (her.start + 1, her.end)]
-    yield from draft.replace(
-        start, end, voice.subject(opens=scene.statement(start)[0] == start), verb, *victim
+    if job.is_alleged or "auxiliary" in happens.parts:
+        helper = "avrebbe" if job.is_alleged else _HAS[line.key(happens.parts["auxiliary"][0])]
+        does = f"{helper} {verb.participle()}"
+    else:
+        does = verb.singular("remote" if "remote" in happens.parts else "present")
+    yield from job.draft.replace(*whole, job.he(whole[0]), does, *victim)
+
+
+def _unambiguous(job: Job) -> Job:
+    """Beside anyone else, "il marito" could be theirs."""
+    people = job.scene.people
+    has_unknown_name = any(
+        end - start > 1 and not is_in(job.line.key(start - 1), "@preposition|via|piazza|viale")
+        for start, end in people.places
     )
+    return job.with_her_name() if has_unknown_name or not all(m.may_be_her for m in people.mentions) else job
 
 
-def _committed(scene: Scene, draft: Draft, voice: Voice, phrase: Hit) -> Iterator[str]:
-    """ "il delitto" -> "il delitto commesso dal marito"."""
-    line, end = scene.line, phrase.end
+def _by_his_hand(job: Job, at: int) -> Iterator[str]:
+    if (
+        not job.is_alleged
+        and not is_reported(job.scene)
+        and _is_whole(job.scene, at)
+        and job.line.key(at) != ","
+    ):
+        yield from job.draft.insert(at, f"per mano {job.voice.he.after('di')}")
+
+
+def _committed(job: Job, phrase: Hit) -> Iterator[str]:
+    """Turns "il delitto" into "il delitto commesso dal marito"."""
+    scene, line, end = job.scene, job.line, phrase.end
+    if line.has("commess[oa]|compiut[oa]", end + 2) or line.has("commettere|compiere"):
+        return
     ending = "a" if line.key(phrase.parts["noun"][0]) == "uccisione" else "o"
-    if voice.source:
-        if _is_whole(scene, end):
-            clause = f"che {voice.source} sarebbe stat{ending} commess{ending} {voice.agent}"
-            yield from draft.insert(end, ",", clause, "" if scene.is_pause(end) else ",")
-    elif happened := line.at("(,)? <verb: avvenut[oa]|accadut[oa]|consumat*|commess[oa]> !(@di|per)", end):
-        yield from draft.replace(*happened.parts["verb"], f"commess{ending} {voice.agent}")
+    committed = f"commess{ending} {job.voice.agent}"
+    happened = line.at("(,)? <verb: avvenut[oa]|accadut[oa]|consumat*|commess[oa]> !(@di|per)", end)
+    if happened and not job.is_alleged:
+        yield from job.draft.replace(*happened.parts["verb"], committed)
+    elif _is_whole(scene, end) and job.is_alleged:
+        clause = f"che {job.voice.source} sarebbe stat{ending} {committed}"
+        yield from job.draft.insert(end, ",", clause, "" if scene.is_pause(end) else ",")
     elif _is_whole(scene, end):
-        yield from draft.insert(end, f"commess{ending} {voice.agent}")
+        yield from job.draft.insert(end, committed)
 
 
-def _as_a_murder(scene: Scene, draft: Draft, voice: Voice, phrase: Hit) -> Iterator[str]:
-    """ "dopo la tragedia" -> "dopo l'omicidio commesso dal marito". Only where nothing agrees with it."""
-    line, article = scene.line, phrase.start - 1
+def _as_a_murder(job: Job, phrase: Hit) -> Iterator[str]:
+    """Turns "dopo la tragedia" into "dopo l'omicidio commesso dal marito", where nothing agrees with it."""
+    line, article = job.line, phrase.start - 1
     preposition = (split_contraction(line.key(article)) or ("", ""))[0]
     is_governed = preposition or is_in(line.key(article - 1), "@preposition")
-    is_event = line.fills(f"(tragedia|dramma) ({_EXCUSE})?", phrase.start, phrase.end)
-    if is_event and is_governed and _is_whole(scene, phrase.end) and not voice.source:
-        if not line.at(", @happened", phrase.end):
-            the = contract(preposition, "l'") if preposition else "l'"
-            yield from draft.replace(article, phrase.end, f"{the}omicidio commesso {voice.agent}")
+    is_event = line.fills(f"(tragedia|dramma) ({_SOFTENER})?", phrase.start, phrase.end)
+    is_in_context = job.scene.is_at_home or not job.scene.thread.after_other_news
+    if is_event and is_governed and is_in_context and _is_whole(job.scene, phrase.end) and not job.is_alleged:
+        the = contract(preposition, "l'") if preposition else "l'"
+        yield from job.draft.replace(article, phrase.end, f"{the}omicidio commesso {job.voice.agent}")
 
 
 def _is_whole(scene: Scene, end: int) -> bool:
     """Whether the noun phrase ends here, so that what follows cannot seem to be about him."""
     line = scene.line
     if line.key(end) == ",":
-        return not line.at("che|@article|il quale|@found|@happened", end + 1) or bool(
-            line.at("@article _ @auxiliary", end + 1)
-        )
-    return (
-        (scene.is_pause(end) and line.key(end) != "(")
-        or scene.is_finite(end)
-        or bool(line.at("@in|@a|si|(e|ed) (@article|@preposition)", end))
-        and line.key(end) not in ("e", "ed")
-    )
+        return not line.at("che|il quale|@found|@happened|@article !(_ @auxiliary)", end + 1)
+    is_pause = scene.is_pause(end) and line.key(end) != "("
+    return is_pause or scene.is_finite(end) or is_in(line.key(end), "@in|@a|si")

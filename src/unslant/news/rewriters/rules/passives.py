@@ -1,265 +1,127 @@
-"""Passives and participles: turn the verb, or give it an agent."""
+"""Passives and participles without an agent: turn the verb, or give it one."""
 
 from collections.abc import Iterator
 
-from unslant.news.italian.nouns import split_contraction
 from unslant.news.italian.patterns import Hit, is_in
-from unslant.news.italian.tokens import Span
-from unslant.news.italian.verbs import COMPOUND, SIMPLE, Verb, with_clitic
-from unslant.news.rewriters.rules.clauses import description_end, tail
-from unslant.news.rewriters.rules.draft import Draft, Piece
-from unslant.news.rewriters.rules.moving import can_change_subject, is_neutral
-from unslant.news.rewriters.rules.voice import Voice
-from unslant.news.scenes.agents import Agent, agent_of
-from unslant.news.scenes.relevance import are_all_victims, is_her, is_reported
+from unslant.news.rewriters.rules.blows import dealt_by_him
+from unslant.news.rewriters.rules.clauses import tail
+from unslant.news.rewriters.rules.draft import Piece
+from unslant.news.rewriters.rules.job import Job, article_in
+from unslant.news.rewriters.rules.turning import PASSIVE, PAST_OR_PRESENT, Rest, turn
+from unslant.news.scenes.agents import Agent, agent_of, excuse_after
+from unslant.news.scenes.relevance import victim_of
 from unslant.news.scenes.scene import Scene
-from unslant.news.scenes.subjects import Subject, subject_of
+from unslant.news.scenes.subjects import Subject
+from unslant.news.scenes.telling import is_reported
 
-_PASSIVE = """<auxiliary: @auxiliary> <early: (@adverb){0,2}> <been: stat[ae]>? <late: (@adverb){0,2}>
-    <first: (@killed|@wounded)>? (e|ed)? <between: @adverb>? <verb: @killed|@wounded>"""
+# The agent goes after these, and before anything else.
 _COMPLEMENT = """a morte|viva|di botte|a sangue|mortalmente|gravemente
     |(a @stab|a (botte|colpi di @weapon)|in (casa|strada)|nel sonno|più volte) !(!(@in|@a|,|.|:|$|@day))"""
-_PAST_OR_PRESENT = "è|sono|era|erano|fu|furono|sarebbe|sarebbero|venne|vennero|viene|vengono|veniva|venivano"
-_IN_AN_EXCUSE = "(in preda @a|al culmine @di|@in|per|durante) (motivi @di)? (@article)? @excuse_phrase|per motivi passionali"
+_WOULD_DESCRIBE_HIM = """@di !(notte|giorno|sera|mattina|nuovo|fronte|prima)|(e|ed) (@determiner|@possessive)
+    |che|con cui|incinta|nuda|legata|imbavagliata|, (@article !(_ @auxiliary)|il quale|che)"""
+_MEANS = "@blow !(,|.|$|e|ed)|@weapon|@body_part|@dies|@lifeless|più volte|ripetutamente"
 
 
-def name_the_agent(scene: Scene, draft: Draft, voice: Voice, hit: Hit) -> Iterator[str]:
+def name_the_agent(job: Job, hit: Hit) -> Iterator[str]:
     """For "è stata uccisa in cucina" and "Sarta strangolata in casa"."""
     if "verb" not in hit.parts:
         return
-    at = hit.parts["verb"][0]
-    subject, agent = subject_of(scene, at), agent_of(scene, at)
-    is_plural = scene.line.key(at).endswith("e")
-    if subject is None or not (are_all_victims if is_plural else is_her)(scene, subject):
+    scene, at = job.scene, hit.parts["verb"][0]
+    is_plural, agent = job.line.key(at).endswith("e"), agent_of(scene, at)
+    subject = victim_of(scene, at, plural=is_plural)
+    if subject is None or not _is_this_act(scene, subject) or (agent and agent.kind in ("person", "unknown")):
         return
-    if not _is_this_act(scene, subject, at) or (agent and agent.kind not in ("blow", "excuse", "time")):
-        return
-    voice = voice.hers() if is_plural else voice
-    if is_reported(scene) or (voice.source and scene.line.has("secondo|stando")):
-        yield from tail(scene, draft, voice, apart=True, plural=is_plural)
-        return
-    if scene.line.has("rimast[ae]", subject.verb_start, at) or (
-        agent and agent.kind == "time"
-    ):  # no room for him
-        yield from tail(scene, draft, voice, plural=is_plural)
-        return
-    opens = scene.statement(at)[0] == _clause_opening(subject)
-    rest = _rest(scene, at, agent)
-    edits = list(
-        _turned(scene, draft, subject, at, [voice.subject(opens=opens)], rest, is_alleged=bool(voice.source))
-    )
-    if not (edits and (voice.source or subject.mention is None and rest[0] > at + 1)):
-        edits += _with_agent(scene, draft, voice, subject, at, rest)
-    yield from edits or tail(scene, draft, voice, plural=is_plural)
+    job = job.with_her_name() if is_plural else job
+    edits = list(_inline(job, subject, agent)) if _has_room(job, subject, agent) else []
+    yield from edits or tail(job, plural=is_plural)
 
 
-def turn_with_own_agent(scene: Scene, draft: Draft, voice: Voice | None, hit: Hit) -> Iterator[str]:
-    """For "è stata uccisa dal marito", which needs no card. With `voice`, its source is added."""
-    line, at = scene.line, hit.parts["verb"][0]
-    subject, agent = subject_of(scene, at), agent_of(scene, at)
-    doer = scene.people.starting(agent.start) if agent else None
-    if subject is None or agent is None or not is_neutral(scene, at + 1, agent.start):
-        return
-    end = _agent_end(scene, agent)
-    article = (split_contraction(line.key(agent.start)) or ("", ""))[1]
-    is_several = article in ("i", "gli", "le") or line.at("da (@quantity|ignoti)", agent.start)
-    is_described = line.key(end) == "," or not (
-        scene.is_pause(end) or line.at("@in|@a|con|@time|@su|per|durante|davanti", end)
-    )
-    if is_several or is_described or end == agent.start + 1 or line.has("@lifeless|,", at + 1, agent.start):
-        return
-    is_cards_victim = subject.mention is None or subject.mention.may_be_her
-    if (
-        scene.case.may_add_perpetrator
-        and is_cards_victim
-        and not (doer and doer.role in ("perpetrator", "man"))
-    ):
-        return  # the sentence and the card disagree
-    doer_pieces: list[Piece] = [article, (agent.start + 1, end)]
-    source = voice.source if voice and not line.has("secondo|stando") else None
-    if source and scene.statement(at)[0] == _clause_opening(subject):
-        doer_pieces.insert(0, f"{source},")
-    elif source:
-        return
-    yield from _turned(
-        scene, draft, subject, at, doer_pieces, (end, [(at + 1, agent.start)]), is_alleged=bool(source)
-    )
-
-
-def active(auxiliary: str, verb: Verb, ending: str, *, is_compound: bool, is_alleged: bool) -> str | None:
-    """The active verb in the passive's tense and mood; in the conditional for what is only alleged."""
-    if is_alleged:
-        return f"avrebbe {verb.participle(ending)}" if is_in(auxiliary, _PAST_OR_PRESENT) else None
-    if is_compound:
-        return f"{COMPOUND[auxiliary]} {verb.participle(ending)}" if auxiliary in COMPOUND else None
-    return verb.singular(SIMPLE[auxiliary]) if auxiliary in SIMPLE else None
-
-
-def _is_this_act(scene: Scene, subject: Subject, at: int) -> bool:
+def _is_this_act(scene: Scene, subject: Subject) -> bool:
     """A wound or a beating may be an earlier one, or, where a woman killed, her own."""
-    line = scene.line
+    line, at = scene.line, subject.verb
     if is_in(line.key(at), "@killed") or line.at("a morte|mortalmente|viva", at + 1):
         return True
-    if line.has("@earlier") or line.at("_ (e|ed|,) (@adverb)? @killed", at) or line.has("@killed"):
+    if line.has("@earlier|@killed"):  # the killing is the better place for him
         return False
-    is_named = subject.mention is not None and subject.mention.role == "victim"
-    has_means = line.has("@blow !(,|.|$|e|ed)|@weapon|@body_part|@dies|@lifeless|più volte|ripetutamente")
-    if is_in(line.key(at), "colpit[ae]|raggiunt[ae]") and line.has(
+    is_moved = is_in(line.key(at), "colpit[ae]") and line.has(
         "molto|particolarmente|rimast[ae]|profondamente"
-    ):
-        return False
-    if line.has("era|erano|veniva|venivano", subject.verb_start, at) and not has_means:
-        return False
-    if is_in(line.key(at), "annegat[ae]|affogat[ae]|bruciat[ae]") and not line.has(
-        "stat[ae]|fu|venne", subject.verb_start, at
-    ):
-        return False
-    return is_named or (scene.case.gender == "m" and not scene.thread.other_woman)
-
-
-def _clause_opening(subject: Subject) -> int:
-    mention = subject.mention
-    return mention.start if mention and mention.start < subject.verb_start else subject.verb_start
-
-
-def _rest(scene: Scene, at: int, agent: Agent | None) -> tuple[int, list[Piece]]:
-    """Where the untouched rest begins, and what stands for the words before it: no excuse, "con" for "da"."""
-    line = scene.line
-    if agent and agent.kind == "blow":
-        article = (split_contraction(line.key(agent.start)) or ("", ""))[1]
-        return agent.start + 1, [(at + 1, agent.start), "con", article]
-    if agent:
-        return agent.end, [(at + 1, agent.start)]
-    excuse = next(line.find(_IN_AN_EXCUSE, at + 1, scene.clause_end(at + 1)), None)
-    if excuse and (scene.is_pause(excuse.end) or line.at("@in|@a|con|@time", excuse.end)):
-        if not scene.is_pause(excuse.start - 1) and not is_in(
-            line.key(excuse.start - 1), "@adverb|@conjunction"
-        ):
-            return excuse.end, [(at + 1, excuse.start)]
-    return at + 1, []
-
-
-def _turned(
-    scene: Scene,
-    draft: Draft,
-    subject: Subject,
-    at: int,
-    doer: list[Piece],
-    rest: tuple[int, list[Piece]],
-    *,
-    is_alleged: bool,
-) -> Iterator[str]:
-    line, (rest_start, before_rest) = scene.line, rest
-    passive = line.fills(_PASSIVE, subject.verb_start, at + 1)
-    her = _object(scene, subject, at)
-    if passive is None or her is None:
-        return
-    is_clitic = her[0] == her[1]
-    verbs = _active_verbs(scene, passive, is_clitic=is_clitic, is_alleged=is_alleged)
-    start = min(her[0], subject.verb_start)
-    if her[0] > at:  # È stata uccisa Anna
-        rest_start = her[1]
-    coordinated = next(
-        line.find("(e|ed) (@adverb)? (è|sono|era|sarebbe) (@adverb)? (mort[ae]|decedut[ae])", rest_start),
-        None,
     )
-    if verbs is None or not _is_safe(scene, start, at, rest_start, coordinated):
+    is_habit = line.has("era|erano|veniva|venivano", subject.verb_start, at) and not line.has(_MEANS)
+    is_mishap = is_in(line.key(at), "annegat[ae]|affogat[ae]|bruciat[ae]") and not line.has(
+        "stat[ae]|fu|venne", subject.verb_start, at
+    )
+    is_named = subject.mention is not None and subject.mention.role == "victim"
+    is_surely_her = is_named or (scene.case.gender == "m" and not scene.thread.other_woman)
+    return is_surely_her and not (is_moved or is_habit or is_mishap)
+
+
+def _has_room(job: Job, subject: Subject, agent: Agent | None) -> bool:
+    line = job.line
+    takes_agent = is_in(line.key(subject.verb), "@killed|@wounded") and not (agent and agent.kind == "time")
+    has_other_source = is_reported(job.scene) or (job.is_alleged and line.has("secondo|stando"))
+    return (
+        takes_agent and not has_other_source and not line.has("rimast[ae]", subject.verb_start, subject.verb)
+    )
+
+
+def _inline(job: Job, subject: Subject, agent: Agent | None) -> Iterator[str]:
+    if agent and job.line.key(subject.verb).startswith("raggiunt"):  # a shot reaches her, and he does not
+        yield from dealt_by_him(job, (agent.start + 1, agent.end))
         return
-    is_followed = bool(
-        any(isinstance(piece, str) or piece[0] < piece[1] for piece in before_rest)
-    ) or not scene.is_pause(rest_start)
-    comma = "," if is_followed and line.has(",", *her) else ""
-    pieces: list[Piece] = [*doer, *verbs, her, comma, *before_rest]
-    if coordinated is None:
-        yield from draft.replace(start, rest_start, *pieces)
-    else:  # the second verb would otherwise become his
-        she = "e loro" if line.key(at).endswith("e") else "e lei" if is_clitic else "e la donna"
-        yield from draft.replace(start, coordinated.start + 1, *pieces, (rest_start, coordinated.start), she)
+    rest = _rest(job.scene, subject.verb, agent)
+    turned = list(
+        turn(job.scene, job.draft, subject, [job.he(subject.start)], rest, is_alleged=job.is_alleged)
+    )
+    yield from turned
+    if not (turned and job.is_alleged):
+        yield from _with_agent(job, subject, rest)
 
 
-def _is_safe(scene: Scene, start: int, at: int, rest_start: int, coordinated: Hit | None) -> bool:
-    if coordinated is None:
-        return can_change_subject(scene, start, rest_start)
-    return is_neutral(scene, rest_start, coordinated.start) and scene.statement(at)[0] == start
+def _rest(scene: Scene, at: int, agent: Agent | None) -> Rest:
+    """Without its excuse, and with "con" for the "da" of a weapon."""
+    if agent and agent.kind == "blow":
+        return Rest(agent.start + 1, ((at + 1, agent.start), "con", article_in(scene.line, agent.start)))
+    excuse = (agent.start, agent.end) if agent else excuse_after(scene, at + 1)
+    return Rest(excuse[1], ((at + 1, excuse[0]),)) if excuse else Rest(at + 1)
 
 
-def _object(scene: Scene, subject: Subject, at: int) -> Span | None:
-    """The tokens that become the object; an empty span where a clitic stands for her."""
-    mention, verb = subject.mention, subject.verb_start
-    if mention is None:
-        return verb, verb
-    if mention.preposition or is_in(mention.article or "", "un*") or mention.noun == "lei":
-        return None
-    if mention.noun and not mention.article:
-        return None
-    if mention.start == at + 1:
-        return mention.start, mention.end
-    end = description_end(scene, mention)
-    return (mention.start, end) if end + (end > mention.end) == verb else None
+def _with_agent(job: Job, subject: Subject, rest: Rest) -> Iterator[str]:
+    line, people = job.line, job.scene.people
+    complement = line.at(_COMPLEMENT, subject.verb + 1)
+    at = complement.end if complement else subject.verb + 1
+    kept = [piece if isinstance(piece, str) else (max(piece[0], at), piece[1]) for piece in rest.kept]
+    end = max(rest.start, at)
+    follower = people.starting(end)
+    is_before_name = line.key(end) == "," and (end + 1 in people.names or people.starting(end + 1))
+    if (follower and not follower.preposition) or end in people.names:
+        yield from _with_subject_first(job, subject)
+    elif is_before_name and not kept:
+        return  # "dal marito, Ilde Bruni" would give him her name
+    elif kept or not line.at(_WOULD_DESCRIBE_HIM, end):
+        start, lead = _in_the_conditional(job, subject, at) if job.is_alleged else (at, [])
+        if lead or not job.is_alleged:
+            yield from job.draft.replace(start, end, *lead, job.voice.agent, *kept)
 
 
-def _active_verbs(scene: Scene, passive: Hit, *, is_clitic: bool, is_alleged: bool) -> list[Piece] | None:
-    line, parts = scene.line, passive.parts
-    auxiliary, last = line.key(passive.start), line.key(passive.end - 1)
-    ending = last[-1] if is_clitic else "o"
-    participles = [line.key(parts[name][0]) for name in ("first", "verb") if name in parts]
-    forms = [
-        active(auxiliary, Verb.of(each), ending, is_compound="been" in parts, is_alleged=is_alleged)
-        for each in participles
-    ]
-    if forms[0] is None or forms[-1] is None:
-        return None
-    first = with_clitic(forms[0], plural=ending == "e") if is_clitic else forms[0]
-    adverbs: list[Piece] = [parts[name] for name in ("early", "late") if name in parts]
-    if " " not in forms[0]:  # a simple tense repeats its clitic, and takes its adverbs after it
-        second = with_clitic(forms[-1], plural=ending == "e") if is_clitic else forms[-1]
-        is_plain = not adverbs and "between" not in parts
-        return ([first, f"e {second}"] if is_plain else None) if len(forms) > 1 else [first, *adverbs]
-    helper, participle = first.rsplit(" ", 1)
-    joined: list[Piece] = ["e", parts.get("between", ""), forms[-1].split()[-1]] if len(forms) > 1 else []
-    return [helper, *adverbs, participle, *joined]
+def _in_the_conditional(job: Job, subject: Subject, end: int) -> tuple[int, list[Piece]]:
+    """The statement up to `end`, as "Secondo la Procura, Anna sarebbe stata uccisa"; or no pieces."""
+    line, (start, _) = job.line, job.scene.statement(subject.verb)
+    passive = line.fills(PASSIVE, subject.verb_start, subject.verb + 1)
+    is_main = not line.has("@subordinator|@conjunction", start, subject.verb_start)
+    if not passive or not is_main or not is_in(line.key(passive.start), PAST_OR_PRESENT):
+        return start, []
+    would_be = "sarebbero state" if line.key(subject.verb).endswith("e") else "sarebbe stata"
+    been = passive.parts.get("been")
+    verbs: list[Piece] = (
+        [passive.parts.get("early", ""), (been[1], end)] if been else [(passive.start + 1, end)]
+    )
+    return start, [f"{job.voice.source},", (start, passive.start), would_be, *verbs]
 
 
-def _with_agent(
-    scene: Scene, draft: Draft, voice: Voice, subject: Subject, at: int, rest: tuple[int, list[Piece]]
-) -> Iterator[str]:
-    line, (rest_start, before_rest) = scene.line, rest
-    complement = line.at(_COMPLEMENT, at + 1)
-    after = complement.end if complement else at + 1
-    kept = [piece if isinstance(piece, str) else (max(piece[0], after), piece[1]) for piece in before_rest]
-    rest_start = max(rest_start, after)
-    follower = scene.people.starting(rest_start)
-    if line.at("@di", rest_start) and not line.at(
-        "di (notte|giorno|sera|mattina|nuovo|fronte|prima)", rest_start
-    ):
-        return  # "dal marito di…" would run on
-    if follower and not follower.preposition or rest_start in scene.people.names:
-        yield from _after_late_subject(scene, draft, voice, subject, at)
-    elif line.at("(e|ed) (@determiner|@possessive)|che|con cui", rest_start) and not kept:
-        return
-    elif not voice.source:
-        yield from draft.replace(after, rest_start, voice.agent, *kept)
-    elif passive := line.fills(_PASSIVE, subject.verb_start, at + 1):
-        start = scene.statement(at)[0]
-        is_main = not line.has("@subordinator|@conjunction", start, subject.verb_start)
-        if is_main and is_in(line.key(passive.start), _PAST_OR_PRESENT):
-            would_be = "sarebbero state" if line.key(at).endswith("e") else "sarebbe stata"
-            verbs = passive.parts["been"][1] if "been" in passive.parts else passive.start + 1
-            early = passive.parts.get("early", "") if "been" in passive.parts else ""
-            lead: list[Piece] = [f"{voice.source},", (start, passive.start), would_be, early, (verbs, after)]
-            yield from draft.replace(start, rest_start, *lead, voice.agent, *kept)
-
-
-def _after_late_subject(scene: Scene, draft: Draft, voice: Voice, subject: Subject, at: int) -> Iterator[str]:
+def _with_subject_first(job: Job, subject: Subject) -> Iterator[str]:
     """In "Uccisa una donna in casa", an agent before her would read as her description."""
-    her = subject.mention
-    if her and her.start == at + 1 and not voice.source and not subject.is_finite and not her.preposition:
-        is_whole = scene.is_pause(her.end) or scene.line.at("@in|@a|con|@time", her.end)
-        if is_whole and scene.line.key(her.end) != "," and scene.statement(at)[0] == at:
-            yield from draft.replace(at, her.end, (her.start, her.end), (at, at + 1), voice.agent)
-
-
-def _agent_end(scene: Scene, agent: Agent) -> int:
-    """With its owner and its name: "dal marito di Ilde", "dall'ex, Marco Terzi"."""
-    owner = scene.people.starting(agent.end)
-    return owner.end if owner and owner.preposition == "di" else agent.end
+    scene, her, at = job.scene, subject.mention, subject.verb
+    if her is None or her.start != at + 1 or job.is_alleged or not scene.opens_statement(at):
+        return
+    if (scene.is_pause(her.end) and job.line.key(her.end) != ",") or job.line.at("@in|@a|con|@time", her.end):
+        yield from job.draft.replace(at, her.end, (her.start, her.end), (at, at + 1), job.voice.agent)

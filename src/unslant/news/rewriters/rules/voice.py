@@ -35,16 +35,12 @@ class Voice:
     @property
     def victim(self) -> str:
         name = self.case.victims[0] if self.case.victims else None
-        return name if name and not self.case.is_minor(name) else "la vittima"
-
-    def subject(self, *, opens: bool) -> str:
-        """Him, with the source before him at the start of a statement, and after him elsewhere."""
-        if not self.source:
-            return str(self.he)
-        return f"{self.source}, {self.he}" if opens else f"{self.he}, {self.source},"
+        if name is None or self.case.is_minor(name):
+            return "la vittima"
+        return "la donna" if self.he.words.endswith(f" di {name}") else name
 
     def hers(self) -> "Voice":
-        """For a sentence in which "il marito" could be someone else's."""
+        """As "il marito di Anna Bellandi"."""
         if not self.by_relationship:
             return self
         owner = "della vittima" if self.victim == "la vittima" else f"di {self.victim}"
