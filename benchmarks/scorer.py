@@ -1,6 +1,6 @@
-"""The perception scorer: what each part adds, how it reacts to small rewrites, and its speed.
+"""The perception scorer: how sure its R² is, what each part adds, how it reacts to rewrites, its speed.
 
-python -m benchmarks.scorer parts|rewrites|speed
+python -m benchmarks.scorer intervals|parts|rewrites|speed
 """
 
 import sys
@@ -14,6 +14,7 @@ import numpy as np
 from benchmarks.setting import print_row, reference_data
 from unslant.cli.status import Status
 from unslant.news import corpus
+from unslant.news.perception.agreement import r_squared
 from unslant.news.perception.dimensions import DIMENSIONS, MAIN_DIMENSIONS
 from unslant.news.perception.scorer import load_scorer
 
@@ -35,10 +36,24 @@ SENTENCES = (
 ARTICLE = 30  # sentences
 
 
+def intervals() -> None:
+    """The shipped weights' R² on the test split, and its 95% bootstrap interval."""
+    test = [sentence for sentence in corpus.read_gold(reference_data()) if sentence.is_test]
+    predicted, actual = (
+        np.array([[scores[dimension] for dimension in MAIN_DIMENSIONS] for scores in rows])
+        for rows in (load_scorer().score([s.text for s in test]), [s.scores for s in test])
+    )
+    draws = np.random.default_rng(0).integers(len(test), size=(2000, len(test)))
+    low, high = np.quantile(
+        [r_squared(predicted[rows], actual[rows]) for rows in draws], (0.025, 0.975), axis=0
+    )
+    for name, *figures in zip(MAIN_DIMENSIONS, r_squared(predicted, actual), low, high, strict=True):
+        print_row(name, "{:.3f} ({:.2f} to {:.2f})".format(*figures))
+
+
 def parts() -> None:
     """R² in five folds by case, on the training sentences alone: the test split stays unseen."""
     from unslant.core.encoders.locate import locate
-    from unslant.news.perception.agreement import r_squared
     from unslant.news.perception.cues import built_in_cues
     from unslant.news.perception.embedding import Embedder
     from unslant.news.perception.material import read_material
@@ -49,13 +64,16 @@ def parts() -> None:
     embedder, total = Embedder(locate(DEFAULT_ENCODER), None, None), len(material.sentences)
     with Status() as status:
         both = extract(material.sentences, built_in_cues(), embedder, lambda n: status("Encoding", n, total))
-    nothing = np.zeros((total, 1), dtype=np.float32)
+    no_cues, no_tokens = (
+        replace(both, cues=both.cues[:, :0]),
+        replace(both, tokens=[np.zeros((1, 1))] * total),
+    )
     gold_only = replace(material, is_reserved=material.is_reserved | ~material.is_gold)
     among, main = material.is_gold & ~material.is_test, list(map(DIMENSIONS.index, MAIN_DIMENSIONS))
     for name, rows, features in (
-        ("Encoder", gold_only, replace(both, cues=nothing)),
-        ("Encoder and silver labels", material, replace(both, cues=nothing)),
-        ("Cues", gold_only, replace(both, vectors=nothing)),
+        ("Encoder", gold_only, no_cues),
+        ("Encoder and silver labels", material, no_cues),
+        ("Cues", gold_only, no_tokens),
         ("Cues and encoder (`--no-silver`)", gold_only, both),
         ("All three", material, both),
     ):
@@ -98,7 +116,7 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    benchmarks = {benchmark.__name__: benchmark for benchmark in (parts, rewrites, speed)}
+    benchmarks = {benchmark.__name__: benchmark for benchmark in (intervals, parts, rewrites, speed)}
     if len(sys.argv) != 2 or sys.argv[1] not in benchmarks:
         sys.exit(__doc__)
     benchmarks[sys.argv[1]]()

@@ -13,7 +13,7 @@ from tests.news.perception.support import HIDDEN, SHOWN, build_model
 from unslant import UnslantError
 from unslant.news.italian.tokens import keys
 from unslant.news.perception import remembering
-from unslant.news.perception.head import Features
+from unslant.news.perception.features import Features
 from unslant.news.perception.network import Network
 from unslant.news.perception.scorer import load_scorer
 from unslant.news.perception.weights import read_weights
@@ -154,8 +154,12 @@ def test_a_damaged_file_is_refused(trained, tmp_path):
 def test_a_version_1_file_opens_and_predicts_as_it_did():
     weights = read_weights(VERSION_1)
     cues = weights.cues.find([keys("Uccisa dal consorte."), keys("Uccisa.")])
-    scores = weights.head.predict(Features(cues, np.array([[1.0, 2.0], [0.0, 0.0]])))
-    # The first row, by hand: cue + vector + likeness to the landmark + opinion + bias.
-    expected = [1 + (0.5 - 2 * 0.25) + 0.25 + 2 * np.tanh((4 + 1 - 2) / 4), 0.25 / np.e + 2 * np.tanh(-2 / 4)]
-    assert scores[:, 0] == pytest.approx(np.array(expected) - 0.5)
+    scores = weights.head.predict(Features(cues, [np.array([[1.0], [3.0]]), np.zeros((1, 1))]))
+    # The detector gives the cue a chance of a half, and blame the log-odds 2 * maximum - 3.
+    # The terms: cue, mean and maximum, likeness to the landmark, opinion, bias.
+    expected = [
+        0.75 + (0.5 * 2 - 0.25 * 3) + 0.25 * np.exp(-(0.25**2)) + 2 * np.tanh(1) - 0.5,
+        0.25 + 0 + 0.25 * np.exp(-(0.75**2)) + 2 * np.tanh(-1) - 0.5,
+    ]
+    assert scores[:, 0] == pytest.approx(expected)
     assert (weights.training.dimensions, weights.training.layers) == (["blame_perpetrator"], [1, 2])

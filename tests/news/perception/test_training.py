@@ -3,12 +3,13 @@ import json
 import numpy as np
 import pytest
 
-from tests.news.perception.support import write_corpus, write_json_lines
+from tests.news.perception.support import HIDDEN, SHOWN, write_corpus, write_json_lines
 from unslant.cli.main import main
 from unslant.news import corpus
 from unslant.news.perception.agreement import r_squared
 from unslant.news.perception.dimensions import DIMENSIONS
-from unslant.news.perception.head import Features
+from unslant.news.perception.distilling import fit_detector
+from unslant.news.perception.features import Features
 from unslant.news.perception.material import read_material
 from unslant.news.perception.scorer import load_scorer
 from unslant.news.perception.training import train_scorer
@@ -52,14 +53,26 @@ def test_silver_copies_of_held_out_sentences_are_not_trained_on(corpus_copy):
 
 
 def test_folds_give_nothing_for_knowing_the_case(small_corpus):
-    material = read_material(small_corpus)
+    material = read_material(small_corpus, silver=False)
     by_case = np.random.default_rng(0).normal(size=(material.cases.max() + 1, 40))[material.cases]
     material.scores[:] = by_case[:, : len(DIMENSIONS)]
-    features = Features(np.zeros((len(by_case), 1)), by_case[:, len(DIMENSIONS) :])
+    features = Features(np.zeros((len(by_case), 1)), list(by_case[:, None, len(DIMENSIONS) :]))
     actual = material.scores[material.is_gold]
-    seen = material.fit(features, material.is_gold).predict(features[material.is_gold])
+    seen = material.fit(features, material.is_gold, 0).predict(features[material.is_gold])
     assert r_squared(seen, actual).mean() > 0.3
     assert r_squared(material.predict_by_case(features, material.is_gold, 0), actual).mean() < 0
+
+
+def test_the_detector_learns_labels_and_cues_from_single_tokens():
+    rng = np.random.default_rng(0)
+    holds = rng.random((400, 2)) < 0.5
+    tokens = [rng.normal(size=(rng.integers(2, 12), 8)) for _ in holds]
+    for sentence, (is_high, has_cue) in zip(tokens, holds, strict=True):
+        sentence[0, 0] += 8 * is_high
+        sentence[-1, 1] += 8 * has_cue
+    features, seen = Features(holds[:, 1:] * 1.0, [5 * row + 30 for row in tokens]), np.arange(400) < 300
+    detector = fit_detector(features[seen], holds[seen, 0], seed=0)
+    assert ((detector.log_odds(features[~seen].tokens) > 0) == holds[~seen]).mean() > 0.95
 
 
 def test_the_file_holds_no_sentence_and_no_sentences_vector(trained):
@@ -82,6 +95,8 @@ def test_the_command_finds_the_data_and_replaces_nothing_unasked(
     assert "--force" in capsys.readouterr().err
     assert main([*command, str(small_corpus), "--force", "--no-silver"]) == 0
     assert " 0 silver sentences" in capsys.readouterr().out
+    shown, hidden = load_scorer(tmp_path / "mine.safetensors").score([SHOWN[0], HIDDEN[0]])
+    assert shown["blame_perpetrator"] > 0 > hidden["blame_perpetrator"]
 
 
 @pytest.mark.parametrize(

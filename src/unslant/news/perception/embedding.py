@@ -1,4 +1,4 @@
-"""Sentences -> the mean and the maximum, over their tokens, of a frozen encoder's middle layers."""
+"""Sentences -> a vector for each token, from a frozen encoder's middle layers."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,10 +9,11 @@ import transformers
 from unslant.core.encoders.locate import ModelFolder
 from unslant.core.errors import UnslantError
 from unslant.core.vectors import Floats
+from unslant.news.perception.features import pooled
 from unslant.news.perception.network import Network, read_config
 
 # Its vector is kept in a scorer's file, to tell whether an encoder is the one that the scorer was trained on.
-PROBE = "secondo la procura, l'ex marito l'avrebbe uccisa a valdirosa."
+_PROBE = "secondo la procura, l'ex marito l'avrebbe uccisa a valdirosa."
 
 
 class Embedder:
@@ -33,15 +34,15 @@ class Embedder:
                 f"{folder.name} lacks weights such as {lacking[0]}. Download or save it again."
             )
 
-    def embed(self, sentences: Sequence[str], report: Callable[[int], None] = lambda _: None) -> Floats:
-        return self._network.run(sentences, self._pool, report)
+    def embed(self, sentences: Sequence[str], report: Callable[[int], None] = lambda _: None) -> list[Floats]:
+        return self._network.run(sentences, self._words, report)
 
-    def _pool(self, output: Any, mask: torch.Tensor) -> torch.Tensor:
-        states = torch.stack(output.hidden_states[self.layers[0] :])
-        counts = mask.sum(dim=1, keepdim=True)
-        mean = (states.mean(dim=0) * mask[..., None]).sum(dim=1) / counts
+    def probe(self) -> Floats:
+        return pooled(self.embed([_PROBE])[0])
+
+    def _words(self, output: Any, lengths: list[int]) -> list[Floats]:
+        # Half precision, since training holds every token of the corpus in memory.
+        states = torch.stack(output.hidden_states[self.layers[0] :]).mean(dim=0).clamp(-6e4, 6e4).half()
         # The tokens that open and close a text hold huge values, which would hide the words' own.
-        position = mask.cumsum(dim=1) * mask
-        is_word = ((position > 1) & (position < counts)) | ((position == 1) & (counts <= 2))
-        highest = states.masked_fill(~is_word[..., None], -torch.inf).amax(dim=2).mean(dim=0)
-        return torch.cat([mean, highest], dim=1)
+        spans = (slice(1, length - 1) if length > 2 else slice(1) for length in lengths)
+        return [row[span].copy() for row, span in zip(states.cpu().numpy(), spans, strict=True)]

@@ -1,58 +1,44 @@
 """The small model that turns a sentence's features into scores."""
 
 from dataclasses import dataclass
-from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from unslant.core.vectors import Floats
+from unslant.news.perception.detector import Detector
+from unslant.news.perception.features import Features
 
-_SOFTNESS = 4  # the log-odds at which the opinion is three quarters of the way to its limit
-
-
-@dataclass(frozen=True)
-class Features:
-    """A row per sentence."""
-
-    cues: Floats
-    vectors: Floats
-
-    def __getitem__(self, rows: NDArray[Any]) -> Self:
-        return type(self)(self.cues[rows], self.vectors[rows])
-
-    def joined(self) -> Floats:
-        return np.hstack([self.cues, self.vectors], dtype=np.float64)
+_SOFTNESS = 3  # the log-odds at which the opinion is three quarters of the way to its limit
 
 
 @dataclass(frozen=True)
 class Head:
-    """Linear in the features, in their likeness to the landmarks, and in the silver model's opinion."""
+    """Linear in the cues, the vector, the cues' likeness to the landmarks, and the detector's opinion."""
 
-    silver: Floats  # a logistic regression on the features; its intercept is last
+    detector: Detector | None  # there is none without silver labels
     landmarks: Floats  # the combinations of cues that were seen in training
     decay: Floats
     weights: Floats  # inputs x dimensions
     bias: Floats
 
     def predict(self, features: Features) -> Floats:
-        inputs = np.hstack(
-            [
-                features.joined(),
-                likeness(features.cues, self.landmarks, self.decay),
-                opinion(features, self.silver),
-            ]
-        )
+        cues, opinion = consult(self.detector, features)
+        inputs = np.hstack([cues, features.vectors, likeness(cues, self.landmarks, self.decay), opinion])
         return inputs @ self.weights + self.bias
+
+
+def consult(detector: Detector | None, features: Features) -> tuple[Floats, Floats]:
+    """The cues, with pattern and detector given an equal say; and its opinion of blame, from -1 to 1."""
+    if detector is None:
+        return features.cues.astype(np.float64), np.zeros((len(features.cues), 1))
+    log_odds = detector.log_odds(features.tokens)
+    chances = (1 + np.tanh(log_odds[:, 1:] / 2)) / 2
+    # Readers' scores level off where log-odds go on growing.
+    return (features.cues + chances) / 2, np.tanh(log_odds[:, :1] / _SOFTNESS)
 
 
 def likeness(cues: Floats, landmarks: Floats, decay: Floats) -> Floats:
     """1 for a landmark with the same cues, and less by a constant factor for each cue that differs."""
-    differing = cues @ (1 - landmarks).T + (1 - cues) @ landmarks.T
-    return np.exp(-decay * differing.astype(np.float64))
-
-
-def opinion(features: Features, silver: Floats) -> Floats:
-    """One column, from -1 to 1: readers' scores level off where log-odds go on growing."""
-    log_odds = features.joined() @ silver[:-1] + silver[-1]
-    return np.tanh(log_odds / _SOFTNESS)[:, None]
+    differing = (cues**2).sum(axis=1)[:, None] + (landmarks**2).sum(axis=1) - 2 * cues @ landmarks.T
+    alike: Floats = np.exp(-decay * differing)
+    return alike

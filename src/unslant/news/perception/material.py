@@ -12,8 +12,9 @@ from unslant.core.progress import Progress, silent
 from unslant.core.vectors import Floats
 from unslant.news import corpus
 from unslant.news.perception.dimensions import DIMENSIONS
-from unslant.news.perception.fitting import fit_head, fit_silver
-from unslant.news.perception.head import Features, Head
+from unslant.news.perception.features import Features
+from unslant.news.perception.fitting import fit_head
+from unslant.news.perception.head import Head
 from unslant.news.perception.remembering import model_input
 from unslant.news.perception.splits import FOLDS, folds_by_case, near_copies
 
@@ -38,15 +39,17 @@ class Material:
         held_out_sentences = [self.sentences[row] for row in np.flatnonzero(held_out)]
         return ~(held_out | self.is_reserved | near_copies(self.sentences, held_out_sentences))
 
-    def fit(self, features: Features, rows: Mask) -> Head:
+    def fit(self, features: Features, rows: Mask, seed: int) -> Head:
+        from unslant.news.perception.distilling import fit_detector
+
         gold, silver = rows & self.is_gold, rows & ~self.is_gold
         if len(set(self.cases[gold])) < 2:
             raise UnslantError(
                 "too few gold sentences are left to train on, once copies of the held-out ones are set "
                 f"aside. Give a whole copy of {corpus.REPOSITORY}."
             )
-        silver_model = fit_silver(features[silver], self.blame[silver] == 1)
-        return fit_head(features[gold], self.scores[gold], self.cases[gold], silver_model)
+        detector = fit_detector(features[silver], self.blame[silver] == 1, seed) if silver.any() else None
+        return fit_head(features[gold], self.scores[gold], self.cases[gold], detector)
 
     def predict_by_case(
         self, features: Features, among: Mask, seed: int, progress: Progress = silent
@@ -59,7 +62,7 @@ class Material:
             progress("Cross-validating", fold, FOLDS)
             held_out, unused = folds == fold, self.is_gold & ~among
             rows = self.trainable(held_out | unused) & ~np.isin(self.cases, self.cases[held_out])
-            predicted[held_out] = self.fit(features, rows).predict(features[held_out])
+            predicted[held_out] = self.fit(features, rows, seed).predict(features[held_out])
         return predicted[among]
 
 

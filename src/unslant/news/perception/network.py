@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 import torch
 import transformers
 
@@ -17,7 +16,7 @@ from unslant.news.perception.tokenizer import open_tokenizer
 
 _MAX_TOKENS = 256
 
-Readout = Callable[[Any, torch.Tensor], torch.Tensor]  # (the model's output, attention mask) -> rows
+Readout = Callable[[Any, list[int]], list[Floats]]  # (the model's output, each text's length) -> results
 
 
 class Network:
@@ -40,26 +39,24 @@ class Network:
             self._model = model.to(self._device).eval()
         self.untrained: list[str] = sorted(report["missing_keys"])
 
-    def run(self, texts: Sequence[str], readout: Readout, report: Callable[[int], None]) -> Floats:
-        """A row per text, of which there must be one at least. `report` is told how many are done."""
+    def run(self, texts: Sequence[str], readout: Readout, report: Callable[[int], None]) -> list[Floats]:
+        """A result per text. `report` is told how many are done."""
         ids = self._tokenize(list(texts))
         rows: dict[int, Floats] = {}
         for batch in batches_by_budget([len(row) for row in ids], token_budget(self._device)):
             report(len(rows))
             rows.update(zip(batch, self._forward([ids[index] for index in batch], readout), strict=True))
         report(len(rows))
-        return np.stack([rows[index] for index in range(len(texts))])
+        return [rows[index] for index in range(len(texts))]
 
-    def _forward(self, ids: list[list[int]], readout: Readout) -> Floats:
-        lengths = torch.tensor([len(row) for row in ids], device=self._device)
-        width = max(map(len, ids))
-        padded = torch.tensor(
-            [row + [self._padding] * (width - len(row)) for row in ids], device=self._device
-        )
-        mask = (torch.arange(width, device=self._device) < lengths[:, None]).long()
+    def _forward(self, ids: list[list[int]], readout: Readout) -> list[Floats]:
+        lengths = [len(row) for row in ids]
+        padded = torch.tensor([row + [self._padding] * (max(lengths) - len(row)) for row in ids])
+        mask = (torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]).long()
         try:
             with torch.inference_mode():
-                return readout(self._model(input_ids=padded, attention_mask=mask), mask).cpu().numpy()
+                output = self._model(input_ids=padded.to(self._device), attention_mask=mask.to(self._device))
+                return readout(output, lengths)
         except (RuntimeError, ValueError, IndexError, KeyError, TypeError, AttributeError) as error:
             raise UnslantError(
                 f"{self.name} failed to read text ({first_line(error)}). Check that it is a text "

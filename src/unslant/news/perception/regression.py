@@ -52,8 +52,12 @@ class RegressionScorer(RememberingScorer):
             report((len(outputs) * len(sentences) + done) // len(self._networks))
 
         for network in self._networks:
-            outputs.append(network.run(sentences, lambda output, _: output.logits, report_share))
+            outputs.append(np.stack(network.run(sentences, _logits, report_share)))
         return np.hstack(outputs)[:, self._columns]
+
+
+def _logits(output: Any, _lengths: list[int]) -> list[Floats]:
+    return list(output.logits.cpu().numpy())
 
 
 def _open(folder: ModelFolder, config: Any, device: str | None) -> Network:

@@ -11,7 +11,7 @@ from unslant.core.vectors import Floats
 from unslant.news.italian.tokens import canonical
 
 REMEMBERED = 4096  # sentences
-_CHUNK = 1024  # sentences whose features are in memory together
+_CHUNK = 512  # sentences whose features are in memory together
 _MAX_CHARS = 2000  # more than any model here reads
 
 

@@ -9,8 +9,8 @@ from unslant.core.errors import UnslantError
 from unslant.core.vectors import Floats
 from unslant.news.italian.tokens import keys
 from unslant.news.perception.cues import Cues
-from unslant.news.perception.embedding import PROBE, Embedder
-from unslant.news.perception.head import Features
+from unslant.news.perception.embedding import Embedder
+from unslant.news.perception.features import Features
 from unslant.news.perception.remembering import RememberingScorer
 from unslant.news.perception.weights import Weights
 
@@ -26,7 +26,7 @@ class TrainedScorer(RememberingScorer):
         folder = locate(encoder or training.encoder)
         self._embedder = Embedder(folder, training.layers, device)
         trained_on = training.encoder + (f"@{training.revision[:8]}" if training.revision else "")
-        if not _is_close(self._embedder.embed([PROBE])[0], weights.probe):
+        if not _is_close(self._embedder.probe(), weights.probe):
             raise UnslantError(
                 f"{folder.name} gives other vectors than the encoder that this scorer was trained on "
                 f"({trained_on}). Use that one, or train for this one with `unslant train scorer --encoder`."

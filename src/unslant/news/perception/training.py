@@ -40,12 +40,9 @@ def train_scorer(
     device: str | None = None,
     progress: Progress = silent,
 ) -> TrainingResult:
-    """Train on a copy of the authors' repository, without its test sentences.
-
-    The fit has no randomness: `seed` only deals the cases into folds.
-    """
-    if seed < 0:
-        raise UnslantError(f"the seed is {seed}. Give 0 or more.")
+    """Train on a copy of the authors' repository, without its test sentences."""
+    if not 0 <= seed < 2**63:
+        raise UnslantError(f"the seed is {seed}. Give 0 or more, of 18 digits at most.")
     file = check_target(out, folder=False, force=force)
     progress("Reading the corpus")
     material, cues = read_material(data, silver=silver), built_in_cues()
@@ -53,7 +50,7 @@ def train_scorer(
 
     progress(f"Loading {encoder}")
     folder = locate(encoder)
-    from unslant.news.perception.embedding import PROBE, Embedder
+    from unslant.news.perception.embedding import Embedder
     from unslant.news.perception.trained import extract
 
     embedder = Embedder(folder, None, device)
@@ -61,7 +58,7 @@ def train_scorer(
     features = extract(material.sentences, cues, embedder, report)
 
     progress("Fitting")
-    head = material.fit(features, rows)
+    head = material.fit(features, rows, seed)
     training = Training(
         encoder=folder.name if folder.revision else str(folder.path.resolve()),
         revision=folder.revision,
@@ -75,7 +72,7 @@ def train_scorer(
     )
     by_case = material.predict_by_case(features, material.is_gold, seed, progress)
     rated_blame = head.predict(features[material.is_rated])[:, DIMENSIONS.index("blame_perpetrator")]
-    Weights(head, cues, embedder.embed([PROBE])[0], training).save(out, force=force)
+    Weights(head, cues, embedder.probe(), training).save(out, force=force)
     return TrainingResult(
         file=file,
         training=training,

@@ -2,7 +2,9 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +13,9 @@ from unslant.core.errors import first_line
 from unslant.core.savefile import Arrays, SaveFormat
 from unslant.core.vectors import Floats
 from unslant.news.perception.cues import Cues
-from unslant.news.perception.head import Features, Head
+from unslant.news.perception.detector import Detector
+from unslant.news.perception.features import Features
+from unslant.news.perception.head import Head
 
 FORMAT = SaveFormat("scorer", 1, "Make it again with `unslant train scorer`.")
 
@@ -40,6 +44,8 @@ class Weights:
 
     def arrays(self) -> Arrays:
         arrays = vars(self.head) | {"probe": self.probe}
+        if detector := arrays.pop("detector"):
+            arrays |= vars(detector)
         return {name: np.asarray(array, dtype=np.float32) for name, array in arrays.items()}
 
     def digest(self) -> str:
@@ -53,13 +59,13 @@ class Weights:
 def read_weights(path: StrPath) -> Weights:
     arrays, fitted_on = FORMAT.read(path)
     try:
-        head = Head(**{field.name: arrays[field.name] for field in fields(Head)})
-        training = Training(**{field.name: fitted_on[field.name] for field in fields(Training)})
+        head = _build(Head, arrays | {"detector": _build(Detector, arrays) if "filters" in arrays else None})
+        training = _build(Training, fitted_on)
         weights = Weights(head, Cues(fitted_on["cues"], fitted_on["lookalikes"]), arrays["probe"], training)
         first, last = training.layers
         if not 0 < first <= last:
             raise ValueError(f"its layers are {training.layers}")
-        scores = head.predict(Features(weights.cues.find([()]), weights.probe[None]))
+        scores = head.predict(Features(weights.cues.find([()]), [weights.probe.reshape(2, -1)]))
         if scores.shape != (1, len(training.dimensions)) or not np.isfinite(scores).all():
             raise ValueError("its weights do not give a score for each dimension")
     except KeyError as error:
@@ -67,3 +73,7 @@ def read_weights(path: StrPath) -> Weights:
     except (AttributeError, TypeError, ValueError, re.error) as error:
         raise FORMAT.damaged(path, first_line(error)) from error
     return weights
+
+
+def _build(kind: Any, values: Mapping[str, Any]) -> Any:
+    return kind(**{field.name: values[field.name] for field in fields(kind)})
