@@ -1,6 +1,6 @@
 """The rules engine on the corpus's low-blame sentences: how many get a suggestion, and what it gains.
 
-The rules were written on the cases with an even id. `--sample` prints suggestions from the others, to read.
+`--sample` prints suggestions to read, from the cases on which the rules were not developed.
 """
 
 import argparse
@@ -16,6 +16,8 @@ from unslant.news import corpus
 from unslant.news.case import STATUSES
 from unslant.news.records import case_cards
 from unslant.news.results import BLAME, ReviewedSentence
+
+HELD_OUT = (3, 5, 7)  # case ids, modulo 8
 
 
 def low_blame_sentences() -> dict[int, list[str]]:
@@ -48,11 +50,11 @@ def main() -> None:
         card = replace(card, status=arguments.status) if card.may_add_perpetrator else card
         reviewed += [(case, sentence) for sentence in reviewer.review_sentences(texts, card).sentences]
 
-    held_out = [pair for pair in reviewed if pair[0] % 2]
+    held_out = [pair for pair in reviewed if pair[0] % 8 in HELD_OUT]
     print_row("Cases", "Sentences", "Flagged", "With a suggestion", "Blame gained")
     print_figures("All", reviewed)
-    print_figures("Even ids", [pair for pair in reviewed if pair[0] % 2 == 0])
-    print_figures("Odd ids", held_out)
+    print_figures("Development", [pair for pair in reviewed if pair[0] % 8 not in HELD_OUT])
+    print_figures("Held out", held_out)
     suggested = [pair for pair in held_out if pair[1].suggestions]
     for case, sentence in random.Random(arguments.seed).sample(suggested, arguments.sample):
         best = sentence.suggestions[0]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support import BagOfWords, build_tiny_bert
-from unslant import fit_eraser
+from unslant import fit_eraser, load_scorer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -44,3 +44,8 @@ def tiny_model(tiny_bert, tmp_path_factory):
 def eraser():
     """An oblique one, whose two matrices differ."""
     return fit_eraser(BagOfWords(), method="leace")
+
+
+@pytest.fixture(scope="session")
+def shipped_scorer():
+    return load_scorer()

@@ -8,15 +8,6 @@ from tests.support import build_tiny_bert, write_lines
 from unslant.cli.main import main
 
 
-@pytest.fixture
-def unslant(capsys):
-    def run(*arguments):
-        capsys.readouterr()
-        return main(list(map(str, arguments))), *capsys.readouterr()
-
-    return run
-
-
 @pytest.fixture(scope="module")
 def fair(tiny_model, tmp_path_factory):
     out = tmp_path_factory.mktemp("cli") / "fair"

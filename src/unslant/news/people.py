@@ -245,7 +245,8 @@ class People:
             and owner.noun not in self.case.relationship_words
         ):
             return replace(mention, role="other")
-        if mention.role == "woman" and owner.role not in ("perpetrator", "culprit"):
+        is_a_mother = self.line.at("di @numeral", owner.start)  # mamma di due figli
+        if mention.role == "woman" and owner.role not in ("perpetrator", "culprit") and not is_a_mother:
             return replace(mention, role="other")
         return mention
 

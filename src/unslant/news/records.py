@@ -33,7 +33,7 @@ _RELATIONSHIPS = {
 def case_cards(folder: StrPath) -> dict[int, Case]:
     """Case id -> card, from `data/split_*.events.csv`.
 
-    The records hold no verdicts. A card is `convicted` wherever they name one attacker and the victim
+    Few records hold a verdict. A card is `convicted` wherever they name one attacker and the victim
     died, which suits a measurement and must never be taken as a statement about these people.
     """
     files = sorted(Path(folder).glob("data/split_*.events.csv"))

@@ -11,9 +11,14 @@ PARTICLE = (
     "di|de|de'|d'|del|della|dello|dell'|dei|degli|delle|da|dal|dalla|dall'|la|lo|li|el|al|van|von|sant'"
 )
 
-_NEVER_A_NAME = """@preposition|@determiner|@conjunction|@auxiliary|@woman|@man|@act|@event|@killed|@wounded|
-    |@culprit|@excuse|*iera|*ologa|*nista|*rista|@day|@month|@nationality|*'|ex|choc|shock|pm|gip|gup|ris|dna|sms|procura|questura|tribunale|carabinieri|polizia
-    |corte|assise|appello|cassazione|comune|chiesa|ospedale|prefettura|video|foto"""
+_NEVER_A_NAME = """@preposition|@determiner|@conjunction|@auxiliary|@woman|@man|@culprit|@violence|@event
+    |@excuse|@blow|@lifeless|@day|@month|@nationality|*iera|*ologa|*nista|*rista|*'|ex|choc|shock|pm|gip|gup
+    |ris|dna|sms|procura|questura|tribunale|carabinieri|polizia|corte|assise|appello|cassazione
+    |comune|chiesa|ospedale|prefettura|video|foto"""
+# Words that the dictionary lacks, by list and by ending.
+_ORDINARY = """@adverb|@time_noun|@place_noun|@body_part|domani|ovunque|accanto|almeno|finora|invano|ecco|enne
+    |social|*tà|*mento|*zione|*issim[oaie]|*ndosi|*[aei]rsi|*[aei]rmi|*[aei]rgli|aver*
+    |*[dgntvz][aei]rl[aeio]"""
 
 
 def proper_names(line: Line, expected: Collection[str] = ()) -> Iterator[Span]:
@@ -26,13 +31,17 @@ def proper_names(line: Line, expected: Collection[str] = ()) -> Iterator[Span]:
             text, follows_name = line.tokens[at].text, at > 0 and proper[at - 1]
             is_capital = has_case and text[0].isupper() and not _opens_sentence(line, at)
             proper[at] = is_capital or (follows_name and {line.key(at), line.key(at + 1)} <= set(expected))
+    if not has_case:
+        proper = [proper[at] or (at > 0 and proper[at - 1] and _is_surname(line, at)) for at in range(len(line))]
     start = None
     for at, is_proper in enumerate([*proper, False]):
         if is_proper and start is None:
             start = at
         elif not is_proper and start is not None:
             yield start, at
-            start = None
+            if not has_case:
+        proper = [proper[at] or (at > 0 and proper[at - 1] and _is_surname(line, at)) for at in range(len(line))]
+    start = None
 
 
 @lru_cache(maxsize=50_000)
@@ -53,9 +62,20 @@ def _is_proper(line: Line, at: int, has_case: bool, expected: Collection[str]) -
         return False
     if has_case and not _opens_sentence(line, at) and not (token.text.isupper() and len(key) > 1):
         return True
-    if key in expected or any(key in known_names(kind) for kind in ("female", "male", "places")):
+    if key in expected or is_in(key, "san|santa|santo"):
         return True
-    return lemma(key) is None
+    if is_in(key, _ORDINARY) and not (has_case and line.at(", @numeral", at + 1)):  # but: Alba, 54 anni
+        return False
+    return any(key in known_names(kind) for kind in ("female", "male", "places")) or lemma(key) is None
+
+
+def _is_surname(line: Line, at: int) -> bool:
+    """ANNA VERDI must not pass for Anna, though "verdi" is a word."""
+    key = line.key(at)
+    is_other_word = is_in(key, f"{_NEVER_A_NAME}|{_ORDINARY}|@participle|@subordinator|@clitic|@negation")
+    is_verb = (lemma(key) or "").endswith(("are", "ere", "ire"))
+    ends_subject = line.at("@auxiliary|@killed|@found|@lifeless|,|.|$", at + 1) is not None
+    return key.isalpha() and key not in kinships() and ends_subject and not (is_other_word or is_verb)
 
 
 def _opens_sentence(line: Line, at: int) -> bool:

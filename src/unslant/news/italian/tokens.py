@@ -159,10 +159,12 @@ def _with_apostrophe(text: str, word: Token, mark: re.Match[str], is_open: bool,
 
 
 def _opens(text: str, mark: re.Match[str], is_open: bool, following: list[re.Match[str]]) -> bool:
-    if mark[0] in _ALWAYS_OPEN or mark[0] in _ALWAYS_CLOSE:
-        return mark[0] in _ALWAYS_OPEN
     before = text[mark.start() - 1] if mark.start() else " "
     after = text[mark.end() : mark.end() + 1] or " "
+    if mark[0] == "“" and is_open and not before.isspace() and not after.isalnum():
+        return False  # „as in German“, or by a slip
+    if mark[0] in _ALWAYS_OPEN or mark[0] in _ALWAYS_CLOSE:
+        return mark[0] in _ALWAYS_OPEN
     if not following or following[0][0] in (",", ".", ";", ":", ")", "?", "!"):
         return False
     if (before.isspace() or before in f"(:*_{APOSTROPHES}") and not after.isspace():

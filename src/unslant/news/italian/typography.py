@@ -24,7 +24,10 @@ class Typography:
             counts = len(re.findall(one, text)), len(re.findall(other, text))
             return counts[0] > counts[1] if any(counts) else default
 
-        is_curly = prefers(r"\w ?’", r"\w ?'(?!')", usual.apostrophe == "’" or bool(re.search("[“”]", text)))
+        is_curly = usual.apostrophe == "’" or bool(re.search("[“”’]", text))
+        is_curly = prefers(
+            r"(?<![Ee ]) ?’ ?\w", r"(?<![Ee ']) ?' ?\w", is_curly
+        )  # E' says nothing of elisions
         lower = prefers(r"\be ?['’](?!['’])", "[àèéìòù]", usual.apostrophe_for_accent)
         return replace(
             usual,

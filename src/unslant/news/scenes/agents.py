@@ -20,8 +20,8 @@ _NOT_PEOPLE: dict[AgentKind, str] = {
     "time": "@da (almeno|circa|oltre|più di|ormai)? (poco|molto|@time)",
 }
 _DOES_VIOLENCE = """(@have|aver|avere|averl[ae]|avendo|avendol[ae]) (@adverb|più volte)? @violent_deed
-    |@kills|uccider*|ammazzarl[ae]|strangolarl[ae]|colpirl[ae]|(per mano|a opera|ad opera|da parte) @di
-    |(commess[oa]|compiut[oa]|@dealt) (@adverb)? @da"""
+    |@kills|uccider*|ammazzarl[ae]|strangolarl[ae]|colpirl[ae]|(per mano|a opera|ad opera) @di
+    |(@act|@attack) (_){0,4} da parte @di    |(commess[oa]|compiut[oa]|@dealt) (@adverb)? @da"""
 _IN_AN_EXCUSE = """(in preda @a|al culmine @di|@in|per|durante) (motivi @di)? (@article)? @excuse_phrase
     |per motivi passionali"""
 _NOT_A_DOER = "@blow|@weapon|@excuse|@quarrel|fuoco|fiamme|esplosione|incendio|destino|amore"

@@ -108,7 +108,13 @@ def _is_his(scene: Scene, mention: Mention) -> bool:
     """To call her "la moglie" is to speak of him. A headline's bare "Mamma uccisa" is not."""
     has_determiner = not scene.line.at("ex? " + (mention.noun or "_"), mention.start)
     is_predicate = is_in(scene.line.key(mention.start - 1), "è|era")
-    return mention.may_be_her and mention.noun in kinships() and has_determiner and not is_predicate
+    is_killed = mention.start == 0 and scene.line.at("@article _ @auxiliary (stata)? @killed", 0)
+    return (
+        mention.may_be_her
+        and mention.noun in kinships()
+        and has_determiner
+        and not (is_predicate or is_killed)
+    )
 
 
 def _may_introduce_her(scene: Scene) -> bool:

@@ -12,7 +12,7 @@ _NOT_THE_WRITERS_CLAIM = "@first_person|\\?|- (@have)? @saying"
 _ATTRIBUTES = "secondo|stando|a detta|^ per @article (difesa|famiglia|@bystander|_ ,)"
 _NEGATION_IN_MID_AIR = "@negation (@auxiliary|@modal|stat[aeoi]|essere)+ ,|né|nemmeno|neppure|neanche"
 _ONLY_HEDGES = "pare|sembr*|secondo quanto (si è)? (appreso|emerso)"
-_THE_ACCUSERS = "(secondo|stando) (_){0,4} @investigators"
+_THE_ACCUSERS = "(secondo|stando) (!prim[aeio] _){0,4} @investigators"
 
 
 def gives_other_cause(scene: Scene) -> bool:
@@ -55,7 +55,9 @@ def _is_speech(scene: Scene, hit: Hit) -> bool:
     if line.at(f"{_ONLY_HEDGES}|{_THE_ACCUSERS}", hit.start) or line.key(hit.start - 1) == "si":
         return False
     if "verb" in hit.parts:  # sapeva che, ha scoperto che
-        is_verb = scene.is_finite(hit.start) or line.before("@have", hit.start)
+        is_verb = scene.is_finite(hit.start) or line.before(
+            "@have|fa|fanno|far*|fatto|lascia*|a|per", hit.start
+        )
         return bool(is_verb) and not is_in(line.key(hit.start), "@auxiliary|risulta")
     if not is_in(line.key(hit.start), "@saying") or line.key(hit.end) == "che":
         return True

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from unslant.news.italian.patterns import Hit, is_in
 from unslant.news.italian.tokens import Span
-from unslant.news.rewriters.rules.clauses import tail
+from unslant.news.rewriters.rules.clauses import tail, would_describe_him
 from unslant.news.rewriters.rules.draft import Piece
 from unslant.news.rewriters.rules.job import Job, without_preposition
 from unslant.news.rewriters.rules.moving import can_change_subject
@@ -50,7 +50,13 @@ def dealt_by_him(job: Job, blows: Span) -> Iterator[str]:
     scene, line, end = job.scene, job.line, blows[1]
     noun = next(line.find("@blow", *blows), None)
     is_whole = scene.is_pause(end) or scene.is_finite(end) or line.at("@in|@time|l'|le @auxiliary", end)
-    if noun is None or job.is_alleged or not is_whole or line.at(", (che|@dealt|un[ao])", end):
+    if (
+        noun is None
+        or job.is_alleged
+        or not is_whole
+        or line.at(", @dealt", end)
+        or would_describe_him(scene, end)
+    ):
         return
     key = line.key(noun.start)
     is_shot = line.has("@firearm", *blows) and not is_in(key, "ferit*|lesion*")

@@ -12,6 +12,9 @@ from unslant.news.scenes.telling import is_reported
 
 _DESCRIPTION = "(di)? @numeral (anni)?|@aged|(una|la)? (@woman|@nationality) (di @numeral anni)?"
 _HER_PARTICIPLE = "@killed|@found @lifeless|morta|deceduta|accoltellata"
+_DESCRIBES = """@di !(notte|giorno|sera|mattina|nuovo|fronte|prima)|(e|ed) (@determiner|@possessive)|che
+    |con cui|incinta|nuda|legata|imbavagliata|originaria|residente|\\( (@numeral|@aged)
+    |, (@article !(_ @auxiliary)|il quale|che|(di)? @numeral (anni|,)|@aged|@nationality|residente)"""
 _SHORT = 18  # tokens; after more, a colon seems to explain only the last of them
 
 
@@ -31,6 +34,14 @@ def apposition(job: Job, her: Mention, needless: Span | None = None) -> Iterator
         yield from job.draft.replace(at, needless[1], *pieces, (at, needless[0]))
     else:
         yield from job.draft.insert(at, *pieces)
+
+
+def would_describe_him(scene: Scene, at: int) -> bool:
+    """Whether, after his name, the words from here would give him her age, her name or her clause."""
+    is_before_name = scene.line.key(at) == "," and (
+        at + 1 in scene.people.names or scene.people.starting(at + 1)
+    )
+    return bool(is_before_name or scene.line.at(_DESCRIBES, at))
 
 
 def description_end(scene: Scene, her: Mention) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from unslant.news.italian.patterns import Hit, is_in
 from unslant.news.people import Mention
 from unslant.news.rewriters.rules.blows import dealt_by_him
-from unslant.news.rewriters.rules.clauses import apposition, tail
+from unslant.news.rewriters.rules.clauses import apposition, tail, would_describe_him
 from unslant.news.rewriters.rules.job import Job
 from unslant.news.scenes.agents import agent_of, excuse_after
 from unslant.news.scenes.relevance import is_her, speaks_only_of_her, victim_of
@@ -101,6 +101,8 @@ def _dies_of_something_else(scene: Scene, end: int) -> bool:
 def _by_his_hand(job: Job, at: int) -> Iterator[str]:
     scene, line = job.scene, job.line
     by_his_hand = f"per mano {job.voice.he.after('di')}"
+    if would_describe_him(scene, at):
+        return
     if cause := next(line.find(_OF_BLOWS, at, scene.clause_end(at)), None):
         yield from dealt_by_him(job, cause.parts["blows"])
     elif excuse := excuse_after(scene, at):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from unslant.core.progress import Progress, silent
 from unslant.news.italian.patterns import Hit
 from unslant.news.rewriters.protocol import Request
-from unslant.news.rewriters.rules import blows, datives, deaths, events, passives, turning
+from unslant.news.rewriters.rules import allegations, blows, datives, deaths, events, passives, turning
 from unslant.news.rewriters.rules.draft import Draft
 from unslant.news.rewriters.rules.job import Job
 from unslant.news.rewriters.rules.voice import voices
@@ -48,6 +48,8 @@ def _wordings(request: Request) -> Iterator[str]:
     for hit in _true_hits(request, "passive-with-agent"):
         if "verb" in hit.parts:
             yield from turning.turn_with_own_agent(scene, draft, jobs[0].voice.source if jobs else None, hit)
+    for hit in _true_hits(request, "guilt-as-fact") if jobs else ():
+        yield from allegations.as_an_allegation(jobs[0], hit)
     if not jobs or mentions_him(scene):
         return
     for rule, edit in _EDITS:

@@ -6,7 +6,7 @@ from unslant.news.italian.nouns import contract, split_contraction
 from unslant.news.italian.patterns import Hit, is_in
 from unslant.news.italian.tokens import Span
 from unslant.news.italian.verbs import Verb
-from unslant.news.rewriters.rules.clauses import description_end, tail
+from unslant.news.rewriters.rules.clauses import description_end, tail, would_describe_him
 from unslant.news.rewriters.rules.deaths import beside_its_owner, owner_of
 from unslant.news.rewriters.rules.draft import Piece
 from unslant.news.rewriters.rules.headlines import is_of_town, name_in_headline, opens_headline
@@ -116,7 +116,11 @@ def _as_a_verb(job: Job, phrase: Hit, happens: Hit) -> Iterator[str]:
 
 def _he_killed(job: Job, whole: Span, happens: Hit, verb: Verb, victim: list[Piece]) -> Iterator[str]:
     scene, line = job.scene, job.line
-    if is_reported(scene) or line.at("@di|@da|per|tutto", whole[1]) or not can_change_subject(scene, *whole):
+    if (
+        is_reported(scene)
+        or line.at("@di !@time|@da|per|tutto", whole[1])
+        or not can_change_subject(scene, *whole)
+    ):
         return
     if job.is_alleged or "auxiliary" in happens.parts:
         helper = "avrebbe" if job.is_alleged else _HAS[line.key(happens.parts["auxiliary"][0])]
@@ -179,6 +183,6 @@ def _is_whole(scene: Scene, end: int) -> bool:
     """Whether the noun phrase ends here, so that what follows cannot seem to be about him."""
     line = scene.line
     if line.key(end) == ",":
-        return not line.at("che|il quale|@found|@happened|@article !(_ @auxiliary)", end + 1)
+        return not line.at("@found|@happened", end + 1) and not would_describe_him(scene, end)
     is_pause = scene.is_pause(end) and line.key(end) != "("
     return is_pause or scene.is_finite(end) or is_in(line.key(end), "@in|@a|si")

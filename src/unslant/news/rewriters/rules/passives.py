@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from unslant.news.italian.patterns import Hit, is_in
 from unslant.news.rewriters.rules.blows import dealt_by_him
-from unslant.news.rewriters.rules.clauses import tail
-from unslant.news.rewriters.rules.draft import Piece
+from unslant.news.rewriters.rules.clauses import tail, would_describe_him
+from unslant.news.rewriters.rules.draft import Piece, is_empty
 from unslant.news.rewriters.rules.job import Job, article_in
 from unslant.news.rewriters.rules.turning import PASSIVE, PAST_OR_PRESENT, Rest, turn
 from unslant.news.scenes.agents import Agent, agent_of, excuse_after
@@ -17,8 +17,6 @@ from unslant.news.scenes.telling import is_reported
 # The agent goes after these, and before anything else.
 _COMPLEMENT = """a morte|viva|di botte|a sangue|mortalmente|gravemente
     |(a @stab|a (botte|colpi di @weapon)|in (casa|strada)|nel sonno|più volte) !(!(@in|@a|,|.|:|$|@day))"""
-_WOULD_DESCRIBE_HIM = """@di !(notte|giorno|sera|mattina|nuovo|fronte|prima)|(e|ed) (@determiner|@possessive)
-    |che|con cui|incinta|nuda|legata|imbavagliata|, (@article !(_ @auxiliary)|il quale|che)"""
 _MEANS = "@blow !(,|.|$|e|ed)|@weapon|@body_part|@dies|@lifeless|più volte|ripetutamente"
 
 
@@ -92,12 +90,9 @@ def _with_agent(job: Job, subject: Subject, rest: Rest) -> Iterator[str]:
     kept = [piece if isinstance(piece, str) else (max(piece[0], at), piece[1]) for piece in rest.kept]
     end = max(rest.start, at)
     follower = people.starting(end)
-    is_before_name = line.key(end) == "," and (end + 1 in people.names or people.starting(end + 1))
     if (follower and not follower.preposition) or end in people.names:
         yield from _with_subject_first(job, subject)
-    elif is_before_name and not kept:
-        return  # "dal marito, Ilde Bruni" would give him her name
-    elif kept or not line.at(_WOULD_DESCRIBE_HIM, end):
+    elif not all(map(is_empty, kept)) or not would_describe_him(job.scene, end):
         start, lead = _in_the_conditional(job, subject, at) if job.is_alleged else (at, [])
         if lead or not job.is_alleged:
             yield from job.draft.replace(start, end, *lead, job.voice.agent, *kept)

@@ -18,7 +18,7 @@ PASSIVE = """<auxiliary: @auxiliary> <early: (@adverb){0,2}> <been: stat[ae]>? <
     <first: (@killed|@wounded)>? (e|ed)? <between: @adverb>? <verb: @killed|@wounded>"""
 PAST_OR_PRESENT = "è|sono|era|erano|fu|furono|sarebbe|sarebbero|venne|vennero|viene|vengono|veniva|venivano"
 _AND_DIES = "(e|ed) (@adverb)? (è|sono|era|sarebbe) (@adverb)? (mort[ae]|decedut[ae])"
-_AFTER_AN_AGENT = "@in|@a|@su|@time|con|per|durante|davanti"
+_AFTER_AN_AGENT = "@in|@a|@su|@time|con|per|durante|davanti|sotto|dopo|verso|intorno|poco"
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,8 @@ def turn_with_own_agent(scene: Scene, draft: Draft, source: str | None, hit: Hit
         article_in(line, agent.start),
         (agent.start + 1, end),
     ]
+    if line.key(end - 1) != "," and line.has(",", agent.start, end):
+        doer.append(",")
     yield from turn(scene, draft, subject, doer, Rest(end, ((at + 1, agent.start),)), is_alleged=bool(source))
 
 
@@ -85,6 +87,10 @@ def _end_of_one_person(scene: Scene, agent: Agent) -> int | None:
     """With its owner, as in "dal marito di Ilde". None for several people, or one described at length."""
     line, owner = scene.line, scene.people.starting(agent.end)
     end = owner.end if owner and owner.preposition == "di" else agent.end
+    if line.key(end) == "," and end + 1 in scene.people.names:  # dal marito, Marco Terzi, 56 anni,
+        end = scene.people.names[end + 1]
+        end = age.end if (age := line.at(", (di)? @numeral anni", end)) else end
+        end += bool(line.at(f", ({_AFTER_AN_AGENT})", end))
     is_several = line.at("dai|dagli|dalle|da (@quantity|ignoti|sconosciuti)", agent.start)
     is_whole = line.key(end) != "," and (scene.is_pause(end) or line.at(_AFTER_AN_AGENT, end))
     return end if is_whole and not is_several and end > agent.start + 1 else None

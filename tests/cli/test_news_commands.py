@@ -1,0 +1,118 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.news.support import CARD
+from tests.support import run_program, write_lines
+from unslant.news.perception.dimensions import DIMENSIONS
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+ARTICLE, CASE = EXAMPLES / "articolo.txt", EXAMPLES / "caso.toml"
+
+
+@pytest.fixture(autouse=True)
+def load_the_scorer_once(monkeypatch, shipped_scorer):
+    monkeypatch.setattr("unslant.news.perception.scorer.load_scorer", lambda *_, **__: shipped_scorer)
+
+
+def json_lines(out):
+    return [json.loads(line) for line in out.splitlines()]
+
+
+def test_the_program_reviews_windows_text_from_standard_input(tmp_path):
+    text = "Dramma a Valdirosa\n\nÈ stata uccisa all’alba.\n"
+    (tmp_path / "a.txt").write_bytes(text.encode("cp1252"))
+    with (tmp_path / "a.txt").open("rb") as file:
+        done = run_program("review", "-", "--case", CASE, "--json", "--strict", stdin=file)
+    assert done.returncode == 1, done.stderr
+    headline, body = json_lines(done.stdout)
+    assert text[body["start"] : body["end"]] == body["text"]
+    assert list(body["scores"]) == list(body["suggestions"][0]["scores"]) == list(DIMENSIONS)
+    assert "Il marito l’ha uccisa all’alba." in [each["text"] for each in body["suggestions"]]
+    assert {"rule": "tragedy", "start": 0, "end": 6}.items() <= headline["flags"][0].items()
+
+
+def test_review_shows_changes_reasons_and_origins(unslant, tmp_path):
+    status, out, _ = unslant(
+        "review", ARTICLE, "--case", CASE, "--lang", "en", "--report", tmp_path / "r.html"
+    )
+    assert status == 0
+    assert "[-Dramma a Valdirosa-]{+Valdirosa, uomo uccide la moglie+}" in out
+    assert "hides who acted" in out
+    assert "from the card (relationship)" in out
+    assert "<ins>" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert unslant("review", ARTICLE, "--report", tmp_path / "r.html")[0] == 2
+
+
+def test_a_terminal_gets_colour_but_not_the_articles_own_escapes(unslant, tmp_path, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    file = write_lines(tmp_path / "a.txt", ["Sarta strangolata in casa.", "Piove \x1b[2J da ieri."])
+    out = unslant("review", file, "--case", CASE)[1]
+    assert "\x1b[1;32m dal marito" in out
+    assert "\x1b[2J" not in out
+
+
+def test_strict_passes_once_nothing_is_flagged(unslant, tmp_path):
+    file = write_lines(tmp_path / "a.txt", ["Il marito, albanese, parla di un raptus."])
+    assert unslant("review", file, "--strict")[0] == 1
+    assert unslant("review", file, "--strict", "--off", "excuse,nationality")[0] == 0
+
+
+def test_review_and_score_read_a_table(unslant, tmp_path):
+    file = write_lines(
+        tmp_path / "a.csv", ["id;Frase", "7;Anna è morta ieri.", "8;Il marito ha ucciso Anna."]
+    )
+    low, high = json_lines(unslant("score", file, "--json")[1])
+    assert (low["text"], low["fields"]) == ("Anna è morta ieri.", {"id": "7"})
+    assert low["scores"]["blame_perpetrator"] < 0 < high["scores"]["blame_perpetrator"]
+    reviewed = json_lines(unslant("review", file, "--json")[1])
+    assert [each["scores"] for each in reviewed] == [low["scores"], high["scores"]]
+
+
+def test_score_gives_no_number_for_another_language(unslant, tmp_path):
+    file = write_lines(tmp_path / "a.txt", ["Anna è morta ieri.", "She was killed in the kitchen."])
+    status, out, err = unslant("score", file)
+    assert status == 0
+    assert "line 2 does not look Italian" in err
+    assert [line.split()[0][0] for line in out.splitlines()] == ["b", "-", "?"]
+
+
+def test_check_prefers_a_rows_own_card(unslant, tmp_path):
+    row = {"source": "È stata uccisa in cucina.", "rewrite": "Il marito l'ha uccisa in cucina."}
+    rows = [row, row | {"case": CARD | {"status": "accused"}}]
+    file = write_lines(tmp_path / "a.jsonl", map(json.dumps, rows))
+    status, out, _ = unslant("check", file, "--case", CASE, "--json")
+    passed, refused = json_lines(out)
+    assert (status, passed["ok"], passed["problems"], refused["ok"]) == (0, True, [], False)
+    assert refused["problems"][0]["kind"] == "status"
+    status, out, _ = unslant("check", file, "--case", CASE, "--strict")
+    assert (status, out.count(" ok line 1"), out.count(" NO line 2")) == (1, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (
+            ["review", ARTICLE, "--case", "bad.toml"],
+            "bad.toml: unknown status 'colpevole'. Choose from: unknown,",
+        ),
+        (["review", ARTICLE, "--engine", "magic"], "unknown engine 'magic'"),
+        (["review", ARTICLE, "--off", "everything"], "unknown rule 'everything'"),
+        (["review", "missing.txt"], "missing.txt: no such file"),
+        (["review", "-", "--case", "-"], "cannot both be standard input"),
+        (["review", "bad.jsonl", "--report", "bad.jsonl", "--force"], "would delete"),
+        (["check", "bad.jsonl"], "bad.jsonl, line 1: its case: unknown key 'killer'"),
+    ],
+)
+def test_bad_input_gets_one_message(unslant, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    write_lines(tmp_path / "bad.toml", ['status = "colpevole"'])
+    write_lines(
+        tmp_path / "bad.jsonl", [json.dumps({"source": "a", "rewrite": "b", "case": {"killer": "x"}})]
+    )
+    status, out, err = unslant(*arguments)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err

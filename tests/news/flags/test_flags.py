@@ -1,0 +1,72 @@
+from pathlib import Path
+
+import pytest
+
+from tests.news.support import card, flags, read_table
+from unslant import UnslantError, load_rules
+
+ROWS = [(case, *line.split(" =>")) for case, line in read_table(Path(__file__).with_name("flags.txt"))]
+
+
+@pytest.fixture
+def house_rules(tmp_path):
+    def load(text, encoding="utf-8"):
+        file = tmp_path / "regole.toml"
+        file.write_text(text, encoding)
+        return load_rules([file])
+
+    return load
+
+
+@pytest.mark.parametrize(("case", "sentence", "expected"), ROWS, ids=[row[1] for row in ROWS])
+def test_built_in_rules(case, sentence, expected):
+    assert " | ".join(f"{rule}: {words}" for rule, words in flags(sentence, case)) == expected.strip()
+
+
+def test_every_rule_has_an_example_and_a_reason_in_both_languages():
+    shown = {rule for case, sentence, _ in ROWS for rule, _ in flags(sentence, case)}
+    assert shown == {rule.name for rule in load_rules()}
+    assert all(rule.message["it"] != rule.message["en"] and rule.guideline["en"] for rule in load_rules())
+
+
+def test_a_newsroom_adds_extends_and_switches_off(house_rules):
+    rules = house_rules(
+        """
+        off = ["nationality"]
+
+        [rules.fidanzatini]
+        pattern = ["fidanzatin*", "coppietta"]
+        message = "È un vezzeggiativo."
+
+        [rules.excuse]
+        pattern = "black out"
+        unless = "il raptus non esiste"
+        """,
+        "utf-8-sig",
+    )
+    assert flags("I FIDANZATINI albanesi: un black out.", card(), rules) == [
+        ("fidanzatini", "FIDANZATINI"),
+        ("excuse", "black out"),
+    ]
+    assert flags("Un raptus.", card(), rules) == [("excuse", "raptus")]
+    assert flags("Il raptus non esiste.", card(), rules) == []
+    assert flags("Un black out.", card()) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('off = "nationalty"', "regole.toml: unknown rule 'nationalty'. Did you mean 'nationality'"),
+        ('[rules.a]\npattern = "x"', "regole.toml, rule a: a new rule needs a pattern and a message"),
+        ('[rules.excuse]\npattern = "(x"', "rule excuse: .* not a valid pattern"),
+        ("[rules.excuse]\npattern = 3", "pattern must be text"),
+        ('[rules.excuse]\nwhen = "sunny"', "unknown condition 'sunny'.*unquoted"),
+        ('[rules.excuse]\nenabled = "no"', "true or false"),
+        ('[rules.excuse]\nmessage.fr = "x"', "unknown key 'fr'"),
+        ('[rule.excuse]\npattern = "x"', "Did you mean 'rules'"),
+        ('rules = ["x"]', r"under \[rules.NAME\]"),
+    ],
+)
+def test_a_broken_rule_is_explained(house_rules, text, message):
+    with pytest.raises(UnslantError, match=message):
+        house_rules(text)

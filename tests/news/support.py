@@ -1,0 +1,80 @@
+"""An invented case, and the review's steps without the scorer."""
+
+import re
+
+from unslant import Case, check_rewrite, load_rules
+from unslant.news.flags.find import apply_rules
+from unslant.news.italian.typography import Typography
+from unslant.news.reading.article import Article
+from unslant.news.reading.split import split_article
+from unslant.news.rewriters.protocol import Request
+from unslant.news.rewriters.rules.engine import RulesRewriter
+from unslant.news.scenes.story import follow_story
+from unslant.news.sentence import Sentence
+
+CARD = {
+    "victim": "Anna Bellandi",
+    "perpetrator": "Marco Terzi",
+    "relationship": "marito",
+    "weapon": "coltello",
+    "town": "Valdirosa",
+    "place": "casa",
+    "status": "convicted",
+    "accused_by": "la Procura",
+}
+
+# Ways of typing the same sentence.
+TYPINGS = {
+    "curly": lambda text: text.replace("'", "’"),
+    "apostrophe for accent": lambda text: text.replace("È", "E'").replace("è", "e'"),
+    "capitals": str.upper,
+    "tokenised": lambda text: re.sub(r"(?<=\w)([,.:;])(?!\w)", r" \1", text).replace("È", "E '"),
+    "control characters": lambda text: text.replace("'", "'\x80\x99").replace("È", "È\x88"),
+}
+
+
+def card(**changes):
+    return Case(**CARD | changes)
+
+
+def requests(sentences, case, rules=None):
+    rules = load_rules() if rules is None else rules
+    return [
+        Request(scene, apply_rules(scene, rules), Typography.of(scene.sentence.text))
+        for scene in follow_story(sentences, case)
+    ]
+
+
+def flags(text, case, rules=None):
+    [request] = requests([Sentence.alone(text)], case, rules)
+    return [
+        (each.rule.name, request.scene.line.written(each.hit.start, each.hit.end))
+        for each in request.findings
+    ]
+
+
+def wordings(text, case):
+    """Straight from the engine: a trap must hold without the guard's help."""
+    return RulesRewriter().rewrite(requests([Sentence.alone(text)], case))[0]
+
+
+def guarded(text, case):
+    return [wording for wording in wordings(text, case) if check_rewrite(text, wording, case).ok]
+
+
+def wordings_of_last(article, case):
+    return RulesRewriter().rewrite(requests(split_article(Article.from_text(article)), case))[-1]
+
+
+def read_table(file):
+    """(card, line) for each line; `[key=value; ...]` changes the card for the lines below it."""
+    case, rows = card(), []
+    for line in filter(None, file.read_text(encoding="utf-8").splitlines()):
+        if line == "[no card]":
+            case = Case()
+        elif line.startswith("["):
+            pairs = (pair.partition("=") for pair in line.strip("[]").split("; ") if pair)
+            case = card(**{key: value or None for key, _, value in pairs})
+        elif not line.startswith("#"):
+            rows.append((case, line))
+    return rows
