@@ -31,17 +31,15 @@ def proper_names(line: Line, expected: Collection[str] = ()) -> Iterator[Span]:
             text, follows_name = line.tokens[at].text, at > 0 and proper[at - 1]
             is_capital = has_case and text[0].isupper() and not _opens_sentence(line, at)
             proper[at] = is_capital or (follows_name and {line.key(at), line.key(at + 1)} <= set(expected))
-    if not has_case:
-        proper = [proper[at] or (at > 0 and proper[at - 1] and _is_surname(line, at)) for at in range(len(line))]
+    for at in reversed(range(1, 0 if has_case else len(line))):
+        proper[at] = proper[at] or (proper[at - 1] and _is_surname(line, at))
     start = None
     for at, is_proper in enumerate([*proper, False]):
         if is_proper and start is None:
             start = at
         elif not is_proper and start is not None:
             yield start, at
-            if not has_case:
-        proper = [proper[at] or (at > 0 and proper[at - 1] and _is_surname(line, at)) for at in range(len(line))]
-    start = None
+            start = None
 
 
 @lru_cache(maxsize=50_000)

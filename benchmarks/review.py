@@ -1,0 +1,76 @@
+"""The time of a review, once loaded, beside the bare encoder's on the same sentences and candidates."""
+
+import random
+from collections.abc import Callable, Sequence
+from statistics import median
+from time import perf_counter
+
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+from benchmarks.rules import low_blame_sentences
+from benchmarks.setting import print_row, reference_data
+from unslant import Reviewer, load_scorer
+from unslant.core.progress import Progress, silent
+from unslant.news.perception.training import DEFAULT_ENCODER
+from unslant.news.records import case_cards
+
+SENTENCES, ARTICLES, BATCH = 30, 7, 8
+
+
+class Recording:
+    """The shipped scorer, noting what it was asked."""
+
+    def __init__(self) -> None:
+        self._scorer, self.texts = load_scorer(), []
+        self.dimensions, self.signature = self._scorer.dimensions, self._scorer.signature
+
+    def score(self, texts: Sequence[str], progress: Progress = silent) -> list[dict[str, float]]:
+        self.texts = list(texts)
+        return self._scorer.score(texts, progress)
+
+
+def bare_encoder() -> Callable[[list[str]], None]:
+    """Stock transformers at its best: sorted by length, in small batches, so that little is padding."""
+    tokenizer, model = (
+        AutoTokenizer.from_pretrained(DEFAULT_ENCODER),
+        AutoModel.from_pretrained(DEFAULT_ENCODER),
+    )
+
+    @torch.inference_mode()
+    def encode(texts: list[str]) -> None:
+        texts = sorted(texts, key=len)
+        for start in range(0, len(texts), BATCH):
+            model(**tokenizer(texts[start : start + BATCH], padding=True, return_tensors="pt"))
+
+    return encode
+
+
+def seconds(work: Callable[..., object], *arguments: object) -> float:
+    start = perf_counter()
+    work(*arguments)
+    return perf_counter() - start
+
+
+def main() -> None:
+    cards, scorer, encode = case_cards(reference_data() / "rpt"), Recording(), bare_encoder()
+    reviewer, ratios = Reviewer(scorer), []
+    cases = [
+        (cards[case], texts)
+        for case, texts in sorted(low_blame_sentences().items())
+        if len(texts) >= 2 * SENTENCES and cards[case].may_add_perpetrator
+    ]
+    print_row("Sentences", "With candidates", "Review, s", "Bare encoder, s", "Ratio")
+    # Each article is new, so that no cache helps. The first only warms both sides up.
+    for number, (card, texts) in enumerate(cases[: ARTICLES + 1]):
+        whole = [text for text in texts if text.endswith(".") and not set(text) & set('`"«»“”')]
+        article = "\n\n".join(random.Random(0).sample(whole, SENTENCES))
+        ours, theirs = seconds(reviewer.review, article, card), seconds(encode, scorer.texts)
+        if number:
+            ratios.append(ours / theirs)
+            print_row(SENTENCES, len(scorer.texts), f"{ours:.2f}", f"{theirs:.2f}", f"{ours / theirs:.2f}")
+    print(f"Median ratio: {median(ratios):.2f}")
+
+
+if __name__ == "__main__":
+    main()
