@@ -13,6 +13,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 
 demo: install
 	$(BIN)/unslant debias sentence-transformers/all-MiniLM-L6-v2 --out demo-output/fair-minilm --force
+	$(BIN)/unslant review examples/articolo.txt --case examples/caso.toml --report demo-output/review.html --force
 
 test: install
 	$(BIN)/pytest

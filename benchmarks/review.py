@@ -22,12 +22,14 @@ class Recording:
     """The shipped scorer, noting what it was asked."""
 
     def __init__(self) -> None:
-        self._scorer, self.texts = load_scorer(), []
+        self._scorer, self.texts, self.seconds = load_scorer(), [], 0.0
         self.dimensions, self.signature = self._scorer.dimensions, self._scorer.signature
 
     def score(self, texts: Sequence[str], progress: Progress = silent) -> list[dict[str, float]]:
-        self.texts = list(texts)
-        return self._scorer.score(texts, progress)
+        self.texts, start = list(texts), perf_counter()
+        scores = self._scorer.score(texts, progress)
+        self.seconds = perf_counter() - start
+        return scores
 
 
 def bare_encoder() -> Callable[[list[str]], None]:
@@ -60,7 +62,7 @@ def main() -> None:
         for case, texts in sorted(low_blame_sentences().items())
         if len(texts) >= 2 * SENTENCES and cards[case].may_add_perpetrator
     ]
-    print_row("Sentences", "With candidates", "Review, s", "Bare encoder, s", "Ratio")
+    print_row("Sentences", "With candidates", "Review, s", "Of it the scorer", "Bare encoder, s", "Ratio")
     # Each article is new, so that no cache helps. The first only warms both sides up.
     for number, (card, texts) in enumerate(cases[: ARTICLES + 1]):
         whole = [text for text in texts if text.endswith(".") and not set(text) & set('`"«»“”')]
@@ -68,7 +70,8 @@ def main() -> None:
         ours, theirs = seconds(reviewer.review, article, card), seconds(encode, scorer.texts)
         if number:
             ratios.append(ours / theirs)
-            print_row(SENTENCES, len(scorer.texts), f"{ours:.2f}", f"{theirs:.2f}", f"{ours / theirs:.2f}")
+            cells = (f"{ours:.2f}", f"{scorer.seconds / ours:.0%}", f"{theirs:.2f}", f"{ours / theirs:.2f}")
+            print_row(SENTENCES, len(scorer.texts), *cells)
     print(f"Median ratio: {median(ratios):.2f}")
 
 
