@@ -26,7 +26,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a name on the Hugging Face Hub, or a folder (default: FacebookAI/xlm-roberta-base)",
     )
     scorer.add_argument(
-        "--no-silver", action="store_true", help="use people's scores alone: quicker, and less accurate"
+        "--no-silver",
+        action="store_true",
+        help="use people's scores alone: quicker, and leans more on the built-in patterns",
     )
     scorer.add_argument("--device", help="cpu, cuda, cuda:1, mps (default: a GPU if there is one)")
     options.add_seed(scorer)
