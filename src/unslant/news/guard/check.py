@@ -5,8 +5,9 @@ from typing import get_args
 
 from unslant.core.errors import UnslantError, unknown_choice
 from unslant.news.case import CaseLike, load_case
-from unslant.news.guard.circumstances import circumstance_faults
-from unslant.news.guard.content import content_faults, content_kept
+from unslant.news.guard.bystanders import bystander_faults
+from unslant.news.guard.circumstances import circumstance_faults, motive_faults
+from unslant.news.guard.content import Content
 from unslant.news.guard.guilt import guilt_faults
 from unslant.news.guard.identities import identity_faults, minor_faults
 from unslant.news.guard.numbers import number_faults
@@ -21,7 +22,7 @@ from unslant.news.guard.victims import victim_faults
 from unslant.news.italian.tokens import quotations
 from unslant.news.sentence import Sentence
 
-MAX_CHARS = 5_000
+MAX_CHARS = 3_000  # every deed is compared with every other
 
 
 def check_rewrite(
@@ -40,23 +41,23 @@ def check_rewrite(
         return Verdict(_problems([Fault("empty", "empty", rewrite.strip())], language), (), 0.0)
     if old.text.line.keys == new.text.line.keys:
         return Verdict(_problems(minor_faults(new), language), (), 1.0)
-    origins = trace(old, new)
+    origins, content = trace(old, new), Content(old, new)
     faults = [
         *untraced(new, origins),
         *guilt_faults(old, new, origins),
         *role_faults(old, new, origins),
+        *bystander_faults(old, new, origins),
         *victim_faults(old, new),
         *identity_faults(old, new),
         *number_faults(old, new),
         *circumstance_faults(old, new),
+        *motive_faults(old, new),
         *minor_faults(new),
         *quotation_faults(old.text, new.text),
-        *stance_faults(old, new),
-        *content_faults(old, new),
+        *stance_faults(old, new, content),
+        *content.faults(),
     ]
-    return Verdict(
-        _problems(faults, language), additions(old.text, new.text, origins), content_kept(old, new)
-    )
+    return Verdict(_problems(faults, language), additions(old.text, new.text, origins), content.kept)
 
 
 def _check_text(name: str, text: object) -> None:
@@ -64,7 +65,7 @@ def _check_text(name: str, text: object) -> None:
         raise UnslantError(f"the {name} must be text, not {type(text).__name__}.")
     if len(text) > MAX_CHARS:
         raise UnslantError(
-            f"the {name} has {len(text):,} characters; the limit is {MAX_CHARS:,}. Check a sentence at a time."
+            f"the {name} has {len(text):,} characters; the limit is {MAX_CHARS:,}. Check one sentence a row."
         )
 
 

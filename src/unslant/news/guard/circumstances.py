@@ -1,4 +1,4 @@
-"""A time or a place must stay with the event that it belongs to."""
+"""A time, a place or a reason must stay with the event that it belongs to."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,6 +7,7 @@ from unslant.news.guard.parsing.frames import Frame
 from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.parsing.vocabulary import Word
 from unslant.news.guard.verdict import Fault
+from unslant.news.italian.tokens import keys
 
 
 class _Circumstance(NamedTuple):
@@ -23,16 +24,31 @@ class _Circumstance(NamedTuple):
 
 
 def circumstance_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
-    olds = list(_circumstances(source))
-    card = source.case.place or ""
+    olds, on_card = list(_circumstances(source)), keys(source.case.place or "")
     for new in _circumstances(rewrite):
         same = [old for old in olds if old.word.is_like(new.word)]
-        if (
-            same
-            and all(_has_moved(old, new, olds) for old in same)
-            and new.word.base not in card.lower().split()
-        ):
+        if same and new.word.base not in on_card and all(_has_moved(old, new, olds) for old in same):
             yield Fault("unsupported", "moved", rewrite.text.written(new.at))
+
+
+def motive_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
+    """The "per" of "uccisa per il divorzio" makes a motive of what the source only mentions."""
+    text = rewrite.text
+    killings = (deed for deed in rewrite.deeds if deed.word.is_a("kill"))
+    starts = {at for deed in killings for at in range(deed.at, text.clause(deed.at).stop)}
+    for start in sorted(at for at in starts if text.word(at).base == "per"):
+        at = next((at for at in range(start, text.clause(start).stop) if text.word(at).is_content), None)
+        if at is None or text.word(at).is_a("time", "number", "place"):
+            continue
+        places = source.text.places_of(text.word(at).senses)
+        if places and not any(_is_a_reason(source, place) for place in places):
+            yield Fault("motive", "added", text.written(start, at + 1))
+
+
+def _is_a_reason(source: Reading, at: int) -> bool:
+    text = source.text
+    is_given = text.line.has("per|perché|poiché|causa|movente|motivo|@da", text.clause(at).start, at)
+    return is_given or text.word(at).is_a("veil")
 
 
 def _has_moved(old: _Circumstance, new: _Circumstance, olds: list[_Circumstance]) -> bool:
@@ -42,9 +58,8 @@ def _has_moved(old: _Circumstance, new: _Circumstance, olds: list[_Circumstance]
     if not old.events or not new.events or old.goes_with(new):
         return False
     # Where she was found is not where she was killed.
-    was_finding = all(
-        each.word.is_a("found", "legal") or (each.word.is_a("death") and len(old.events) > 1)
-        for each in old.events
+    was_finding = old.events[0].word.is_a("found", "legal") and not any(
+        each.is_violent for each in old.events
     )
     if was_finding and all(each.is_violent for each in new.events):
         return True

@@ -3,72 +3,78 @@
 from collections.abc import Iterator
 
 from unslant.news.guard.parsing.reading import Reading
-from unslant.news.guard.parsing.vocabulary import KILL, Senses
+from unslant.news.guard.parsing.vocabulary import DEATH, KILL, Senses
 from unslant.news.guard.verdict import Fault
+from unslant.news.italian.tokens import keys
 
-MIN_KEPT = 0.7
-_ESSENTIAL = ("kill", "act", "death", "suicide", "abuse", "legal", "aim", "number", "date", "weapon", "name")
+MIN_KEPT = 2 / 3
+_ESSENTIAL = ("kill", "act", "death", "suicide", "abuse", "charge", "aim")  # none of these may go
+_SPECIFIC = ("name", "number", "date", "weapon")  # these count twice
 _NOT_COUNTED = ("veil", "adverb", "preposition", "doubt", "negation", "attribution", "modal", "number_bound")
 
 
-def content_kept(source: Reading, rewrite: Reading) -> float:
-    counted = _things_said(source)
-    return 1 - len(_lost(source, rewrite, counted)) / len(counted) if counted else 1.0
+class Content:
+    def __init__(self, source: Reading, rewrite: Reading) -> None:
+        self.source, self.rewrite = source, rewrite
+        self._said = rewrite.text.senses | set(rewrite.text.line.keys)
+        if DEATH in self._said and any(deed.kills and deed.doers for deed in rewrite.deeds):
+            self._said.add(KILL)  # ha causato la morte
+        self._renamed = set(self._people_words())
+        counted = self._things_said()
+        self._lost = [at for at in counted if not self._survives(at)]
+        self.kept = 1 - self._weight(self._lost) / self._weight(counted) if counted else 1.0
 
+    @property
+    def is_enough(self) -> bool:
+        return self.kept > MIN_KEPT
 
-def content_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
-    text, counted = source.text, _things_said(source)
-    lost = _lost(source, rewrite, counted)
-    if len(lost) > (1 - MIN_KEPT) * len(counted):
-        yield Fault("content", "lost", " ".join(map(text.written, lost)))
-        return
-    for at in lost:
-        if text.word(at).is_a(*_ESSENTIAL):
-            yield Fault("content", "essential", text.written(at))
-    for doer in (doer for deed in source.deeds for doer in deed.sure_doers if doer.sort in ("him", "person")):
-        if not any(each.is_same(doer) or each.sort == "man" for each in rewrite.people) and not _is_implied(
-            rewrite
-        ):
-            yield Fault("content", "essential", source.written(doer))
+    def faults(self) -> Iterator[Fault]:
+        text = self.source.text
+        if not self.is_enough:
+            yield Fault("content", "lost", " ".join(map(text.written, self._lost)))
+            return
+        for at in self._lost:
+            if text.word(at).is_a(*_ESSENTIAL):
+                yield Fault("content", "essential", text.written(at))
+        if self._tells_who():
+            return
+        for doer in (doer for deed in self.source.deeds for doer in deed.sure_doers):
+            if doer.sort in ("him", "person") and not any(each.is_same(doer) for each in self.rewrite.people):
+                yield Fault("content", "essential", self.source.written(doer))
 
+    def _tells_who(self) -> bool:
+        """In other words than the source's: "l'uomo", or "uccide la moglie"."""
+        targets = (target for deed in self.rewrite.deeds if deed.is_active for target in deed.targets)
+        has_man = any(each.sort == "man" for each in self.rewrite.people)
+        return has_man or any(target.word.is_a("kin") for target in targets)
 
-def _is_implied(rewrite: Reading) -> bool:
-    """ "Uccide la moglie" still tells who did."""
-    return any(
-        deed.is_active and target.word.is_a("kin") for deed in rewrite.deeds for target in deed.targets
-    )
+    def _weight(self, places: list[int]) -> int:
+        return sum(1 + self.source.text.word(at).is_a(*_SPECIFIC) for at in places)
 
+    def _things_said(self) -> list[int]:
+        """One word for each thing, and one for each name. A minor's name is better lost."""
+        text, minors = self.source.text, keys(self.source.case.minors or "")
+        first: dict[Senses, int] = {}
+        for at, each in enumerate(text.words):
+            is_counted = each.is_a("date", "aim") or (each.is_content and not each.is_a(*_NOT_COUNTED))
+            if at in text.named:
+                is_counted = at - 1 not in text.named and text.key(at) not in minors
+            if is_counted:
+                first.setdefault(each.senses, at)
+        return list(first.values())
 
-def _things_said(source: Reading) -> list[int]:
-    """One word for each thing, and one for each name."""
-    text = source.text
-    first: dict[Senses, int] = {}
-    for at, each in enumerate(text.words):
-        is_surname = at in text.named and at not in text.people.names
-        is_counted = each.is_content and not each.is_a(*_NOT_COUNTED)
-        if (is_counted and not is_surname) or each.is_a("date"):
-            first.setdefault(each.senses, at)
-    return list(first.values())
+    def _people_words(self) -> Iterator[int]:
+        """The card's people survive under any name, and "la donna" even as a pronoun."""
+        for phrase in self.source.people:
+            if phrase.sort == "person" or (phrase.name and not self.rewrite.mentions_of(phrase)):
+                continue
+            yield from (at for at in range(phrase.start, phrase.end) if at in self.source.text.named)
+            if not phrase.word.is_a("number", "nationality", "charge"):
+                yield phrase.head
 
-
-def _lost(source: Reading, rewrite: Reading, counted: list[int]) -> list[int]:
-    text, said = source.text, rewrite.text.senses | set(rewrite.text.line.keys)
-    # A person survives under any name, and one without a name even as a pronoun.
-    renamed = {
-        at
-        for phrase in source.people
-        if phrase.sort != "person" and (not phrase.name or rewrite.mentions_of(phrase))
-        for at in range(phrase.start, phrase.end)
-        if at in text.named or (at == phrase.head and not phrase.word.is_a("number", "nationality"))
-    }
-
-    def survives(at: int) -> bool:
-        each = text.word(at)
-        name = text.line.keys[at : text.people.names.get(at, at)]
-        is_age = text.key(at) == "anni" and not said.isdisjoint(text.word(at - 1).senses)
-        is_just_killing = (
-            each.base in ("femminicidio", "uxoricidio", "matricidio", "crimine") and KILL in said
-        )
-        return at in renamed or is_age or is_just_killing or not said.isdisjoint((*each.senses, *name))
-
-    return [at for at in counted if not survives(at)]
+    def _survives(self, at: int) -> bool:
+        text, each = self.source.text, self.source.text.word(at)
+        name = map(text.key, text.name_around(at))
+        is_age = text.key(at) == "anni" and not self._said.isdisjoint(text.word(at - 1).senses)
+        is_killing = each.is_a("act") and not each.is_a("weapon") and KILL in self._said
+        return at in self._renamed or is_age or is_killing or not self._said.isdisjoint((*each.senses, *name))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from unslant.news.case import listed
-from unslant.news.guard.licence import is_elsewhere
+from unslant.news.guard.other_cases import is_elsewhere
 from unslant.news.guard.parsing.phrases import Phrase
 from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.verdict import Fault
@@ -19,6 +19,8 @@ def identity_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
     for phrase in rewrite.people:
         if phrase.word.is_a("kin") and not _is_known_relationship(source, phrase):
             yield Fault("relationship", "added", rewrite.written(phrase))
+        if _merges_two(source, phrase):
+            yield Fault("wrong_person", "role", rewrite.written(phrase))
     for at in rewrite.text.where("nationality"):
         places = source.text.places_of(rewrite.text.word(at).senses)
         if places and not any(has_same_bearer(source, place, rewrite, at) for place in places):
@@ -32,9 +34,10 @@ def minor_faults(rewrite: Reading) -> Iterator[Fault]:
     shared = {key for name in adults for key in keys(name)}
     telling = {key for minor in listed(case.minors) for key in keys(minor) if key.isalpha()} - shared
     for at, key in enumerate(text.line.keys):
-        if key in telling and not is_in(key, PARTICLE):
-            if at in text.named or text.written(at)[0].isupper() or text.line.text.islower():
-                yield Fault("minor", "named", text.written(at))
+        if key not in telling or is_in(key, PARTICLE):
+            continue
+        if at in text.named or text.written(at)[0].isupper() or text.line.text.islower():
+            yield Fault("minor", "named", text.written(at))
 
 
 def has_same_bearer(source: Reading, old: int, rewrite: Reading, new: int) -> bool:
@@ -47,18 +50,15 @@ def has_same_bearer(source: Reading, old: int, rewrite: Reading, new: int) -> bo
         return True
     is_someone_else = any(now.is_same(other) for other in source.people if other not in was.aliases)
     is_woman, was_woman = (each.goes_by("her") or each.gender == "f" for each in (now, was))
-    return not is_someone_else and (
-        is_woman == was_woman or (was.gender is None and was.is_vague and was.head == old)
-    )
+    was_anyone = was.gender is None and was.is_vague and was.head == old  # a bare "54enne"
+    return not is_someone_else and (is_woman == was_woman or was_anyone)
 
 
 def _bearer(reading: Reading, at: int) -> Phrase | None:
     earlier = [phrase for phrase in reading.people if phrase.start <= at < phrase.end + _REACH]
-    if not earlier or any(
-        each.form or each.is_a("legal") for each in reading.text.words[earlier[-1].end : at]
-    ):
-        return None
-    return earlier[-1]
+    between = reading.text.words[earlier[-1].end : at] if earlier else []
+    is_parted = any(each.form or each.is_a("legal") for each in between)
+    return earlier[-1] if earlier and not is_parted else None
 
 
 def _name_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
@@ -69,14 +69,32 @@ def _name_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
     words = frozenset().union(*known)
     for phrase in rewrite.people:
         name = phrase.name - home
-        if name and name <= words and not any(name <= each for each in known):
+        if not name or not name <= words:  # tracing judges a word from nowhere
+            continue
+        if not any(name <= each for each in known):
             yield Fault("name", "added", rewrite.written(phrase))
-        elif name and phrase.sort == "her" and name.isdisjoint(source.text.line.keys) and name <= words:
-            if is_elsewhere(source) or any(
-                each.sort == "person" and each.word.is_a("kin") and source.mentions_of(each)
-                for each in phrase.aliases
-            ):
-                yield Fault("wrong_person", "other_case", rewrite.written(phrase))
+        elif phrase.sort == "her" and name.isdisjoint(source.text.line.keys) and _is_another(source, phrase):
+            yield Fault("wrong_person", "other_case", rewrite.written(phrase))
+
+
+def _is_another(source: Reading, her: Phrase) -> bool:
+    """The woman whom the rewrite gives the card's name: una vicina, or one killed in another town."""
+    relatives = (each for each in her.aliases if each.sort == "person" and each.word.is_a("kin"))
+    return is_elsewhere(source) or any(map(source.mentions_of, relatives))
+
+
+def _merges_two(source: Reading, phrase: Phrase) -> bool:
+    """The source tells of two people, and an apposition makes them one."""
+    first = phrase.aliases[0]
+    is_one_on_card = phrase.sort == first.sort != "person"
+    if phrase is first or phrase.is_vague or first.is_vague or is_one_on_card:
+        return False
+    ones, others = source.mentions_of(first), source.mentions_of(phrase)
+    is_made_him = phrase.sort == "him" and bool(ones) and not any(each.goes_by("him") for each in ones)
+    if is_made_him and first.name:
+        return True
+    are_two = bool(ones) and (bool(others) or is_made_him) and set(ones).isdisjoint(others)
+    return are_two and bool(first.nouns) == bool(phrase.nouns)  # a name may well be a noun's
 
 
 def _is_known_relationship(source: Reading, phrase: Phrase) -> bool:
@@ -89,16 +107,12 @@ def _is_known_relationship(source: Reading, phrase: Phrase) -> bool:
         return True
     on_card = {*case.relationship_words, *(case.she_is or "").split()} - {"ex"}
     if phrase.nouns & on_card:
-        if (
-            phrase.owned
-            and case.relationship_noun not in phrase.nouns
-            and phrase.word.base in case.relationship_words
-        ):
+        is_link = phrase.word.base in case.relationship_words and case.relationship_noun not in phrase.nouns
+        if is_link and phrase.owned:
             return True  # l'ex compagno *della madre*
         is_theirs = phrase.owner is None or phrase.owner.sort in ("her", "him", "thing")
-        return (
-            is_theirs and phrase.is_ex == ("ex" in case.relationship_words) and phrase.goes_by("her", "him")
-        )
+        is_as_current = phrase.is_ex == ("ex" in case.relationship_words)
+        return is_theirs and is_as_current and phrase.goes_by("her", "him")
     return not namesakes and phrase.is_ex == any(each.is_ex for each in source.people)
 
 

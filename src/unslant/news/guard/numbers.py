@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from unslant.news.guard.identities import has_same_bearer
 from unslant.news.guard.parsing.numerals import is_age
 from unslant.news.guard.parsing.reading import Reading
-from unslant.news.guard.parsing.vocabulary import KILL, Senses, word
+from unslant.news.guard.parsing.vocabulary import KILL, Senses, Word, word
 from unslant.news.guard.verdict import Fault
 
 _YEARS = "anno"
@@ -50,19 +50,24 @@ def _several_made_one(source: Reading, rewrite: Reading, units: Senses) -> Itera
 def _count(reading: Reading, at: int) -> _Count:
     text = reading.text
     before = text.previous(at)
-    is_span = text.key(before) in ("da", "per", "dopo") or (
-        text.key(before) == "a" and text.word(at - 2).is_a("legal")
-    )
+    is_sentence = text.key(before) == "a" and text.word(before - 1).is_a("legal")
+    is_span = is_sentence or text.key(before) in ("da", "per", "dopo")
     if text.word(before).is_a("preposition", "determiner") and not text.word(before).is_a("number_bound"):
         before = text.previous(before)  # intorno alle 22
     bound = text.word(before).senses if text.word(before).is_a("number_bound") else frozenset()
     if is_age(text.key(at)):
         return _Count(at, word(_YEARS).senses, bound, is_span=False)
-    unit = text.word(at + 1)
-    is_unit = unit.is_content and not unit.form and not unit.is_a("name", "adverb", "preposition", "negation")
-    return _Count(
-        at, unit.senses | ({KILL} if unit.is_a("act") else set()) if is_unit else frozenset(), bound, is_span
-    )
+    return _Count(at, _unit(text.word(at + 1)), bound, is_span)
+
+
+def _unit(following: Word) -> Senses:
+    if (
+        following.form
+        or not following.is_content
+        or following.is_a("name", "adverb", "preposition", "negation")
+    ):
+        return frozenset()
+    return following.senses | {KILL} if following.is_a("act") else following.senses
 
 
 def _counts_same(old: _Count, new: _Count, units: Senses) -> bool:

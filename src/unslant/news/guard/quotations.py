@@ -5,30 +5,36 @@ from collections.abc import Iterator
 from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.verdict import Fault
 
-_LOOSE = frozenset({".", ",", ";", ":"})  # a writer may put these on either side of a quotation mark
+_LOOSE = frozenset({".", ",", ";", ":", "..."})  # a writer may put these on either side of a quotation mark
+_MARKS = '" '
 
 
 def quotation_faults(source: Passage, rewrite: Passage) -> Iterator[Fault]:
-    whole = f"^ {_spelled(rewrite, 0, len(rewrite))} $"
+    whole = _spelled(rewrite, 0, len(rewrite))
     originals = []
     for start, end in source.quotations:
-        if not (words := _spelled(source, start, end)).strip('" '):
-            continue
-        originals.append(words)
-        # Without its mark, it runs on into the next sentence: anything added on that side would be inside it.
-        opens = "^ " if start == 0 and source.line.key(start) != '"' else ""
-        closes = " $" if not _spelled(source, end, len(source)) and not words.endswith('"') else ""
-        if f" {opens}{words}{closes} " not in f" {whole} ":
-            yield Fault("quotation", "altered", source.written(start, end))
-            return
+        if (words := _spelled(source, start, end)).strip(_MARKS):
+            originals.append(words)
+            if not _survives(words, whole, is_last=not _spelled(source, end, len(source))):
+                yield Fault("quotation", "altered", source.written(start, end))
+                return
     for start, end in rewrite.quotations:
-        words = _spelled(rewrite, start, end).strip('" ')
-        is_known = any(
-            words in original or (original.count('"') < 2 and original.strip('" ') in words)
-            for original in originals
-        )
-        if words and not is_known:
+        words = _spelled(rewrite, start, end).strip(_MARKS)
+        if words and not any(_comes_from(words, original) for original in originals):
             yield Fault("quotation", "added", rewrite.written(start, end))
+
+
+def _survives(words: str, whole: str, *, is_last: bool) -> bool:
+    """Where its mark is missing, a quotation runs on: what is added on that side is inside it."""
+    opens = "" if words.startswith('"') else "^ "
+    closes = " $" if is_last and not words.endswith('"') else ""
+    is_closed_now = f' " {words.strip(_MARKS)} " ' in f" {whole} "
+    return is_closed_now or f" {opens}{words}{closes} " in f" ^ {whole} $ "
+
+
+def _comes_from(words: str, original: str) -> bool:
+    is_open = original.count('"') < 2
+    return words in original or (is_open and original.strip(_MARKS) in words)
 
 
 def _spelled(passage: Passage, start: int, end: int) -> str:

@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator
 
+from unslant.news.guard.content import Content
 from unslant.news.guard.parsing.marks import Mark
 from unslant.news.guard.parsing.reading import Reading
-from unslant.news.guard.parsing.vocabulary import KILL
+from unslant.news.guard.parsing.vocabulary import GRAVE, KILL
 from unslant.news.guard.verdict import Fault, Kind
 
 _KINDS: dict[str, Kind] = {"negation": "negation", "doubt": "hedge", "attribution": "hedge"}
 _SPEAKER_WORDS = 8
+_ALIKE_WORDS = 5
 
 
-def stance_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
+def stance_faults(source: Reading, rewrite: Reading, content: Content) -> Iterator[Fault]:
     for mark in source.marks.all:
-        if mark.stance in _KINDS and not _is_kept(mark, source, rewrite):
+        if mark.stance not in _KINDS or (content.is_enough and _went_with_its_clause(mark, source, rewrite)):
+            continue
+        if not _is_kept(mark, source, rewrite):
             yield Fault(_KINDS[mark.stance], "lost", _written(source, mark))
     for mark in rewrite.marks.all:
         if mark.stance in _KINDS and not (
@@ -26,13 +30,14 @@ def speaker(reading: Reading, mark: Mark) -> set[str]:
     """The senses of the words for whoever an attribution names."""
     text = reading.text
     if frame := next((each for each in reading.frames if each.at == mark.at), None):
-        people = [alias for each in (frame.sure_doers or frame.targets[:1]) for alias in each.aliases]
+        named = [each for each in frame.doers if each.head in text.clause(mark.at)] or frame.sure_doers
+        people = [alias for each in named for alias in each.aliases]
         return text.senses_in(at for each in people for at in range(each.start, (each.owner or each).end))
     return text.senses_in(_source_words(reading, mark))
 
 
 def _source_words(reading: Reading, mark: Mark) -> range:
-    """ "La Procura" after "secondo", with "l'ipotesi della" or "quanto sostiene" before it."""
+    """The "Procura" after "secondo", with "l'ipotesi della" or "quanto sostiene" before it."""
     later = (each for each in reading.phrases if 0 <= each.start - mark.at < _SPEAKER_WORDS)
     phrase = next(later, None)
     while phrase and phrase.owner:
@@ -42,8 +47,7 @@ def _source_words(reading: Reading, mark: Mark) -> range:
 
 def _is_kept(mark: Mark, source: Reading, rewrite: Reading) -> bool:
     if mark.stance == "attribution":
-        who, voices = speaker(source, mark), rewrite.marks.of("attribution")
-        return any(not who or who & speaker(rewrite, each) for each in voices)
+        return _keeps_voice(mark, source, rewrite)
     covered = rewrite.marks.covered[mark.stance]
     if mark.stance == "doubt" and source.text.word(mark.at).is_a("charge"):
         covered = covered | rewrite.marks.covered["charge"]
@@ -55,29 +59,69 @@ def _is_kept(mark: Mark, source: Reading, rewrite: Reading) -> bool:
         return len(rewrite.marks.of(mark.stance)) >= _separate(source.marks.of(mark.stance))
     # Beside a doubt of the source, a conviction lets the rewrite state the killing.
     is_settled = KILL in senses and mark.stance == "doubt" and source.case.status == "convicted"
-    if not is_settled and source.text.places_of(senses) <= source.marks.covered[mark.stance]:
-        return places <= covered
-    return not places.isdisjoint(covered)
+    is_grave = source.text.word(mark.anchor).is_a("kill", "wound", "abuse", "act", "legal", "label")
+    if is_grave and not is_settled and source.text.places_of(senses) <= source.marks.covered[mark.stance]:
+        return places <= covered  # it may be stated nowhere
+    return not places.isdisjoint(covered) or _opens_alike(mark, source, rewrite)
+
+
+def _keeps_voice(mark: Mark, source: Reading, rewrite: Reading) -> bool:
+    """The same speaker, and not with what another speaker claimed."""
+    who = speaker(source, mark)
+    claims = {_claim(source, each) for each in source.marks.of("attribution")} - {_claim(source, mark), None}
+    voices = (each for each in rewrite.marks.of("attribution") if not who or who & speaker(rewrite, each))
+    return any(_claim(rewrite, each) not in claims for each in voices)
+
+
+def _claim(reading: Reading, mark: Mark) -> str | None:
+    """The first verb after "secondo la difesa"."""
+    text = reading.text
+    verbs = (each for each in text.words[mark.at : text.clause(mark.at).stop] if each.form)
+    return next((min(each.senses) for each in verbs), None) if text.word(mark.at).is_a("link") else None
+
+
+def _went_with_its_clause(mark: Mark, source: Reading, rewrite: Reading) -> bool:
+    """What it denied or doubted is gone too, so nothing is now affirmed. The check on content judges that."""
+    if mark.anchor is None:
+        return False
+    anchor = source.text.word(mark.anchor)
+    may_be_reworded = anchor.is_a(*GRAVE, "person", "name")
+    return not may_be_reworded and anchor.senses.isdisjoint(rewrite.text.senses)
+
+
+def _opens_alike(mark: Mark, own: Reading, other: Reading) -> bool:
+    """The other text has this mark before the same words, however differently its clause ends."""
+    words = own.text.line.keys[mark.at : mark.at + _ALIKE_WORDS]
+    return any(
+        other.text.line.keys[each.at : each.at + _ALIKE_WORDS] == words
+        for each in other.marks.of(mark.stance)
+    )
 
 
 def _separate(marks: list[Mark]) -> int:
-    """ "Forse sarebbe" is one doubt."""
+    """Two marks on one word count once: "forse sarebbe"."""
     return len({mark.anchor for mark in marks})
 
 
 def _was_there(mark: Mark, source: Reading, rewrite: Reading) -> bool:
     if mark.stance == "attribution":
-        return bool(source.marks.covered["attribution"] or source.text.quoted)
+        return _had_voice(mark, source, rewrite)
     covered = source.marks.covered[mark.stance]
     if mark.anchor is None or not covered:
         return bool(covered)
     places = source.text.places_of(rewrite.text.word(mark.anchor).senses)
-    if not places:
+    if not places:  # said in other words
         return len(source.marks.of(mark.stance)) >= _separate(rewrite.marks.of(mark.stance))
-    return not places.isdisjoint(covered) or (
-        not source.text.senses_in(covered).isdisjoint(rewrite.text.senses_in(mark.scope))
-        and mark.stance == "doubt"
-    )
+    overlaps = not source.text.senses_in(covered).isdisjoint(rewrite.text.senses_in(mark.scope))
+    is_wider_doubt = mark.stance == "doubt" and overlaps
+    return not places.isdisjoint(covered) or is_wider_doubt or _opens_alike(mark, rewrite, source)
+
+
+def _had_voice(mark: Mark, source: Reading, rewrite: Reading) -> bool:
+    """Someone speaks in the source too, if only as in "l'autopsia ha stabilito che"."""
+    text, who = source.text, speaker(rewrite, mark)
+    subjects = (each.subject for each in source.frames if text.key(each.at + 1) in ("che", ":"))
+    return bool(text.has("attribution") or text.quoted or any(each and each.nouns & who for each in subjects))
 
 
 def _is_called_for(mark: Mark, source: Reading, rewrite: Reading) -> bool:

@@ -30,11 +30,13 @@ _KINDS: dict[str, Kind] = {
     "attribution": "hedge",
 }
 _LABELS = "assassino assassina omicida killer colpevole autore autrice responsabile aggressore"
-_ACCUSATION = f"uccidere femminicidio {_LABELS} accusare presunto sostenere ritenere ipotesi ricostruzione"
+_ACCUSATION = (
+    f"uccidere femminicidio {_LABELS} accusare presunto sostenere ritenere ipotesi ricostruzione causare"
+)
 _STATUS_WORDS = {
     "accused": _ACCUSATION,
     "confessed": f"{_ACCUSATION} confessare",
-    "convicted": f"{_ACCUSATION} condannare",
+    "convicted": f"{_ACCUSATION} condannare definitivo",
 }
 
 
@@ -121,10 +123,12 @@ def _said(source: Reading) -> set[str]:
     """The source's senses, and what its people and its grammar entail."""
     text = source.text
     said = text.senses | _relatives(source)
-    genders = {each.gender for each in (*source.people, *source.frames)}
+    genders = {each.gender for each in source.people} | {each.gender for each in source.frames}
     if "f" in genders or any(phrase.sort == "her" for phrase in source.people):
         said |= {"donna", "femminicidio"} if KILL in said else {"donna"}
-    if "m" in genders or any(deed.is_active and not deed.doers for deed in source.deeds):
+    if KILL in said and source.case.victims:
+        said.add("femminicidio")
+    if "m" in genders or any(each.is_active and not each.doers for each in source.frames):
         said.add("uomo")
     if KILL in said:
         said.update(_LABELS.split(), ["qualcuno"])
@@ -132,8 +136,10 @@ def _said(source: Reading) -> set[str]:
         said.add("anno")  # the check on numbers judges it
     if said.isdisjoint({"prima", "durante"}):
         said.add("dopo")
-    if not {"mentre", "nel", "nella", "culmine"}.isdisjoint(text.line.keys):
+    if {"prima", "dopo"}.isdisjoint(text.line.keys):
         said.add("durante")
+    if text.has("negation"):
+        said.update(("non", "senza", "nessuno"))  # the check on negations judges them
     if DEATH in said and text.line.has("per|@da|dopo|seguito"):
         said.update(("causa", "causare", "provocare"))
     if text.has("attribution"):

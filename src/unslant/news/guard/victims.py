@@ -14,27 +14,42 @@ def victim_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
     for frame in rewrite.harms:
         alike = [each for each in source.harms if not frame.word.senses.isdisjoint(entailed([each.word]))]
         alike = alike or source.harms
-        for target in frame.sure_targets:
-            if target.is_person and not _suffers(source, alike, target):
+        strangers = [
+            each for each in frame.sure_targets if each.is_person and not _suffers(source, alike, each)
+        ]
+        for target in (*strangers, *_doubles(source, alike, frame)):
+            if not source.has_verbatim(rewrite, frame, target):
                 yield Fault("wrong_person", "target", rewrite.written(target))
-        genders = {each.gender for each in alike} | {
-            one.gender for each in alike for one in each.targets if one.is_person
-        }
-        if frame.gender == "m" and not frame.targets and "f" in genders and "m" not in genders:
+        if _makes_her_a_man(alike, frame):
             yield Fault("wrong_person", "target", rewrite.text.written(frame.at))
-        if frame.is_violent and frame.form and _is_future(rewrite, frame):
-            if alike and not any(_is_future(source, each) for each in alike):
-                yield Fault("unsupported", "added", rewrite.text.written(frame.start, frame.at + 1))
+        has_happened = bool(alike) and not any(_is_future(source, each) for each in alike)
+        if has_happened and frame.is_violent and _is_future(rewrite, frame):
+            yield Fault("unsupported", "added", rewrite.text.written(frame.start, frame.at + 1))
+
+
+def _doubles(source: Reading, harms: list[Frame], frame: Frame) -> list[Phrase]:
+    """One woman made two: "ha ucciso Ilde e la moglie"."""
+    is_one = len(source.case.victims) == 1 and all(len(each.targets) < 2 for each in harms)
+    return [each for each in frame.targets if each.goes_by("her")][1:] if is_one else []
+
+
+def _makes_her_a_man(harms: list[Frame], frame: Frame) -> bool:
+    """By an ending alone: "l'ha ferita ed è morto"."""
+    genders = {each.gender for each in harms}
+    genders |= {target.gender for each in harms for target in each.targets if target.is_person}
+    return frame.gender == "m" and not frame.targets and "f" in genders and "m" not in genders
 
 
 def _suffers(source: Reading, harms: list[Frame], target: Phrase) -> bool:
     known = [each for frame in harms for each in frame.targets if each.sort != "thing"]
-    known += [each for each in source.people if each.owned and each.owned.word.base in ("corpo", "cadavere")]
+    known += [each for each in source.people if each.owned and each.owned.word.is_a("body")]
     if any(alias.is_same(each) for each in known for alias in target.aliases):
         return True
     is_open = not harms or any(_leaves_open(frame) for frame in harms)
     if target.goes_by("her"):
         return is_open or any(_may_be_her(each, target) for each in known)
+    if target.is_vague and any(each.is_vague and each.sort != "her" for each in known):
+        return True  # l'uomo, for l'assassino
     mentions = source.mentions_of(target)
     if not mentions:
         return _is_wife(source, target)
@@ -45,26 +60,23 @@ def _suffers(source: Reading, harms: list[Frame], target: Phrase) -> bool:
 
 def _leaves_open(frame: Frame) -> bool:
     """It does not say who the victim is, nor that it is a man."""
-    return not any(each.is_person for each in frame.sure_targets) and (
-        frame.gender != "m" or bool(frame.targets)
-    )
+    is_man = frame.gender == "m" and not frame.targets
+    return not is_man and not any(each.is_person for each in frame.sure_targets)
 
 
 def _may_be_her(old: Phrase, new: Phrase) -> bool:
-    """ "La donna" can stand for any woman, but the card's victim not for "una vicina"."""
+    """Any woman can be "la donna", but "una vicina" cannot be the card's victim."""
     return old.gender != "m" and (not new.name or not old.is_person)
 
 
 def _is_wife(source: Reading, target: Phrase) -> bool:
-    """ "Uccisa dal marito" says that she is the wife."""
+    """She who is "uccisa dal marito" is the wife."""
     doers = (alias for frame in source.deeds for doer in frame.doers for alias in doer.aliases)
     return any(kinships()[doer.word.base].she_is in target.nouns for doer in doers if doer.word.is_a("kin"))
 
 
 def _is_future(reading: Reading, frame: Frame) -> bool:
+    """Not "l'avrà uccisa", which looks back."""
     words = reading.text.words[frame.start : frame.at + 1]
-    return (
-        len(words) < 4
-        and any(each.is_a("future") for each in words)
-        and not any(each.is_a("have") or each.base.startswith("stat") for each in words)
-    )
+    is_compound = any(each.is_a("have") or each.base.startswith("stat") for each in words)
+    return any(each.is_a("future") for each in words) and not is_compound

@@ -36,7 +36,15 @@ class Frame:
 
     @property
     def kills(self) -> bool:
-        return self.is_violent and self.word.is_a("kill", "act", "label", "death", "be", "light")
+        is_the_act = self.word.is_a("deal") and any(each.word.is_a("act", "death") for each in self.targets)
+        is_it = self.word.is_a("be") or "fare" in self.word.senses  # è stato lui; lo ha fatto lui
+        return self.is_violent and (is_the_act or is_it or self.word.is_a("kill", "act", "label", "death"))
+
+    @property
+    def wounds(self) -> bool:
+        return self.is_violent and (
+            self.word.is_a("wound", "blow") or any(each.word.is_a("blow") for each in self.targets)
+        )
 
     @property
     def gender(self) -> Gender | None:
@@ -90,13 +98,13 @@ def _frame(passage: Passage, at: int) -> Frame:
     frame.is_active = not each.is_a("death") and (acts or not is_passive)
     is_dative = frame.clitic in ("le", "gli") and not (is_participle and each.base.endswith("e"))
     if is_dative or (each.is_a("idiom", "deal") and frame.clitic in ("le", "gli")):
-        frame.clitic, frame.ending = None, ""
-    elif is_participle and (is_passive or frame.clitic) and not each.is_a("idiom"):
+        frame.clitic = None
+    elif is_participle and (is_passive or frame.clitic) and not each.is_a("idiom", "deal"):
         frame.ending = each.base[-1]
     elif frame.clitic in ("la", "lo"):
         frame.ending = frame.clitic[-1]
     is_about_deed = passage.has("act", "attack", "blow", "death", "weapon", "kill")
-    deals = each.is_a("deal") or ("fare" in each.senses and frame.clitic is not None)
+    deals = each.is_a("deal") or (each.base in ("fatto", "fare") and frame.clitic is not None)
     frame.is_violent = each.is_a("kill", "wound", "abuse") or (deals and is_about_deed)
     return frame
 

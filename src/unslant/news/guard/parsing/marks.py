@@ -46,10 +46,12 @@ class Marks:
         if stance in ("charge", "aim"):
             return Mark(stance, at, self._complement(at), None)
         if stance == "attribution":
-            return Mark(stance, at, self._reported(at), None)
+            return Mark(stance, at, self._reported(at), None) if self._reports(at) else None
         if stance == "negation" and self._is_echo(at):
             return None
         text = self.passage
+        if text.word(at).is_a("guess") and text.word(at + 1).is_content and not text.word(at + 1).form:
+            return Mark(stance, at, range(at + 1, at + 2), at + 1)
         scope = text.statement(at) if text.key(at) == "?" else self._rest(at)
         if (anchor := self._anchor(scope)) is None:  # "..., forse."
             return Mark(stance, at, text.statement(at), self._anchor(text.statement(at)))
@@ -58,6 +60,16 @@ class Marks:
             stance, at, range(text.clause(at).start, scope.stop) if is_whole_clause else scope, anchor
         )
 
+    def _reports(self, at: int) -> bool:
+        """Not "una conferma", "raccontare la storia" or "concluse le indagini"."""
+        text = self.passage
+        if not text.word(at).form:
+            return text.word(at).is_a("link")
+        lead = text.words[text.clause(at).start : at]
+        is_aside = at > 1 and all(each.is_a("mark", "have", "clitic") or each.base == "come" for each in lead)
+        has_claim = text.key(text.clause(at).stop) in ("che", ":", '"') or text.key(at + 1) == "di"
+        return is_aside or has_claim or (text.clause(at).stop == at + 1 and text.word(at).form == "finite")
+
     def _is_echo(self, at: int) -> bool:
         """The "mai" of "non aveva mai denunciato" denies nothing more."""
         text = self.passage
@@ -65,7 +77,7 @@ class Marks:
         return is_in(text.key(at), _ECHO) and any(each.is_a("negation") for each in earlier)
 
     def _rest(self, at: int) -> range:
-        """To the end of the clause; further after "Pare che" or "Forse, ieri,", and over "picchiata e uccisa"."""
+        """To the end of the clause, and on after "Pare che", "Forse, ieri," or "picchiata e"."""
         text = self.passage
         stop, last = text.clause(at).stop, min(text.statement(at).stop, at + _REACH)
         is_open = text.key(stop) in ("che", "se") and not any(

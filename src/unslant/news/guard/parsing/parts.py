@@ -4,11 +4,15 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from unslant.news.guard.parsing.frames import Frame, verb_frames
+from unslant.news.guard.parsing.layout import Layout, is_bare
 from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.parsing.phrases import Phrase
-from unslant.news.guard.parsing.subjects import Layout, Subjects, is_bare
+from unslant.news.guard.parsing.subjects import Subjects
+from unslant.news.guard.parsing.vocabulary import STARTS_VERB
+from unslant.news.italian.patterns import is_in
 
-_COMPANIONS = (None, "con", "insieme")
+_PLURAL_VERB = "*no|*ero"
+_HIS = "@stab|@shot|colp[oi]|vittima|mani"
 
 
 def find_frames(passage: Passage, phrases: list[Phrase]) -> list[Frame]:
@@ -20,6 +24,12 @@ def find_frames(passage: Passage, phrases: list[Phrase]) -> list[Frame]:
     for frame in verbs:
         subjects.assign(frame)
         (_fill_active if frame.is_active else _fill_passive)(layout, subjects, frame)
+        frame.is_violent |= frame.word.is_a("rough") and _is_done_to_her(frame)
+        frame.is_violent |= frame.word.is_a("wield") and any(
+            each.word.is_a("weapon") for each in frame.targets
+        )
+        if any(passage.key(each.start - 1) == "o" for each in frame.doers) and len(frame.doers) > 1:
+            frame.guessed += frame.doers  # dal marito o dal figlio
     for first, second in reversed(list(pairwise(verbs))):
         _share(passage, first, second)
     for noun in nouns:
@@ -61,6 +71,14 @@ def _fill_passive(layout: Layout, subjects: Subjects, frame: Frame) -> None:
         frame.guessed += frame.doers
 
 
+def _is_done_to_her(frame: Frame) -> bool:
+    if not frame.targets:
+        return frame.gender == "f"
+    return any(
+        each.sort == "her" or each.name or is_in(each.word.base, "@body_part") for each in frame.targets
+    )
+
+
 def _dative(layout: Layout, frame: Frame) -> list[Phrase]:
     after = layout.after(frame.at, layout.passage.clause(frame.at).stop)
     return [each for each in after if each.preposition in ("a", "contro", "su") and each.is_person][:1]
@@ -72,7 +90,9 @@ def _agent(layout: Layout, frame: Frame) -> Phrase | None:
     first = frame.at + 1 + frame.word.is_a("found")  # trovata morta dal fratello
     verbs = (at for at in range(first, statement.stop) if _begins_verb(text, at))
     after = layout.after(frame.at, next(verbs, statement.stop))
-    fronted = layout.before(frame.start, text.clause(frame.at).start) if frame.form == "finite" else []
+    opener = text.clause(frame.at).start
+    is_first_verb = frame.form == "finite" and not any(each.form for each in text.words[opener : frame.start])
+    fronted = layout.before(frame.start, opener) if is_first_verb else []
     allowed = ("agent",) if frame.word.is_a("death") else ("agent", "da")
     agents = [each for each in (*after, *fronted) if each.preposition in allowed and each.sort != "thing"]
     return next((each for each in agents if each.is_person), agents[0] if agents else None)
@@ -91,21 +111,25 @@ def _with_partners(layout: Layout, phrase: Phrase | None) -> list[Phrase]:
     text, group = layout.passage, [phrase]
     end = max((alias.owner or alias).end for alias in phrase.aliases)
     for other in layout.after(end - 1, len(text))[:2]:
-        is_joined = text.line.fills("(,)? (e|ed|o)", end, other.start) and other.preposition in (
-            None,
-            phrase.preposition,
-        )
-        is_with = other.preposition in _COMPANIONS[1:] and all(
-            each.is_a("link", "filler") or each.base == "," for each in text.words[end : other.start]
-        )
-        if other.is_person and (is_with or (is_joined and not _opens_clause(text, other, phrase))):
+        if other.is_person and _is_partner(text, phrase, other, end):
             group.append(other)
             end = other.end
     for other in layout.before(phrase.start)[:1]:
-        is_joined = text.line.fills("e|ed|o", other.end, phrase.start) and is_bare(other)
-        if is_joined and other.is_person and text.line.has("*no|*ero", phrase.end, phrase.end + 3):
+        is_joined = other.is_person and is_bare(other) and text.line.fills("e|ed|o", other.end, phrase.start)
+        if is_joined and text.line.has(_PLURAL_VERB, phrase.end, phrase.end + 3):
             group.append(other)
     return group
+
+
+def _is_partner(text: Passage, first: Phrase, other: Phrase, start: int) -> bool:
+    if other.preposition in ("con", "insieme"):
+        return all(
+            each.is_a("link", "filler") or each.base == "," for each in text.words[start : other.start]
+        )
+    is_joined = text.line.fills("(,)? (e|ed|o)", start, other.start) is not None
+    return (
+        is_joined and other.preposition in (None, first.preposition) and not _opens_clause(text, other, first)
+    )
 
 
 def _opens_clause(text: Passage, phrase: Phrase, first: Phrase) -> bool:
@@ -113,9 +137,10 @@ def _opens_clause(text: Passage, phrase: Phrase, first: Phrase) -> bool:
     following = text.word(max(alias.end for alias in phrase.aliases))
     if following.base == ",":
         following = text.word(text.clause(phrase.end).stop + 1)
-    has_verb = following.form == "finite" or following.is_a("be", "have", "clitic", "negation", "modal")
-    is_plural = following.base.endswith(("no", "ero")) and not first.preposition
-    return not phrase.preposition and has_verb and not is_plural
+    forms = ("finite", "participle") if first.preposition else ("finite",)
+    has_verb = following.form in forms or following.is_a(*STARTS_VERB)
+    is_shared = is_in(following.base, _PLURAL_VERB) and not first.preposition
+    return not phrase.preposition and has_verb and not is_shared
 
 
 def _share(text: Passage, first: Frame, second: Frame) -> None:
@@ -148,6 +173,9 @@ def _noun_frame(layout: Layout, phrase: Phrase) -> Frame | None:
         frame.is_violent = not phrase.word.is_a("death") or bool(frame.doers)
     elif (phrase.word.is_a("blow") or phrase.word.base == "vittima") and owner and owner.sort != "her":
         frame.doers = [owner]
+    elif text.line.has("su[oae]|suoi", phrase.start, phrase.head) and is_in(phrase.word.base, _HIS):
+        earlier = [each for each in layout.before(phrase.start) if each.is_person and not each.goes_by("her")]
+        frame.doers = frame.guessed = earlier[:1]  # le sue coltellate, la sua vittima
     else:
         return None
     return frame
@@ -181,6 +209,7 @@ def _bare_clefts(layout: Layout, clefts: dict[Phrase, int], verbs: list[Frame]) 
     text = layout.passage
     used = {frame.subject for frame in verbs if frame.form == "infinitive"}
     for phrase, at in clefts.items():
-        if phrase.is_person and phrase not in used and text.key(at) in ("stato", "stata", "stati"):
+        is_someone = phrase.is_person and phrase.word.base != "vittima"
+        if is_someone and phrase not in used and text.key(at) in ("stato", "stata", "stati"):
             doers = _with_partners(layout, phrase)
             yield Frame(at, at - 1, text.word(at), "finite", is_active=True, is_violent=True, doers=doers)

@@ -3,9 +3,10 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import count
 
 from unslant.news.case import Case
-from unslant.news.guard.parsing.tagging import tag
+from unslant.news.guard.parsing.tagging import name_words, tag
 from unslant.news.guard.parsing.vocabulary import DEATH, KILL, Word, entailed, word
 from unslant.news.italian.patterns import Line, is_in
 from unslant.news.italian.tokens import Span
@@ -21,7 +22,7 @@ class Passage:
         self.line = line = Line(text)
         self.case = case
         self.people = People(line, case)
-        self.named = {at for start, end in self.people.names.items() for at in range(start, end)}
+        self.named = name_words(line, self.people)
         self.words = tag(line, self.named)
         starts = [token.start for token in line.tokens]
         self.quotations = [(bisect_left(starts, start), bisect_left(starts, end)) for start, end in quoted]
@@ -60,6 +61,11 @@ class Passage:
             at -= 1
         return at
 
+    def name_around(self, at: int) -> range:
+        """The whole name that this word is part of."""
+        start = next(start for start in range(at, -1, -1) if start - 1 not in self.named)
+        return range(start, next(end for end in count(at) if end not in self.named))
+
     def where(self, *classes: str) -> Iterator[int]:
         return (at for at, each in enumerate(self.words) if each.is_a(*classes))
 
@@ -84,7 +90,7 @@ class Passage:
 
     @cached_property
     def gives_other_cause(self) -> bool:
-        return self.line.has("@other_cause") or self.has("suicide")
+        return self.line.has("@other_cause") or self.has("suicide", "mishap")
 
     @cached_property
     def _classes(self) -> set[str]:

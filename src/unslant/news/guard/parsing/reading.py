@@ -4,11 +4,12 @@ from functools import cached_property, lru_cache
 
 from unslant.news.case import Case
 from unslant.news.guard.parsing.aliases import join_aliases
+from unslant.news.guard.parsing.chunking import noun_phrases
 from unslant.news.guard.parsing.frames import Frame
 from unslant.news.guard.parsing.marks import Marks
 from unslant.news.guard.parsing.parts import find_frames
 from unslant.news.guard.parsing.passage import Passage
-from unslant.news.guard.parsing.phrases import Phrase, noun_phrases
+from unslant.news.guard.parsing.phrases import Phrase
 from unslant.news.italian.tokens import Span
 
 
@@ -26,23 +27,22 @@ class Reading:
 
     @cached_property
     def players(self) -> set[Phrase]:
-        """All who have a part in a frame, under each of their names."""
+        """All who have a part in a frame that tells something, under each of their names."""
+        frames = (frame for frame in self.frames if frame.is_harm or not frame.word.is_a("light"))
         return {
-            alias
-            for frame in self.frames
-            for each in (*frame.doers, *frame.targets)
-            for alias in each.aliases
+            alias for frame in frames for each in (*frame.doers, *frame.targets) for alias in each.aliases
         }
 
     def mentions_of(self, phrase: Phrase) -> list[Phrase]:
         """Those of a person in the other text."""
         return [each for each in self.phrases if each.sort != "thing" and phrase.is_same(each)]
 
-    def verb_for(self, phrase: Phrase) -> Frame | None:
-        """The verb of its clause that a phrase hangs on: the last before it, or else the first after."""
-        clause = self.text.clause(phrase.head)
-        verbs = [frame for frame in self.frames if frame.form and frame.at in clause]
-        return next((each for each in reversed(verbs) if each.at < phrase.start), verbs[0] if verbs else None)
+    def has_verbatim(self, other: "Reading", frame: Frame, phrase: Phrase) -> bool:
+        """Whether the other text's words from a phrase to its verb stand here too. Then they say the same."""
+        start, end = min(phrase.start, frame.start), max(phrase.end, frame.at + 1)
+        words, offset = other.text.line.keys[start:end], phrase.start - start
+        starts = (each.start - offset for each in self.phrases if each.preposition == phrase.preposition)
+        return any(self.text.line.keys[at : at + len(words)] == words for at in starts if at >= 0)
 
     def written(self, phrase: Phrase) -> str:
         return self.text.written(phrase.start, phrase.end)

@@ -5,13 +5,42 @@ from dataclasses import replace
 
 from unslant.news.guard.parsing.forms import data, present_of
 from unslant.news.guard.parsing.vocabulary import Word, word
+from unslant.news.italian.nouns import gender_of_name
 from unslant.news.italian.patterns import Line, is_in
+from unslant.news.italian.tokens import keys
+from unslant.news.people import People
 
 _FILLER = Word("", frozenset(), frozenset({"grammar", "filler"}))
 _NOUNS = frozenset({"thing", "person", "time", "label", "blow"})
 _VERBS = frozenset({"wound", "abuse", "deal", "found"})
 _ALSO_ADJECTIVE = "familiare|omicida|assassina|femminicida"
+_OF_SOMETHING_ELSE = "@di !(_{0,2} (@act|@attack|@death|@blow|@event|@vague_event|crimine)) _"
+_CONJECTURE = "(può|possono|deve|dev'|devono) (esser* stat[oaie]|aver*)"
 _FUNCTIONS = {"grammar": (), "agent": ("link", "agent"), "secondo": ("link", "attribution")}
+
+
+def name_words(line: Line, people: People) -> set[int]:
+    """The words of proper names, less those that only lack an entry in the dictionary: ucciderla, raptus."""
+    case = people.case
+    on_card = {*people.home, *keys(" ".join(filter(None, (case.victim, case.perpetrator, case.minors))))}
+    has_case = not (line.text.isupper() or line.text.islower())
+
+    def is_name(at: int, is_alone: bool) -> bool:
+        each = word(line.key(at))
+        if line.key(at) in on_card and not (is_alone and each.is_a("grammar")):
+            return True
+        if has_case and at and line.tokens[at - 1].is_word and not line.tokens[at].text.isupper():
+            return not (is_alone and each.is_a("grammar", "adverb", "opens_clause", "negation"))
+        is_ordinary = (
+            each.clitic
+            or each.form
+            or each.is_a("determiner", "thing", "place", "veil", "adverb", "weapon", "legal", "motive")
+        )
+        is_first_name = gender_of_name(each.base) and not _leads_noun(_word_at(line, at - 1))
+        return bool(is_first_name or not is_ordinary or (has_case and not is_alone and not each.clitic))
+
+    spans = people.names.items()
+    return {at for start, end in spans for at in range(start, end) if is_name(at, end - start == 1)}
 
 
 def tag(line: Line, named: Collection[int]) -> list[Word]:
@@ -31,8 +60,12 @@ def _in_context(line: Line, at: int, *, is_name: bool) -> Word:
     found = word(line.key(at))
     if is_name and not found.is_a("number", "negation", "doubt"):
         return Word(line.key(at), frozenset({line.key(at)}), frozenset({"name"}))
-    if is_in(found.base, _ALSO_ADJECTIVE) and word(line.key(at - 1) or ",").is_a("thing", "veil"):
+    if is_in(found.base, _ALSO_ADJECTIVE) and _word_at(line, at - 1).is_a("thing", "veil"):
         return replace(found, classes=frozenset({"veil"}))  # tragedia familiare, raptus omicida
+    if is_in(found.base, "responsabile|autore|autrice") and line.at(_OF_SOMETHING_ELSE, at + 1):
+        return replace(found, classes=frozenset({"person"}))  # il responsabile del negozio
+    if found.is_a("modal") and line.at(_CONJECTURE, at):
+        return replace(found, classes=found.classes | {"doubt"})
     if found.form is None:
         return _as_present(line, at, found)
     if _is_verb(line, at, found):
@@ -41,18 +74,32 @@ def _in_context(line: Line, at: int, *, is_name: bool) -> Word:
 
 
 def _is_verb(line: Line, at: int, found: Word) -> bool:
-    before = word(line.key(at - 1) or ",")
+    before = _word_at(line, at - 1)
     if found.is_a("adverb", "preposition", "determiner"):
         return False
     if found.form == "infinitive":
         return not is_in(before.base, "@article")
     is_deed = found.is_a("kill", "legal", "light", *_VERBS)
-    if found.form == "participle" and not (before.is_a("clitic") and found.base.endswith("se") and is_deed):
-        return not _leads_noun(before) and (is_deed or before.is_a("have", "be") or not found.is_a(*_NOUNS))
-    is_third_person = not found.base.endswith(("o", "i")) or found.base.endswith(("no", "ro"))
-    if found.is_a(*_NOUNS) and not (is_deed and is_third_person):
-        return False
-    return not _leads_noun(before) or (before.is_a("clitic") and (is_third_person or is_deed))
+    is_remote_past = before.is_a("clitic") and found.base.endswith("se") and is_deed  # la uccise
+    if found.form == "participle" and not is_remote_past:
+        is_possible = is_deed or before.is_a("have", "be") or not found.is_a(*_NOUNS)
+        return is_possible and not _leads_noun(before) and not _follows_adjective(line, at, found)
+    # A report is in the third person: sparo and sfregio are nouns.
+    is_third_person = found.base.endswith(("no", "ro")) or not found.base.endswith(("o", "i"))
+    if not is_third_person:
+        return is_deed and found.base.endswith("i") and not found.is_a("blow") and not _leads_noun(before)
+    return (is_deed or not found.is_a(*_NOUNS)) and (before.is_a("clitic") or not _leads_noun(before))
+
+
+def _follows_adjective(line: Line, at: int, found: Word) -> bool:
+    """Le profonde ferite; but not "la sarta ferita"."""
+    before = _word_at(line, at - 1)
+    is_adjective = before.is_content and not before.is_a("person", "kin") and before.senses != {before.base}
+    return found.is_a("blow") and at > 1 and is_adjective and _leads_noun(_word_at(line, at - 2))
+
+
+def _word_at(line: Line, at: int) -> Word:
+    return word(line.key(at) or ",")
 
 
 def _leads_noun(before: Word) -> bool:
@@ -64,9 +111,7 @@ def _as_present(line: Line, at: int, found: Word) -> Word:
     if not found.base.endswith("a") or not found.is_content or found.is_a("adverb", "preposition", *_NOUNS):
         return found
     follows_pronoun = is_in(line.key(at - 1), "si|non|lo|gli|che")
-    takes_object = is_in(line.key(at + 1), "@article|che|:") and not _leads_noun(
-        word(line.key(at - 1) or ",")
-    )
+    takes_object = is_in(line.key(at + 1), "@article|che|:") and not _leads_noun(_word_at(line, at - 1))
     if (follows_pronoun or takes_object) and (infinitive := present_of(found.base)):
         verb = word(infinitive)
         return Word(found.base, found.senses | verb.senses, found.classes | verb.classes, "finite")

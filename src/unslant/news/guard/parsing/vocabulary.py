@@ -12,6 +12,9 @@ from unslant.news.italian.nouns import kinships
 from unslant.news.italian.patterns import compiled, is_in
 
 KILL, DEATH, SUICIDE = "uccidere", "morire", "suicidio"
+# Groups of classes.
+GRAVE = ("kill", "wound", "abuse", "act", "attack", "blow", "death", "weapon", "legal", "label")
+STARTS_VERB = ("be", "have", "clitic", "negation", "modal")
 Senses = frozenset[str]
 
 _STEM = re.compile(r"(.{5,}?)(?:a?zione|[ai]mento|[aei]re|[aiu]t[oa]|[ae]?mente|[oaie])")
