@@ -18,7 +18,8 @@ def bystander_faults(source: Reading, rewrite: Reading, origins: Origins) -> Ite
     for phrase in rewrite.people:
         is_judged_elsewhere = phrase in rewrite.players or phrase.preposition == "secondo"
         is_own_mention = phrase is phrase.aliases[0] and origins[phrase.head] is not None
-        if is_judged_elsewhere or not is_own_mention or phrase.goes_by("her"):
+        is_official = phrase.word.is_a("official") and not phrase.preposition
+        if is_judged_elsewhere or is_official or not is_own_mention or phrase.goes_by("her"):
             continue
         olds = (each for alias in phrase.aliases for each in source.mentions_of(alias))
         is_in_place = any(_is_placed_alike(source, each, rewrite, phrase) for each in olds)

@@ -79,7 +79,7 @@ def _circumstances(reading: Reading) -> Iterator[_Circumstance]:
     text = reading.text
     verbs = [frame for frame in reading.frames if frame.form]
     for at in text.where("date", "place"):
-        if text.word(at).form:
+        if text.word(at).form or text.key(at - 1) == "di":  # il vicino di casa
             continue
         clause = text.clause(at)
         near = [each for each in verbs if each.at in clause]

@@ -7,7 +7,7 @@ from unslant.news.guard.parsing.frames import Frame
 from unslant.news.guard.parsing.phrases import Phrase
 from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.parsing.vocabulary import KILL
-from unslant.news.guard.stated import is_as_sure, statements
+from unslant.news.guard.stated import is_as_sure, is_suspect, statements
 from unslant.news.guard.tracing import Origins
 from unslant.news.guard.verdict import Fault
 from unslant.news.italian.tokens import keys
@@ -59,9 +59,8 @@ def _accusation_fault(source: Reading, rewrite: Reading, deed: Frame, phrase: Ph
         if is_as_sure(source, old, rewrite, deed):
             return None
         is_stated = True
-    is_charge = "charge" in rewrite.marks.over(deed.at) and source.text.has("charge")
-    is_unnamed_suspect = is_charge and phrase.is_vague and phrase.sort == "man"
-    if is_unnamed_suspect or _is_nobody(source, rewrite, phrase):
+    is_charge = "charge" in rewrite.marks.over(deed.at)
+    if (is_charge and is_suspect(source, phrase)) or _is_nobody(source, rewrite, phrase):
         return None
     if _is_cards_perpetrator(source, phrase, deed):
         return objection(source, rewrite, deed, text)
@@ -74,10 +73,13 @@ def _is_nobody(source: Reading, rewrite: Reading, phrase: Phrase) -> bool:
     """Nobody is accused by "l'assassino l'ha uccisa"; someone is by "l'assassino è stato arrestato"."""
     is_placeholder = phrase.sort == "label" or phrase.word.base == "qualcuno"
     is_anonymous = is_placeholder and len(phrase.aliases) == 1 and not phrase.name
-    if not is_anonymous or KILL not in source.text.senses:
+    if not is_anonymous or not (source.deeds or KILL in source.text.senses):
         return False
     parts = [each for each in rewrite.frames if each.form and phrase in (*each.doers, *each.targets)]
-    has_suspect = source.text.has("charge") or any(not each.goes_by("her") for each in source.people)
+    others = (
+        each for each in source.people if (each.nouns or each.gender) and not each.word.is_a("official")
+    )
+    has_suspect = source.text.has("charge") or any(not each.goes_by("her") for each in others)
     return not has_suspect or (bool(parts) and all(each.is_violent for each in parts))
 
 

@@ -55,7 +55,8 @@ def _count(reading: Reading, at: int) -> _Count:
     if text.word(before).is_a("preposition", "determiner") and not text.word(before).is_a("number_bound"):
         before = text.previous(before)  # intorno alle 22
     bound = text.word(before).senses if text.word(before).is_a("number_bound") else frozenset()
-    if is_age(text.key(at)):
+    is_bare_age = text.key(at - 1) in ("di", "(") and text.word(at + 1).is_a("mark") and len(text.key(at)) < 3
+    if is_bare_age or is_age(text.key(at)):
         return _Count(at, word(_YEARS).senses, bound, is_span=False)
     return _Count(at, _unit(text.word(at + 1)), bound, is_span)
 
@@ -74,5 +75,9 @@ def _counts_same(old: _Count, new: _Count, units: Senses) -> bool:
     if _YEARS in new.unit and new.is_span and not old.is_span:
         return False
     if old.unit and new.unit:
-        return not old.unit.isdisjoint(new.unit) or (KILL in old.unit and "donne" in new.unit)
+        is_of_people = not old.unit.isdisjoint({KILL, "arrestare", "fermare"}) and not new.unit.isdisjoint(
+            {"donne", "vittime"}
+        )
+        is_times = "volte" in new.unit and any(word(each).is_a("blow") for each in old.unit)
+        return not old.unit.isdisjoint(new.unit) or is_of_people or is_times
     return new.unit.isdisjoint(units | {_YEARS})

@@ -42,9 +42,11 @@ def _suits_new_verb(source: Reading, frame: Frame, phrase: Phrase, origins: Orig
     if phrase.goes_by("her") or (is_cards_case if mentions else phrase.is_vague):
         return True
     # L'arresto del marito -> il marito è stato arrestato.
-    around = source.text.clause if frame.word.is_a(*_TELLING) else source.text.statement
-    places = source.text.places_of(frame.word.senses)
-    return any(not places or not places.isdisjoint(around(each.head)) for each in mentions)
+    is_telling, places = frame.word.is_a(*_TELLING), source.text.places_of(frame.word.senses)
+    if not places:  # only entailed
+        return bool(mentions) and not is_telling
+    around = source.text.clause if is_telling else source.text.statement
+    return any(not places.isdisjoint(around(each.head)) for each in mentions)
 
 
 def _had_part(source: Reading, old: Frame, phrase: Phrase, *, is_doer: bool) -> bool:
@@ -65,8 +67,9 @@ def _had_part(source: Reading, old: Frame, phrase: Phrase, *, is_doer: bool) -> 
 
 def _may_fill_gap(source: Reading, old: Frame, phrase: Phrase, *, is_doer: bool) -> bool:
     """The source's verb leaves this part unspoken."""
-    is_agent_from_nowhere = is_doer and not old.is_active
-    ending_tells = not (is_doer and old.clitic)
+    is_the_killer = phrase.sort == "label" and len(phrase.aliases) == 1 and not old.word.is_a(*_TELLING)
+    is_agent_from_nowhere = is_doer and not old.is_active and not (is_the_killer and source.deeds)
+    ending_tells = not is_doer or (old.is_active and not old.clitic)
     if is_agent_from_nowhere or (ending_tells and not agree(old.gender, phrase.gender)):
         return False
     if phrase.is_vague or phrase.goes_by("her"):

@@ -55,7 +55,7 @@ def _is_kept(mark: Mark, source: Reading, rewrite: Reading) -> bool:
         return bool(covered)
     senses = source.text.word(mark.anchor).senses
     places = rewrite.text.places_of(senses)
-    if not places:  # said in other words
+    if not places or source.text.word(mark.anchor).is_a("light"):  # said in other words
         return len(rewrite.marks.of(mark.stance)) >= _separate(source.marks.of(mark.stance))
     # Beside a doubt of the source, a conviction lets the rewrite state the killing.
     is_settled = KILL in senses and mark.stance == "doubt" and source.case.status == "convicted"
@@ -67,6 +67,9 @@ def _is_kept(mark: Mark, source: Reading, rewrite: Reading) -> bool:
 
 def _keeps_voice(mark: Mark, source: Reading, rewrite: Reading) -> bool:
     """The same speaker, and not with what another speaker claimed."""
+    verb = source.text.word(mark.at)
+    if verb.form and any(each.word.base == verb.base for each in rewrite.frames):
+        return True  # the check on roles judges who says it
     who = speaker(source, mark)
     claims = {_claim(source, each) for each in source.marks.of("attribution")} - {_claim(source, mark), None}
     voices = (each for each in rewrite.marks.of("attribution") if not who or who & speaker(rewrite, each))
@@ -85,7 +88,7 @@ def _went_with_its_clause(mark: Mark, source: Reading, rewrite: Reading) -> bool
     if mark.anchor is None:
         return False
     anchor = source.text.word(mark.anchor)
-    may_be_reworded = anchor.is_a(*GRAVE, "person", "name")
+    may_be_reworded = anchor.is_a(*GRAVE, "person", "name", "light")
     return not may_be_reworded and anchor.senses.isdisjoint(rewrite.text.senses)
 
 
@@ -113,15 +116,17 @@ def _was_there(mark: Mark, source: Reading, rewrite: Reading) -> bool:
     if not places:  # said in other words
         return len(source.marks.of(mark.stance)) >= _separate(rewrite.marks.of(mark.stance))
     overlaps = not source.text.senses_in(covered).isdisjoint(rewrite.text.senses_in(mark.scope))
-    is_wider_doubt = mark.stance == "doubt" and overlaps
-    return not places.isdisjoint(covered) or is_wider_doubt or _opens_alike(mark, rewrite, source)
+    is_loose = mark.stance == "doubt" or not rewrite.text.word(mark.anchor).form
+    return not places.isdisjoint(covered) or (is_loose and overlaps) or _opens_alike(mark, rewrite, source)
 
 
 def _had_voice(mark: Mark, source: Reading, rewrite: Reading) -> bool:
-    """Someone speaks in the source too, if only as in "l'autopsia ha stabilito che"."""
+    """Someone speaks in the source too, if only as in "l'autopsia ha stabilito che" or "i carabinieri:"."""
     text, who = source.text, speaker(rewrite, mark)
-    subjects = (each.subject for each in source.frames if text.key(each.at + 1) in ("che", ":"))
-    return bool(text.has("attribution") or text.quoted or any(each and each.nouns & who for each in subjects))
+    has_claim = any(text.key(each.at + 1) in ("che", ":") for each in source.frames)
+    speakers = (each for each in source.phrases if each.nouns & who)
+    is_implied = any(has_claim or text.key(each.end) == ":" for each in speakers)
+    return is_implied or text.has("attribution") or bool(text.quoted)
 
 
 def _is_called_for(mark: Mark, source: Reading, rewrite: Reading) -> bool:

@@ -29,6 +29,17 @@ def is_as_sure(source: Reading, old: Frame, rewrite: Reading, new: Frame) -> boo
     return bool(now) or not was
 
 
+def is_suspect(source: Reading, accused: Phrase) -> bool:
+    """The source tells of a killing and of this person's arrest, and gives the arrest no other ground."""
+    text = source.text
+    if accused.is_vague and accused.sort == "man":
+        return text.has("charge")
+    charges = (each for each in source.frames if each.word.is_a("charge") and not each.is_active)
+    theirs = [each for each in charges if any(accused.is_same(target) for target in each.sure_targets)]
+    has_ground = any(text.line.has("per|di", each.at, text.clause(each.at).stop) for each in theirs)
+    return bool(theirs) and not has_ground and text.has("kill", "act") and accused.name <= set(text.line.keys)
+
+
 def _names_as_doer(source: Reading, old: Frame, new: Frame, accused: Phrase) -> bool:
     is_guess_too = any(accused in each.aliases for each in new.guessed)
     doers = [alias for doer in (old.doers if is_guess_too else old.sure_doers) for alias in doer.aliases]

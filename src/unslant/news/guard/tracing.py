@@ -53,7 +53,8 @@ def trace(source: Reading, rewrite: Reading) -> Origins:
         is_copied = rewrite.text.key(at) in keys and not each.is_a("kill", "death", "idiom")
         if each.base == "femminicidio" and not is_copied and _is_charged(rewrite, at):
             return None  # an offence of its own
-        if is_copied or not said.isdisjoint(each.senses):
+        is_hedge = each.is_a("doubt") and each.form is not None and source.text.has("doubt")
+        if is_copied or is_hedge or not said.isdisjoint(each.senses):
             return "sentence"
         return next((name for name, senses in card if not senses.isdisjoint(each.senses)), None)
 
@@ -131,21 +132,23 @@ def _said(source: Reading) -> set[str]:
     if "m" in genders or any(each.is_active and not each.doers for each in source.frames):
         said.add("uomo")
     if KILL in said:
-        said.update(_LABELS.split(), ["qualcuno"])
+        said.update(_LABELS.split())
+    if source.deeds:
+        said.add("qualcuno")
     if text.has("number"):
-        said.add("anno")  # the check on numbers judges it
+        said.update(("anno", "volte"))  # the check on numbers judges them
     if said.isdisjoint({"prima", "durante"}):
         said.add("dopo")
     if {"prima", "dopo"}.isdisjoint(text.line.keys):
         said.add("durante")
     if text.has("negation"):
-        said.update(("non", "senza", "nessuno"))  # the check on negations judges them
-    if DEATH in said and text.line.has("per|@da|dopo|seguito"):
-        said.update(("causa", "causare", "provocare"))
+        said.update(("non", "senza", "nessuno", "nemmeno", "niente"))  # the check on negations judges them
+    if DEATH in said:
+        said.add("provocare")
     if text.has("attribution"):
         said.add("dire")
     if text.has("doubt"):
-        said.add("forse")
+        said.update(("forse", "ipotesi"))
     return said
 
 

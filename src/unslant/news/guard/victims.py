@@ -13,7 +13,8 @@ from unslant.news.italian.nouns import kinships
 def victim_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
     for frame in rewrite.harms:
         alike = [each for each in source.harms if not frame.word.senses.isdisjoint(entailed([each.word]))]
-        alike = alike or source.harms
+        if all(map(_leaves_open, alike)):  # "morta: è omicidio" tells who was killed
+            alike = [*alike, *(each for each in source.harms if not alike or each.word.is_a("death"))]
         strangers = [
             each for each in frame.sure_targets if each.is_person and not _suffers(source, alike, each)
         ]
@@ -50,6 +51,8 @@ def _suffers(source: Reading, harms: list[Frame], target: Phrase) -> bool:
         return is_open or any(_may_be_her(each, target) for each in known)
     if target.is_vague and any(each.is_vague and each.sort != "her" for each in known):
         return True  # l'uomo, for l'assassino
+    if target.word.is_a("someone") and target.gender is None:
+        return is_open  # due persone
     mentions = source.mentions_of(target)
     if not mentions:
         return _is_wife(source, target)

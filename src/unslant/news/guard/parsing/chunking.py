@@ -6,7 +6,7 @@ from itertools import pairwise
 from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.parsing.phrases import Phrase, Sort, agree
 from unslant.news.guard.parsing.vocabulary import STARTS_VERB, Word, entailed, word
-from unslant.news.italian.nouns import Gender, gender_of_name, split_contraction
+from unslant.news.italian.nouns import Gender, gender_of_name, known_names, split_contraction
 from unslant.news.italian.patterns import is_in
 from unslant.news.italian.tokens import keys
 from unslant.news.people import Mention
@@ -45,6 +45,9 @@ def noun_phrases(passage: Passage) -> list[Phrase]:
         if second.preposition == "di" and (not between or is_described):
             first.owner, second.owned = second, first
     for phrase in phrases:
+        is_age = phrase.owner is not None and phrase.owner.word.is_a("number")  # un uomo di 70
+        words = passage.words[phrase.head + 1 : phrase.end + 2 * is_age]
+        phrase.age = frozenset(sense for each in words if each.is_a("number") for sense in each.senses)
         if phrase.sort == "him" and not phrase.name and not _has_cards_owner(passage, phrase):
             phrase.sort = "person"
     return phrases
@@ -101,7 +104,7 @@ def _from_mention(passage: Passage, mention: Mention) -> Phrase:
     if mention.role == "perpetrator" and phrase.sort != "label" and _is_him(passage, phrase):
         phrase.sort, phrase.gender = "him", passage.case.gender
     if phrase.word.is_a("someone"):
-        phrase.sort, phrase.gender = "man", None if phrase.word.base == "persona" else phrase.gender
+        phrase.sort, phrase.gender = "man", None if phrase.word.base.startswith("person") else phrase.gender
     if mention.role == "victim":
         phrase.gender = "f"
     return phrase
@@ -170,7 +173,9 @@ def _sort(passage: Passage, phrase: Phrase) -> Sort:
         is_street = is_in(passage.key(phrase.head - 1), "via|piazza|viale|corso") or _names_a_place(
             passage, phrase.head
         )
-        is_place = phrase.preposition in ("a", "in") or phrase.name <= passage.people.home
+        is_place = phrase.preposition in ("a", "in") or phrase.name <= passage.people.home | known_names(
+            "places"
+        )
         has_article = is_in(passage.key(phrase.head - 1), "@article")  # una Fiat Panda
         return "thing" if is_place or is_street else "noun" if has_article else "person"
     if phrase.word.base == "vittima":

@@ -15,6 +15,7 @@ Stance = Literal[
 ]
 STANCES: tuple[Stance, ...] = get_args(Stance)
 _REACH = 40  # words
+_NO_ANCHORS = ("negation", "doubt", "adverb", "modal", "be", "grammar")
 _ECHO = "mai|nessun*|niente|nulla|neppure|nemmeno|neanche"
 
 
@@ -125,9 +126,10 @@ class Marks:
         return range(fronted.start if fronted else at + 1, next(finite, stop))
 
     def _anchor(self, scope: range) -> int | None:
+        """Its verb; but the very next word in "non lontano" or "forse un malore"."""
         words = self.passage.words
-        content = [at for at in scope[:_REACH] if words[at].is_content]
-        content = [
-            at for at in content if not words[at].is_a("negation", "doubt", "adverb", "modal", "be", "link")
-        ]
-        return next((at for at in content if words[at].form), content[0] if content else None)
+        telling = [at for at in scope[:_REACH] if words[at].is_content or words[at].form]
+        telling = [at for at in telling if not words[at].is_a(*_NO_ANCHORS)]
+        if telling and telling[0] == scope.start and not words[telling[0]].is_a("name", "person"):
+            return telling[0]
+        return next((at for at in telling if words[at].form), telling[0] if telling else None)

@@ -24,10 +24,7 @@ def find_frames(passage: Passage, phrases: list[Phrase]) -> list[Frame]:
     for frame in verbs:
         subjects.assign(frame)
         (_fill_active if frame.is_active else _fill_passive)(layout, subjects, frame)
-        frame.is_violent |= frame.word.is_a("rough") and _is_done_to_her(frame)
-        frame.is_violent |= frame.word.is_a("wield") and any(
-            each.word.is_a("weapon") for each in frame.targets
-        )
+        frame.is_violent = _is_violent(frame)
         if any(passage.key(each.start - 1) == "o" for each in frame.doers) and len(frame.doers) > 1:
             frame.guessed += frame.doers  # dal marito o dal figlio
     for first, second in reversed(list(pairwise(verbs))):
@@ -71,12 +68,19 @@ def _fill_passive(layout: Layout, subjects: Subjects, frame: Frame) -> None:
         frame.guessed += frame.doers
 
 
-def _is_done_to_her(frame: Frame) -> bool:
-    if not frame.targets:
-        return frame.gender == "f"
-    return any(
-        each.sort == "her" or each.name or is_in(each.word.base, "@body_part") for each in frame.targets
-    )
+def _is_violent(frame: Frame) -> bool:
+    """For some verbs that depends on what they are done to."""
+    bodies = [each for each in frame.targets if each.word.is_a("body") or is_in(each.word.base, "@body_part")]
+    if frame.word.is_a("wield"):
+        return any(each.word.is_a("weapon") for each in frame.targets)
+    if frame.word.is_a("rough") and not frame.is_violent:
+        is_her = any(
+            each.sort == "her" or each.name or (each.is_person and each.gender == "f")
+            for each in frame.targets
+        )
+        return is_her or bool(bodies) or (not frame.targets and frame.gender == "f")
+    is_figurative = any(each.word.is_a("place") for each in frame.targets)  # ha colpito il paese
+    return frame.is_violent and not (is_figurative and frame.is_active and "colpire" in frame.word.senses)
 
 
 def _dative(layout: Layout, frame: Frame) -> list[Phrase]:
@@ -116,7 +120,9 @@ def _with_partners(layout: Layout, phrase: Phrase | None) -> list[Phrase]:
             end = other.end
     for other in layout.before(phrase.start)[:1]:
         is_joined = other.is_person and is_bare(other) and text.line.fills("e|ed|o", other.end, phrase.start)
-        if is_joined and text.line.has(_PLURAL_VERB, phrase.end, phrase.end + 3):
+        verb = text.word(phrase.end + (text.key(phrase.end) == ","))
+        has_plural_participle = verb.form == "participle" and verb.base.endswith(("e", "i"))
+        if is_joined and (has_plural_participle or text.line.has(_PLURAL_VERB, phrase.end, phrase.end + 3)):
             group.append(other)
     return group
 

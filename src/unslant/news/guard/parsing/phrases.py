@@ -29,6 +29,7 @@ class Phrase:
     name: frozenset[str] = frozenset()
     gender: Gender | None = None
     is_ex: bool = False
+    age: Senses = frozenset()
     owner: "Phrase | None" = None  # il marito *della vicina*
     owned: "Phrase | None" = None  # *il marito* della vicina
     aliases: "list[Phrase]" = field(default_factory=list)  # itself too; one list, shared among them
@@ -64,6 +65,8 @@ class Phrase:
         if self.word.base == other.word.base and self.word.is_a("name") != other.word.is_a("name"):
             return True  # only a capital differs
         if self.nouns.isdisjoint(other.nouns) or self.is_ex != other.is_ex:
+            return False
+        if self.age and other.age and self.age != other.age:
             return False
         mine, theirs = self.owner, other.owner
         if mine and theirs and mine.is_person and theirs.is_person:

@@ -38,7 +38,9 @@ class Subjects:
         if text.key(opener) not in ("che", "quale"):
             return None
         earlier = self.layout.before(opener, text.statement(frame.at).start)
-        if not earlier or any(each.is_content for each in text.words[earlier[0].end : opener]):
+        if not earlier or any(
+            each.is_content or each.is_a("be") for each in text.words[earlier[0].end : opener]
+        ):
             return None
         chain = earlier[0].with_owned
         people = [each for each in chain if each.is_person and self._suits(frame, each)]
@@ -94,14 +96,21 @@ class Subjects:
         may_follow = (
             is_plural and not frame.is_harm and self.layout.following(frame.at)
         )  # indagano i carabinieri
-        if subject and subject is not following and (may_follow or self._is_subordinate(frame)):
+        is_impersonal = frame.word.form == "finite" and self.passage.key(frame.at - 1) == "si"  # si indaga
+        if (
+            subject
+            and subject is not following
+            and (may_follow or is_impersonal or self._is_subordinate(frame))
+        ):
             frame.guessed.append(subject)
         return subject
 
     def _of_infinitive(self, frame: Frame) -> Phrase | None:
         text = self.passage
         statement = text.statement(frame.at)
-        if text.key(frame.start - 1) in ("a", "ad") and (cleft := self._cleft(frame)):
+        if text.key(frame.start - 1) in ("a", "ad") and (
+            cleft := self._cleft(frame) or self._short_cleft(frame)
+        ):
             return cleft
         governors = [each for each in self.done[-3:] if each.at in statement]
         if not governors:
@@ -113,6 +122,8 @@ class Subjects:
         if (subject := governor.subject) and self._could_be(frame, subject):
             is_harmed = frame.is_harm and not frame.is_active
             if not (is_harmed and subject.word.is_a("official")):
+                if self._is_subordinate(governor) and text.line.has(",", governor.at, frame.at):
+                    frame.guessed.append(subject)
                 return _inherit(frame, governor, subject)
         return self._guess(frame) if governor.subject or governor.doers else None
 
@@ -164,6 +175,19 @@ class Subjects:
         statement = self.passage.statement(frame.at)
         is_governed = self.done and self.done[-1].at in self.passage.clause(frame.at)
         return None if is_governed else next((each for each in self.clefts if each.start in statement), None)
+
+    def _short_cleft(self, frame: Frame) -> Phrase | None:
+        """Without its "è stato": a ucciderla il marito; a trovare Ilde un vicino."""
+        clause = self.passage.clause(frame.at)
+        if not self.passage.word(frame.start - 2).is_a("mark"):
+            return None
+        bare = [
+            each
+            for each in self.layout.after(frame.at, clause.stop)
+            if is_bare(each) and each.aliases[0] is each
+        ]
+        has_object = frame.is_active and not (frame.clitic or frame.word.is_a("idiom", "intransitive"))
+        return next((each for each in bare[has_object:] if each.is_person), None)
 
     def _in_clause(self, frame: Frame) -> Phrase | None:
         floor = max(self.passage.clause(frame.at).start, self._last_finite(frame))

@@ -17,7 +17,7 @@ GRAVE = ("kill", "wound", "abuse", "act", "attack", "blow", "death", "weapon", "
 STARTS_VERB = ("be", "have", "clitic", "negation", "modal")
 Senses = frozenset[str]
 
-_STEM = re.compile(r"(.{5,}?)(?:a?zione|[ai]mento|[aei]re|[aiu]t[oa]|[ae]?mente|[oaie])")
+_STEM = re.compile(r"(.{5,}?)(?:a?zione|[ai]mento|[aei]re|[aiu]t[oa]|[ae]?mente|[ai]bil[ei]|[oaie])")
 _KILLER = re.compile(r"assassin[oai]|killer|(?:om|uxor|matr|femmin)icida|uccisore")
 # A form of a word is not in these merely because its dictionary form is.
 _NOT_INHERITED = frozenset({"person", "label", "nationality", "preposition", "determiner", "opens_clause"})
