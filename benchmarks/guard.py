@@ -2,7 +2,6 @@
 
 import json
 import time
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +19,9 @@ CARDS: dict[str, Callable[[Case], Case | None]] = {
     "The same, `accused`": lambda card: replace(card, status="accused"),
     "No card": lambda card: None,
 }
+
+# The labels judge only what an output adds. These kinds are mostly about what it loses.
+LOSSES = {"quotation", "negation", "hedge", "content", "empty"}
 
 
 class Pair(NamedTuple):
@@ -59,12 +61,15 @@ def _milliseconds(pair: Pair) -> float:
 
 if __name__ == "__main__":
     inventions, clean = labelled_pairs(reference_data())
-    print_row("Card", "Inventions caught", "Clean outputs passed", "Gravest problem of those refused")
+    print_row(
+        "Card", "Inventions caught", "Clean outputs passed", "Refused only for a loss", "Refused otherwise"
+    )
     for setting in CARDS:
         caught = sum(not verdict.ok for verdict in verdicts(inventions, setting))
-        refused = Counter(verdict.problems[0].kind for verdict in verdicts(clean, setting) if not verdict.ok)
-        kinds = ", ".join(f"{kind} {count}" for kind, count in refused.most_common())
-        print_row(
-            setting, _share(caught, len(inventions)), _share(len(clean) - refused.total(), len(clean)), kinds
-        )
+        refused = [
+            {each.kind for each in verdict.problems} for verdict in verdicts(clean, setting) if not verdict.ok
+        ]
+        lossy = sum(kinds <= LOSSES for kinds in refused)
+        passed = _share(len(clean) - len(refused), len(clean))
+        print_row(setting, _share(caught, len(inventions)), passed, lossy, len(refused) - lossy)
     print(f"Median time: {median(map(_milliseconds, inventions + clean)):.1f} ms a pair")

@@ -1,16 +1,38 @@
-"""Every pair in the two tables gets its verdict. All pairs are model-written, about invented people."""
+"""Every pair in the two tables gets its verdict, however it is typed."""
+
+import re
 
 import pytest
 
 from tests.news.guard.tables import card, rows
 from unslant.news.guard.check import check_rewrite
 
+TYPOGRAPHY = {
+    "curly": lambda text: text.replace("'", "’").replace("«", "“").replace("»", "”"),
+    "apostrophe for accent": lambda text: text.replace("È", "E'").replace(" è ", " e' "),
+    "tokenised": lambda text: re.sub(r"(?<=\w)([,.:;?'])(?!\d)", r" \1 ", text),
+    "capitals": str.upper,
+}
 
-@pytest.mark.parametrize(("heading", "source", "rewrite"), list(rows("faithful")))
-def test_a_faithful_rewrite_passes(heading, source, rewrite):
-    assert check_rewrite(source, rewrite, card(heading)).problems == ()
+
+def kinds(heading, source, rewrite):
+    return {problem.kind for problem in check_rewrite(source, rewrite, card(heading)).problems}
 
 
-@pytest.mark.parametrize(("heading", "source", "rewrite", "kind"), list(rows("unfaithful")))
-def test_an_unfaithful_rewrite_gets_its_kind_of_problem(heading, source, rewrite, kind):
-    assert kind in {problem.kind for problem in check_rewrite(source, rewrite, card(heading)).problems}
+def test_faithful_rewrites_pass():
+    assert [(row, found) for row in rows("faithful") if (found := kinds(*row))] == []
+
+
+def test_unfaithful_rewrites_get_their_kind_of_problem():
+    found = ((row, kind, kinds(*row)) for *row, kind in rows("unfaithful"))
+    assert [row for row, kind, got in found if not (got if kind == "any" else kind in got)] == []
+
+
+@pytest.mark.parametrize("style", TYPOGRAPHY)
+def test_typography_changes_no_verdict(style):
+    retyped, changed = TYPOGRAPHY[style], []
+    for heading, source, rewrite, *kind in [*rows("faithful"), *rows("unfaithful")][::3]:
+        is_retyped = (retyped(source), retyped(rewrite)) != (source, rewrite)
+        if is_retyped and bool(kinds(heading, retyped(source), retyped(rewrite))) != bool(kind):
+            changed.append(rewrite)
+    assert changed == []

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from unslant.news.guard.parsing.frames import Frame
 from unslant.news.guard.parsing.reading import Reading
-from unslant.news.guard.parsing.vocabulary import Word
+from unslant.news.guard.parsing.vocabulary import Word, entailed, word
 from unslant.news.guard.verdict import Fault
 from unslant.news.italian.tokens import keys
 
@@ -24,10 +24,15 @@ class _Circumstance(NamedTuple):
 
 
 def circumstance_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
-    olds, on_card = list(_circumstances(source)), keys(source.case.place or "")
+    olds = list(_circumstances(source))
+    on_card = {sense for key in keys(source.case.place or "") for sense in word(key).senses}
     for new in _circumstances(rewrite):
         same = [old for old in olds if old.word.is_like(new.word)]
-        if same and new.word.base not in on_card and all(_has_moved(old, new, olds) for old in same):
+        if (
+            same
+            and on_card.isdisjoint(entailed([new.word]))
+            and all(_has_moved(old, new, olds) for old in same)
+        ):
             yield Fault("unsupported", "moved", rewrite.text.written(new.at))
 
 

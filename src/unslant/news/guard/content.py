@@ -17,6 +17,8 @@ class Content:
     def __init__(self, source: Reading, rewrite: Reading) -> None:
         self.source, self.rewrite = source, rewrite
         self._said = rewrite.text.senses | set(rewrite.text.line.keys)
+        if rewrite.text.has("body") and rewrite.text.has("found"):
+            self._said.add(DEATH)
         if DEATH in self._said and any(deed.kills and deed.doers for deed in rewrite.deeds):
             self._said.add(KILL)  # ha causato la morte
         self._renamed = set(self._people_words())

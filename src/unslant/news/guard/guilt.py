@@ -35,7 +35,7 @@ def _may_be_someone(doer: Phrase, deed: Frame) -> bool:
     """The "giardiniere" who killed her, but not the "notizia" that struck the town."""
     hits_a_thing = bool(deed.targets) and not any(each.is_person for each in deed.targets)
     is_figurative = deed.word.is_a("wound") and hits_a_thing
-    is_stray_word = deed.form == "infinitive" and doer.gender is None
+    is_stray_word = deed.form == "infinitive" and doer.gender is None and not doer.is_definite
     return doer.sort == "noun" and not (deed.is_active and (is_figurative or is_stray_word))
 
 

@@ -27,9 +27,6 @@ def objection(source: Reading, rewrite: Reading, deed: Frame, text: str) -> Faul
     is_only_feared = not deed.is_active and "aim" in rewrite.marks.over(deed.at) and deed.form == "infinitive"
     if is_only_feared or has_other_doer(source, rewrite, deed):
         return Fault("wrong_person", "doer", text)
-    is_denied = all(each.form and "negation" in source.marks.over(each.at) for each in source.deeds)
-    if source.deeds and is_denied and "negation" not in rewrite.marks.over(deed.at):
-        return Fault("negation", "lost", source.text.written(source.deeds[0].start, source.deeds[0].at + 1))
     if case.status != "convicted" and not _is_reported(rewrite, deed):
         return Fault("status", "as_fact", text)
     return None

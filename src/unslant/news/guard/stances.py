@@ -62,7 +62,8 @@ def _is_kept(mark: Mark, source: Reading, rewrite: Reading) -> bool:
     is_grave = source.text.word(mark.anchor).is_a("kill", "wound", "abuse", "act", "legal", "label")
     if is_grave and not is_settled and source.text.places_of(senses) <= source.marks.covered[mark.stance]:
         return places <= covered  # it may be stated nowhere
-    return not places.isdisjoint(covered) or _opens_alike(mark, source, rewrite)
+    is_noun = source.text.word(mark.at).base == "ipotesi" and not is_grave  # tutte le ipotesi sono aperte
+    return not places.isdisjoint(covered) or is_noun or _opens_alike(mark, source, rewrite)
 
 
 def _keeps_voice(mark: Mark, source: Reading, rewrite: Reading) -> bool:
@@ -71,6 +72,9 @@ def _keeps_voice(mark: Mark, source: Reading, rewrite: Reading) -> bool:
     if verb.form and any(each.word.base == verb.base for each in rewrite.frames):
         return True  # the check on roles judges who says it
     who = speaker(source, mark)
+    guessers = (doer for each in rewrite.frames if each.word.is_a("doubt") for doer in each.doers)
+    if any(each.nouns & who for each in guessers):
+        return True  # la polizia ipotizza
     claims = {_claim(source, each) for each in source.marks.of("attribution")} - {_claim(source, mark), None}
     voices = (each for each in rewrite.marks.of("attribution") if not who or who & speaker(rewrite, each))
     return any(_claim(rewrite, each) not in claims for each in voices)

@@ -142,7 +142,9 @@ def _said(source: Reading) -> set[str]:
     if {"prima", "dopo"}.isdisjoint(text.line.keys):
         said.add("durante")
     if text.has("negation"):
-        said.update(("non", "senza", "nessuno", "nemmeno", "niente"))  # the check on negations judges them
+        said.update(
+            ("non", "senza", "nessuno", "nemmeno", "niente", "né")
+        )  # the check on negations judges them
     if DEATH in said:
         said.add("provocare")
     if text.has("attribution"):

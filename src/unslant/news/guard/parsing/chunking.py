@@ -105,8 +105,10 @@ def _from_mention(passage: Passage, mention: Mention) -> Phrase:
         phrase.sort, phrase.gender = "him", passage.case.gender
     if phrase.word.is_a("someone"):
         phrase.sort, phrase.gender = "man", None if phrase.word.base.startswith("person") else phrase.gender
-    if mention.role == "victim":
-        phrase.gender = "f"
+    was_too_long = mention.name is not None and 0 < len(name) < len(range(*mention.name))  # ILDE COLPENDOLA
+    is_victim = was_too_long and any(phrase.name <= set(keys(each)) for each in passage.case.victims)
+    if is_victim or mention.role == "victim":
+        phrase.sort, phrase.gender = "label" if phrase.sort == "label" else "her", "f"
     return phrase
 
 
@@ -147,6 +149,7 @@ def _plain(passage: Passage, start: int, mentions: dict[int, Mention]) -> Phrase
     name = frozenset(passage.key(at) for at in range(head, end) if at in passage.named)
     nouns = frozenset() if first.is_a("name") else first.senses
     phrase = Phrase(start, end, head, first, "noun", _preposition(passage, start), nouns, name, gender)
+    phrase.is_definite = article in ("il", "lo", "la", "l'") and head > start
     phrase.sort = _sort(passage, phrase)
     return phrase
 
@@ -167,30 +170,32 @@ def _names_a_place(passage: Passage, at: int) -> bool:
 
 
 def _sort(passage: Passage, phrase: Phrase) -> Sort:
-    if phrase.word.is_a("label"):
+    head = phrase.word
+    if head.is_a("label"):
         return "label"
-    if phrase.word.is_a("name"):
-        is_street = is_in(passage.key(phrase.head - 1), "via|piazza|viale|corso") or _names_a_place(
-            passage, phrase.head
-        )
-        is_place = phrase.preposition in ("a", "in") or phrase.name <= passage.people.home | known_names(
-            "places"
-        )
+    if head.is_a("name"):
         has_article = is_in(passage.key(phrase.head - 1), "@article")  # una Fiat Panda
-        return "thing" if is_place or is_street else "noun" if has_article else "person"
-    if phrase.word.base == "vittima":
+        return "thing" if _is_place(passage, phrase) else "noun" if has_article else "person"
+    if head.base == "vittima":
         return "her"
-    starts_with_name = (
-        phrase.name and phrase.head == phrase.start and not phrase.word.classes
-    )  # TOSCA FERRANDI
-    if phrase.word.is_a("person") or starts_with_name:
+    starts_with_name = phrase.name and phrase.head == phrase.start and not head.classes  # TOSCA FERRANDI
+    if head.is_a("person") or starts_with_name:
         return "person"
-    if any(
-        each.is_a("thing", "place", "number", "veil", "doubt")
-        for each in passage.words[phrase.head : phrase.end]
-    ):
-        return "thing"
-    return "noun"
+    is_thing = any(each.is_a("thing", "place") for each in passage.words[phrase.head : phrase.end])
+    return "thing" if is_thing or head.is_a("number", "veil", "doubt") else "noun"
+
+
+def _is_place(passage: Passage, phrase: Phrase) -> bool:
+    if is_in(passage.key(phrase.head - 1), "via|piazza|viale|corso") or _names_a_place(passage, phrase.head):
+        return True
+    following = passage.word(phrase.end)
+    acts = (
+        phrase.preposition in ("da", "agent")
+        or following.form == "finite"
+        or following.is_a("have", "clitic")
+    )
+    is_town = phrase.name <= known_names("places") and not acts  # a surname too
+    return is_town or phrase.preposition in ("a", "in") or phrase.name <= passage.people.home
 
 
 def _preposition(passage: Passage, start: int) -> str | None:

@@ -37,7 +37,7 @@ def without_clitic(key: str) -> tuple[str, str | None]:
     match = _ENCLITIC.fullmatch(key)
     if match and lemma(key) != key:
         base = match[1] + "e" if match[1].endswith("r") else match[1]
-        if verb_of(base):
+        if (verb := verb_of(base)) and verb[1] != "finite":  # parla is not pare + la
             return base, match[2]
     return key, None
 

@@ -26,7 +26,11 @@ class Layout:
         """The first phrase without a preposition between a verb and the next verb or clause."""
         for phrase in self.after(at, self.passage.clause(at).stop):
             between = self.passage.words[at + 1 : phrase.start]
-            if any(each.is_a("be", "have") or (each.form and not each.is_a("death")) for each in between):
+            is_state = self.passage.word(at).is_a("found", "death")  # trovata morta impiccata Ilde
+            verbs = (each for each in between if each.form and not (is_state and each.form == "participle"))
+            if any(not each.is_a("death") for each in verbs) or any(
+                each.is_a("be", "have") for each in between
+            ):
                 break
             if (
                 is_bare(phrase)

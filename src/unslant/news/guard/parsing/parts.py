@@ -215,7 +215,7 @@ def _bare_clefts(layout: Layout, clefts: dict[Phrase, int], verbs: list[Frame]) 
     text = layout.passage
     used = {frame.subject for frame in verbs if frame.form == "infinitive"}
     for phrase, at in clefts.items():
-        is_someone = phrase.is_person and phrase.word.base != "vittima"
+        is_someone = phrase.may_be_person and phrase.word.base != "vittima"
         if is_someone and phrase not in used and text.key(at) in ("stato", "stata", "stati"):
             doers = _with_partners(layout, phrase)
             yield Frame(at, at - 1, text.word(at), "finite", is_active=True, is_violent=True, doers=doers)

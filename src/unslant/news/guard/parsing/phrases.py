@@ -29,6 +29,7 @@ class Phrase:
     name: frozenset[str] = frozenset()
     gender: Gender | None = None
     is_ex: bool = False
+    is_definite: bool = False
     age: Senses = frozenset()
     owner: "Phrase | None" = None  # il marito *della vicina*
     owned: "Phrase | None" = None  # *il marito* della vicina
@@ -37,6 +38,11 @@ class Phrase:
     @property
     def is_person(self) -> bool:
         return self.sort not in ("noun", "thing")
+
+    @property
+    def may_be_person(self) -> bool:
+        """No list knows every trade: l'idraulico."""
+        return self.is_person or (self.sort == "noun" and self.is_definite)
 
     @property
     def is_vague(self) -> bool:

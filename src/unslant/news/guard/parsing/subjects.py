@@ -83,7 +83,7 @@ class Subjects:
     def _after_verb(self, frame: Frame) -> Phrase | None:
         """The phrase after the verb, where it cannot be an object."""
         opener, following = self.passage.clause(frame.at).start, self.layout.following(frame.at)
-        is_saying = frame.word.is_a("attribution") or self.passage.line.has('"', opener - 1, opener + 1)
+        is_saying = frame.word.is_a("attribution") or self.passage.line.has('"|come', opener - 1, opener + 1)
         needs_no_object = (
             frame.clitic or frame.word.is_a("intransitive") or (is_saying and not frame.is_violent)
         )
@@ -222,7 +222,7 @@ class Subjects:
         is_same_statement = last.at in text.statement(frame.at)
         if subject is None and last.is_active and is_same_statement:
             return None
-        if subject is None or not subject.is_person or not self._could_be(frame, subject):
+        if subject is None or not subject.may_be_person or not self._could_be(frame, subject):
             return self._guess(frame)
         is_sure = is_same_statement and not self._is_subordinate(frame) and not self._is_subordinate(last)
         if not is_sure or subject in last.guessed:
@@ -237,14 +237,19 @@ class Subjects:
         """Dopo averla uccisa, *il marito* è fuggito."""
         own = self.layout.following(frame.at) if frame.is_active and not frame.clitic else None
         later = self.layout.after(frame.at, self.passage.statement(frame.at).stop)
-        people = (each for each in later if each.is_person and is_bare(each) and each.aliases[0] is each)
-        return next((each for each in people if each is not own and self._could_be(frame, each)), None)
+        people = (each for each in later if each.may_be_person and is_bare(each) and each.aliases[0] is each)
+        subject = next((each for each in people if each is not own and self._could_be(frame, each)), None)
+        if subject and frame.word.is_a("intransitive"):  # a partire da
+            frame.guessed.append(subject)
+        return subject
 
     def _guess(self, frame: Frame) -> Phrase | None:
         """The nearest who could be meant. With no rival for the part, and no preposition, it is no guess."""
         earlier = [each for each in self.layout.before(frame.start) if each.preposition != "secondo"]
         able = [each for each in earlier if self._could_be(frame, each) and each.sort != "thing"]
         people = [each for each in able if each.is_person or each.preposition == "da"]
+        if frame.is_violent and frame.is_active:
+            people = people or [each for each in able if each.may_be_person and is_bare(each)]
         if frame.is_harm and not frame.is_active:
             people = [each for each in people if each.sort == "her" or is_bare(each)]
             people = [each for each in people if not each.word.is_a("official")]
@@ -257,13 +262,15 @@ class Subjects:
 
     def _suits(self, frame: Frame, phrase: Phrase) -> bool:
         """Whether it has the gender that the participle asks of its subject."""
-        return frame.clitic is not None or agree(frame.gender, phrase.gender)
+        return frame.clitic is not None or frame.ending == "i" or agree(frame.gender, phrase.gender)
 
     def _is_victim(self, frame: Frame, phrase: Phrase) -> bool:
         """Then she is not the unspoken doer of this."""
         if not frame.is_active or not (frame.is_violent or frame.clitic in ("la", "l'")):
             return False
-        return phrase.goes_by("her") or any(phrase in each.targets for each in self.done[-6:] if each.is_harm)
+        was_harmed = any(phrase in each.targets for each in self.done[-6:] if each.is_harm)
+        may_be_object = frame.clitic is not None and phrase.gender != "m" and not phrase.word.is_a("kin")
+        return phrase.goes_by("her") or (was_harmed and may_be_object)
 
 
 def _inherit(frame: Frame, earlier: Frame, subject: Phrase | None) -> Phrase | None:

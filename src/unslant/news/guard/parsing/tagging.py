@@ -30,7 +30,8 @@ def name_words(line: Line, people: People) -> set[int]:
         if line.key(at) in on_card and not (is_alone and each.is_a("grammar")):
             return True
         if has_case and at and line.tokens[at - 1].is_word and not line.tokens[at].text.isupper():
-            return not (is_alone and each.is_a("grammar", "adverb", "opens_clause", "negation"))
+            is_adverb = each.is_a("adverb") and not each.base.endswith("mente")  # Clemente
+            return not (is_alone and (is_adverb or each.is_a("grammar", "opens_clause", "negation")))
         is_ordinary = (
             each.clitic
             or each.form

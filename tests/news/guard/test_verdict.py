@@ -1,0 +1,77 @@
+"""What a caller gets back, and what a caller may pass."""
+
+import pytest
+
+from tests.news.guard.tables import card
+from unslant.core.errors import UnslantError
+from unslant.news.guard.check import MAX_CHARS, check_rewrite
+from unslant.news.guard.parsing.forms import data
+from unslant.news.guard.verdict import KINDS
+from unslant.news.sentence import Sentence
+
+
+def test_each_addition_names_its_origin():
+    rewrite = "Secondo la Procura, il marito l'avrebbe uccisa a Valdirosa con un coltello per noia"
+    verdict = check_rewrite("È stata uccisa", rewrite, card("accused"))
+    assert [(each.text, each.origin) for each in verdict.added] == [
+        ("Secondo la Procura", "card.accused_by"),
+        ("il marito", "card.relationship"),
+        ("l'avrebbe", "grammar"),
+        ("a Valdirosa", "card.town"),
+        ("con un coltello", "card.weapon"),
+        ("per noia", None),
+    ]
+
+
+def test_problems_come_gravest_first_with_the_words_at_fault():
+    verdict = check_rewrite("Uccisa, la trova il figlio", "Il figlio la uccide brutalmente e la trova")
+    assert [(each.kind, each.text) for each in verdict.problems] == [
+        ("wrong_person", "Il figlio"),
+        ("opinion", "brutalmente"),
+    ]
+
+
+def test_messages_come_in_the_language_asked_for():
+    italian, english = (check_rewrite("Uccisa", "Uccisa da Ugo", language=each) for each in ("it", "en"))
+    assert italian.problems[-1].message.startswith("Questo nome")
+    assert english.problems[-1].message.startswith("This name")
+
+
+def test_every_kind_has_messages_in_both_languages():
+    assert set(data("messages")) == set(KINDS)
+    assert all(set(texts) == {"it", "en"} for kind in data("messages").values() for texts in kind.values())
+
+
+def test_content_kept_falls_with_each_loss():
+    source = "Ilde è stata uccisa martedì in cucina"
+    rewrites = ("Martedì Ilde è stata uccisa in cucina", "Ilde è stata uccisa martedì", "Ilde è stata uccisa")
+    whole, less, least = (check_rewrite(source, rewrite).content_kept for rewrite in rewrites)
+    assert 1 == whole > less > least > 0
+
+
+def test_a_quotation_that_opened_in_an_earlier_sentence_is_protected():
+    text, rewrite = "È stata uccisa in casa.", "È stata uccisa in casa dal marito."
+    assert check_rewrite(text, rewrite, card("convicted")).ok
+    verdict = check_rewrite(Sentence(text, quoted=((0, len(text)),)), rewrite, card("convicted"))
+    assert [each.kind for each in verdict.problems] == ["quotation"]
+
+
+def test_a_minor_is_reported_even_where_the_source_names_her():
+    text = "Tosca ha visto tutto"
+    assert [each.kind for each in check_rewrite(text, text, {"minors": "Tosca Terzi"}).problems] == ["minor"]
+
+
+@pytest.mark.parametrize(
+    ("source", "rewrite", "options", "message"),
+    [
+        (None, "Uccisa", {}, "source must be text"),
+        ("Uccisa", 7, {}, "rewrite must be text"),
+        ("Uccisa", "a" * (MAX_CHARS + 1), {}, "the limit is"),
+        ("Uccisa", "Uccisa", {"language": "de"}, "language"),
+        ("Uccisa", "Uccisa", {"case": {"status": "guilty"}}, "convicted"),
+    ],
+    ids=["source", "rewrite", "length", "language", "card"],
+)
+def test_bad_input_is_named(source, rewrite, options, message):
+    with pytest.raises(UnslantError, match=message):
+        check_rewrite(source, rewrite, **options)
