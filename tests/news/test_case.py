@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.news.support import CARD, card
-from unslant import Case, UnslantError
+from unslant import Case, UnslantError, UnslantWarning
 from unslant.news.case import load_case
 
 
@@ -54,6 +54,21 @@ def test_a_broken_card_names_the_file_the_key_and_what_is_allowed(tmp_path, keys
 )
 def test_how_the_card_names_the_perpetrator(keys, he, she_is):
     assert (str(Case(**keys).by_relationship), Case(**keys).she_is) == (he, she_is)
+
+
+@pytest.mark.parametrize(
+    ("relationship", "doubt"), [("husband", "look Italian"), ("moglie", "fit the name Marco")]
+)
+def test_a_relationship_that_would_misname_him_gets_a_warning(relationship, doubt):
+    with pytest.warns(UnslantWarning, match=doubt):
+        load_case(CARD | {"relationship": relationship})
+
+
+def test_values_are_tidied():
+    assert (
+        load_case(CARD | {"relationship": " marito. ", "status": "Convicted", "victim": "ANNA BELLANDI\0"})
+        == card()
+    )
 
 
 def test_several_victims_as_text_or_as_a_list():

@@ -8,6 +8,18 @@ from unslant import audit_model, fit_eraser, load_encoder
 from unslant.debias.methods import METHODS
 
 
+class Remembering:
+    """The methods sample the same sentences, and BERT is slow."""
+
+    def __init__(self, encoder):
+        self.info, self._encoder, self._vectors = encoder.info, encoder, {}
+
+    def encode(self, texts):
+        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
+            self._vectors.update(zip(new, self._encoder.encode(new), strict=True))
+        return np.array([self._vectors[text] for text in texts])
+
+
 @pytest.fixture(scope="module")
 def effect_sizes(data):
     files = [data / "seat" / f"sent-weat{number}.jsonl" for number in ("6", "6b", "7", "7b", "8", "8b")]
@@ -16,7 +28,7 @@ def effect_sizes(data):
 
 @pytest.fixture(scope="module")
 def pooler(data):
-    return load_encoder(BERT, "pooler")
+    return Remembering(load_encoder(BERT, "pooler"))
 
 
 def test_seat_before_debiasing_equals_the_papers(effect_sizes, pooler):

@@ -27,14 +27,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, status: Status) -> int:
     from unslant.cli.review_view import print_check
     from unslant.news.checking import check_file
+    from unslant.news.report.wording import labels
 
-    case, all_ok = news_options.take_case(arguments), True
+    case, checked, refused = news_options.take_case(arguments), 0, 0
     for row in check_file(arguments.file, case, language=arguments.language, progress=status):
-        all_ok &= row.verdict.ok
+        checked, refused = checked + 1, refused + (not row.verdict.ok)
         if sys.stdout.isatty():
             status.stop()
         if arguments.json:
             print(json.dumps({"ok": row.verdict.ok, **asdict(row.verdict)}))
         else:
             print_check(row, arguments.language)
-    return REFUSED if arguments.strict and not all_ok else 0
+    if not arguments.json:
+        print(labels(arguments.language)["checked"].format(checked=checked, refused=refused))
+    return REFUSED if arguments.strict and refused else 0

@@ -1,13 +1,14 @@
 """The case card: all that a suggestion may add to what a sentence says."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Literal, Self, get_args
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError, unknown_choice
+from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.readers.documents import read_document
 from unslant.core.readers.lines import display_name
 from unslant.news.italian.nouns import Gender, Kinship, NounPhrase, gender_of_name, kinships
@@ -21,6 +22,7 @@ MAX_LISTED = 20
 
 _GENDERS: dict[str, Gender] = {"male": "m", "female": "f"}
 _LISTS = ("victim", "area", "minors")
+_UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _NOT_KNOWN = re.compile(
     r"[\W_]*|sconosciut[oa]|ignot[oia]|nessun[oa]?|non (rilevat|not|identificat)[oa]"
     r"|unknown|none|n\W?[ad]\W?",
@@ -54,7 +56,8 @@ class Case:
         ):
             value = getattr(self, key)
             if value is not None and value.lower() not in allowed:
-                raise unknown_choice(key, value, allowed)
+                # No "did you mean": acquitted is close to accused.
+                raise UnslantError(f"unknown {key} {value!r}. Choose from: {', '.join(allowed)}.")
             object.__setattr__(self, key, value.lower() if value else default)
         if self.year is not None and not re.fullmatch(r"(19|20)\d\d", self.year):
             raise UnslantError(f"year is {self.year!r}. Give four digits, such as 2024.")
@@ -78,9 +81,23 @@ class Case:
                 if key in values:
                     raise UnslantError(f"{key} is given twice. Keep one.")
                 values[key] = value
-            return cls(**values)
+            case = cls(**values)
         except UnslantError as error:
             raise UnslantError(f"{name}: {error}") from error
+        if doubt := case._doubt_about_relationship():
+            warn(f"{name}: relationship {case.relationship!r} {doubt}. Give what he is to the victim.")
+        return case
+
+    def _doubt_about_relationship(self) -> str | None:
+        noun = self.relationship_noun
+        if noun and noun not in kinships() and noun[-1] not in "aeio":
+            return "does not look Italian"
+        if self.kinship.gender not in (None, self.gender):
+            return f"does not fit perpetrator_gender {self.perpetrator_gender!r}"
+        by_name = gender_of_name(keys(self.perpetrator)[0]) if self.perpetrator else None
+        if by_name and by_name != self.gender and not self.perpetrator_gender:
+            return f"does not fit the name {self.perpetrator}"
+        return None
 
     @cached_property
     def victims(self) -> tuple[str, ...]:
@@ -179,8 +196,8 @@ def _tidied(key: str, value: Any) -> str | None:
             raise UnslantError(f"{key} lists more than {MAX_LISTED} items. Shorten it.")
         if all(isinstance(item, str) for item in value):
             return ", ".join(filter(None, (_tidied(key, item) for item in value))) or None
-    if key == "year" and isinstance(value, int):
-        return str(value)
+    if key == "year" and isinstance(value, int | float):
+        return str(value).removesuffix(".0")
     if value is None:
         return None
     if not isinstance(value, str):
@@ -188,7 +205,11 @@ def _tidied(key: str, value: Any) -> str | None:
         raise UnslantError(f"{key} must be text in quotation marks, not {str(value)[:40]}.{choices}")
     if len(value) > MAX_VALUE_CHARS * (MAX_LISTED if key in _LISTS else 1):
         raise UnslantError(f"{key} is longer than the limit of {MAX_VALUE_CHARS} characters. Shorten it.")
-    text = " ".join(re.sub(f"[{APOSTROPHES}]", "'", value).encode(errors="ignore").decode().split())
+    text = unicodedata.normalize("NFKC", re.sub(f"[{APOSTROPHES}]", "'", value))
+    text = " ".join(_UNPRINTABLE.sub("", text).split())
+    text = (
+        text.rstrip(".,;") if key in ("status", "relationship", "accused_by", "perpetrator_gender") else text
+    )
     if key in ("status", "perpetrator_gender"):
         return text or None
     if _NOT_KNOWN.fullmatch(text) or not any(token.is_word for token in tokenize(text)):

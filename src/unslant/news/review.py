@@ -181,7 +181,7 @@ def _check_lengths(sentences: Sequence[Sentence], name: str) -> None:
 def _which_are_italian(sentences: Sequence[Sentence], article: str | None, name: str) -> list[bool]:
     """A short sentence tells little, so in an article that is not Italian none counts as Italian."""
     if article is not None and sentences and not looks_italian(article):
-        warn(f"{name} does not look Italian. Its scores mean little, and nothing is flagged or suggested.")
+        warn(f"{name} does not look Italian. Nothing in it is flagged, and any score means little.")
         return [False] * len(sentences)
     is_italian = [
         looks_italian(sentence.text) or not any(map(str.isalpha, sentence.text)) for sentence in sentences
@@ -196,6 +196,8 @@ def _which_are_italian(sentences: Sequence[Sentence], article: str | None, name:
 
 
 def _warn_of_wrong_card(scenes: Sequence[Scene], name: str) -> None:
+    if scenes and scenes[0].thread.is_cleared and scenes[0].case.may_add_perpetrator:
+        warn(f"{name} tells of an acquittal, so no suggestion adds the perpetrator. Check the card's status.")
     fits = any(scene.people.with_role("victim", "perpetrator") or scene.is_at_home for scene in scenes)
     if len(scenes) >= _ENOUGH_TO_NAME_HER and scenes[0].case.victims and not fits:
         warn(f"{name} names none of the card's people, nor its town. Check that it is the right card.")

@@ -60,6 +60,13 @@ def test_before_a_conviction_he_comes_only_with_a_source_and_a_conditional(statu
         "Nel 2009 una vicina sparì da casa e fu uccisa. Fu strangolata con una corda.",
         "A Pievefonda è stata uccisa Zelinda Corvi. La donna è stata trovata morta ieri.",
         "A Pievefonda è stata uccisa Zelinda Corvi. L'omicidio è avvenuto di notte.",
+        "Anna viveva qui. Il caso ricorda quello di Giulia Rossi. Era giovane. È stata uccisa in casa.",
+        "Poi c'è la storia di una badante. È stata strangolata in un garage.",
+        "Quest'anno sono state uccise 97 donne. La più giovane è stata uccisa in casa.",
+        "Anna Bellandi faceva la sarta. La badante è stata uccisa in casa.",
+        "Anna aveva una gatta. È stata trovata morta sul balcone.",
+        "Dopo il delitto il marito si è sparato. Il corpo è stato trovato in garage.",
+        "Una cronista è stata spintonata. L'aggressione è avvenuta sul sagrato.",
         "La vicina è accorsa subito. È stata colpita al braccio.",
         "Anna Bellandi faceva la sarta. Una donna è stata uccisa ieri.",
         "Il marito è stato arrestato. È successo ieri a Valdirosa.",
@@ -76,8 +83,15 @@ def test_her_name_brings_the_story_back():
     assert "Il marito l'ha uccisa in cucina." in wordings_of_last(article, card())
 
 
-def test_a_passive_is_not_turned_when_the_next_sentence_borrows_its_subject():
-    sentences = [Sentence("Anna è stata uccisa in cucina."), Sentence("Aveva 54 anni.")]
+def test_an_acquittal_in_the_text_outweighs_a_card_that_still_accuses():
+    article = "Terzi è stato assolto. Anna è stata uccisa in cucina."
+    assert wordings_of_last(article, card(status="accused")) == []
+    assert wordings_of_last(article, card(status="convicted"))
+
+
+@pytest.mark.parametrize("following", ["Aveva 54 anni.", "I suoi genitori chiedono giustizia."])
+def test_a_passive_is_not_turned_when_the_next_sentence_borrows_its_subject(following):
+    sentences = [Sentence("Anna è stata uccisa in cucina."), Sentence(following)]
     first, _ = RulesRewriter().rewrite(requests(sentences, card(perpetrator=None)))
     assert first == ["Anna è stata uccisa dal marito in cucina."]
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-from unslant.news.case import Case, listed
-from unslant.news.italian.nouns import kinships
+from unslant.news.case import Case
+from unslant.news.flags.minors import is_minors_name, mentions_minor
 from unslant.news.italian.patterns import Hit, is_in
-from unslant.news.italian.tokens import keys
 from unslant.news.scenes.agents import agent_of, shows_perpetrator
 from unslant.news.scenes.scene import Scene
 from unslant.news.scenes.subjects import subject_of, women_in
@@ -13,12 +12,11 @@ from unslant.news.scenes.telling import gives_other_cause, is_denied
 
 Condition = Callable[[Scene, Hit], bool]
 
-_UNDER_18 = """[123456789]|1[01234567]|un|due|tre|quattro|cinque|sei|sette|otto|nove|dieci|undici|dodici
-    |tredici|quattordici|quindici|sedici|diciassette"""
-MINOR = f"""@child|({_UNDER_18}) ann[oi] !(fa|prima|dopo|di)|@numeral mesi !(fa|prima|dopo|di)|[123456789]enne
-    |1[01234567]enne|*dicenne|decenne|diciassettenne"""
-_ALLEGED = """secondo|stando|accus*|presunt*|sospett*|ipotesi|avrebbe|avrebbero|sarebbe|sarebbero|forse
-    |@saying|confess*|ammesso|per @article @investigators|se|probabil*|indagat[oa]|imputat[oa]"""
+_ALLEGED = """secondo !(colpo|piano)|stando|accus*|presunt*|sospett*|ipotesi|forse|@saying|confess*|ammesso|se
+    |avrebbe|sarebbe|per @article @investigators|probabil*|indagat[oa]|imputat[oa]"""
+_SOURCE_FOLLOWS = """, (secondo|stando|per @article @investigators|(@have)? @saying (@article|_ $))
+    |secondo @article @investigators"""
+_ONLY_OF_VIOLENCE = "uccid*|uccis*|ammazz*|assassin*|strangol*|sgozz*|accoltell*|pugnal*|gola|vita|mano"
 
 
 def _unquoted(scene: Scene, hit: Hit) -> bool:
@@ -90,47 +88,50 @@ def _has_card(scene: Scene, hit: Hit) -> bool:
 
 
 def _as_fact(scene: Scene, hit: Hit) -> bool:
-    return not scene.line.has(_ALLEGED) and not is_denied(scene, hit.start)
+    line = scene.line
+    has_source = any(
+        not line.before("@article|@a|@in", each.start) or line.key(each.start) != "secondo"
+        for each in line.find(_ALLEGED, 0, hit.end)
+    )
+    return not has_source and not line.has(_SOURCE_FOLLOWS, hit.end) and not is_denied(scene, hit.start)
 
 
 def _by_a_person(scene: Scene, hit: Hit) -> bool:
-    if is_in(scene.line.key(hit.start), "@killed") and not _person_agent(scene, hit):
-        return False
-    return shows_perpetrator(scene)
+    """Not "la notizia ha colpito la madre"."""
+    line = scene.line
+    if "verb" in hit.parts:
+        return _person_agent(scene, hit)
+    is_literal = line.has(_ONLY_OF_VIOLENCE, hit.start, hit.end) or line.has("@weapon|@blow")
+    has_doer = bool(scene.people.with_role("perpetrator", "culprit", "man"))
+    return (is_literal and shows_perpetrator(scene)) or (has_doer and not gives_other_cause(scene))
+
+
+def _affirmed(scene: Scene, hit: Hit) -> bool:
+    return not scene.line.has("@negation", scene.clause_start(hit.start), hit.start)
 
 
 def _of_a_person(scene: Scene, hit: Hit) -> bool:
-    """Not "cucina francese"."""
+    """Not "cucina francese", nor "l'avvocato Russo"."""
     line = scene.line
+    is_surname = hit.start > 0 and line.tokens[hit.start].text.istitle() and not line.text.istitle()
     is_mention = any(each.start <= hit.start <= each.end for each in scene.people.mentions)
     leads = "@article|@preposition|,|è|era|origin[ei]|nazionalità|cittadin[oaie]|etnia|@aged|anni"
-    return hit.start == 0 or is_mention or is_in(line.key(hit.start - 1), leads)
+    is_described = hit.start == 0 or is_mention or is_in(line.key(hit.start - 1), leads)
+    return hit.end - hit.start > 1 or (
+        is_described and not (is_surname and not scene.is_pause(hit.start - 1))
+    )
 
 
-def _a_minor(scene: Scene, hit: Hit) -> bool:
-    """The hit is a name that the card lists under `minors`, or that stands beside a child's age."""
-    line, people = scene.line, scene.people
-    words = set(line.keys[hit.start : hit.end])
-    is_adult = any(words <= set(keys(name or "")) for name in (*scene.case.victims, scene.case.perpetrator))
-    for minor in map(keys, listed(scene.case.minors)):
-        if minor[0] in words or (words <= set(minor) and not is_adult):
-            return True
-    if words <= people.home or line.before("@in|a|ad|via|piazza|san|santa", hit.start):
-        return False
-    if line.before(f"({MINOR}) (,|di nome|si chiama|si chiamava)?", hit.start):
-        aged = line.before("ann[oi] ,|mesi ,", hit.start)  # "Dopo 5 anni, Anna" gives no age
-        noun = any(
-            each.end >= hit.start - 1 and each.start < hit.start and each.noun for each in people.mentions
-        )
-        return not aged or noun
-    is_relative = line.key(hit.start - 1) in kinships()
-    is_owner = line.key(hit.start - 1) == "di" and not is_relative
-    follows = line.at(f"(,|\\(|che ha)? (@article)? (di)? (appena|soli|circa)? ({MINOR})", hit.end)
-    return follows is not None and not (is_owner and not line.at(", (di)? #", hit.end))
+def _of_the_victim(scene: Scene, hit: Hit) -> bool:
+    """Other women die too, of nobody's doing."""
+    subject = subject_of(scene, hit.parts["verb"][0]) if "verb" in hit.parts else None
+    return not (subject and subject.mention and subject.mention.role == "other") or scene.line.has(
+        "@violence"
+    )
 
 
-def _near_a_minor(scene: Scene, hit: Hit) -> bool:
-    return scene.line.has(MINOR) or any(scene.line.has(keys(name)[0]) for name in listed(scene.case.minors))
+def _mentions_her(scene: Scene, hit: Hit) -> bool:
+    return any(mention.may_be_her for mention in scene.people.mentions)
 
 
 CONDITIONS: dict[str, Condition] = {
@@ -146,6 +147,9 @@ CONDITIONS: dict[str, Condition] = {
     "as-fact": _as_fact,
     "by-a-person": _by_a_person,
     "of-a-person": _of_a_person,
-    "a-minor": _a_minor,
-    "near-a-minor": _near_a_minor,
+    "affirmed": _affirmed,
+    "of-the-victim": _of_the_victim,
+    "mentions-her": _mentions_her,
+    "a-minor": is_minors_name,
+    "near-a-minor": lambda scene, _: mentions_minor(scene),
 }

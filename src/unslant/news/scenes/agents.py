@@ -13,7 +13,8 @@ AgentKind = Literal["person", "blow", "excuse", "time", "unknown"]
 _MANNER = """da (dietro|vicino|lontano|letto|pranzo|cucina|caccia|fuoco|taglio|bagno|lavoro|notte|giardino)
     |@da (una|un)? (balcone|finestra|scale|terrazzo|ponte|_ piano)
     |da (una)? (breve)? distanza|da (pochi|un|due|tre) (passi|metr[oi])"""
-_DISTANCE = "lontano|distante|passi|metri|chilometri|km|fuori|uscita|uscendo|ritorno|rientro|partire|separata"
+_DISTANCE = """lontano|distante|passi|metri|chilometri|km|fuori|uscita|ritorno|rientro|partire|separata
+    |*[ae]ndo|@a (@quantity|poch[ie]|un|una|qualche) @time_noun"""
 _NOT_PEOPLE: dict[AgentKind, str] = {
     "blow": "@da @blow_phrase",
     "excuse": "@da (@article|@possessive){0,2} @excuse_phrase",
@@ -21,7 +22,7 @@ _NOT_PEOPLE: dict[AgentKind, str] = {
 }
 _DOES_VIOLENCE = """(@have|aver|avere|averl[ae]|avendo|avendol[ae]) (@adverb|più volte)? @violent_deed
     |@kills|uccider*|ammazzarl[ae]|strangolarl[ae]|colpirl[ae]|(per mano|a opera|ad opera) @di
-    |(@act|@attack) (_){0,4} da parte @di    |(commess[oa]|compiut[oa]|@dealt) (@adverb)? @da"""
+    |(@act|@attack) (_){0,4} da parte @di|(commess[oa]|compiut[oa]|@dealt) (@adverb)? @da"""
 _IN_AN_EXCUSE = """(in preda @a|al culmine @di|@in|per|durante) (motivi @di)? (@article)? @excuse_phrase
     |per motivi passionali"""
 _NOT_A_DOER = "@blow|@weapon|@excuse|@quarrel|fuoco|fiamme|esplosione|incendio|destino|amore"
@@ -61,13 +62,23 @@ def shows_perpetrator(scene: Scene) -> bool:
         is_finder = line.before("@found", hit.start)
         if agent and agent.kind == "person" and not is_finder:
             return True
-    return any(not _is_done_by_thing(scene, hit.start) for hit in line.find(_DOES_VIOLENCE))
+    verbs = (hit.start for hit in line.find(_DOES_VIOLENCE))
+    return any(not _is_done_by_thing(scene, at) and not _is_done_by_nobody(scene, at) for at in verbs)
 
 
 def _has_suspect(scene: Scene) -> bool:
+    line = scene.line
     return any(
-        not scene.line.at("arresto (cardiaco|cardio*)", hit.start) for hit in scene.line.find("@legal_step")
+        not line.at("arresto (cardiaco|cardio*)", hit.start)
+        and not line.before("si @auxiliary fermat*", hit.end)
+        for hit in line.find("@legal_step")
     )
+
+
+def _is_done_by_nobody(scene: Scene, verb: int) -> bool:
+    """As in "L'hanno uccisa"."""
+    has_doers = any(not each.preposition and not each.may_be_her for each in scene.people.mentions)
+    return scene.line.key(verb) == "hanno" and not has_doers and scene.line.key(verb - 1) in ("l'", "le")
 
 
 def _is_done_by_thing(scene: Scene, verb: int) -> bool:
@@ -94,7 +105,7 @@ def _reach(scene: Scene, at: int) -> int:
 
 def _agent_at(scene: Scene, start: int) -> Agent | None:
     line, people = scene.line, scene.people
-    if line.at(_MANNER, start) or is_in(line.key(start - 1), _DISTANCE):
+    if line.at(_MANNER, start) or line.before(_DISTANCE, start):
         return None
     if mention := people.starting(start):
         return Agent("person", start, mention.end)

@@ -16,6 +16,8 @@ _OTHERS_HURT = "(morto|morti|ucciso|uccisi|feriti|ferito) !(@article|@possessive
 _NOT_THE_SCENE = """(@investigators|tribunale|ospedale|mobile|questura|originaria|nata) (@di|a)
     |via|viale|piazza|corso|quartiere|zona|ospedale (@in|a)"""
 _TOGETHER_WITH = "(insieme|assieme|come|con) _?|col"
+_IN_FRONT_OF = "(davanti|di fronte|accanto) @a|occhi @di"
+_ANY_WOMAN = "donna|vittima|ragazza|signora|giovane|giovanissima|anziana|lei|@aged|moglie|madre|mamma"
 _COUNTS = {"due": 2, "entrambe": 2, "tre": 3, "quattro": 4, "2": 2, "3": 3, "4": 4}
 
 
@@ -46,12 +48,14 @@ def victim_of(scene: Scene, verb: int, *, plural: bool) -> Subject | None:
 
 def is_her(scene: Scene, mention: Mention | None) -> bool:
     """Whether a mention, or a subject left unsaid, is the card's victim."""
+    thread = scene.thread
     if mention is None:
-        return not scene.thread.other_woman and not other_women(scene) and is_this_case(scene)
+        is_in_story = not tells_other_case(scene) if thread.follows_her else is_this_case(scene)
+        rivals = [each for each in other_women(scene) if not scene.line.before(_IN_FRONT_OF, each.start + 1)]
+        return is_in_story and not thread.other_woman and not rivals
     if mention.role == "victim":
         return not _is_other_year(scene) and not _has_rival_victim(scene)
-    is_new = is_in(mention.article or "", "un*") and not names_victim(scene)
-    return mention.may_be_her and is_this_case(scene) and (not is_new or _may_introduce_her(scene))
+    return mention.may_be_her and is_this_case(scene) and _describes_her(scene, mention)
 
 
 def _are_all_victims(scene: Scene, mention: Mention | None) -> bool:
@@ -117,11 +121,25 @@ def _is_his(scene: Scene, mention: Mention) -> bool:
     )
 
 
-def _may_introduce_her(scene: Scene) -> bool:
-    """Whether "una donna" can be the victim: the first one met, and not just any woman who died."""
-    if scene.thread.is_introduced or scene.line.has("@earlier|era stata"):
+def _describes_her(scene: Scene, mention: Mention) -> bool:
+    """Whether "la donna", "una ragazza" or "la sarta" is the victim, and not just any woman."""
+    line, thread, names = scene.line, scene.thread, scene.people.with_role("victim")
+    if names:  # "la maestra che insegnava ad Anna" is someone else
+        return any(each.start < mention.start or not each.preposition for each in names)
+    is_violent = line.has("@killed|accoltellat[ae]|a morte|@act|@stab|@shot|@weapon")
+    is_found_dead = line.has("@found @lifeless|@body")
+    if thread.other_woman and not is_violent and mention.noun != "vittima":
         return False
-    return scene.is_at_home or scene.line.has("@violence|@found|@body|@weapon")
+    if not is_in(mention.noun or "", _ANY_WOMAN):
+        is_known = mention.noun in thread.her_words if thread.her_words else is_violent or is_found_dead
+        if not is_known:
+            return False
+    if is_in(mention.article or "", "un*"):
+        is_later_one = thread.is_introduced or line.has(
+            "@earlier|era stata|@time_noun (dopo|più tardi) @auxiliary"
+        )
+        return not is_later_one and (is_violent or is_found_dead or scene.is_at_home or line.has("@event"))
+    return True
 
 
 def _has_rival_victim(scene: Scene) -> bool:

@@ -20,10 +20,15 @@ class Thread:
     """What the neighbouring sentences mean for this one."""
 
     other_case: bool = False  # the text has turned to another death, and not yet back
-    other_woman: bool = False  # the last sentence spoke of a woman who is not the victim
+    other_woman: bool = False  # the woman last spoken of is not the victim
+    follows_her: bool = False  # the last sentence had the victim, by name, as its subject
     is_introduced: bool = False  # the body has named her, so "una donna" would be someone new
+    her_words: frozenset[str] | None = None  # those used around her name; None if it never appears
     after_other_news: bool = False  # the last sentence did not tell of the killing
+    recalls_the_past: bool = False  # the last sentence went back to an earlier time
+    is_hearsay: bool = False  # a neighbour makes this sentence somebody's version
     subject_goes_on: bool = False  # the next sentence borrows this one's subject
+    is_cleared: bool = False  # the text tells of an acquittal, which the card may not know
 
 
 class Scene:

@@ -1,33 +1,34 @@
 """An article's sentences as scenes, each knowing whom the text around it speaks of."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from unslant.news.case import Case
-from unslant.news.scenes.relevance import names_victim, other_women, tells_other_case
+from unslant.news.scenes.relevance import is_her, mentions_him, names_victim, other_women, tells_other_case
 from unslant.news.scenes.scene import Scene, Thread
-from unslant.news.scenes.subjects import women_in
+from unslant.news.scenes.subjects import subject_of
+from unslant.news.scenes.telling import gives_other_cause
 from unslant.news.sentence import Sentence
 
 _IMPERSONAL = """(si)? (è|era|sono) (@adverb)? (@happened|emerso|*ibile|(stat[ao]|trascors[ao])? @determiner)
     |c'|ci|si (tratta|indaga)|lo @have @saying"""
+_OF_A_DEATH = "@violence|@dies|@death|@body|@event"
+_RECALLS_A_CASE = """caso (simile|analogo)|(caso|storia|vicenda|quell[oa]) di (una|un')|toccato @a
+    |(prima|dopo) di lei|(@numeral|altre|tante|troppe) donne"""
+_A_VERSION = "difesa|difensor[ei]|versione|altra ricostruzione|@unsolved"
+_CITES_THE_LAST = "^ (lo|l') @have @saying|^ è quanto|^ (a|ad) (dirlo|stabilirlo|rivelarlo|sostenerlo)"
+_CLEARED = "assolt[oa]|assoluzione|prosciolt[oa]|scagionat[oa]|archivia*"
 
 
 def follow_story(sentences: Sequence[Sentence], case: Case) -> list[Scene]:
     scenes = [Scene(sentence, case) for sentence in sentences]
-    other_case = other_woman = other_news = is_introduced = False
+    is_cleared = case.status != "convicted" and any(scene.says(_CLEARED) for scene in scenes)
+    thread = Thread(her_words=_her_words(scenes), is_cleared=is_cleared)
     for scene, following in zip(scenes, [*scenes[1:], None], strict=False):
-        goes_on = following is not None and not scene.sentence.is_headline and has_no_subject(following)
-        scene.thread = Thread(other_case, other_woman, is_introduced, other_news, goes_on)
-        is_introduced = is_introduced or (names_victim(scene) and not scene.sentence.is_headline)
-        other_news = not scene.line.has("@killed|@dies|@act|@violent_deed|@kills") or scene.line.has(
-            "@legal_step"
+        scene.thread = (
+            thread if following is None or scene.sentence.is_headline else _before(thread, following)
         )
-        if scene.line.has("@violence|@dies|@death|@body|@event") and tells_other_case(scene):
-            other_case = True
-        elif names_victim(scene):
-            other_case = False
-        if women_in(scene):
-            other_woman = any(not mention.preposition for mention in other_women(scene))
+        thread = _after(thread, scene)
     return scenes
 
 
@@ -44,3 +45,63 @@ def has_no_subject(scene: Scene) -> bool:
         if is_noun and not is_governed:
             return False
     return False
+
+
+def _her_words(scenes: Sequence[Scene]) -> frozenset[str] | None:
+    """Those of the headlines, of the sentences that name her, and of the next one where it goes on."""
+    if not any(map(names_victim, scenes)):
+        return None
+    about_her = [
+        scene
+        for at, scene in enumerate(scenes)
+        if scene.sentence.is_headline
+        or names_victim(scene)
+        or (at and names_victim(scenes[at - 1]) and has_no_subject(scene))
+    ]
+    return frozenset(key for scene in about_her for key in scene.line.keys)
+
+
+def _before(thread: Thread, following: Scene) -> Thread:
+    first_person = following.people.mentions[0].start if following.people.mentions else len(following.line)
+    goes_on = has_no_subject(following) or following.says("@possessive", 0, first_person + 2)
+    return replace(
+        thread, subject_goes_on=goes_on, is_hearsay=thread.is_hearsay or following.says(_CITES_THE_LAST)
+    )
+
+
+def _after(thread: Thread, scene: Scene) -> Thread:
+    line, is_named = scene.line, names_victim(scene)
+    others = [each for each in other_women(scene) if each.name or not each.preposition]
+    has_other = bool(others) or line.has("(una|la|sua) @animal")
+    is_back = is_named and line.has(_OF_A_DEATH)
+    tells_of_killing = line.has("@killed|@dies|@act|@violent_deed|@kills") and not gives_other_cause(scene)
+    return replace(
+        thread,
+        other_case=_turns_to_other_case(scene) or (thread.other_case and not is_back),
+        other_woman=has_other or (thread.other_woman and not is_named and not line.has("la vittima|@killed")),
+        follows_her=any(not each.preposition for each in scene.people.with_role("victim")) and not has_other,
+        is_introduced=thread.is_introduced or (is_named and not scene.sentence.is_headline),
+        after_other_news=not tells_of_killing
+        or line.has("@legal_step")
+        or (mentions_him(scene) and line.has("mort[oi]")),
+        recalls_the_past=line.has("@earlier|negli anni"),
+        is_hearsay=scene.says(_A_VERSION),
+    )
+
+
+def _turns_to_other_case(scene: Scene) -> bool:
+    line = scene.line
+    is_anothers_story = line.has("caso|storia|vicenda|ricorda") and any(
+        each.name for each in other_women(scene)
+    )
+    if (
+        line.has(_RECALLS_A_CASE)
+        or (is_anothers_story and not line.has("@saying"))
+        or line.has("ricorda quell[oa]")
+    ):
+        return True
+    subjects = (subject_of(scene, hit.start) for hit in line.find("@killed") if hit.start not in scene.quoted)
+    is_another_killed = any(each and each.mention and not is_her(scene, each.mention) for each in subjects)
+    return (is_another_killed and not names_victim(scene)) or (
+        line.has(_OF_A_DEATH) and tells_other_case(scene)
+    )

@@ -1,15 +1,19 @@
 """How a sentence tells of a death: as true, denied, doubted, or in someone else's words."""
 
 from unslant.news.italian.patterns import Hit, is_in
+from unslant.news.people import Mention
 from unslant.news.scenes.scene import Scene
 
 _UNREAL = "se|qualora|chi|come|rischi*|evita*|minacci*|paura|tem[eo]*|invece di|quasi|per poco|poteva|potuto"
+_FIGURATIVE = """social|web|critiche|verbalmente|moralmente|orgoglio|anima|sentimenti|comunque
+    |@killed (due volte|una seconda volta|dentro|di nuovo)"""
 _SURVIVES = """sopravvi*|si è salvata|fuori pericolo|pericolo di vita|dimessa|guarir*|se la caverà|prognosi
     |tentat[oa]|sfiorat[ao]"""
-_BY_HER_OWN_HAND = """si (è|era|sarebbe|sia|fosse) (@adverb)?
-    (@killed|@wounded|tolta|lanciata|gettata|buttata|sparata)"""
+_BY_THEIR_OWN_HAND = """si (è|era|sarebbe|sia|fosse) (@adverb)?
+    (@violent_deed|@wounded|tolt[ao]|lanciat[ao]|gettat[ao]|buttat[ao]|sparata)"""
 _NOT_THE_WRITERS_CLAIM = "@first_person|\\?|- (@have)? @saying"
-_ATTRIBUTES = "secondo|stando|a detta|^ per @article (difesa|famiglia|@bystander|_ ,)"
+_ATTRIBUTES = """secondo|stando|a (detta|parere|giudizio|dire)|versione|^ per @article !@time _
+    |^ (parla)? @article? (difesa|autopsia|procura|perizia|@bystander) :"""
 _NEGATION_IN_MID_AIR = "@negation (@auxiliary|@modal|stat[aeoi]|essere)+ ,|né|nemmeno|neppure|neanche"
 _ONLY_HEDGES = "pare|sembr*|secondo quanto (si è)? (appreso|emerso)"
 _THE_ACCUSERS = "(secondo|stando) (!prim[aeio] _){0,4} @investigators"
@@ -18,7 +22,7 @@ _THE_ACCUSERS = "(secondo|stando) (!prim[aeio] _){0,4} @investigators"
 def gives_other_cause(scene: Scene) -> bool:
     """Suicide, accident or illness."""
     line = scene.line
-    return line.has(_BY_HER_OWN_HAND) or any(
+    return line.has(_BY_THEIR_OWN_HAND) or any(
         not line.before("@murder_suicide", hit.end) and not line.before("si (è|sono|erano)", hit.start)
         for hit in line.find("@other_cause")
     )
@@ -39,7 +43,7 @@ def is_told_as_true(scene: Scene, at: int) -> bool:
     is_aside = line.keys[:at].count("(") > line.keys[:at].count(")")
     if is_aside or at in scene.quoted or scene.says(_NOT_THE_WRITERS_CLAIM) or is_denied(scene, at):
         return False
-    if line.has(_UNREAL, start, at) or line.has(f"@unsolved|@generic|@fiction|{_SURVIVES}"):
+    if line.has(_UNREAL, start, at) or line.has(f"@unsolved|@generic|@fiction|{_SURVIVES}|{_FIGURATIVE}"):
         return False
     return not gives_other_cause(scene)
 
@@ -47,7 +51,19 @@ def is_told_as_true(scene: Scene, at: int) -> bool:
 def is_reported(scene: Scene) -> bool:
     """In the mouth of someone who may never have accused him."""
     line = scene.line
+    if scene.thread.is_hearsay or any(_is_speaker(scene, each) for each in scene.people.with_role("other")):
+        return True
     return any(_is_speech(scene, hit) for hit in line.find(f"{_ATTRIBUTES}|@saying|<verb: _> che"))
+
+
+def _is_speaker(scene: Scene, mention: Mention) -> bool:
+    """As in "La sorella: …" and "…, accusa la sorella"."""
+    line = scene.line
+    is_labelled = line.key(mention.end) == ":" and scene.clause_start(mention.start) == mention.start
+    closes_an_aside = scene.is_pause(mention.end) and line.before(
+        ", (così|(ne|lo)? (@auxiliary)? _)", mention.start
+    )
+    return not mention.preposition and bool(is_labelled or closes_an_aside)
 
 
 def _is_speech(scene: Scene, hit: Hit) -> bool:

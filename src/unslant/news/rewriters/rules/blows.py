@@ -10,7 +10,6 @@ from unslant.news.rewriters.rules.job import Job, without_preposition
 from unslant.news.rewriters.rules.moving import can_change_subject
 from unslant.news.scenes.relevance import is_her, other_women, speaks_only_of_her
 from unslant.news.scenes.scene import Scene
-from unslant.news.scenes.telling import is_reported
 
 _ACTS = """(<thing: @blow_phrase|@article (coltello|lama|pistola|fucile)>|@article @excuse_phrase)
     (<clitic: l'|la>? (<have: @have> <adverb: @adverb>?
@@ -38,7 +37,7 @@ def replace_the_cause(job: Job, hit: Hit) -> Iterator[str]:
     if not is_cause or not speaks_only_of_her(scene) or not _strikes_her(scene, clause or hit):
         return
     edits: list[str] = []
-    if not is_reported(scene):
+    if job.can_go_inline:
         edits += _with_him_as_subject(job, clause) if clause else []
         if not edits and "thing" in hit.parts:
             edits += dealt_by_him(job, hit.parts["thing"])

@@ -13,7 +13,8 @@ from unslant.news.scenes.telling import is_reported
 _DESCRIPTION = "(di)? @numeral (anni)?|@aged|(una|la)? (@woman|@nationality) (di @numeral anni)?"
 _HER_PARTICIPLE = "@killed|@found @lifeless|morta|deceduta|accoltellata"
 _DESCRIBES = """@di !(notte|giorno|sera|mattina|nuovo|fronte|prima)|(e|ed) (@determiner|@possessive)|che
-    |con cui|incinta|nuda|legata|imbavagliata|originaria|residente|\\( (@numeral|@aged)
+    |con cui|incinta|appena|seduta|in (pigiama|ginocchio|vestaglia)|alla guida
+    |con le mani legate|nuda|legata|imbavagliata|originaria|residente|\\( (@numeral|@aged)
     |, (@article !(_ @auxiliary)|il quale|che|(di)? @numeral (anni|,)|@aged|@nationality|residente)"""
 _SHORT = 18  # tokens; after more, a colon seems to explain only the last of them
 
@@ -65,7 +66,8 @@ def tail(job: Job, *, plural: bool = False) -> Iterator[str]:
         return
     is_title = scene.sentence.is_headline or end == len(line)
     has_colon = scene.statement(end - 1)[0] > 0
-    is_apart = is_reported(scene) or has_colon or last == '"' or (end > _SHORT and not is_title)
+    has_source = job.is_alleged and line.has("secondo|stando")
+    is_apart = is_reported(scene) or has_source or has_colon or last == '"' or (end > _SHORT and not is_title)
     clause = _who_killed(job, is_sentence=is_apart and not is_title, plural=plural)
     yield from job.draft.insert(end, "." if is_apart else ":", clause)
 
@@ -76,6 +78,10 @@ def _who_killed(job: Job, *, is_sentence: bool, plural: bool) -> str:
     if plural:
         return f"{source}le {voice.has} uccise {voice.he}"
     is_in_view = any(each.may_be_her for each in scene.people.mentions) or scene.line.has(_HER_PARTICIPLE)
+    if (
+        other_women(scene) and voice.by_relationship and len(scene.case.victims) < 2
+    ):  # "il marito" as the subject could be the other's
+        return f"{source}{voice.victim} {'sarebbe' if voice.source else 'è'} stata uccisa {voice.agent}"
     if not is_in_view or other_women(scene) or len(named_victims(scene)) > 1:
         return f"{source}{voice.he} {voice.has} ucciso {voice.victim}"
     if is_sentence:

@@ -10,7 +10,6 @@ from unslant.news.rewriters.rules.moving import can_change_subject
 from unslant.news.rewriters.rules.turning import active
 from unslant.news.scenes.relevance import other_women, speaks_only_of_her
 from unslant.news.scenes.scene import Scene
-from unslant.news.scenes.telling import is_reported
 
 _CLAUSE = """<dative: le>? <auxiliary: @auxiliary> <been: stat[aeoi]>? <verb: @dealt>
     <object: la (vita|gola|testa)|il cranio|@blow_phrase>"""
@@ -24,7 +23,7 @@ def name_the_dealer(job: Job, hit: Hit) -> Iterator[str]:
     if "dealt" not in hit.parts or not _is_done_to_her(scene, at := hit.parts["dealt"][0]):
         return
     edits: list[str] = []
-    if not is_reported(scene):
+    if job.can_go_inline:
         clause = next((each for each in line.find(_CLAUSE) if each.start <= at < each.end), None)
         edits += _turned(job, clause) if clause else []
         has_room = scene.is_pause(at + 1) or line.at("@in|@a|@su|con|contro|@auxiliary", at + 1)

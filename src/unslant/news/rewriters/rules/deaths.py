@@ -107,7 +107,7 @@ def _by_his_hand(job: Job, at: int) -> Iterator[str]:
         yield from dealt_by_him(job, cause.parts["blows"])
     elif excuse := excuse_after(scene, at):
         yield from job.draft.replace(*excuse, by_his_hand)
-    elif (scene.is_pause(at) or line.at("@in|@a|@time|verso|intorno|tra", at)) and not line.has(
+    elif (scene.is_pause(at) or line.at("@in|@a|@time|verso|intorno", at)) and not line.has(
         _LATER_OR_EXPLAINED
     ):
         yield from job.draft.insert(at, by_his_hand)

@@ -26,15 +26,13 @@ _EPITHET = (
     f"{_ONE_OF_A_SERIES}|duplice|brutale|efferato|atroce|*ribile|tragic[oa]|feroce|barbaro|orrendo|grave"
 )
 _SOFTENER = "familiare|in famiglia|passionale|(della|di) @excuse"
-_ACCIDENT_SCENE = """mare|montagna|neve|lago|sul lavoro|cantiere|fabbrica|autostrada|statale|provinciale
-    |binari|stadio|naufrag*|solitudine"""
 _DEFINITE = "il|l'|lo|la|quest[oa]|quest'|quel|quell'"
 
 
 def name_the_doer(job: Job, hit: Hit) -> Iterator[str]:
     scene, line = job.scene, job.line
-    is_accident = not line.has("@act", hit.start, hit.end) and line.has(_ACCIDENT_SCENE)
-    if is_accident or not speaks_only_of_her(scene):
+    is_other_attack = line.has("@attack", hit.start, hit.end) and scene.thread.after_other_news
+    if is_other_attack or not speaks_only_of_her(scene):
         return
     noun = next(line.find("@murder_suicide|@act|@attack|@event", hit.start, hit.end), None)
     if noun is None:
@@ -117,7 +115,7 @@ def _as_a_verb(job: Job, phrase: Hit, happens: Hit) -> Iterator[str]:
 def _he_killed(job: Job, whole: Span, happens: Hit, verb: Verb, victim: list[Piece]) -> Iterator[str]:
     scene, line = job.scene, job.line
     if (
-        is_reported(scene)
+        not job.can_go_inline
         or line.at("@di !@time|@da|per|tutto", whole[1])
         or not can_change_subject(scene, *whole)
     ):

@@ -47,12 +47,17 @@ def name_in_headline(job: Job, phrase: Hit) -> Iterator[str]:
 
 
 def _she_is_killed(job: Job, phrase: Hit, her: Mention) -> Iterator[str]:
-    if job.scene.is_pause(her.end) and not job.is_alleged and not job.line.has(f"@killed|{_SAYS_MORE}"):
+    if (
+        job.scene.is_pause(her.end)
+        and len(job.scene.case.victims) == 1
+        and not job.is_alleged
+        and not job.line.has(f"@killed|{_SAYS_MORE}")
+    ):
         yield from job.draft.replace(phrase.start, her.end, f"{job.voice.victim} uccisa {job.voice.agent}")
 
 
 def _he_kills(job: Job) -> str:
     voice, case = job.voice, job.scene.case
-    if voice.by_relationship and case.she_is:
+    if voice.by_relationship and case.she_is and not case.is_minor(case.perpetrator or ""):
         return f"{'donna' if case.gender == 'f' else 'uomo'} uccide {NounPhrase(case.she_is, 'f')}"
     return f"{voice.he} uccide {voice.victim}"

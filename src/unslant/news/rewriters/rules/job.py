@@ -5,10 +5,12 @@ from typing import Self
 
 from unslant.news.italian.nouns import split_contraction
 from unslant.news.italian.patterns import Line
+from unslant.news.italian.tokens import keys
 from unslant.news.people import Mention
 from unslant.news.rewriters.rules.draft import Draft, Piece
 from unslant.news.rewriters.rules.voice import Voice
 from unslant.news.scenes.scene import Scene
+from unslant.news.scenes.telling import is_reported
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,27 @@ class Job:
     def is_alleged(self) -> bool:
         return self.voice.source is not None
 
+    @property
+    def cites_the_source(self) -> bool:
+        """Whether the sentence opens with the card's own "Secondo la Procura"."""
+        source = keys(self.voice.source or "")
+        return bool(source) and self.line.keys[: len(source)] == source
+
+    @property
+    def can_go_inline(self) -> bool:
+        """Without putting his name into another's mouth, or another's words into the accuser's."""
+        has_other_source = self.is_alleged and self.line.has("secondo|stando") and not self.cites_the_source
+        gives_a_motive = (
+            self.is_alleged and self.line.has("per !(@time|strada)|perché") and not self.cites_the_source
+        )
+        is_confession = self.scene.case.status == "confessed" and not self.scene.case.accused_by
+        may_be_unconfessed = is_confession and self.line.has("@quantity|@blow|@weapon")
+        return not (is_reported(self.scene) or has_other_source or gives_a_motive or may_be_unconfessed)
+
     def he(self, at: int) -> str:
         """Him as the subject of a clause that starts here, with the source of the charge if one is due."""
         he, source = self.voice.he, self.voice.source
-        if not source:
+        if not source or self.cites_the_source:
             return str(he)
         return f"{source}, {he}" if self.scene.opens_statement(at) else f"{he}, {source},"
 

@@ -7,16 +7,17 @@ from unslant.news.rewriters.rules.blows import dealt_by_him
 from unslant.news.rewriters.rules.clauses import tail, would_describe_him
 from unslant.news.rewriters.rules.draft import Piece, is_empty
 from unslant.news.rewriters.rules.job import Job, article_in
+from unslant.news.rewriters.rules.moving import is_neutral
 from unslant.news.rewriters.rules.turning import PASSIVE, PAST_OR_PRESENT, Rest, turn
 from unslant.news.scenes.agents import Agent, agent_of, excuse_after
 from unslant.news.scenes.relevance import victim_of
 from unslant.news.scenes.scene import Scene
 from unslant.news.scenes.subjects import Subject
-from unslant.news.scenes.telling import is_reported
 
 # The agent goes after these, and before anything else.
 _COMPLEMENT = """a morte|viva|di botte|a sangue|mortalmente|gravemente
     |(a @stab|a (botte|colpi di @weapon)|in (casa|strada)|nel sonno|più volte) !(!(@in|@a|,|.|:|$|@day))"""
+_THROWN = "fiamme|balcone|finestra|scale|terrazzo|ponte|pozzo|fiume|canale|dirupo|vuoto"
 _MEANS = "@blow !(,|.|$|e|ed)|@weapon|@body_part|@dies|@lifeless|più volte|ripetutamente"
 
 
@@ -39,27 +40,26 @@ def _is_this_act(scene: Scene, subject: Subject) -> bool:
     line, at = scene.line, subject.verb
     if is_in(line.key(at), "@killed") or line.at("a morte|mortalmente|viva", at + 1):
         return True
-    if line.has("@earlier|@killed"):  # the killing is the better place for him
+    if line.has("@earlier|@killed") or scene.thread.recalls_the_past:  # a killing is the better place for him
         return False
-    is_moved = is_in(line.key(at), "colpit[ae]") and line.has(
-        "molto|particolarmente|rimast[ae]|profondamente"
-    )
-    is_habit = line.has("era|erano|veniva|venivano", subject.verb_start, at) and not line.has(_MEANS)
-    is_mishap = is_in(line.key(at), "annegat[ae]|affogat[ae]|bruciat[ae]") and not line.has(
-        "stat[ae]|fu|venne", subject.verb_start, at
+    is_earlier = line.has("era|erano|veniva|venivano", subject.verb_start, at) and not line.has("@dies")
+    is_passive = line.has("stat[ae]|fu|venne|viene", subject.verb_start, at)
+    is_mishap = is_in(line.key(at), "annegat[ae]|affogat[ae]|bruciat[ae]") and not is_passive
+    is_bodily = line.has(_MEANS) or is_in(line.key(at), "accoltellat[ae]|pugnalat[ae]|decapitat[ae]")
+    is_bodily = (
+        is_bodily
+        or line.has(_THROWN)
+        or (is_neutral(scene, at + 1, scene.end) and not line.has("rimast[ae]"))
     )
     is_named = subject.mention is not None and subject.mention.role == "victim"
     is_surely_her = is_named or (scene.case.gender == "m" and not scene.thread.other_woman)
-    return is_surely_her and not (is_moved or is_habit or is_mishap)
+    return is_surely_her and is_bodily and not (is_earlier or is_mishap)
 
 
 def _has_room(job: Job, subject: Subject, agent: Agent | None) -> bool:
     line = job.line
     takes_agent = is_in(line.key(subject.verb), "@killed|@wounded") and not (agent and agent.kind == "time")
-    has_other_source = is_reported(job.scene) or (job.is_alleged and line.has("secondo|stando"))
-    return (
-        takes_agent and not has_other_source and not line.has("rimast[ae]", subject.verb_start, subject.verb)
-    )
+    return takes_agent and job.can_go_inline and not line.has("rimast[ae]", subject.verb_start, subject.verb)
 
 
 def _inline(job: Job, subject: Subject, agent: Agent | None) -> Iterator[str]:
@@ -110,7 +110,8 @@ def _in_the_conditional(job: Job, subject: Subject, end: int) -> tuple[int, list
     verbs: list[Piece] = (
         [passive.parts.get("early", ""), (been[1], end)] if been else [(passive.start + 1, end)]
     )
-    return start, [f"{job.voice.source},", (start, passive.start), would_be, *verbs]
+    source = "" if job.cites_the_source else f"{job.voice.source},"
+    return start, [source, (start, passive.start), would_be, *verbs]
 
 
 def _with_subject_first(job: Job, subject: Subject) -> Iterator[str]:

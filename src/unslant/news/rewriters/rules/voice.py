@@ -34,16 +34,20 @@ class Voice:
 
     @property
     def victim(self) -> str:
-        name = self.case.victims[0] if self.case.victims else None
-        if name is None or self.case.is_minor(name):
-            return "la vittima"
-        return "la donna" if self.he.words.endswith(f" di {name}") else name
+        """All of them: to name one would lose the others."""
+        names = self.case.victims
+        if not names or any(map(self.case.is_minor, names)):
+            return "le vittime" if len(names) > 1 else "la vittima"
+        if self.he.words.endswith(f" di {names[0]}"):
+            return " e ".join(["lei", *names[1:]]) if len(names) > 1 else "la donna"
+        return f"{', '.join(names[:-1])} e {names[-1]}" if len(names) > 1 else names[0]
 
     def hers(self) -> "Voice":
         """As "il marito di Anna Bellandi"."""
         if not self.by_relationship:
             return self
-        owner = "della vittima" if self.victim == "la vittima" else f"di {self.victim}"
+        name = next(iter(self.case.victims), None)
+        owner = f"di {name}" if name and not self.case.is_minor(name) else "della vittima"
         return replace(self, he=replace(self.he, words=f"{self.he.words} {owner}"), by_relationship=False)
 
 
