@@ -55,7 +55,7 @@ def check_rewrite(
         *minor_faults(new),
         *quotation_faults(old.text, new.text),
         *stance_faults(old, new, content),
-        *content.faults(),
+        *content.faults(origins),
     ]
     return Verdict(_problems(faults, language), additions(old.text, new.text, origins), content.kept)
 

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.parsing.vocabulary import DEATH, KILL, Senses
+from unslant.news.guard.tracing import Origins
 from unslant.news.guard.verdict import Fault
 from unslant.news.italian.tokens import keys
 
 MIN_KEPT = 2 / 3
-_ESSENTIAL = ("kill", "act", "death", "suicide", "abuse", "charge", "aim")  # none of these may go
+_ESSENTIAL = ("kill", "act", "death", "suicide", "abuse", "charge")  # none of these may go
 _SPECIFIC = ("name", "number", "date", "weapon")  # these count twice
+_REPLACES = {"card.weapon": "weapon", "card.town": "name", "card.place": "place"}  # the source prevails
 _NOT_COUNTED = ("veil", "adverb", "preposition", "doubt", "negation", "attribution", "modal", "number_bound")
 
 
@@ -30,19 +32,27 @@ class Content:
     def is_enough(self) -> bool:
         return self.kept > MIN_KEPT
 
-    def faults(self) -> Iterator[Fault]:
+    def faults(self, origins: Origins) -> Iterator[Fault]:
         text = self.source.text
         if not self.is_enough:
             yield Fault("content", "lost", " ".join(map(text.written, self._lost)))
             return
+        replaced = [name for origin, name in _REPLACES.items() if origin in origins]
+        attempts = self._attempts()
         for at in self._lost:
-            if text.word(at).is_a(*_ESSENTIAL):
+            if text.word(at).is_a(*_ESSENTIAL, *replaced) or at in attempts:
                 yield Fault("content", "essential", text.written(at))
         if self._tells_who():
             return
         for doer in (doer for deed in self.source.deeds for doer in deed.sure_doers):
             if doer.sort in ("him", "person") and not any(each.is_same(doer) for each in self.rewrite.people):
                 yield Fault("content", "essential", self.source.written(doer))
+
+    def _attempts(self) -> set[int]:
+        """The words that keep a deed from being done: ha tentato di ucciderla, tentato omicidio."""
+        source = self.source
+        deeds = [*(each.at for each in source.deeds), *source.text.where("suicide")]
+        return {mark.at for mark in source.marks.of("aim") if any(at in mark.scope for at in deeds)}
 
     def _tells_who(self) -> bool:
         """In other words than the source's: "l'uomo", or "uccide la moglie"."""

@@ -36,7 +36,10 @@ def _doubts_a_killing(source: Reading) -> bool:
     text = source.text
     if not (text.gives_other_cause or text.line.has(_UNEXPLAINED)):
         return False
-    is_his_suicide = any(each.word.is_a("suicide") and each.gender == "m" for each in source.frames)
+    suicides = [each for each in source.frames if each.word.is_a("suicide")]
+    is_his_suicide = any(
+        each.gender == "m" or any(one.goes_by("him") for one in each.doers) for each in suicides
+    )
     if is_his_suicide or text.line.has("@act (-)? suicidio"):
         return False
     killings = list(text.where("kill", "act"))

@@ -20,7 +20,8 @@ def quotation_faults(source: Passage, rewrite: Passage) -> Iterator[Fault]:
                 return
     for start, end in rewrite.quotations:
         words = _spelled(rewrite, start, end).strip(_MARKS)
-        if words and not any(_comes_from(words, original) for original in originals):
+        is_stray_mark = rewrite.key(start) != '"'  # one that closes nothing
+        if words and not is_stray_mark and not any(_comes_from(words, original) for original in originals):
             yield Fault("quotation", "added", rewrite.written(start, end))
 
 

@@ -133,7 +133,7 @@ def _detached_auxiliary(passage: Passage, at: int) -> int:
 
 
 def _is_remote_past(passage: Passage, frame: Frame) -> bool:
-    """ "Uccise" is "he killed" unless several women are about."""
+    """The word "uccise" is "he killed" unless several women are about."""
     if frame.form != "participle" or not frame.word.base.endswith(("se", "lte")):
         return False
     if frame.clitic:

@@ -16,6 +16,7 @@ Stance = Literal[
 STANCES: tuple[Stance, ...] = get_args(Stance)
 _REACH = 40  # words
 _NO_ANCHORS = ("negation", "doubt", "adverb", "modal", "be", "grammar")
+_FRONTED_CHARGE = "(,|;|:)? (@di|per) _? @act"  # del delitto è accusato
 _ECHO = "mai|nessun*|niente|nulla|neppure|nemmeno|neanche"
 
 
@@ -56,10 +57,9 @@ class Marks:
         scope = text.statement(at) if text.key(at) == "?" else self._rest(at)
         if (anchor := self._anchor(scope)) is None:  # "..., forse."
             return Mark(stance, at, text.statement(at), self._anchor(text.statement(at)))
-        is_whole_clause = stance == "doubt" and text.word(at).is_a("be", "have", "modal")
-        return Mark(
-            stance, at, range(text.clause(at).start, scope.stop) if is_whole_clause else scope, anchor
-        )
+        if stance == "doubt" and text.word(at).is_a("be", "have", "modal"):  # it covers its subject too
+            scope = range(text.clause(at).start, scope.stop)
+        return Mark(stance, at, scope, anchor)
 
     def _reports(self, at: int) -> bool:
         """Not "una conferma", "raccontare la storia" or "concluse le indagini"."""
@@ -81,9 +81,8 @@ class Marks:
         """To the end of the clause, and on after "Pare che", "Forse, ieri," or "picchiata e"."""
         text = self.passage
         stop, last = text.clause(at).stop, min(text.statement(at).stop, at + _REACH)
-        is_open = text.key(stop) in ("che", "se") and not any(
-            each.is_a("person") for each in text.words[at:stop]
-        )
+        is_relative = any(each.is_a("person") for each in text.words[at:stop])
+        is_open = text.key(stop) in ("che", "se") and not is_relative
         while stop < last and (is_open or self._anchor(range(at + 1, stop)) is None or self._goes_on(stop)):
             stop, is_open = text.clause(stop).stop, False
         return range(at + 1, stop)
@@ -95,7 +94,7 @@ class Marks:
         return text.key(at) in ("e", "ed", "o") and following.form in ("participle", "infinitive")
 
     def _reported(self, at: int) -> range:
-        """ "Lo dice il pm: ..." and "...: lo dice il pm" reach over the colon."""
+        """The statement, and over the colon of "lo dice il pm: ..." or "...: lo dice il pm"."""
         text = self.passage
         start, stop = text.statement(at).start, text.statement(at).stop
         if text.key(stop - 1) == ":":
@@ -115,15 +114,10 @@ class Marks:
             return range(at + 1, text.clause(stop).stop)
         while stop < last and self._goes_on(stop) and any(each.form for each in text.words[at + 1 : stop]):
             stop = text.clause(stop).stop
-        finite = (
-            i
-            for i in range(at + 1, stop)
-            if text.word(i).form == "finite" or is_in(text.key(i), "@auxiliary")
-        )
-        fronted = text.line.at(
-            "(,|;|:)? (@di|per) _? @act", text.clause(at).start, at
-        )  # del delitto è accusato
-        return range(fronted.start if fronted else at + 1, next(finite, stop))
+        rest = enumerate(text.words[at + 1 : stop], at + 1)
+        verbs = (i for i, each in rest if each.form == "finite" or is_in(each.base, "@auxiliary"))
+        fronted = text.line.at(_FRONTED_CHARGE, text.clause(at).start, at)
+        return range(fronted.start if fronted else at + 1, next(verbs, stop))
 
     def _anchor(self, scope: range) -> int | None:
         """Its verb; but the very next word in "non lontano" or "forse un malore"."""

@@ -53,11 +53,8 @@ def _fill_passive(layout: Layout, subjects: Subjects, frame: Frame) -> None:
     frame.targets = _with_partners(layout, frame.subject)
     if frame.subject and frame.subject.start > frame.at:
         subjects.taken.update(frame.subject.aliases)
-    if (
-        frame.is_harm
-        and frame.word.is_a("idiom", "deal")
-        and not any(each.is_person for each in frame.targets)
-    ):
+    has_person = any(each.is_person for each in frame.targets)
+    if frame.is_harm and frame.word.is_a("idiom", "deal") and not has_person:
         frame.targets = _dative(layout, frame) or frame.targets  # è costato la vita a Ilde
     frame.doers = _with_partners(layout, _agent(layout, frame))
     frame.is_violent |= frame.word.is_a("death") and bool(frame.doers)
@@ -133,9 +130,8 @@ def _is_partner(text: Passage, first: Phrase, other: Phrase, start: int) -> bool
             each.is_a("link", "filler") or each.base == "," for each in text.words[start : other.start]
         )
     is_joined = text.line.fills("(,)? (e|ed|o)", start, other.start) is not None
-    return (
-        is_joined and other.preposition in (None, first.preposition) and not _opens_clause(text, other, first)
-    )
+    is_parallel = other.preposition in (None, first.preposition)
+    return is_joined and is_parallel and not _opens_clause(text, other, first)
 
 
 def _opens_clause(text: Passage, phrase: Phrase, first: Phrase) -> bool:
@@ -211,7 +207,7 @@ def _clefts(layout: Layout) -> Iterator[tuple[Phrase, int]]:
 
 
 def _bare_clefts(layout: Layout, clefts: dict[Phrase, int], verbs: list[Frame]) -> Iterator[Frame]:
-    """ "È stato il fratello" needs no verb to accuse."""
+    """No verb is needed to accuse in "è stato il fratello"."""
     text = layout.passage
     used = {frame.subject for frame in verbs if frame.form == "infinitive"}
     for phrase, at in clefts.items():

@@ -13,6 +13,7 @@ from unslant.news.people import People
 _FILLER = Word("", frozenset(), frozenset({"grammar", "filler"}))
 _NOUNS = frozenset({"thing", "person", "time", "label", "blow"})
 _VERBS = frozenset({"wound", "abuse", "deal", "found"})
+_ORDINARY = ("determiner", "thing", "place", "veil", "adverb", "weapon", "legal", "motive")
 _ALSO_ADJECTIVE = "familiare|omicida|assassina|femminicida"
 _OF_SOMETHING_ELSE = "@di !(_{0,2} (@act|@attack|@death|@blow|@event|@vague_event|crimine)) _"
 _CONJECTURE = "(può|possono|deve|dev'|devono) (esser* stat[oaie]|aver*)"
@@ -32,11 +33,7 @@ def name_words(line: Line, people: People) -> set[int]:
         if has_case and at and line.tokens[at - 1].is_word and not line.tokens[at].text.isupper():
             is_adverb = each.is_a("adverb") and not each.base.endswith("mente")  # Clemente
             return not (is_alone and (is_adverb or each.is_a("grammar", "opens_clause", "negation")))
-        is_ordinary = (
-            each.clitic
-            or each.form
-            or each.is_a("determiner", "thing", "place", "veil", "adverb", "weapon", "legal", "motive")
-        )
+        is_ordinary = each.clitic or each.form or each.is_a(*_ORDINARY)
         is_first_name = gender_of_name(each.base) and not _leads_noun(_word_at(line, at - 1))
         return bool(is_first_name or not is_ordinary or (has_case and not is_alone and not each.clitic))
 
