@@ -123,7 +123,7 @@ def test_a_card_of_another_case_gets_a_warning(reviewer):
 
 
 def test_an_endless_sentence_is_refused_before_the_scorer_loads():
-    with pytest.raises(UnslantError, match="past the limit of 5,000 characters"):
+    with pytest.raises(UnslantError, match="past the limit of 3,000 characters"):
         Reviewer(lambda: pytest.fail("loaded")).review("uccisa " * 1000)
 
 

@@ -18,12 +18,7 @@ def test_clear_inventions_are_caught(data, setting):
     assert 1 - share_passed(inventions, setting) >= 0.9
 
 
-def test_half_of_the_clean_outputs_pass(data):
+def test_three_in_five_clean_outputs_pass(data):
     _, clean = labelled_pairs(data)
     assert len(clean) == 88
-    assert share_passed(clean, WITH_CARD) >= 0.5
-
-
-@pytest.mark.xfail(strict=True, reason="the aim is not met: see docs/guard.md")
-def test_three_in_five_clean_outputs_pass(data):
-    assert share_passed(labelled_pairs(data)[1], WITH_CARD) >= 0.6
+    assert share_passed(clean, WITH_CARD) >= 0.6

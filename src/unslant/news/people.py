@@ -169,11 +169,18 @@ class People:
         while True:
             if trail := self.line.at(_TRAIL, end):
                 end = trail.end
-            elif name is None and end in self.names and self.line.key(end) not in self.home:
+            elif name is None and end in self.names and self._may_name(noun or "", end):
                 name = (end, self.names[end])
                 end = name[1]
             else:
                 return end, name
+
+    def _may_name(self, noun: str, at: int) -> bool:
+        """In "secondo i vicini Anna è morta", the name is not the noun's."""
+        is_victim = any(self.line.key(at) == name[0] for name in self._victims if len(name) > 1)
+        return self.line.key(at) not in self.home and not (
+            is_victim and is_in(noun, "@bystander|@man|vicin[oi]")
+        )
 
     def _role_of_name(self, name: Span, article: str | None) -> Role | None:
         words = self._name_words(name)

@@ -13,7 +13,7 @@ from unslant.news.guard.identities import identity_faults, minor_faults
 from unslant.news.guard.numbers import number_faults
 from unslant.news.guard.parsing.forms import data
 from unslant.news.guard.parsing.reading import read
-from unslant.news.guard.quotations import quotation_faults
+from unslant.news.guard.quotations import quotation_faults, unwrapped
 from unslant.news.guard.roles import role_faults
 from unslant.news.guard.stances import stance_faults
 from unslant.news.guard.tracing import additions, trace, untraced
@@ -36,6 +36,7 @@ def check_rewrite(
     card = load_case(case)
     sentence = source if isinstance(source, Sentence) else Sentence.alone(source)
     old = read(sentence.text, sentence.quoted or tuple(quotations(sentence.text)), card)
+    rewrite = unwrapped(sentence.text, rewrite)
     new = read(rewrite, tuple(quotations(rewrite)), card)
     if not any(token.is_word for token in new.text.line.tokens):
         return Verdict(_problems([Fault("empty", "empty", rewrite.strip())], language), (), 0.0)

@@ -24,6 +24,7 @@ class Content:
         if DEATH in self._said and any(deed.kills and deed.doers for deed in rewrite.deeds):
             self._said.add(KILL)  # ha causato la morte
         self._renamed = set(self._people_words())
+        self._asides = set(self._descriptions())
         counted = self._things_said()
         self._lost = [at for at in counted if not self._survives(at)]
         self.kept = 1 - self._weight(self._lost) / self._weight(counted) if counted else 1.0
@@ -40,7 +41,8 @@ class Content:
         replaced = [name for origin, name in _REPLACES.items() if origin in origins]
         attempts = self._attempts()
         for at in self._lost:
-            if text.word(at).is_a(*_ESSENTIAL, *replaced) or at in attempts:
+            is_only_the_means = text.word(at).is_a("kill") and KILL in self._said and "weapon" not in replaced
+            if (text.word(at).is_a(*_ESSENTIAL, *replaced) and not is_only_the_means) or at in attempts:
                 yield Fault("content", "essential", text.written(at))
         if self._tells_who():
             return
@@ -60,8 +62,16 @@ class Content:
         has_man = any(each.sort == "man" for each in self.rewrite.people)
         return has_man or any(target.word.is_a("kin") for target in targets)
 
-    def _weight(self, places: list[int]) -> int:
-        return sum(1 + self.source.text.word(at).is_a(*_SPECIFIC) for at in places)
+    def _weight(self, places: list[int]) -> float:
+        text = self.source.text
+        return sum((1 + text.word(at).is_a(*_SPECIFIC)) / (1 + (at in self._asides)) for at in places)
+
+    def _descriptions(self) -> Iterator[int]:
+        """What follows a name between commas, as in "Ilde, la sarta di 54 anni, …", counts half."""
+        text = self.source.text
+        for hit in text.line.find(", @article (_)+"):
+            if hit.start - 1 in text.named and not text.line.has("@auxiliary", hit.start, hit.end):
+                yield from range(hit.start, hit.end)
 
     def _things_said(self) -> list[int]:
         """One word for each thing, and one for each name. A minor's name is better lost."""

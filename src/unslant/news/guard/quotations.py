@@ -4,9 +4,23 @@ from collections.abc import Iterator
 
 from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.verdict import Fault
+from unslant.news.italian.patterns import Line
+from unslant.news.italian.tokens import tokenize
 
 _LOOSE = frozenset({".", ",", ";", ":", "..."})  # a writer may put these on either side of a quotation mark
 _MARKS = '" '
+
+
+def unwrapped(source: str, rewrite: str) -> str:
+    """Language models put a whole answer in quotation marks. Spaces take their place, to keep offsets."""
+    old, new = ([each for each in tokenize(text) if each.key != "."] for text in (source, rewrite))
+    extra = sum(each.key == '"' for each in new) - sum(each.key == '"' for each in old)
+    gains_a_voice = Line(rewrite).has("@first_person") and not Line(source).has("@first_person")
+    if extra != 2 or new[0].kind != "open" or new[-1].kind != "close" or gains_a_voice:
+        return rewrite
+    for mark in (new[0], new[-1]):
+        rewrite = rewrite[: mark.start] + " " * len(mark.text) + rewrite[mark.end :]
+    return rewrite
 
 
 def quotation_faults(source: Passage, rewrite: Passage) -> Iterator[Fault]:
@@ -29,8 +43,9 @@ def _survives(words: str, whole: str, *, is_last: bool) -> bool:
     """Where its mark is missing, a quotation runs on: what is added on that side is inside it."""
     opens = "" if words.startswith('"') else "^ "
     closes = " $" if is_last and not words.endswith('"') else ""
-    is_closed_now = f' " {words.strip(_MARKS)} " ' in f" {whole} "
-    return is_closed_now or f" {opens}{words}{closes} " in f" ^ {whole} $ "
+    bare = words.strip(_MARKS)
+    forms = (f"{opens}{words}{closes}", f'" {bare} "', f'^ {bare} "', f'" {bare} $')
+    return any(f" {form} " in f" ^ {whole} $ " for form in forms)
 
 
 def _comes_from(words: str, original: str) -> bool:

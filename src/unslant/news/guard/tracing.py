@@ -1,5 +1,6 @@
 """Where each word of a rewrite came from."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
@@ -28,6 +29,12 @@ _KINDS: dict[str, Kind] = {
     "negation": "negation",
     "doubt": "hedge",
     "attribution": "hedge",
+}
+_HOURS = {
+    "notte": (*range(6), 23, 24),
+    "mattina": range(6, 13),
+    "pomeriggio": range(13, 19),
+    "sera": range(18, 24),
 }
 _LABELS = "assassino assassina omicida killer colpevole autore autrice responsabile aggressore"
 _ACCUSATION = (
@@ -133,6 +140,9 @@ def _said(source: Reading) -> set[str]:
         said.add("uomo")
     if KILL in said:
         said.update(_LABELS.split())
+    if KILL in said and text.line.has("duplice|triplice"):
+        said.add("strage")
+    said.update(_parts_of_day(text))
     if source.deeds:
         said.add("qualcuno")
     if text.has("number"):
@@ -152,6 +162,13 @@ def _said(source: Reading) -> set[str]:
     if text.has("doubt"):
         said.update(("forse", "ipotesi"))
     return said
+
+
+def _parts_of_day(text: Passage) -> Iterator[str]:
+    """A report gives the hour on a clock of 24: "alle 15,30" is in the afternoon."""
+    for hit in text.line.find("(alle|le|ore) #"):
+        hour = int(re.split(r"\D", text.key(hit.end - 1))[0][:3] or 0)
+        yield from (part for part, hours in _HOURS.items() if hour in hours)
 
 
 def _relatives(source: Reading) -> set[str]:

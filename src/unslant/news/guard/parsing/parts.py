@@ -96,6 +96,9 @@ def _agent(layout: Layout, frame: Frame) -> Phrase | None:
     fronted = layout.before(frame.start, opener) if is_first_verb else []
     allowed = ("agent",) if frame.word.is_a("death") else ("agent", "da")
     agents = [each for each in (*after, *fronted) if each.preposition in allowed and each.sort != "thing"]
+    agents = [
+        each for each in agents if each.is_person or not text.line.before("@a _ @time_noun", each.start)
+    ]
     return next((each for each in agents if each.is_person), agents[0] if agents else None)
 
 

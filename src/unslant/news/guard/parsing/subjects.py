@@ -131,6 +131,8 @@ class Subjects:
         text = self.passage
         earlier = self.layout.before(frame.start, text.statement(frame.at).start)
         touching = earlier[0] if earlier and earlier[0].end == frame.start else None
+        if touching and touching.is_group and touching.preposition and frame.ending == "a" and earlier[1:]:
+            touching = earlier[1]  # mamma di due figli uccisa
         if touching and (touching.is_person or touching.word.is_a("body")) and self._suits(frame, touching):
             return touching
         following = self.layout.following(frame.at)
