@@ -3,8 +3,7 @@
 from base64 import b64encode
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
+from unslant.core.pages import render_page
 from unslant.debias.audit.findings import findings, reading, worse_measures
 from unslant.debias.audit.plots import plot
 from unslant.debias.audit.result import Audit
@@ -12,14 +11,8 @@ from unslant.debias.audit.tables import p_value_cell, tables
 
 
 def render_report(audit: Audit) -> str:
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("data")),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("report.html").render(
+    return render_page(
+        Path(__file__).with_name("data") / "report.html",
         audit=audit,
         findings=findings(audit),
         tables=tables(audit),

@@ -2,8 +2,7 @@
 
 from dataclasses import asdict
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
+from unslant.core.pages import render_page
 from unslant.news.report import wording
 from unslant.news.report.changes import changes, flagged
 from unslant.news.results import BLAME, Review
@@ -12,14 +11,8 @@ _FULL_BAR = 1.5  # the z-score at either end of a bar
 
 
 def render_review(review: Review) -> str:
-    environment = Environment(
-        loader=FileSystemLoader(wording.DATA),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("review.html").render(
+    return render_page(
+        wording.DATA / "review.html",
         review=review,
         card={key: value for key, value in asdict(review.case).items() if value and key != "minors"},
         words=wording.labels(review.language),

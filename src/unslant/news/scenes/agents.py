@@ -6,7 +6,7 @@ from typing import Literal
 from unslant.news.italian.nouns import kinships
 from unslant.news.italian.patterns import is_in
 from unslant.news.italian.tokens import Span
-from unslant.news.scenes.scene import Scene
+from unslant.news.scenes.scene import Scene, remembered
 
 AgentKind = Literal["person", "blow", "excuse", "time", "unknown"]
 
@@ -35,6 +35,7 @@ class Agent:
     end: int
 
 
+@remembered
 def agent_of(scene: Scene, participle: int) -> Agent | None:
     """Of the clause's phrases with "da", the one most like a doer. Manner and distance do not count."""
     end = _reach(scene, participle + 1)
@@ -52,6 +53,7 @@ def excuse_after(scene: Scene, at: int) -> Span | None:
     return (hit.start, hit.end) if scene.is_pause(hit.end) or line.at("@in|@a|con|@time", hit.end) else None
 
 
+@remembered
 def shows_perpetrator(scene: Scene) -> bool:
     """Someone does the violence, or is arrested or tried for it."""
     line = scene.line

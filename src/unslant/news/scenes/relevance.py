@@ -6,7 +6,7 @@ from unslant.news.italian.nouns import kinships, known_names
 from unslant.news.italian.patterns import is_in
 from unslant.news.people import Mention
 from unslant.news.scenes.agents import shows_perpetrator
-from unslant.news.scenes.scene import Scene
+from unslant.news.scenes.scene import Scene, remembered
 from unslant.news.scenes.subjects import Subject, is_apposition, subject_of, women_in
 
 _ONE_MORE = """(@killed|@wounded|@dies|@lifeless|@found) (anche|pure)|^ (anche|pure) @article
@@ -86,6 +86,7 @@ def is_this_case(scene: Scene) -> bool:
     return (names_victim(scene) or not scene.thread.other_case) and not tells_other_case(scene)
 
 
+@remembered
 def tells_other_case(scene: Scene) -> bool:
     if _is_other_year(scene) or _has_rival_victim(scene):
         return True
@@ -96,6 +97,7 @@ def tells_other_case(scene: Scene) -> bool:
     )
 
 
+@remembered
 def other_women(scene: Scene) -> list[Mention]:
     """Apart from officials, and from words that describe the victim."""
     return [
@@ -142,6 +144,7 @@ def _describes_her(scene: Scene, mention: Mention) -> bool:
     return True
 
 
+@remembered
 def _has_rival_victim(scene: Scene) -> bool:
     """Someone who is not on the card is killed too."""
     line = scene.line

@@ -1,7 +1,9 @@
 """A sentence read against the case card, and cut into statements and clauses."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
 
 from unslant.news.case import Case
 from unslant.news.italian.names import lemma
@@ -9,6 +11,8 @@ from unslant.news.italian.patterns import Line, is_in
 from unslant.news.italian.tokens import Span
 from unslant.news.people import People
 from unslant.news.sentence import Sentence
+
+Question = TypeVar("Question", bound=Callable[..., Any])
 
 _NOT_FINITE = (
     "@participle|*ndo|*nt[ei]|@preposition|@determiner|@adverb|@place_noun|@time_noun|@body_part|@blow"
@@ -38,6 +42,7 @@ class Scene:
         self.sentence, self.case, self.thread = sentence, case, Thread()
         self.line = Line(sentence.text)
         self.people = People(self.line, case)
+        self.answers: dict[tuple[object, ...], Any] = {}
 
     @cached_property
     def quoted(self) -> frozenset[int]:
@@ -90,6 +95,13 @@ class Scene:
         return not 0 <= at < len(self.line) or at in self._stops or self.line.key(at) in (",", "(", ")")
 
     def is_finite(self, at: int) -> bool:
+        return at in self._finite
+
+    @cached_property
+    def _finite(self) -> frozenset[int]:
+        return frozenset(filter(self._looks_finite, range(len(self.line))))
+
+    def _looks_finite(self, at: int) -> bool:
         key = self.line.key(at)
         if is_in(key, "@auxiliary|@modal|@kills"):
             return True
@@ -98,15 +110,6 @@ class Scene:
         is_verb = (lemma(key) or key) != key and (lemma(key) or "").endswith(("are", "ere", "ire", "rre"))
         return is_verb and not is_in(
             self.line.key(at - 1), "@preposition|@possessive|@quantity|il|i|un|uno|una|un'"
-        )
-
-    def is_infinitive(self, at: int) -> bool:
-        key = self.line.key(at)
-        shaped = is_in(key, "*are|*ere|*ire|aver|esser|venir|*arl[aoei]|*erl[aoei]|*irl[aoei]|*rsi|*rgli")
-        return (
-            shaped
-            and not self.people.is_name(at)
-            and is_in(self.line.key(at - 1), "di|per|a|ad|dopo|senza|nel|da")
         )
 
     @cached_property
@@ -120,3 +123,16 @@ class Scene:
         token = line.tokens[at]
         is_spaced = line.text[token.start - 1 : token.start].isspace() or token.text != "-"
         return is_spaced and not line.at("@murder_suicide", at - 1)
+
+
+def remembered(question: Question) -> Question:
+    """Every rule asks the same things of a scene. The answer must not depend on its thread."""
+
+    @wraps(question)
+    def answer(scene: Scene, *arguments: object) -> object:
+        key = (question, *arguments)
+        if key not in scene.answers:
+            scene.answers[key] = question(scene, *arguments)
+        return scene.answers[key]
+
+    return cast(Question, answer)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from unslant.news.italian.nouns import kinships, known_names
 from unslant.news.italian.patterns import is_in
 from unslant.news.people import Mention, Role
-from unslant.news.scenes.scene import Scene
+from unslant.news.scenes.scene import Scene, remembered
 
 _HELPER = "@auxiliary|@modal|essere|esser|venire|venir|stat[ae]|rimast[ae]"
 _GROUP = f"""({_HELPER}|muore|morì|@adverb|non|@found|@lifeless
@@ -33,6 +33,7 @@ class Subject:
         return min(self.mention.start, self.verb_start) if self.mention else self.verb_start
 
 
+@remembered
 def subject_of(scene: Scene, at: int) -> Subject | None:
     """None where it is a man, an animal or a thing, or cannot be told."""
     line = scene.line
@@ -56,6 +57,7 @@ def subject_of(scene: Scene, at: int) -> Subject | None:
     return Subject(mention, start, at, is_finite)
 
 
+@remembered
 def women_in(scene: Scene) -> list[Mention]:
     """Everyone who may be a woman, with names that no list knows."""
     known = [mention for mention in scene.people.mentions if mention.gender != "m"]
@@ -68,6 +70,7 @@ def women_in(scene: Scene) -> list[Mention]:
     return sorted([*known, *unknown], key=lambda mention: mention.start)
 
 
+@remembered
 def is_apposition(scene: Scene, mention: Mention) -> bool:
     """As "madre" is in "Anna, 54 anni, madre di due figli"."""
     is_relative = mention.noun in kinships() and mention.article not in (None, "una", "un'")

@@ -2,7 +2,7 @@
 
 from unslant.news.italian.patterns import Hit, is_in
 from unslant.news.people import Mention
-from unslant.news.scenes.scene import Scene
+from unslant.news.scenes.scene import Scene, remembered
 
 _UNREAL = "se|qualora|chi|come|rischi*|evita*|minacci*|paura|tem[eo]*|invece di|quasi|per poco|poteva|potuto"
 _FIGURATIVE = """social|web|critiche|verbalmente|moralmente|orgoglio|anima|sentimenti|comunque
@@ -19,6 +19,7 @@ _ONLY_HEDGES = "pare|sembr*|secondo quanto (si è)? (appreso|emerso)"
 _THE_ACCUSERS = "(secondo|stando) (!prim[aeio] _){0,4} @investigators"
 
 
+@remembered
 def gives_other_cause(scene: Scene) -> bool:
     """Suicide, accident or illness."""
     line = scene.line
