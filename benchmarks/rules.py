@@ -56,7 +56,9 @@ def main() -> None:
     print_figures("Development", [pair for pair in reviewed if pair[0] % 8 not in HELD_OUT])
     print_figures("Held out", held_out)
     suggested = [pair for pair in held_out if pair[1].suggestions]
-    for case, sentence in random.Random(arguments.seed).sample(suggested, arguments.sample):
+    for case, sentence in random.Random(arguments.seed).sample(
+        suggested, min(arguments.sample, len(suggested))
+    ):
         best = sentence.suggestions[0]
         row = {"case": case, "source": sentence.text, "rewrite": best.text, "gain": best.blame_gained}
         print(json.dumps(row, ensure_ascii=False))

@@ -18,6 +18,7 @@ _NOT_THE_SCENE = """(@investigators|tribunale|ospedale|mobile|questura|originari
 _TOGETHER_WITH = "(insieme|assieme|come|con) _?|col"
 _IN_FRONT_OF = "(davanti|di fronte|accanto) @a|occhi @di"
 _ANY_WOMAN = "donna|vittima|ragazza|signora|giovane|giovanissima|anziana|lei|@aged|moglie|madre|mamma"
+_SHE = "lei|@preposition lei|(la|della|alla|dalla|sulla) (donna|vittima|ragazza|giovane|@aged)"
 _COUNTS = {"due": 2, "entrambe": 2, "tre": 3, "quattro": 4, "2": 2, "3": 3, "4": 4}
 
 
@@ -68,7 +69,8 @@ def _are_all_victims(scene: Scene, mention: Mention | None) -> bool:
         return not scene.thread.other_woman and (mention is None or len(named_victims(scene)) > 1)
     words = scene.line.keys[max(mention.start - 1, 0) : mention.end]
     stated = [_COUNTS.get(key) for key in words if is_in(key, "@quantity|entrambe")]
-    return mention.role == "women" and all(number == count for number in stated)
+    is_these = bool(stated) or (mention.article == "le" and not mention.preposition)  # not women in general
+    return mention.role == "women" and is_these and all(number == count for number in stated)
 
 
 def speaks_only_of_her(scene: Scene) -> bool:
@@ -79,6 +81,20 @@ def speaks_only_of_her(scene: Scene) -> bool:
         each.preposition == "contro" and not each.may_be_her for each in scene.people.mentions
     )
     return is_this_case(scene) and not others_hurt and not is_against_another
+
+
+@remembered
+def is_only_woman(scene: Scene) -> bool:
+    """Whether "ucciderla" or "il marito" could point to nobody but the victim."""
+    line, women = scene.line, [each for each in women_in(scene) if not is_apposition(scene, each)]
+    subjects = (subject_of(scene, hit.start) for hit in line.find("@killed|@wounded|@dies|@found"))
+    sufferers = [subject.mention for subject in subjects if subject]
+    sufferers += [scene.people.starting(hit.end) for hit in line.find("(@act|@death|@body) @lifeless?")]
+    return not other_women(scene) and all(
+        each.role == "victim" or each in sufferers or line.fills(_SHE, each.start, each.end)
+        for each in women
+        if each.role in ("victim", "woman", "women")
+    )
 
 
 def is_this_case(scene: Scene) -> bool:

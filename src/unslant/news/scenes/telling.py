@@ -4,7 +4,8 @@ from unslant.news.italian.patterns import Hit, is_in
 from unslant.news.people import Mention
 from unslant.news.scenes.scene import Scene, remembered
 
-_UNREAL = "se|qualora|chi|come|rischi*|evita*|minacci*|paura|tem[eo]*|invece di|quasi|per poco|poteva|potuto"
+_UNREAL = """se|qualora|chi|come|rischi*|evita*|minacci*|paura|tem[eo]*|invece di|quasi|per poco|poteva|potuto
+    |(eventualità|possibilità|voc[ei]|tesi|idea|notizia) che"""
 _FIGURATIVE = """social|web|critiche|verbalmente|moralmente|orgoglio|anima|sentimenti|comunque
     |@killed (due volte|una seconda volta|dentro|di nuovo)"""
 _SURVIVES = """sopravvi*|si è salvata|fuori pericolo|pericolo di vita|dimessa|guarir*|se la caverà|prognosi

@@ -6,7 +6,7 @@ from unslant.news.italian.patterns import is_in
 from unslant.news.italian.tokens import Span
 from unslant.news.people import Mention
 from unslant.news.rewriters.rules.job import Job
-from unslant.news.scenes.relevance import named_victims, other_women
+from unslant.news.scenes.relevance import is_only_woman, named_victims
 from unslant.news.scenes.scene import Scene
 from unslant.news.scenes.telling import is_reported
 
@@ -78,11 +78,11 @@ def _who_killed(job: Job, *, is_sentence: bool, plural: bool) -> str:
     if plural:
         return f"{source}le {voice.has} uccise {voice.he}"
     is_in_view = any(each.may_be_her for each in scene.people.mentions) or scene.line.has(_HER_PARTICIPLE)
-    if (
-        other_women(scene) and voice.by_relationship and len(scene.case.victims) < 2
-    ):  # "il marito" as the subject could be the other's
+    is_plain = is_only_woman(scene)
+    # As the subject, "il marito" could be the other woman's.
+    if not is_plain and voice.by_relationship and len(scene.case.victims) < 2:
         return f"{source}{voice.victim} {'sarebbe' if voice.source else 'è'} stata uccisa {voice.agent}"
-    if not is_in_view or other_women(scene) or len(named_victims(scene)) > 1:
+    if not is_in_view or not is_plain or len(named_victims(scene)) > 1:
         return f"{source}{voice.he} {voice.has} ucciso {voice.victim}"
     if is_sentence:
         been = "stata" if voice.he.gender == "f" else "stato"

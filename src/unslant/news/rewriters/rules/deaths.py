@@ -10,7 +10,6 @@ from unslant.news.rewriters.rules.job import Job
 from unslant.news.scenes.agents import agent_of, excuse_after
 from unslant.news.scenes.relevance import is_her, speaks_only_of_her, victim_of
 from unslant.news.scenes.scene import Scene
-from unslant.news.scenes.telling import is_reported
 
 _PLURAL = "morte|decedute|spirate|morirono|muoiono|perdono|hanno"
 _OF_BLOWS = "(per|dopo|sotto|a causa @di|(in|a) seguito (@a|@di)) <blows: @blow_phrase>"
@@ -20,7 +19,8 @@ _VIOLENT_CAUSE = """@blow|@weapon|@act|@attack|@excuse|asfissia|soffocamento|dis
     |ustioni|trauma|fratture"""
 # "Per mano di" would misplace his act where she dies later, and clash with a cause already given.
 _LATER_OR_EXPLAINED = """ospedale|clinica|ricover*|dopo|ambulanza|soccors*|agonia|già|ormai|coma|intervento
-    |trasporto|sul colpo|subito|quand*|per|causa|spenta|carbonizzata|dissanguata|@killed|@wounded"""
+    |reparto|centro|rianimazione|ce l' ha fatta|trasporto|sul colpo|subito|quand*|per|causa|spenta
+    |carbonizzata|dissanguata|@killed|@wounded"""
 
 
 def name_who_killed(job: Job, hit: Hit) -> Iterator[str]:
@@ -36,7 +36,7 @@ def name_who_killed(job: Job, hit: Hit) -> Iterator[str]:
     if subject.mention is None and not is_in(line.key(at), "mort[ae]|decedut[ae]|spirat[ae]"):
         return  # "Muore" and "Ha perso la vita" may be said of him
     job = job.with_her_name() if is_plural else job
-    edits = [] if job.is_alleged or is_reported(scene) else list(_by_his_hand(job, end))
+    edits = list(_by_his_hand(job, end)) if job.can_go_inline and not job.is_alleged else []
     yield from edits or tail(job, plural=is_plural)
 
 

@@ -12,7 +12,7 @@ from unslant.news.rewriters.rules.draft import Piece
 from unslant.news.rewriters.rules.headlines import is_of_town, name_in_headline, opens_headline
 from unslant.news.rewriters.rules.job import Job, article_in, without_preposition
 from unslant.news.rewriters.rules.moving import can_change_subject
-from unslant.news.scenes.relevance import speaks_only_of_her
+from unslant.news.scenes.relevance import is_only_woman, speaks_only_of_her
 from unslant.news.scenes.scene import Scene
 from unslant.news.scenes.story import has_no_subject
 from unslant.news.scenes.telling import is_reported
@@ -135,7 +135,8 @@ def _unambiguous(job: Job) -> Job:
         end - start > 1 and not is_in(job.line.key(start - 1), "@preposition|via|piazza|viale")
         for start, end in people.places
     )
-    return job.with_her_name() if has_unknown_name or not all(m.may_be_her for m in people.mentions) else job
+    is_alone = is_only_woman(job.scene) and all(each.may_be_her for each in people.mentions)
+    return job if is_alone and not has_unknown_name else job.with_her_name()
 
 
 def _by_his_hand(job: Job, at: int) -> Iterator[str]:

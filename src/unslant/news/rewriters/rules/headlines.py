@@ -58,7 +58,8 @@ def _she_is_killed(job: Job, phrase: Hit, her: Mention) -> Iterator[str]:
 
 def _he_kills(job: Job) -> str:
     voice, case = job.voice, job.scene.case
-    is_hers_alone = case.she_is not in (None, " ".join(case.relationship_words))  # "l'amante" is either
+    she = NounPhrase(case.she_is or "", "f")
+    is_hers_alone = str(she) != str(voice.he)  # "l'amante" is either
     if voice.by_relationship and case.she_is and is_hers_alone and not case.is_minor(case.perpetrator or ""):
-        return f"{'donna' if case.gender == 'f' else 'uomo'} uccide {NounPhrase(case.she_is, 'f')}"
+        return f"{'donna' if case.gender == 'f' else 'uomo'} uccide {she}"
     return f"{voice.he} uccide {voice.victim}"

@@ -35,14 +35,21 @@ class Job:
 
     @property
     def can_go_inline(self) -> bool:
-        """Without putting his name into another's mouth, or another's words into the accuser's."""
+        """Without putting his name into another's mouth, or another's words into the accuser's.
+
+        After "anche Anna", his name would give him other victims too.
+        """
         has_other_source = self.is_alleged and self.line.has("secondo|stando") and not self.cites_the_source
         gives_a_motive = (
             self.is_alleged and self.line.has("per !(@time|strada)|perché") and not self.cites_the_source
         )
         is_confession = self.scene.case.status == "confessed" and not self.scene.case.accused_by
         may_be_unconfessed = is_confession and self.line.has("@quantity|@blow|@weapon")
-        return not (is_reported(self.scene) or has_other_source or gives_a_motive or may_be_unconfessed)
+        is_one_of_several = any(
+            self.line.key(each.start - 1) == "anche" for each in self.scene.people.mentions
+        )
+        is_anothers = is_reported(self.scene) or has_other_source or gives_a_motive or may_be_unconfessed
+        return not (is_anothers or is_one_of_several)
 
     def he(self, at: int) -> str:
         """Him as the subject of a clause that starts here, with the source of the charge if one is due."""
