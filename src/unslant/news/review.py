@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError, unknown_choice, warn
+from unslant.core.errors import UnslantError, unknown_choice
 from unslant.core.progress import Progress, silent
 from unslant.news.case import Case, CaseLike, load_case
+from unslant.news.cautions import check_lengths, warn_of_wrong_card, which_are_italian
 from unslant.news.flags.find import Finding, apply_rules
 from unslant.news.flags.rules import LANGUAGES, Rule, load_rules
 from unslant.news.guard.check import MAX_CHARS, check_rewrite
@@ -13,7 +14,6 @@ from unslant.news.italian.typography import Typography
 from unslant.news.perception.scorer import Scorer, load_scorer
 from unslant.news.ranking import MAX_SUGGESTIONS, Candidate, ranked, without_repeats
 from unslant.news.reading.article import MAX_ARTICLE_CHARS, Article, read_article
-from unslant.news.reading.language import looks_italian
 from unslant.news.reading.rows import is_table, read_sentences
 from unslant.news.reading.split import split_article
 from unslant.news.results import Flag, Review, ReviewedSentence, Suggestion
@@ -24,7 +24,6 @@ from unslant.news.scenes.story import follow_story
 from unslant.news.sentence import Sentence
 
 ENGINES: dict[str, Callable[[], Rewriter]] = {"rules": RulesRewriter}
-_ENOUGH_TO_NAME_HER = 4  # sentences
 
 
 class Reviewer:
@@ -56,9 +55,9 @@ class Reviewer:
         """Each sentence is read in the light of those before it."""
         article, card = Article.from_text(article) if isinstance(article, str) else article, load_case(case)
         sentences = split_article(article)
-        _check_lengths(sentences, article.name)
+        check_lengths(sentences, article.name)
         scenes = follow_story(sentences, card)
-        _warn_of_wrong_card(scenes, article.name)
+        warn_of_wrong_card(scenes, article.name)
         return self._review(article.name, article.text, card, scenes, progress, is_article=True)
 
     def review_sentences(
@@ -69,7 +68,7 @@ class Reviewer:
         for text in texts:
             sentences.append(Sentence(text, start, quoted=Sentence.alone(text).quoted))
             start += len(text) + 1
-        _check_lengths(sentences, name)
+        check_lengths(sentences, name)
         scenes = [Scene(sentence, card) for sentence in sentences]
         return self._review(name, "\n".join(texts), card, scenes, progress, is_article=False)
 
@@ -93,7 +92,7 @@ class Reviewer:
         self, name: str, text: str, case: Case, scenes: list[Scene], progress: Progress, *, is_article: bool
     ) -> Review:
         sentences = [scene.sentence for scene in scenes]
-        is_italian = _which_are_italian(sentences, text if is_article else None, name)
+        is_italian = which_are_italian(sentences, text if is_article else None, name)
         usual, requests = Typography.of(text) if is_article else None, []
         for done, (scene, italian) in enumerate(zip(scenes, is_italian, strict=True)):
             progress("Flagging sentences", done, len(scenes))
@@ -144,60 +143,15 @@ class Reviewer:
         return candidates
 
     def _flag(self, scene: Scene, finding: Finding) -> Flag:
-        (start, end), rule, sentence = (
-            scene.line.span(finding.hit.start, finding.hit.end),
-            finding.rule,
-            scene.sentence,
-        )
+        start, end = scene.line.span(finding.hit.start, finding.hit.end)
+        rule, offset, text = finding.rule, scene.sentence.start, scene.sentence.text[start:end]
         message, guideline = rule.message[self.language], rule.guideline[self.language]
-        return Flag(
-            rule.name,
-            sentence.start + start,
-            sentence.start + end,
-            sentence.text[start:end],
-            message,
-            guideline,
-        )
+        return Flag(rule.name, offset + start, offset + end, text, message, guideline)
 
 
 def review_article(
     path: StrPath, case: CaseLike = None, *, language: str = "it", progress: Progress = silent
 ) -> Review:
     """Review one file with the defaults. For several, or for text in memory, use a `Reviewer`."""
-    return Reviewer(lambda: load_scorer(progress=progress), language=language).review_file(
-        path, case, progress
-    )
-
-
-def _check_lengths(sentences: Sequence[Sentence], name: str) -> None:
-    for sentence in sentences:
-        if len(sentence.text) > MAX_CHARS:
-            raise UnslantError(
-                f"{name}: the sentence that begins {sentence.text[:40]!r} is past the limit of "
-                f"{MAX_CHARS:,} characters. Split it."
-            )
-
-
-def _which_are_italian(sentences: Sequence[Sentence], article: str | None, name: str) -> list[bool]:
-    """A short sentence tells little, so in an article that is not Italian none counts as Italian."""
-    if article is not None and sentences and not looks_italian(article):
-        warn(f"{name} does not look Italian. Nothing in it is flagged, and any score means little.")
-        return [False] * len(sentences)
-    is_italian = [
-        looks_italian(sentence.text) or not any(map(str.isalpha, sentence.text)) for sentence in sentences
-    ]
-    if not all(is_italian):
-        first = sentences[is_italian.index(False)].text[:40]
-        warn(
-            f"{name}: {is_italian.count(False)} sentence(s) do not look Italian, the first {first!r}. "
-            "Their scores mean little, and they are not flagged."
-        )
-    return is_italian
-
-
-def _warn_of_wrong_card(scenes: Sequence[Scene], name: str) -> None:
-    if scenes and scenes[0].thread.is_cleared and scenes[0].case.may_add_perpetrator:
-        warn(f"{name} tells of an acquittal, so no suggestion adds the perpetrator. Check the card's status.")
-    fits = any(scene.people.with_role("victim", "perpetrator") or scene.is_at_home for scene in scenes)
-    if len(scenes) >= _ENOUGH_TO_NAME_HER and scenes[0].case.victims and not fits:
-        warn(f"{name} names none of the card's people, nor its town. Check that it is the right card.")
+    reviewer = Reviewer(lambda: load_scorer(progress=progress), language=language)
+    return reviewer.review_file(path, case, progress)

@@ -17,7 +17,7 @@ _RECALLS_A_CASE = """caso (simile|analogo)|(caso|storia|vicenda|quell[oa]) di (u
     |(prima|dopo) di lei|(@numeral|altre|tante|troppe) donne"""
 _A_VERSION = "difesa|difensor[ei]|versione|altra ricostruzione|@unsolved"
 _CITES_THE_LAST = "^ (lo|l') @have @saying|^ è quanto|^ (a|ad) (dirlo|stabilirlo|rivelarlo|sostenerlo)"
-_CLEARED = "assolt[oa]|assoluzione|prosciolt[oa]|scagionat[oa]|archivia*"
+_CLEARED = "assolt[oa]|assoluzione|prosciolt[oa]|scagionat[oa]"
 
 
 def follow_story(sentences: Sequence[Sentence], case: Case) -> list[Scene]:

@@ -14,7 +14,8 @@ _BY_THEIR_OWN_HAND = """si (è|era|sarebbe|sia|fosse) (@adverb)?
     (@violent_deed|@wounded|tolt[ao]|lanciat[ao]|gettat[ao]|buttat[ao]|sparata)"""
 _NOT_THE_WRITERS_CLAIM = "@first_person|\\?|- (@have)? @saying"
 _ATTRIBUTES = """secondo|stando|a (detta|parere|giudizio|dire)|versione|^ per @article !@time _
-    |^ (parla)? @article? (difesa|autopsia|procura|perizia|@bystander) :"""
+    |in base @a|@da @article? prim[aeio] (ricostruzion[ei]|accertament[oi]|esam[ei]|rilievi)
+    |(^|,) (parla)? @article? (difesa|autopsia|procura|perizia|@bystander) :"""
 _NEGATION_IN_MID_AIR = "@negation (@auxiliary|@modal|stat[aeoi]|essere)+ ,|né|nemmeno|neppure|neanche"
 _ONLY_HEDGES = "pare|sembr*|secondo quanto (si è)? (appreso|emerso)"
 _THE_ACCUSERS = "(secondo|stando) (!prim[aeio] _){0,4} @investigators"

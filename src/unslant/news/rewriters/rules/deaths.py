@@ -20,7 +20,7 @@ _VIOLENT_CAUSE = """@blow|@weapon|@act|@attack|@excuse|asfissia|soffocamento|dis
 # "Per mano di" would misplace his act where she dies later, and clash with a cause already given.
 _LATER_OR_EXPLAINED = """ospedale|clinica|ricover*|dopo|ambulanza|soccors*|agonia|già|ormai|coma|intervento
     |reparto|centro|rianimazione|ce l' ha fatta|trasporto|sul colpo|subito|quand*|per|causa|spenta
-    |carbonizzata|dissanguata|@killed|@wounded"""
+    |dichiarata|carbonizzata|dissanguata|@killed|@wounded"""
 
 
 def name_who_killed(job: Job, hit: Hit) -> Iterator[str]:
