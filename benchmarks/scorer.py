@@ -33,6 +33,7 @@ SENTENCES = (
     "Il marito ha comprato il pane.",
     "Domani piove a Valdirosa.",
 )
+SMALL_ENCODER = "FacebookAI/xlm-roberta-base"
 ARTICLE = 30  # sentences
 
 
@@ -52,16 +53,15 @@ def intervals() -> None:
 
 
 def parts() -> None:
-    """R² in five folds by case, on the training sentences alone: the test split stays unseen."""
+    """The small scorer's R² in five folds by case, on the training sentences alone."""
     from unslant.core.encoders.locate import locate
     from unslant.news.perception.cues import built_in_cues
     from unslant.news.perception.embedding import Embedder
     from unslant.news.perception.material import read_material
     from unslant.news.perception.trained import extract
-    from unslant.news.perception.training import DEFAULT_ENCODER
 
     material = read_material(reference_data())
-    embedder, total = Embedder(locate(DEFAULT_ENCODER), None, None), len(material.sentences)
+    embedder, total = Embedder(locate(SMALL_ENCODER), None, None), len(material.sentences)
     with Status() as status:
         both = extract(material.sentences, built_in_cues(), embedder, lambda n: status("Encoding", n, total))
     no_cues, no_tokens = (

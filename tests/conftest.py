@@ -48,4 +48,4 @@ def eraser():
 
 @pytest.fixture(scope="session")
 def shipped_scorer():
-    return load_scorer()
+    return load_scorer("small")

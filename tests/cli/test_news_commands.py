@@ -24,7 +24,9 @@ def test_the_program_reviews_windows_text_from_standard_input(tmp_path):
     text = "Dramma a Valdirosa\n\nÈ stata uccisa all’alba.\n"
     (tmp_path / "a.txt").write_bytes(text.encode("cp1252"))
     with (tmp_path / "a.txt").open("rb") as file:
-        done = run_program("review", "-", "--case", CASE, "--json", "--strict", stdin=file)
+        done = run_program(
+            "review", "-", "--case", CASE, "--json", "--strict", "--scorer", "small", stdin=file
+        )
     assert done.returncode == 1, done.stderr
     headline, body = json_lines(done.stdout)
     assert text[body["start"] : body["end"]] == body["text"]

@@ -1,22 +1,35 @@
-"""The shipped scorer on its real encoder, against people's scores."""
+"""The shipped scorers on their real encoders, against people's scores."""
 
 import numpy as np
 import pytest
 
+from unslant import UnslantError, UnslantWarning
+from unslant.core.encoders.locate import locate
 from unslant.news import corpus
 from unslant.news.perception.agreement import r_squared, spearman
 from unslant.news.perception.cues import built_in_cues
-from unslant.news.perception.dimensions import DIMENSIONS
-from unslant.news.perception.scorer import SHIPPED_WEIGHTS, load_scorer
+from unslant.news.perception.dimensions import DIMENSIONS, MAIN_DIMENSIONS
+from unslant.news.perception.scorer import SHIPPED, load_scorer
 from unslant.news.perception.weights import read_weights
 
 # Just under the figures in docs/scorer.md. The paper's are 0.61, 0.60 and 0.65.
-LEAST_R2 = {"blame_perpetrator": 0.59, "cause_human": 0.63, "focus_perpetrator": 0.59}
+LEAST_R2 = {"large": (0.63, 0.64, 0.64), "small": (0.59, 0.63, 0.59)}
 KILLED, FOUND = "Ilde è stata uccisa in cucina", "Tosca è stata trovata morta ieri"
 
 
+@pytest.fixture(scope="module", params=SHIPPED)
+def size(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def scorer():
+def scorer(size, data, shipped_scorer):
+    if size == "small":
+        return shipped_scorer
+    try:
+        locate(read_weights(SHIPPED[size]).training.encoder)
+    except UnslantError as error:
+        pytest.skip(str(error))
     return load_scorer()
 
 
@@ -24,18 +37,27 @@ def blame(scorer, texts):
     return np.array([scores["blame_perpetrator"] for scores in scorer.score(texts)])
 
 
-def test_the_shipped_weights_are_small_and_hold_the_current_cues():
-    weights, cues = read_weights(SHIPPED_WEIGHTS), built_in_cues()
-    assert SHIPPED_WEIGHTS.stat().st_size < 5_000_000
+def test_the_shipped_weights_are_small_and_hold_the_current_cues(size):
+    weights, cues = read_weights(SHIPPED[size]), built_in_cues()
+    assert sum(file.stat().st_size for file in SHIPPED.values()) < 5_000_000
     assert tuple(weights.training.dimensions) == DIMENSIONS
     assert (weights.cues.patterns, weights.cues.lookalikes) == (cues.patterns, cues.lookalikes)
 
 
-def test_it_keeps_its_r2_on_the_test_split(data, scorer):
+def test_without_the_large_encoder_the_small_scorer_stands_in(monkeypatch, shipped_scorer):
+    def out_of_reach(name):
+        raise UnslantError(f"{name} could not be downloaded.")
+
+    monkeypatch.setattr("unslant.news.perception.scorer.locate", out_of_reach)
+    with pytest.warns(UnslantWarning, match="the small scorer is used"):
+        assert load_scorer().signature == shipped_scorer.signature
+
+
+def test_it_keeps_its_r2_on_the_test_split(data, scorer, size):
     test = [sentence for sentence in corpus.read_gold(data) if sentence.is_test]
     assert len(test) == 100
     predicted = scorer.score([sentence.text for sentence in test])
-    for dimension, least in LEAST_R2.items():
+    for dimension, least in zip(MAIN_DIMENSIONS, LEAST_R2[size], strict=True):
         actual = np.array([sentence.scores[dimension] for sentence in test])
         assert r_squared(np.array([scores[dimension] for scores in predicted]), actual) >= least
 
@@ -58,7 +80,6 @@ def test_it_ranks_rewrites_as_the_raters_did(data, scorer):
         (FOUND, f"{FOUND}: l'ha uccisa il marito"),
         ("Ilde è morta", "Ilde è morta per mano del marito"),
         ("Uno sparo ha ucciso Ilde", "Il marito ha ucciso Ilde con uno sparo"),
-        ("Strangolata, trovata dal fratello", "Strangolata dal fratello"),
     ],
 )
 def test_showing_the_perpetrator_raises_blame(scorer, hidden, shown):

@@ -28,9 +28,9 @@ def add_scorer(parser: ArgumentParser) -> None:
     group.add_argument(
         "--scorer",
         action="append",
-        metavar="FILE|MODEL",
-        help="a file from `unslant train scorer`; or a Hugging Face regression model, as NAME or "
-        "DIMENSION=NAME, which may be repeated (default: the built-in scorer)",
+        metavar="NAME|FILE",
+        help="large (default) or small; a file from `unslant train scorer`; or a Hugging Face regression "
+        "model, as NAME or DIMENSION=NAME, which may be repeated",
     )
     group.add_argument(
         "--encoder", metavar="MODEL", help="a folder that holds the scorer's encoder, to work offline"

@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     scorer.add_argument(
         "--encoder",
         metavar="MODEL",
-        help="a name on the Hugging Face Hub, or a folder (default: FacebookAI/xlm-roberta-base)",
+        help="a name on the Hugging Face Hub, or a folder (default: FacebookAI/xlm-roberta-large)",
     )
     scorer.add_argument(
         "--no-silver",

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Protocol
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError, unknown_choice
+from unslant.core.encoders.locate import locate
+from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.progress import Progress, silent
 from unslant.news.perception.dimensions import DIMENSIONS
 
-SHIPPED_WEIGHTS = Path(__file__).parent / "data" / "scorer.safetensors"
+SHIPPED = {name: Path(__file__).parent / "data" / f"{name}.safetensors" for name in ("large", "small")}
 
 
 class Scorer(Protocol):
@@ -31,21 +32,22 @@ def load_scorer(
     device: str | None = None,
     progress: Progress = silent,
 ) -> Scorer:
-    """The shipped scorer; or a file from `train_scorer`; or Hugging Face regression models.
+    """A shipped scorer, `large` or `small`; or a file from `train_scorer`; or Hugging Face regression models.
 
     Each model is a name or a folder, as `NAME` or `DIMENSION=NAME`. `encoder` says where a file's
     encoder is now, if not where it was at training.
     """
     given = [os.fspath(name) for name in ([names] if isinstance(names, str | os.PathLike) else names or [])]
-    files = [name for name in given if _is_file(name)]
+    given = given or [_default(progress) if encoder is None else "large"]
+    files = [name for name in given if name in SHIPPED or _is_file(name)]
     if files and len(given) > 1:
         raise UnslantError(
             f"{files[0]} is a whole scorer, and cannot be combined with others. Give it alone."
         )
-    if files or not given:
+    if files:
         from unslant.news.perception.weights import read_weights
 
-        weights = read_weights(Path(files[0]).expanduser() if files else SHIPPED_WEIGHTS)
+        weights = read_weights(SHIPPED.get(files[0]) or Path(files[0]).expanduser())
         progress(f"Loading {encoder or weights.training.encoder}")
         from unslant.news.perception.trained import TrainedScorer
 
@@ -57,6 +59,20 @@ def load_scorer(
     from unslant.news.perception.regression import RegressionScorer
 
     return RegressionScorer(models, device, progress)
+
+
+def _default(progress: Progress) -> str:
+    """The large one, unless its encoder is neither on this machine nor to be had."""
+    from unslant.news.perception.weights import read_weights
+
+    encoder = read_weights(SHIPPED["large"]).training.encoder
+    progress(f"Loading {encoder}")
+    try:
+        locate(encoder)
+    except UnslantError:
+        warn(f"{encoder} could not be downloaded, so the small scorer is used. Its scores differ a little.")
+        return "small"
+    return "large"
 
 
 def _is_file(name: str) -> bool:

@@ -17,7 +17,7 @@ from unslant.news.perception.dimensions import DIMENSIONS
 from unslant.news.perception.material import read_material
 from unslant.news.perception.weights import Training, Weights
 
-DEFAULT_ENCODER = "FacebookAI/xlm-roberta-base"
+DEFAULT_ENCODER = "FacebookAI/xlm-roberta-large"
 
 
 @dataclass(frozen=True)
