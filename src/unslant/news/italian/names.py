@@ -26,7 +26,7 @@ def proper_names(line: Line, expected: Collection[str] = ()) -> Iterator[Span]:
     words = [token.text for token in line.tokens if token.kind == "word" and token.text[0].isalpha()]
     has_case = any(word[0].islower() for word in words) and not line.text.islower()
     proper = [_is_proper(line, at, has_case, expected) for at in range(len(line))]
-    for at in reversed(range(len(line) - 1)):  # Di Stefano, Gianna del Gaudio
+    for at in reversed(range(len(line) - 1)):  # De Valli, Ilde del Borgo
         if proper[at + 1] and is_in(line.key(at), PARTICLE):
             text, follows_name = line.tokens[at].text, at > 0 and proper[at - 1]
             is_capital = has_case and text[0].isupper() and not _opens_sentence(line, at)
