@@ -211,8 +211,8 @@ def test_a_paragraph_that_lacks_its_last_stop_is_no_headline():
 
 BODY = (
     "Ilde Ferri, 54 anni, è stata uccisa ieri sera nella cucina dell'appartamento in cui viveva da sempre "
-    "con Ottavio Lenzi. I volontari hanno battuto a lungo i sentieri dell'altopiano e infine il greto del Rio "
-    "Torto. «Era sola. Aveva paura», racconta Tosca Neri, che abita al piano di sotto e ha chiamato il "
+    "con Ottavio Lenzi. I volontari hanno battuto a lungo i sentieri dell'altopiano e infine il greto del "
+    "Rio Torto. «Era sola. Aveva paura», racconta Tosca Neri, che abita al piano di sotto e ha chiamato il "
     "dott. Galli."
 )
 

@@ -131,8 +131,14 @@ def _wrap_width(groups: list[list[_Line]]) -> float | None:
         full = [(a, b) for a, b in unstopped if a.fills(longest, b)]
         # In a list of headlines a few lines may be as long as the longest; in a wrapped text most are.
         is_even = lines[-1].is_stopped and len(full) >= max(2, len(unstopped) * 0.7)
-        lengths += [a.length for a, b in full if is_even or a.is_unfinished or _goes_on_in_lower_case(a, b)]
+        lengths += [a.length for a, b in full if is_even or _is_cut(a, b)]
     return median(lengths) if lengths else None
+
+
+def _is_cut(line: _Line, following: _Line) -> bool:
+    """In mid-sentence; also inside a name, which leaves the next line one word and a full stop."""
+    is_left_over = len(following.head) > 1 and following.head[1].key == "."
+    return line.is_unfinished or is_left_over or _goes_on_in_lower_case(line, following)
 
 
 def _blocks(text: str, lines: list[_Line], wrap_width: float | None) -> Iterator[Block]:
