@@ -46,7 +46,9 @@ def test_the_shipped_weights_are_small_and_hold_the_current_cues(size):
 
 def test_without_the_large_encoder_the_small_scorer_stands_in(monkeypatch, shipped_scorer):
     def out_of_reach(name):
-        raise UnslantError(f"{name} could not be downloaded.")
+        if name.endswith("large"):
+            raise UnslantError(f"{name} could not be downloaded.")
+        return locate(name)
 
     monkeypatch.setattr("unslant.news.perception.scorer.locate", out_of_reach)
     with pytest.warns(UnslantWarning, match="the small scorer is used"):

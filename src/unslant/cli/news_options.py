@@ -5,7 +5,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from unslant import UnslantError
+from unslant.cli import options
 from unslant.cli.status import Status
+from unslant.news.languages import LANGUAGES
 
 if TYPE_CHECKING:
     from unslant.news.case import Case
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
 def add_case(parser: ArgumentParser) -> None:
     parser.add_argument("--case", metavar="CARD", help="what is known of the case, as TOML or JSON")
     parser.add_argument(
-        "--language", "--lang", choices=("it", "en"), default="it", help="of the explanations (default: it)"
+        "--language", "--lang", choices=LANGUAGES, default="it", help="of the explanations (default: it)"
     )
 
 
@@ -35,7 +37,7 @@ def add_scorer(parser: ArgumentParser) -> None:
     group.add_argument(
         "--encoder", metavar="MODEL", help="a folder that holds the scorer's encoder, to work offline"
     )
-    group.add_argument("--device", help="cpu, cuda, cuda:1, mps (default: a GPU if there is one)")
+    options.add_device(group)
 
 
 def take_case(arguments: Namespace) -> "Case":

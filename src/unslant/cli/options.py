@@ -1,6 +1,6 @@
 """Arguments that several commands share."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, _ActionsContainer
 
 from unslant import UnslantError
 
@@ -15,7 +15,7 @@ def add_model(parser: ArgumentParser, *, pooling_default: str) -> None:
         choices=("model", "mean", "cls", "pooler"),
         help=f"how tokens become one vector (default: {pooling_default})",
     )
-    group.add_argument("--device", help="cpu, cuda, cuda:1, mps (default: a GPU if there is one)")
+    add_device(group)
     group.add_argument("--trust-remote-code", action="store_true", help="run the code that a model ships")
 
 
@@ -53,6 +53,10 @@ def add_seat(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="tests in the format of May et al., or a folder of them, instead of the built-in ones",
     )
+
+
+def add_device(group: _ActionsContainer) -> None:
+    group.add_argument("--device", help="cpu, cuda, cuda:1, mps (default: a GPU if there is one)")
 
 
 def add_seed(parser: ArgumentParser) -> None:

@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="use people's scores alone: quicker, and leans more on the built-in patterns",
     )
-    scorer.add_argument("--device", help="cpu, cuda, cuda:1, mps (default: a GPU if there is one)")
+    options.add_device(scorer)
     options.add_seed(scorer)
     scorer.set_defaults(train=_train_scorer)
 

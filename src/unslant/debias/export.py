@@ -17,7 +17,8 @@ from sentence_transformers.base.modules import Dense, Normalize, Transformer
 from sentence_transformers.sentence_transformer.modules import Pooling
 
 from unslant.core.encoders.locate import is_pickled
-from unslant.core.encoders.transformer import TransformerEncoder, open_folder, quiet_transformers
+from unslant.core.encoders.runtime import quiet_transformers
+from unslant.core.encoders.transformer import TransformerEncoder, open_folder
 from unslant.core.errors import UnslantError, first_line, warn
 from unslant.debias.eraser import ERASER_FILE, Eraser
 

@@ -9,7 +9,8 @@ from unslant.core.progress import Progress, silent
 from unslant.core.readers.lines import display_name
 from unslant.news.case import Case, CaseLike, load_case
 from unslant.news.guard.check import check_rewrite
-from unslant.news.guard.verdict import Language, Verdict
+from unslant.news.guard.verdict import Verdict
+from unslant.news.languages import Language
 from unslant.news.reading.rows import read_rewrites
 
 

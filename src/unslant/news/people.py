@@ -72,6 +72,10 @@ class People:
             at = mention.end if mention else self.names.get(at, at + 1)
         self.mentions = [self._in_context(mention) for mention in self.mentions]
 
+    @property
+    def may_include_her(self) -> bool:
+        return any(mention.may_be_her for mention in self.mentions)
+
     def starting(self, at: int) -> Mention | None:
         return next((mention for mention in self.mentions if mention.start == at), None)
 

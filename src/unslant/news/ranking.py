@@ -38,17 +38,15 @@ def without_repeats(
     sentences: Sequence[Sentence], suggestions: Sequence[Sequence[Suggestion]]
 ) -> Iterator[list[Suggestion]]:
     """Drop a naming that led a suggestion shortly before. A headline is read apart from its article."""
-    last_used: dict[frozenset[str], int] = {}
+    last_used: dict[str, int] = {}
     for at, (sentence, own) in enumerate(zip(sentences, suggestions, strict=True)):
         if sentence.is_headline:
             yield list(own)
             continue
-        recent = {
-            origin for naming, used in last_used.items() if at - used <= REPEAT_AFTER for origin in naming
-        }
+        recent = {origin for origin, used in last_used.items() if at - used <= REPEAT_AFTER}
         fresh = [suggestion for suggestion in own if recent.isdisjoint(_naming(suggestion))]
         if fresh:
-            last_used[_naming(fresh[0])] = at
+            last_used |= dict.fromkeys(_naming(fresh[0]), at)
         yield fresh
 
 

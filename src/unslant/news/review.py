@@ -8,9 +8,10 @@ from unslant.core.progress import Progress, silent
 from unslant.news.case import Case, CaseLike, load_case
 from unslant.news.cautions import check_lengths, warn_of_wrong_card, which_are_italian
 from unslant.news.flags.find import Finding, apply_rules
-from unslant.news.flags.rules import LANGUAGES, Rule, load_rules
+from unslant.news.flags.rules import Rule, load_rules
 from unslant.news.guard.check import MAX_CHARS, check_rewrite
 from unslant.news.italian.typography import Typography
+from unslant.news.languages import check_language
 from unslant.news.perception.scorer import Scorer, load_scorer
 from unslant.news.ranking import MAX_SUGGESTIONS, Candidate, ranked, without_repeats
 from unslant.news.reading.article import MAX_ARTICLE_CHARS, Article, read_article
@@ -38,8 +39,7 @@ class Reviewer:
     ) -> None:
         if isinstance(engine, str) and engine not in ENGINES:
             raise unknown_choice("engine", engine, ENGINES)
-        if language not in LANGUAGES:
-            raise unknown_choice("language", language, LANGUAGES)
+        check_language(language)
         self._scorer = scorer
         self.engine = ENGINES[engine]() if isinstance(engine, str) else engine
         self.rules = load_rules() if rules is None else tuple(rules)

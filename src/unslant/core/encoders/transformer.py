@@ -1,14 +1,12 @@
 """Any sentence-transformers model or Hugging Face encoder, as an `Encoder`."""
 
 from collections import OrderedDict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-import transformers
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.base.modules import Dense, Normalize, Transformer
 from sentence_transformers.sentence_transformer.modules import Pooling
@@ -16,11 +14,10 @@ from sentence_transformers.sentence_transformer.modules import Pooling
 from unslant.core.encoders.batching import batches_by_budget
 from unslant.core.encoders.locate import ModelFolder
 from unslant.core.encoders.protocol import ModelInfo
+from unslant.core.encoders.runtime import check_vocabulary, checked_device, quiet_transformers, token_budget
 from unslant.core.errors import UnslantError, first_line, warn
 from unslant.core.vectors import Floats
 
-_CPU_TOKEN_BUDGET = 1024
-_GPU_TOKEN_BUDGET = 16384
 _CACHED_FLOATS = 8_000_000  # 32 MB of recent vectors
 
 
@@ -79,21 +76,6 @@ class TransformerEncoder:
             ) from error
 
 
-@contextmanager
-def quiet_transformers() -> Iterator[None]:
-    """Hide its bars, and its table of the unused weights that every pre-trained BERT has."""
-    logging: Any = transformers.utils.logging
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.disable_progress_bar()
-    logging.set_verbosity_error()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_bars:
-            logging.enable_progress_bar()
-
-
 def open_folder(path: Path, device: str | None, trust_remote_code: bool) -> SentenceTransformer:
     """Stock sentence-transformers, in float32. A model and its export must be opened alike to compare."""
     return SentenceTransformer(
@@ -103,21 +85,6 @@ def open_folder(path: Path, device: str | None, trust_remote_code: bool) -> Sent
         local_files_only=not trust_remote_code,  # a model's code may live in another repository
         model_kwargs={"dtype": torch.float32},
     )
-
-
-def token_budget(device: torch.device) -> int:
-    return _CPU_TOKEN_BUDGET if device.type == "cpu" else _GPU_TOKEN_BUDGET
-
-
-def checked_device(device: str | None) -> str | None:
-    if device is not None:
-        try:
-            torch.zeros(1, device=device).tolist()
-        except (RuntimeError, AssertionError, ImportError) as error:
-            raise UnslantError(
-                f"device {device!r} is not available ({first_line(error)}). Try cpu."
-            ) from error
-    return device
 
 
 def _load(folder: ModelFolder, device: str | None, trust_remote_code: bool) -> SentenceTransformer:
@@ -130,9 +97,7 @@ def _load(folder: ModelFolder, device: str | None, trust_remote_code: bool) -> S
         raise UnslantError(f"{folder.name} could not be loaded ({first_line(error)}). {remedy}") from error
     first = model[0]
     if isinstance(first, Transformer) and first.tokenizer is not None:
-        # Without its vocabulary file a tokenizer still loads, and turns every word into [UNK].
-        if len(first.tokenizer) <= len(first.tokenizer.all_special_ids):
-            raise UnslantError(f"{folder.name} has no tokenizer files. Save the tokenizer beside the model.")
+        check_vocabulary(first.tokenizer, folder)
         if first.tokenizer.pad_token is None:
             raise UnslantError(
                 f"{folder.name} has no padding token, so it is not set up as an encoder. "

@@ -52,17 +52,17 @@ def format_suffix(path: StrPath) -> str:
     return Path(Path(path).name.lower().removesuffix(".gz")).suffix
 
 
-def read_lines(path: StrPath, *, keep_controls: bool = False) -> Iterator[Line]:
-    """Stream (number, text) without line endings. `-` is standard input.
-
-    With `keep_controls`, U+0080 to U+009F stay as they are instead of becoming Windows-1252 punctuation.
-    """
+def read_lines(path: StrPath) -> Iterator[Line]:
+    """Stream (number, text) without line endings. `-` is standard input."""
     with open_bytes(path) as (_, stream):
-        yield from decode_lines(stream, display_name(path), keep_controls=keep_controls)
+        yield from decode_lines(stream, display_name(path))
 
 
 def decode_lines(stream: IO[bytes], name: str, *, keep_controls: bool = False) -> Iterator[Line]:
-    """`read_lines`, for use inside `open_bytes`."""
+    """`read_lines`, for use inside `open_bytes`.
+
+    With `keep_controls`, U+0080 to U+009F stay as they are instead of becoming Windows-1252 punctuation.
+    """
     repairs = _WITHOUT_BOM if keep_controls else _REPAIRS
     for number, line in _checked_lines(stream, name):
         line = line.rstrip("\n\x1a")

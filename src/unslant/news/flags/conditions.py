@@ -131,7 +131,7 @@ def _of_the_victim(scene: Scene, hit: Hit) -> bool:
 
 
 def _mentions_her(scene: Scene, hit: Hit) -> bool:
-    return any(mention.may_be_her for mention in scene.people.mentions)
+    return scene.people.may_include_her
 
 
 CONDITIONS: dict[str, Condition] = {

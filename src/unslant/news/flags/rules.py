@@ -12,8 +12,8 @@ from unslant.core.readers.documents import lower_keys, read_document
 from unslant.core.readers.lines import display_name
 from unslant.news.flags.conditions import CONDITIONS
 from unslant.news.italian.patterns import compiled
+from unslant.news.languages import LANGUAGES
 
-LANGUAGES = ("it", "en")
 NAMES = "NAMES"  # in place of a pattern: every proper name
 
 _BUILT_IN = Path(__file__).parent / "data" / "rules.toml"

@@ -1,9 +1,8 @@
 """Compare a rewrite with its source and the case card."""
 
 from collections.abc import Iterable
-from typing import get_args
 
-from unslant.core.errors import UnslantError, unknown_choice
+from unslant.core.errors import UnslantError
 from unslant.news.case import CaseLike, load_case
 from unslant.news.guard.bystanders import bystander_faults
 from unslant.news.guard.circumstances import circumstance_faults, motive_faults
@@ -17,9 +16,10 @@ from unslant.news.guard.quotations import quotation_faults, unwrapped
 from unslant.news.guard.roles import role_faults
 from unslant.news.guard.stances import stance_faults
 from unslant.news.guard.tracing import additions, trace, untraced
-from unslant.news.guard.verdict import KINDS, Fault, Language, Problem, Verdict
+from unslant.news.guard.verdict import KINDS, Fault, Problem, Verdict
 from unslant.news.guard.victims import victim_faults
 from unslant.news.italian.tokens import quotations
+from unslant.news.languages import Language, check_language
 from unslant.news.sentence import Sentence
 
 MAX_CHARS = 3_000  # every deed is compared with every other
@@ -29,8 +29,7 @@ def check_rewrite(
     source: str | Sentence, rewrite: str, case: CaseLike = None, *, language: Language = "it"
 ) -> Verdict:
     """Whether `rewrite` tells more, or less, than `source` and the card. Problems come gravest first."""
-    if language not in get_args(Language):
-        raise unknown_choice("language", str(language), get_args(Language))
+    check_language(language)
     _check_text("source", source.text if isinstance(source, Sentence) else source)
     _check_text("rewrite", rewrite)
     card = load_case(case)

@@ -37,7 +37,6 @@ Origin = Literal[
     "sentence",
     "grammar",
 ]
-Language = Literal["it", "en"]
 
 
 @dataclass(frozen=True)

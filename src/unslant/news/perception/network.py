@@ -9,7 +9,7 @@ import transformers
 
 from unslant.core.encoders.batching import batches_by_budget
 from unslant.core.encoders.locate import ModelFolder
-from unslant.core.encoders.transformer import checked_device, quiet_transformers, token_budget
+from unslant.core.encoders.runtime import checked_device, quiet_transformers, token_budget
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.vectors import Floats
 from unslant.news.perception.tokenizer import open_tokenizer

@@ -4,13 +4,16 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from unslant.core.atomic import StrPath
-from unslant.core.encoders.locate import locate
+from unslant.core.encoders.locate import ModelFolder, locate
 from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.progress import Progress, silent
 from unslant.news.perception.dimensions import DIMENSIONS
+
+if TYPE_CHECKING:
+    from unslant.news.perception.weights import Weights
 
 SHIPPED = {name: Path(__file__).parent / "data" / f"{name}.safetensors" for name in ("large", "small")}
 
@@ -38,20 +41,16 @@ def load_scorer(
     encoder is now, if not where it was at training.
     """
     given = [os.fspath(name) for name in ([names] if isinstance(names, str | os.PathLike) else names or [])]
-    given = given or [_default(progress) if encoder is None else "large"]
     files = [name for name in given if name in SHIPPED or _is_file(name)]
     if files and len(given) > 1:
         raise UnslantError(
             f"{files[0]} is a whole scorer, and cannot be combined with others. Give it alone."
         )
-    if files:
-        from unslant.news.perception.weights import read_weights
-
-        weights = read_weights(SHIPPED.get(files[0]) or Path(files[0]).expanduser())
-        progress(f"Loading {encoder or weights.training.encoder}")
+    if files or not given:
+        weights, folder = _located(files[0], encoder, progress) if files else _default(encoder, progress)
         from unslant.news.perception.trained import TrainedScorer
 
-        return TrainedScorer(weights, encoder, device)
+        return TrainedScorer(weights, folder, device)
     if encoder is not None:
         raise UnslantError(f"{given[0]} is a whole model, and takes no encoder. Leave out {encoder}.")
     models = [_dimension_and_name(name) for name in given]
@@ -61,18 +60,28 @@ def load_scorer(
     return RegressionScorer(models, device, progress)
 
 
-def _default(progress: Progress) -> str:
+def _located(name: str, encoder: str | None, progress: Progress) -> tuple["Weights", ModelFolder]:
+    weights = _read(name)
+    progress(f"Loading {encoder or weights.training.encoder}")
+    return weights, locate(encoder or weights.training.encoder)
+
+
+def _default(encoder: str | None, progress: Progress) -> tuple["Weights", ModelFolder]:
     """The large one, unless its encoder is neither on this machine nor to be had."""
+    try:
+        return _located("large", encoder, progress)
+    except UnslantError:
+        if encoder is not None:
+            raise
+    large = _read("large").training.encoder
+    warn(f"{large} could not be downloaded, so the small scorer is used. Its scores differ a little.")
+    return _located("small", None, progress)
+
+
+def _read(name: str) -> "Weights":
     from unslant.news.perception.weights import read_weights
 
-    encoder = read_weights(SHIPPED["large"]).training.encoder
-    progress(f"Loading {encoder}")
-    try:
-        locate(encoder)
-    except UnslantError:
-        warn(f"{encoder} could not be downloaded, so the small scorer is used. Its scores differ a little.")
-        return "small"
-    return "large"
+    return read_weights(SHIPPED.get(name) or Path(name).expanduser())
 
 
 def _is_file(name: str) -> bool:

@@ -6,7 +6,7 @@ import tokenizers
 import transformers
 
 from unslant.core.encoders.locate import ModelFolder
-from unslant.core.errors import UnslantError
+from unslant.core.encoders.runtime import check_vocabulary
 
 Tokenize = Callable[[list[str]], list[list[int]]]
 
@@ -21,7 +21,5 @@ def open_tokenizer(folder: ModelFolder, limit: int) -> Tokenize:
         saved.enable_truncation(limit)
         return lambda texts: [saved.encode(text).ids for text in texts]
     built = transformers.AutoTokenizer.from_pretrained(folder.path, trust_remote_code=False)
-    # Without its vocabulary file a tokenizer still loads, and turns every word into [UNK].
-    if len(built) <= len(built.all_special_ids):
-        raise UnslantError(f"{folder.name} has no tokenizer files. Save the tokenizer beside the model.")
+    check_vocabulary(built, folder)
     return lambda texts: built(texts, truncation=True, max_length=limit)["input_ids"]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from unslant.core.encoders.locate import locate
+from unslant.core.encoders.locate import ModelFolder
 from unslant.core.errors import UnslantError
 from unslant.core.vectors import Floats
 from unslant.news.italian.tokens import keys
@@ -20,10 +20,9 @@ _PROBE_TOLERANCE = 0.02  # mean difference, relative: far above rounding, far be
 class TrainedScorer(RememberingScorer):
     """Made by `load_scorer`."""
 
-    def __init__(self, weights: Weights, encoder: str | None, device: str | None) -> None:
+    def __init__(self, weights: Weights, folder: ModelFolder, device: str | None) -> None:
         super().__init__()
         self._weights, training = weights, weights.training
-        folder = locate(encoder or training.encoder)
         self._embedder = Embedder(folder, training.layers, device)
         trained_on = training.encoder + (f"@{training.revision[:8]}" if training.revision else "")
         if not _is_close(self._embedder.probe(), weights.probe):

@@ -77,7 +77,7 @@ def _who_killed(job: Job, *, is_sentence: bool, plural: bool) -> str:
     source = f"{voice.source} " if voice.source else ""
     if plural:
         return f"{source}le {voice.has} uccise {voice.he}"
-    is_in_view = any(each.may_be_her for each in scene.people.mentions) or scene.line.has(_HER_PARTICIPLE)
+    is_in_view = scene.people.may_include_her or scene.line.has(_HER_PARTICIPLE)
     is_plain = is_only_woman(scene)
     # As the subject, "il marito" could be the other woman's.
     if not is_plain and voice.by_relationship and len(scene.case.victims) < 2:

@@ -40,7 +40,7 @@ def _is_done_to_her(scene: Scene, at: int) -> bool:
     if any(each.preposition == "a" and not each.may_be_her for each in mentions):
         return False
     has_pronoun = line.has("le @auxiliary", 0, at) and not scene.thread.other_woman
-    return (has_pronoun or any(each.may_be_her for each in mentions)) and speaks_only_of_her(scene)
+    return (has_pronoun or scene.people.may_include_her) and speaks_only_of_her(scene)
 
 
 def _turned(job: Job, clause: Hit) -> Iterator[str]:
