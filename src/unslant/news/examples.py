@@ -13,12 +13,13 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
+from unslant.core.readers.columns import find_column
 from unslant.core.readers.lines import display_name
+from unslant.core.readers.records import Record
 from unslant.news.case import Case
 from unslant.news.guard.check import MAX_CHARS
-from unslant.news.reading.columns import CARD_KEYS, CASE, REWRITE, SOURCE, TEXT, find_column
+from unslant.news.reading.columns import CARD_KEYS, CASE, REWRITE, SOURCE, TEXT
 from unslant.news.reading.rows import card_of, read_records, required_text
-from unslant.news.reading.tables import Record
 
 CASE_ID = ("case_id", "event", "event_id", "event:id", "id caso")
 BLAME = ("blame", "colpa", "label", "etichetta")

@@ -9,6 +9,8 @@ import numpy as np
 from unslant.core.errors import UnslantError
 from unslant.core.vectors import Floats, unit
 
+Text = str | tuple[str, str]  # a transformer reads a pair as one input
+
 
 @dataclass(frozen=True)
 class ModelInfo:

@@ -13,10 +13,11 @@ import torch
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.base.modules import Dense, Normalize, Transformer
 from sentence_transformers.sentence_transformer.modules import Pooling
+from sentence_transformers.util import batch_to_device
 
 from unslant.core.encoders.batching import batches_by_budget
 from unslant.core.encoders.locate import ModelFolder
-from unslant.core.encoders.protocol import ModelInfo
+from unslant.core.encoders.protocol import ModelInfo, Text
 from unslant.core.encoders.runtime import check_vocabulary, checked_device, quiet_transformers, token_budget
 from unslant.core.errors import UnslantError, first_line, warn
 from unslant.core.vectors import Floats
@@ -79,10 +80,10 @@ class TransformerEncoder:
         documents = (prompts.get(name) for name in ("document", "passage", "corpus"))
         return prompts.get("query") or "", next(filter(None, documents), "")
 
-    def token_counts(self, texts: list[str]) -> list[int]:
+    def token_counts(self, texts: Sequence[Text]) -> list[int]:
         first = self.model[0]
         if texts and isinstance(first, Transformer) and first.tokenizer is not None:
-            return [len(ids) for ids in first.tokenizer(texts, truncation=True)["input_ids"]]
+            return [len(ids) for ids in first.tokenizer(list(texts), truncation=True)["input_ids"]]
         return [len(text) // 4 + 2 for text in texts]
 
     def _forward(self, texts: list[str]) -> Floats:
@@ -93,6 +94,14 @@ class TransformerEncoder:
                 f"{self.folder.name} failed to encode text ({first_line(error)}). Check that it is a text "
                 "encoder, and try --device cpu if the GPU's memory ran out."
             ) from error
+
+
+def vectors_with_gradients(model: SentenceTransformer, texts: Sequence[Text], width: int) -> torch.Tensor:
+    """One batch, as `encode` would give it."""
+    batch: Any = list(texts)
+    features = model.preprocess(batch, model.prompts.get(model.default_prompt_name or ""))
+    vectors: torch.Tensor = model(batch_to_device(features, model.device))["sentence_embedding"]
+    return vectors[:, :width]
 
 
 def open_folder(path: Path, device: str | None, trust_remote_code: bool) -> SentenceTransformer:

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError, first_line, warn
+from unslant.core.resuming import hidden_beside, read_checkpoint
 from unslant.core.savefile import Arrays, SaveFormat
 
 _FORMAT = SaveFormat("tuning", version=1, remedy="Tuning starts again.")
@@ -19,9 +19,7 @@ class Stage:
 
 
 def checkpoint_for(out: StrPath) -> Path:
-    """Hidden, beside the folder that the run will write."""
-    folder = Path(out).expanduser().resolve()
-    return folder.with_name(f".{folder.name}.unslant-tuning")
+    return hidden_beside(out, "tuning")
 
 
 def save_checkpoint(file: Path, stage: Stage, state: Arrays) -> None:
@@ -30,15 +28,5 @@ def save_checkpoint(file: Path, stage: Stage, state: Arrays) -> None:
 
 def load_checkpoint(file: Path, run: str) -> tuple[Stage, Arrays] | None:
     """None if there is none to go on from."""
-    if not file.exists():
-        return None
-    try:
-        state, record = _FORMAT.read(file)
-        stage = Stage(**record)
-    except (UnslantError, TypeError) as error:
-        warn(f"{first_line(error)}.")
-        return None
-    if stage.run != run:
-        warn(f"{file} is of a run with another model, corpus or options. {_FORMAT.remedy}")
-        return None
-    return stage, state
+    saved = read_checkpoint(_FORMAT, file, run)
+    return saved and (Stage(**saved[1]), saved[0])

@@ -1,6 +1,5 @@
 """Encoder + texts -> a tuned encoder."""
 
-import hashlib
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
@@ -13,6 +12,7 @@ from unslant.core.encoders.protocol import Encoder, ModelInfo, unit_vectors
 from unslant.core.errors import UnslantError, first_line, warn
 from unslant.core.progress import Progress, silent
 from unslant.core.readers.texts import Paths, as_paths
+from unslant.core.resuming import fingerprint
 from unslant.core.vectors import Floats
 from unslant.debias.attributes import described
 from unslant.debias.counterfactual.corpus import corpus_names
@@ -159,7 +159,7 @@ class Tuning:
     def _fingerprint(self, encoder: "TransformerEncoder") -> str:
         info, options = encoder.info, self._options
         run = (info.weights, info.pooling, options.seed, options.topic_share, self._max_steps, self.materials)
-        return hashlib.sha256(repr(run).encode()).hexdigest()[:16]
+        return fingerprint(*run)
 
 
 def can_tune(encoder: Encoder) -> TypeGuard["TransformerEncoder"]:

@@ -5,14 +5,12 @@ from copy import deepcopy
 from typing import Any
 
 import torch
-from sentence_transformers.util import batch_to_device
 
 from unslant.core.encoders.batching import batches_by_budget
 from unslant.core.encoders.runtime import token_budget
-from unslant.core.encoders.transformer import TransformerEncoder
+from unslant.core.encoders.transformer import TransformerEncoder, vectors_with_gradients
 from unslant.core.savefile import Arrays
-
-_MOMENTS = ("exp_avg", "exp_avg_sq")
+from unslant.debias.training_state import restore_training, training_state
 
 
 class Student:
@@ -36,13 +34,11 @@ class Student:
     def vectors(self, texts: Sequence[str]) -> torch.Tensor:
         """As `encode` would give them, but with gradients."""
         model, order, parts = self.model, [], []
-        prompt = model.prompts.get(model.default_prompt_name or "")
         # A batch's texts differ much in length, so smaller parts waste less on padding.
         for part in batches_by_budget(
             self._teacher.token_counts(list(texts)), token_budget(model.device) // 3
         ):
-            features = batch_to_device(model.preprocess([texts[at] for at in part], prompt), model.device)
-            parts.append(model(features)["sentence_embedding"][:, : self._teacher.info.width])
+            parts.append(vectors_with_gradients(model, [texts[at] for at in part], self._teacher.info.width))
             order += part
         return torch.cat(parts)[torch.tensor(order).argsort()]
 
@@ -54,23 +50,10 @@ class Student:
         self._optimizer.step()
 
     def state(self) -> Arrays:
-        tensors = {f"weight.{name}": weight.detach() for name, weight in self._weights.items()}
-        for name, weight in self._weights.items():
-            moments = self._optimizer.state.get(weight, {})
-            tensors |= {f"{key}.{name}": moments[key] for key in _MOMENTS if key in moments}
-        return {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
+        return training_state(self._weights, self._optimizer)
 
     def restore(self, state: Arrays, step: int) -> None:
-        with torch.no_grad():
-            for name, weight in self._weights.items():
-                weight.copy_(weight.new_tensor(state[f"weight.{name}"]))
-        moments = {
-            at: {key: torch.tensor(state[f"{key}.{name}"]) for key in _MOMENTS}
-            | {"step": torch.tensor(float(step))}
-            for at, name in enumerate(self._weights)
-            if f"{_MOMENTS[0]}.{name}" in state
-        }
-        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
+        restore_training(self._weights, self._optimizer, state, step)
 
     def finished(self) -> TransformerEncoder:
         self.model.zero_grad()

@@ -1,10 +1,11 @@
 """The names that people give to columns, and how to tell a table from text when its name does not."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import fields
 from typing import Literal
 
+from unslant.core.readers.columns import find_column, is_name
 from unslant.core.readers.documents import is_json
 from unslant.core.readers.texts import TEXT_COLUMNS
 from unslant.news.case import Case
@@ -20,13 +21,6 @@ CASE = ("case", "caso")
 CARD_KEYS = tuple(field.name for field in fields(Case))
 
 _JSON_START = re.compile(r"""\[?\s*\{\s*(?:"[^"]*"\s*:|$)|\[\s*(?:"[^"]*"\s*,\s*)?$""")
-_MAX_NAME_WORDS = 4
-
-
-def find_column(names: Iterable[object], wanted: Sequence[str]) -> int | None:
-    """Where the most wanted name stands, whatever its case and spacing."""
-    folded = [_fold(str(name)) for name in names]
-    return next((folded.index(name) for name in map(_fold, wanted) if name in folded), None)
 
 
 def table_format(
@@ -48,12 +42,3 @@ def table_format(
             if is_header and find_column(names, wanted) is not None and len(lines) > at + 1:
                 return "delimited"
     return "delimited" if column and lines and find_column(lines[:1], wanted) is not None else None
-
-
-def is_name(cell: object) -> bool:
-    """Whether a cell could be the name of a column."""
-    return isinstance(cell, str) and len(cell.split()) <= _MAX_NAME_WORDS and not cell.endswith((".", "!"))
-
-
-def _fold(name: str) -> str:
-    return " ".join(name.lower().replace("_", " ").replace("-", " ").split())

@@ -9,14 +9,15 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
+from unslant.core.readers.columns import find_column
 from unslant.core.readers.documents import is_json, parse_json
 from unslant.core.readers.lines import Line, decode_lines, display_name, format_suffix, open_bytes
 from unslant.core.readers.office import office_kind, whole_bytes
+from unslant.core.readers.records import Record, Table, delimited_table, json_table, sheet_tables
 from unslant.news.reading.article import Article, parse_article
-from unslant.news.reading.columns import CARD_KEYS, CASE, REWRITE, SOURCE, TEXT, find_column, table_format
+from unslant.news.reading.columns import CARD_KEYS, CASE, REWRITE, SOURCE, TEXT, table_format
 from unslant.news.reading.formats import detect_format, empty_file, is_table, refuse_folder
 from unslant.news.reading.split import split_article
-from unslant.news.reading.tables import Record, Table, delimited_table, json_table, sheet_tables
 
 _HEAD_LINES = 20
 

@@ -8,11 +8,11 @@ from itertools import chain, islice
 from typing import Any
 
 from unslant.core.errors import UnslantError, warn
+from unslant.core.readers.columns import find_column, is_name
 from unslant.core.readers.documents import json_values
 from unslant.core.readers.lines import Line
 from unslant.core.readers.sheets import read_sheets
 from unslant.core.readers.tables import SAMPLE_LINES, read_rows
-from unslant.news.reading.columns import find_column, is_name
 
 Cells = tuple[int, Sequence[Any]]
 

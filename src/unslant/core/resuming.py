@@ -1,0 +1,34 @@
+"""Where unfinished work is kept, and whether it belongs to the run that finds it."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from unslant.core.atomic import StrPath
+from unslant.core.errors import UnslantError, first_line, warn
+from unslant.core.savefile import Arrays, SaveFormat
+
+
+def hidden_beside(out: StrPath, purpose: str) -> Path:
+    """Outside the output, which appears whole or not at all."""
+    folder = Path(out).expanduser().resolve()
+    return folder.with_name(f".{folder.name}.unslant-{purpose}")
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def read_checkpoint(form: SaveFormat, file: Path, run: str) -> tuple[Arrays, dict[str, Any]] | None:
+    """None if there is none to go on from. A checkpoint records its run's fingerprint as `run`."""
+    if not file.exists():
+        return None
+    try:
+        state, record = form.read(file)
+    except UnslantError as error:
+        warn(f"{first_line(error)}.")
+        return None
+    if record.get("run") != run:
+        warn(f"{file} is of a run with another model, corpus or options. {form.remedy}")
+        return None
+    return state, record

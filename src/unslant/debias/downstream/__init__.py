@@ -1,0 +1,1 @@
+"""A classifier on top of an encoder, with the projection just before its last layer."""

@@ -1,0 +1,184 @@
+"""GLUE's files, or a user's table -> sentences or pairs, and their labels."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from unslant.core.atomic import StrPath
+from unslant.core.encoders.protocol import Text
+from unslant.core.errors import UnslantError, warn
+from unslant.core.readers.columns import find_column
+from unslant.core.readers.documents import is_json
+from unslant.core.readers.lines import Line, decode_lines, display_name, format_suffix, open_bytes
+from unslant.core.readers.office import is_office, office_kind, refuse_other_formats, whole_bytes
+from unslant.core.readers.records import Record, Table, delimited_table, json_table, sheet_tables
+from unslant.core.readers.texts import TEXT_COLUMNS
+
+MAX_ROWS = 200_000
+_LABELS = ("label", "labels", "gold label", "class", "category", "target", "sentiment", "is duplicate")
+_TEXTS = (*TEXT_COLUMNS, "review", "comment", "message")
+_PAIRS = (
+    *(("sentence1", "sentence2"), ("sentence 1", "sentence 2"), ("text1", "text2"), ("text a", "text b")),
+    *(("question", "sentence"), ("question1", "question2"), ("premise", "hypothesis")),
+    *(("question", "answer"), ("query", "document"), ("text", "text pair"), ("#1 string", "#2 string")),
+)
+_COLA_HEADER = "source\tlabel\tmark\tsentence"
+_HEAD_LINES = 20
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Those that the user named. The others are found by their usual names."""
+
+    texts: tuple[str, ...] = ()
+    label: str | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.texts) > 2:
+            raise UnslantError("a classifier reads one sentence or a pair. Give --text at most twice.")
+
+
+@dataclass(frozen=True)
+class Examples:
+    name: str
+    texts: tuple[Text, ...]
+    labels: tuple[str, ...]  # none, if they were not asked for
+    is_cola: bool = False
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @property
+    def are_pairs(self) -> bool:
+        return not isinstance(self.texts[0], str)
+
+    def rows(self, indices: Sequence[int]) -> "Examples":
+        texts, labels = (tuple(column[at] for at in indices) for column in (self.texts, self.labels))
+        return replace(self, texts=texts, labels=labels)
+
+    def sample(self, size: int | None, seed: int) -> "Examples":
+        """At random, in the file's order. A smaller sample is part of a larger one."""
+        if size is None or size >= len(self):
+            return self
+        return self.rows(sorted(np.random.default_rng(seed).permutation(len(self))[:size].tolist()))
+
+
+def parts_of(text: Text) -> tuple[str, ...]:
+    return (text,) if isinstance(text, str) else text
+
+
+def read_examples(path: StrPath, columns: Columns | None = None, *, labelled: bool = True) -> Examples:
+    """Without `labelled`, a plain text file will do: a sentence a line."""
+    name, columns = display_name(path), columns or Columns()
+    wanted = (*columns.texts, *filter(None, [columns.label]), *_TEXTS, *chain(*_PAIRS), *_LABELS)
+    texts: list[Text] = []
+    labels: list[str] = []
+    with _tables(path, name, wanted, labelled) as (tables, is_cola):
+        for table in filter(lambda table: table.sample, tables):
+            label_key = _label_column(table, name, columns) if labelled else None
+            keys = _text_columns(table, name, columns, label_key)
+            for record in _complete(table, [*keys, *filter(None, [label_key])], name):
+                if len(texts) == MAX_ROWS:
+                    raise UnslantError(f"{name} is past the limit of {MAX_ROWS:,} rows. Give a part of it.")
+                first, *second = (_cell(record, key, name) for key in keys)
+                texts.append((first, second[0]) if second else first)
+                labels += [_cell(record, label_key, name)] if label_key else []
+    if not texts:
+        what = "a text and a label" if labelled else "text"
+        raise UnslantError(f"{name} has no row with {what}. Check that it was saved.")
+    if len({type(text) for text in texts}) > 1:
+        raise UnslantError(f"{name} has sheets of pairs and sheets of single sentences. Keep one kind.")
+    return Examples(name, tuple(texts), tuple(labels), is_cola)
+
+
+@contextmanager
+def _tables(
+    path: StrPath, name: str, wanted: Sequence[str], labelled: bool
+) -> Iterator[tuple[list[Table], bool]]:
+    with open_bytes(path) as (head, stream):
+        refuse_other_formats(head, name)
+        if is_office(head):
+            data = whole_bytes(stream, name)
+            if office_kind(data, name) != "xlsx":
+                raise UnslantError(f"{name} is a Word document. Give CSV, TSV, xlsx or JSON Lines.")
+            yield sheet_tables(data, name, wanted), False
+            return
+        lines = (line for line in decode_lines(stream, name) if line[1].strip())
+        top = list(islice(lines, _HEAD_LINES))
+        lines, suffix = chain(top, lines), format_suffix(path)
+        if is_cola := bool(top) and all(map(_is_cola_row, top)):
+            lines = chain([(0, _COLA_HEADER)], lines)
+        is_tsv = suffix in (".tsv", ".tab") or (bool(top) and all("\t" in text for _, text in top))
+        if suffix in (".json", ".jsonl", ".ndjson") or (top and top[0][1][0] == "{" and is_json(top[0][1])):
+            yield [json_table(lines, name, wanted)], False
+        elif labelled or is_tsv or suffix == ".csv":
+            yield [delimited_table(lines, name, wanted, is_tsv=is_tsv)], is_cola
+        else:
+            records = (Record(f"line {number}", {"text": text}) for number, text in lines)
+            yield [Table(list(islice(records, 1)), records, ["text"])], False
+
+
+def _is_cola_row(line: Line) -> bool:
+    """CoLA has no header: a source, the label, the linguist's own mark, and the sentence."""
+    cells = line[1].split("\t")
+    return len(cells) == 4 and cells[1] in ("0", "1") and not cells[2].strip("*? ")
+
+
+def _column(table: Table, names: Sequence[str]) -> str | None:
+    at = find_column(table.columns, names)
+    return None if at is None else table.columns[at]
+
+
+def _given(table: Table, column: str, name: str, flag: str) -> str:
+    if (found := _column(table, (column, f"column {column}"))) is None:
+        raise _unclear(table, f"{name} has no column {column!r}", flag)
+    return found
+
+
+def _label_column(table: Table, name: str, columns: Columns) -> str:
+    if columns.label is not None:
+        return _given(table, columns.label, name, "--label")
+    others = [column for column in table.columns if column not in table.prose_columns()]
+    if found := _column(table, _LABELS) or (len(table.columns) == 2 and len(others) == 1 and others[0]):
+        return found
+    raise _unclear(table, f"{name} does not say which column holds the labels", "--label")
+
+
+def _text_columns(table: Table, name: str, columns: Columns, label: str | None) -> list[str]:
+    if columns.texts:
+        return [_given(table, column, name, "--text") for column in columns.texts]
+    for usual in (*([(first,), (second,)] for first, second in _PAIRS), [_TEXTS]):
+        found = [column for names in usual if (column := _column(table, names))]
+        if len(found) == len(usual):
+            return found
+    others = [column for column in table.columns if column != label]
+    prose = others if len(others) == 1 else [column for column in table.prose_columns() if column != label]
+    if len(prose) != 1:
+        raise _unclear(table, f"{name} does not say which column holds the text", "--text, twice for pairs")
+    return prose
+
+
+def _unclear(table: Table, problem: str, flag: str) -> UnslantError:
+    return UnslantError(f"{problem}. Its columns are: {', '.join(table.columns)[:300]}. Name it with {flag}.")
+
+
+def _complete(table: Table, keys: list[str], name: str) -> Iterator[Record]:
+    skipped = []
+    for record in table:
+        if all(_cell(record, key, name) for key in keys):
+            yield record
+        else:
+            skipped.append(record.place)
+    if skipped:
+        warn(f"{name}: skipped {len(skipped)} row(s) with an empty text or label, the first at {skipped[0]}.")
+
+
+def _cell(record: Record, key: str, name: str) -> str:
+    value: Any = record.values.get(key)
+    if isinstance(value, list | dict):
+        raise UnslantError(f"{name}, {record.place}: {key!r} holds several values. Give one in each row.")
+    return "" if value is None else str(value).strip()
