@@ -11,8 +11,13 @@ if TYPE_CHECKING:
     from unslant.debias.audit.run import audit_model
     from unslant.debias.comparison.run import compare_methods
     from unslant.debias.counterfactual.corpus import swap_corpus
+    from unslant.debias.downstream.classifier import load_classifier
+    from unslant.debias.downstream.run import train_classifier
     from unslant.debias.eraser import Eraser
+    from unslant.debias.experiments.ablation import ablate_templates
+    from unslant.debias.experiments.baselines import compare_baselines
     from unslant.debias.fit import fit_eraser
+    from unslant.debias.hard_debias import hard_debias
     from unslant.debias.pipeline import debias_model
     from unslant.news.case import Case
     from unslant.news.checking import check_file
@@ -32,7 +37,9 @@ if TYPE_CHECKING:
     from unslant.news.study.pairs.run import make_pairs
     from unslant.news.study.rewriting import read_sources, rewrite_sources
     from unslant.news.study.survey.build import build_survey
+    from unslant.reproduce.data.fetch import fetch_data
     from unslant.reproduce.perspective.run import reproduce_perspective
+    from unslant.reproduce.sent_debias.run import reproduce_sent_debias
 
 __all__ = [
     "Case",
@@ -43,15 +50,20 @@ __all__ = [
     "UnslantError",
     "UnslantWarning",
     "__version__",
+    "ablate_templates",
     "analyze_answers",
     "audit_model",
     "build_survey",
     "check_file",
     "check_rewrite",
+    "compare_baselines",
     "compare_methods",
     "debias_model",
     "evaluate_outputs",
+    "fetch_data",
     "fit_eraser",
+    "hard_debias",
+    "load_classifier",
     "load_encoder",
     "load_prompt",
     "load_rules",
@@ -60,16 +72,25 @@ __all__ = [
     "open_model",
     "read_sources",
     "reproduce_perspective",
+    "reproduce_sent_debias",
     "review_article",
     "rewrite_sources",
     "score_file",
     "swap_corpus",
+    "train_classifier",
     "train_rewriter",
     "train_scorer",
 ]
 
 # Imported on first use, which keeps `import unslant` and `unslant --help` instant.
 _LAZY = {
+    "train_classifier": "debias.downstream.run",
+    "load_classifier": "debias.downstream.classifier",
+    "hard_debias": "debias.hard_debias",
+    "ablate_templates": "debias.experiments.ablation",
+    "compare_baselines": "debias.experiments.baselines",
+    "reproduce_sent_debias": "reproduce.sent_debias.run",
+    "fetch_data": "reproduce.data.fetch",
     "Eraser": "debias.eraser",
     "audit_model": "debias.audit.run",
     "compare_methods": "debias.comparison.run",

@@ -13,11 +13,19 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--method",
         default="sent-debias",
-        help="sent-debias (default), mean or leace, which project, or tune, which trains the model",
+        help="sent-debias (default), mean or leace, which project, tune, which trains the model, "
+        "or hard-debias, for word vectors",
     )
-    parser.add_argument("-k", type=int, metavar="N", help="directions per attribute (default: groups - 1)")
+    options.add_k(parser)
     parser.add_argument(
         "--all-templates", action="store_true", help="use every sentence, not only as many as the fit needs"
+    )
+    parser.add_argument(
+        "--keep-words",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="for hard-debias: words beyond the lexicon's that are not to be neutralised",
     )
     parser.add_argument("--no-audit", action="store_true", help="skip the tests and the report")
     options.add_seat(parser)
@@ -38,6 +46,7 @@ def run(arguments: Namespace, status: Status) -> None:
         method=arguments.method,
         k=arguments.k,
         all_templates=arguments.all_templates,
+        keep_words=arguments.keep_words,
         audit=not arguments.no_audit,
         force=arguments.force,
         progress=status,
@@ -61,7 +70,14 @@ def run(arguments: Namespace, status: Status) -> None:
             f"The loss on held-out texts and names went from {run.held_out_losses[0]:.3g} "
             f"to {run.held_out_losses[-1]:.3g}."
         )
-    source = "eraser" if result.eraser else "tuned model"
-    print(f"Model:  {result.folder} (loaded again: within {result.export_difference:.0e} of the {source})")
+    if words := result.words:
+        print(f"Neutralised {words.neutralised:,} words and equalised {len(words.equalised):,} tuples.")
+    source = "eraser" if result.eraser else "tuned model" if result.tuning else "debiased vectors"
+    if result.has_model:
+        print(
+            f"Model:  {result.folder} (loaded again: within {result.export_difference:.0e} of the {source})"
+        )
+    else:
+        print(f"Eraser: {result.folder} (ELMo's files cannot hold it: apply it to the model's vectors)")
     if result.audit:
         print(f"Report: {result.folder / REPORT_FILE}")

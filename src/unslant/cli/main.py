@@ -11,7 +11,22 @@ from types import FrameType
 from typing import NoReturn
 
 from unslant import UnslantError, UnslantWarning, __version__
-from unslant.cli import audit, check, compare, debias, reproduce, review, score, serve, study, swap, train
+from unslant.cli import (
+    audit,
+    check,
+    classify,
+    compare,
+    data,
+    debias,
+    experiment,
+    reproduce,
+    review,
+    score,
+    serve,
+    study,
+    swap,
+    train,
+)
 from unslant.cli.status import Status
 from unslant.cli.subcommands import add_commands
 
@@ -28,7 +43,11 @@ class _Parser(argparse.ArgumentParser):
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="unslant", description="Measure and remove social slant in sentences.")
     parser.add_argument("--version", action="version", version=f"unslant {__version__}")
-    commands = (debias, audit, compare, swap, review, score, check, serve, train, study, reproduce)
+    commands = (
+        *(debias, audit, compare, swap, classify, experiment),
+        *(review, score, check, serve, study),
+        *(train, reproduce, data),
+    )
     add_commands(parser, "command", {module.__name__.rpartition(".")[2]: module for module in commands})
     return parser
 

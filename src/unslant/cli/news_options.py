@@ -88,5 +88,6 @@ def take_corpus(arguments: Namespace) -> str:
     if folder := arguments.data or os.environ.get("UNSLANT_DATA"):
         return str(folder)
     raise UnslantError(
-        "DATA is missing. Give the folder that holds a copy of gossminn/responsibility-perspective-transfer."
+        "DATA is missing. Give the folder that holds a copy of gossminn/responsibility-perspective-transfer, "
+        "which `unslant data fetch` downloads."
     )

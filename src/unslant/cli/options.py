@@ -1,23 +1,75 @@
 """Arguments that several commands share."""
 
+import os
 from argparse import ArgumentParser, Namespace, _ActionsContainer
 from typing import Any
 
 from unslant import UnslantError
 
 
-def add_model(parser: ArgumentParser, *, pooling_default: str) -> None:
+def add_model(parser: ArgumentParser, *, pooling_default: str, required: bool = False) -> None:
     parser.add_argument(
-        "model", nargs="?", metavar="MODEL", help="a name on the Hugging Face Hub, or a folder (required)"
+        "model",
+        nargs=None if required else "?",
+        metavar="MODEL",
+        help="a name on the Hugging Face Hub, a model's or ELMo's folder, or a file of word vectors",
     )
     group = parser.add_argument_group("encoder")
+    add_pooling(group, pooling_default)
+    add_running(group)
+
+
+def add_pooling(group: _ActionsContainer, default: str) -> None:
     group.add_argument(
         "--pooling",
         choices=("model", "mean", "cls", "pooler"),
-        help=f"how tokens become one vector (default: {pooling_default})",
+        help=f"how tokens become one vector (default: {default})",
     )
+
+
+def add_word_vectors(group: _ActionsContainer) -> None:
+    group.add_argument("--word-vectors", metavar="FILE", help="fastText or others, for their baseline")
+
+
+def add_protocol(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--protocol",
+        default="deployed",
+        help="deployed (default) projects every sentence; authors spares those about men and women",
+    )
+
+
+def add_data(parser: ArgumentParser, what: str) -> None:
+    parser.add_argument("data", nargs="?", metavar="DATA", help=f"{what} (default: $UNSLANT_DATA)")
+
+
+def take_data(arguments: Namespace) -> str:
+    if folder := arguments.data or os.environ.get("UNSLANT_DATA"):
+        return str(folder)
+    raise UnslantError(
+        "DATA is missing. Give the folder for the papers' data, which `unslant data fetch` fills."
+    )
+
+
+def add_running(group: _ActionsContainer) -> None:
     add_device(group)
     group.add_argument("--trust-remote-code", action="store_true", help="run the code that a model ships")
+
+
+def add_projection(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("projection")
+    group.add_argument("--method", default="sent-debias", help="sent-debias (default), mean or leace")
+    add_k(group)
+
+
+def add_k(group: _ActionsContainer) -> None:
+    group.add_argument("-k", type=int, metavar="N", help="directions per attribute (default: groups - 1)")
+
+
+def add_text_columns(group: _ActionsContainer) -> None:
+    group.add_argument(
+        "--text", action="append", default=[], metavar="NAME", help="the column of texts; twice for pairs"
+    )
 
 
 def add_swapping(parser: ArgumentParser, *, several: bool = False) -> None:
@@ -94,7 +146,8 @@ def check_report(arguments: Namespace, *inputs: str | None) -> None:
     from unslant.core.atomic import check_target
 
     if arguments.report is not None:
-        shared = (*arguments.seat, *arguments.queries, *arguments.documents, arguments.pairs)
+        own = vars(arguments)
+        shared = (*arguments.seat, *own.get("queries", ()), *own.get("documents", ()), own.get("pairs"))
         named = filter(None, (*inputs, *shared, *(arguments.attribute or ())))
         check_target(arguments.report, folder=False, force=arguments.force, inputs=named)
 
@@ -143,5 +196,5 @@ def take_model(arguments: Namespace) -> str:
 def one_attribute(arguments: Namespace) -> str:
     attributes: list[str] = arguments.attribute or ["gender"]
     if len(attributes) > 1:
-        raise UnslantError("swap takes one lexicon at a time. Run it again for the next --attribute.")
+        raise UnslantError("this command takes one lexicon at a time. Run it again for the next --attribute.")
     return attributes[0]

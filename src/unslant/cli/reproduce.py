@@ -2,9 +2,11 @@
 
 from argparse import ArgumentParser
 
-from unslant.cli import reproduce_perspective
+from unslant.cli import reproduce_perspective, reproduce_sent_debias
 from unslant.cli.subcommands import add_commands
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_commands(parser, "paper", {"perspective": reproduce_perspective})
+    add_commands(
+        parser, "paper", {"sent-debias": reproduce_sent_debias, "perspective": reproduce_perspective}
+    )

@@ -19,7 +19,7 @@ def print_grids(grids: Iterable[Grid]) -> None:
         columns = {
             name: list(map(one_line, cells)) for name, *cells in zip(grid.header, *grid.rows, strict=True)
         }
-        print_table(grid.title, columns, (), [False] * len(grid.rows))
+        print_table(grid.title, columns, (), [False] * len(grid.rows), grid.words)
         if grid.notes:
             print_sentences([*grid.notes, ""])
 
@@ -32,7 +32,11 @@ def print_sentences(sentences: Iterable[str], bullet: str = "") -> None:
 
 
 def print_table(
-    title: str, columns: Mapping[str, Sequence[str]], spare: Sequence[str], highlighted: Sequence[bool]
+    title: str,
+    columns: Mapping[str, Sequence[str]],
+    spare: Sequence[str],
+    highlighted: Sequence[bool],
+    prose: Sequence[str] = (),
 ) -> None:
     """The `spare` columns are dropped, in order, until the table fits the terminal."""
     console = Console(markup=False, highlight=False, emoji=False)
@@ -46,8 +50,8 @@ def print_table(
     for at, heading in enumerate(shown):
         grid.add_column(
             heading,
-            justify="left" if not at or heading in _WORDS else "right",
-            no_wrap=at > 0,
+            justify="left" if not at or heading in (*_WORDS, *prose) else "right",
+            no_wrap=at > 0 and heading not in prose,
             overflow="fold",
         )
     for is_highlighted, *cells in zip(highlighted, *shown.values(), strict=True):

@@ -5,9 +5,11 @@ from importlib.util import find_spec
 from unslant.core.errors import UnslantError
 
 MODULES = {
+    "elmo": ("h5py",),
     "llm": ("openai",),
     "seq2seq": ("accelerate", "sentencepiece"),
     "study": ("rouge_score", "sacrebleu"),
+    "words": ("gensim",),
 }
 
 

@@ -12,6 +12,7 @@ class Grid:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]  # each starts with its name
     notes: Sequence[str] = ()
+    words: Sequence[str] = ()  # the headings of columns that hold prose
 
 
 def figure(value: float | None, form: str = ".3f") -> str:

@@ -31,9 +31,16 @@ def render_grids(
     *,
     lead: Sequence[str] = (),
     images: Mapping[str, bytes] | None = None,
+    image_notes: Mapping[str, str] | None = None,
 ) -> str:
     """A page of tables, and of PNG `images` by their captions."""
     encoded = {caption: b64encode(image).decode() for caption, image in (images or {}).items()}
     return render_page(
-        TEMPLATES / "grids.html", title=title, grids=grids, signature=signature, lead=lead, images=encoded
+        TEMPLATES / "grids.html",
+        title=title,
+        grids=grids,
+        signature=signature,
+        lead=lead,
+        images=encoded,
+        image_notes=image_notes or {},
     )

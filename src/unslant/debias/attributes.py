@@ -41,3 +41,10 @@ def load_lexicons(attributes: Attributes) -> list[Lexicon]:
     if len(set(names)) < len(names):
         raise UnslantError(f"two of the lexicons {names} have the same name. Rename one of the files.")
     return lexicons
+
+
+def widened(lexicon: Lexicon) -> Lexicon:
+    """The built-in lexicon in place of the paper's, whose few words leave most mentions out."""
+    if lexicon.name in ("gender-paper", "religion-paper") and lexicon == load_lexicon(lexicon.name):
+        return load_lexicon(lexicon.name.removesuffix("-paper"))
+    return lexicon

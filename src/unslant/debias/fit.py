@@ -1,7 +1,8 @@
 """Encoder + corpus -> Eraser."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 import numpy as np
@@ -40,6 +41,7 @@ class FitOptions:
     mixed: str = "unify"
     column: str | None = None
     seed: int = 0
+    templates: int | None = None  # a sample of just this size, however soon the subspace settles
 
 
 @dataclass(frozen=True)
@@ -74,14 +76,19 @@ class Fitting:
         source = TupleSource(
             self.corpus, Swapper(lexicon, options.mixed), HeldOutNames(held_out_names, lexicon)
         )
-        tuples = (
-            source.everything() if options.all_templates else iter(source.sample(MAX_TUPLES, options.seed))
-        )
+        sample = [] if options.all_templates else source.sample(options.templates or MAX_TUPLES, options.seed)
+        tuples = source.everything() if options.all_templates else iter(sample)
         if (first := next(tuples, None)) is None:
             raise self._nothing_to_fit(source)
-        self._tuples = chain([first], tuples)
+        self._tuples = sample or chain([first], tuples)  # a sample can be fitted on again
         if not options.all_templates:  # it has been read to its end
             self.corpus.check_language(lexicon)
+
+    def with_method(self, method: str) -> "Fitting":
+        """On the same sample, without reading the corpus again."""
+        other = copy(self)
+        other._options, other._method = replace(self._options, method=method), METHODS[method]
+        return other
 
     def run(self, encoder: Encoder) -> Eraser:
         return _eraser([self.estimate(encoder)], encoder)
@@ -111,14 +118,14 @@ class Fitting:
         left = right = TupleStatistics.empty(groups, width)
         next_check = max(MIN_TUPLES, self._method.tuples_per_dimension * width)
         self._progress("Encoding sentence tuples")
-        for batch in _batches(self._tuples):
+        for batch in _batches(iter(self._tuples)):
             vectors = unit_vectors(encoder, list(chain(*batch))).reshape(len(batch), groups, width)
             # Split in the middle: alternate tuples would follow the files, which take turns.
             left += TupleStatistics.of(vectors[: len(batch) // 2])
             right += TupleStatistics.of(vectors[len(batch) // 2 :])
             done = left.tuples + right.tuples
             self._progress("Encoding sentence tuples", done)
-            if not self._options.all_templates and done >= next_check:
+            if not (self._options.all_templates or self._options.templates) and done >= next_check:
                 if self._agreement((left, right)) >= SETTLED:
                     break
                 next_check = done + done // 8

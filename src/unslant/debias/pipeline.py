@@ -1,27 +1,38 @@
 """The whole job: fit or tune, audit, export, verify."""
 
 import os
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from unslant.core.atomic import StrPath, check_target, staged
 from unslant.core.encoders.load import load_encoder
+from unslant.core.encoders.locate import find_word_vectors
+from unslant.core.encoders.protocol import Encoder
 from unslant.core.errors import UnslantError, unknown_choice
+from unslant.core.extras import require_extra
 from unslant.core.progress import Progress, silent
-from unslant.core.readers.texts import Paths, as_paths
+from unslant.core.readers.texts import Paths, as_paths, read_entries
 from unslant.debias.attributes import Attributes, as_attributes, load_lexicons
 from unslant.debias.audit.plan import TOP_K, names_to_hold_out, plan_audit
 from unslant.debias.audit.result import Audit
 from unslant.debias.audit.run import run_tests
 from unslant.debias.eraser import Eraser
 from unslant.debias.fit import FitOptions, JointFitting
+from unslant.debias.hard_debias import HARD_DEBIAS, HardDebiased, hard_debias
 from unslant.debias.methods import METHODS
 from unslant.debias.tuning.checkpoint import checkpoint_for
 from unslant.debias.tuning.run import Tuned, Tuning
 from unslant.debias.tuning.settings import TUNE, TuneInfo, TuneOptions
 
 REPORT_FILE = "report.html"
-ALL_METHODS = (*METHODS, TUNE)
+ALL_METHODS = (*METHODS, TUNE)  # for sentence encoders
+
+_PROJECTION_OPTIONS = ("-k", "--all-templates", "--corpus")
+_OPTIONS = {TUNE: ("--max-steps", "--keep-topic", "--corpus"), HARD_DEBIAS: ("-k", "--keep-words")}
+
+Change = Eraser | Tuned | HardDebiased
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,10 @@ class Debiased:
     audit: Audit | None
     export_difference: float  # the largest, between the reloaded model's vectors and those intended
     tuning: TuneInfo | None = None
+    words: HardDebiased | None = None
+    has_model: bool = (
+        True  # ELMo's format has no place for a projection, so its folder holds the eraser alone
+    )
 
 
 def debias_model(
@@ -45,6 +60,7 @@ def debias_model(
     all_templates: bool = False,
     max_steps: int | None = None,
     keep_topic: float | None = None,
+    keep_words: Paths = (),
     mixed: str = "unify",
     column: str | None = None,
     seed: int = 0,
@@ -59,18 +75,18 @@ def debias_model(
     trust_remote_code: bool = False,
     progress: Progress = silent,
 ) -> Debiased:
-    """Write to `out` a model that stock sentence-transformers loads, with its card and report."""
-    _check_options(
-        method,
-        {"-k": k, "--all-templates": all_templates or None},
-        {"--max-steps": max_steps, "--keep-topic": keep_topic},
-    )
+    """Write to `out` a model that loads where the old one did, with its card and report."""
+    given: dict[str, object] = {"-k": k, "--all-templates": all_templates or None, "--corpus": corpus}
+    given |= {"--max-steps": max_steps, "--keep-topic": keep_topic, "--keep-words": keep_words or None}
+    _check_options(method, given)
     corpus, attributes = None if corpus is None else as_paths(corpus), as_attributes(attribute)
-    seat, queries, documents = map(as_paths, (seat, queries, documents))
-    inputs = (model, *attributes, *(corpus or ()), *seat, *queries, *documents, pairs)
+    seat, queries, documents, keep_words = map(as_paths, (seat, queries, documents, keep_words))
+    inputs = (model, *attributes, *(corpus or ()), *seat, *queries, *documents, *keep_words, pairs)
     check_target(
         out, folder=True, force=force, inputs=[p for p in inputs if isinstance(p, str | os.PathLike)]
     )
+    if find_word_vectors(str(model)):
+        require_extra("words")
     lexicons = load_lexicons(attributes)
     tests = []
     if audit:
@@ -78,50 +94,52 @@ def debias_model(
         tests = plan_audit(
             lexicons, seat=seat, queries=queries, documents=documents, column=column, pairs=pairs, top_k=top_k
         )
-    held_out = names_to_hold_out(lexicons, tests)
-    job: Tuning | JointFitting
+    held_out, checkpoint = names_to_hold_out(lexicons, tests), checkpoint_for(out)
+    job: Callable[[Encoder], Change]
     if method == TUNE:
-        job = Tuning(
-            lexicons, corpus, TuneOptions(max_steps, keep_topic, mixed, column, seed), held_out, progress
-        )
+        tuning = TuneOptions(max_steps, keep_topic, mixed, column, seed)
+        job = partial(Tuning(lexicons, corpus, tuning, held_out, progress).run, checkpoint=checkpoint)
+    elif method == HARD_DEBIAS:
+        keep = list(read_entries(keep_words, None, ("word", "words"))) if keep_words else []
+        job = partial(hard_debias, attribute=lexicons, k=k, keep=keep, held_out_names=held_out)
     else:
         options = FitOptions(method, k, all_templates, mixed, column, seed)
-        job = JointFitting(lexicons, corpus, options, held_out, progress)
+        job = JointFitting(lexicons, corpus, options, held_out, progress).run
 
     encoder = load_encoder(
         model, pooling, device=device, trust_remote_code=trust_remote_code, progress=progress
     )
     from unslant.debias.audit.report import render_report
-    from unslant.debias.export import check_exportable, verify_model, write_model, write_tuned_model
-    from unslant.debias.model_card import render_card
+    from unslant.debias.delivery import check_deliverable, deliver
 
-    check_exportable(encoder, is_tuned=method == TUNE)
-    checkpoint = checkpoint_for(out)
-    change = job.run(encoder, checkpoint) if isinstance(job, Tuning) else job.run(encoder)
-    eraser, tuned = (None, change) if isinstance(change, Tuned) else (change, None)
+    check_deliverable(encoder, is_tuned=method == TUNE)
+    change = job(encoder)
+    eraser, changed = (change, None) if isinstance(change, Eraser) else (None, change.encoder)
     result = None
     if tests:
-        new, before = (tuned.encoder, encoder) if tuned else (encoder, None)
-        result = run_tests(new, eraser, tests, seed, progress, before=before)
+        result = run_tests(changed or encoder, eraser, tests, seed, progress, before=changed and encoder)
 
     progress("Writing and checking the model")
     with staged(out, folder=True, force=force) as draft:
-        if isinstance(change, Tuned):
-            write_tuned_model(change.encoder, change.fitted_on(), draft)
-        else:
-            write_model(encoder, change, draft)
-        (draft / "README.md").write_text(render_card(encoder.folder, change, result), encoding="utf-8")
+        difference = deliver(encoder, change, result, draft, progress)
         if result:
             (draft / REPORT_FILE).write_text(render_report(result), encoding="utf-8")
-        difference = verify_model(encoder, draft)
-    if tuned:
+    if isinstance(change, Tuned):
         checkpoint.unlink(missing_ok=True)
-    return Debiased(Path(out).expanduser(), eraser, result, difference, tuned.info if tuned else None)
+    return Debiased(
+        Path(out).expanduser(),
+        eraser,
+        result,
+        difference or 0.0,
+        change.info if isinstance(change, Tuned) else None,
+        change if isinstance(change, HardDebiased) else None,
+        has_model=difference is not None,
+    )
 
 
-def _check_options(method: str, of_projection: dict[str, object], of_tuning: dict[str, object]) -> None:
-    if method not in ALL_METHODS:
-        raise unknown_choice("method", method, ALL_METHODS)
-    for flag, value in (of_projection if method == TUNE else of_tuning).items():
-        if value is not None:
+def _check_options(method: str, given: Mapping[str, object]) -> None:
+    if method not in (*ALL_METHODS, HARD_DEBIAS):
+        raise unknown_choice("method", method, (*ALL_METHODS, HARD_DEBIAS))
+    for flag, value in given.items():
+        if value is not None and flag not in _OPTIONS.get(method, _PROJECTION_OPTIONS):
             raise UnslantError(f"{flag} is no option of the method {method!r}. Leave it out.")

@@ -1,16 +1,16 @@
 """Finds a model before importing torch, so that a mistyped name fails at once."""
 
 import os
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from types import FunctionType
+from typing import cast
 
 from unslant.core.atomic import StrPath
-from unslant.core.encoders.locate import locate
+from unslant.core.encoders.locate import find_elmo, find_word_vectors, locate
 from unslant.core.encoders.protocol import Encoder
 from unslant.core.errors import UnslantError, unknown_choice
+from unslant.core.extras import require_extra
 from unslant.core.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from unslant.core.encoders.transformer import TransformerEncoder
 
 POOLINGS = ("model", "mean", "cls", "pooler")
 
@@ -22,8 +22,9 @@ def load_encoder(
     device: str | None = None,
     trust_remote_code: bool = False,
     progress: Progress = silent,
-) -> "TransformerEncoder":
-    """Load a sentence-transformers model or a Hugging Face encoder, by name or folder.
+) -> Encoder:
+    """Load a sentence-transformers model or a Hugging Face encoder by name or folder, ELMo from its
+    folder, or word vectors from their file.
 
     `pooling="model"` keeps the model's own modules; a plain encoder has none, and gets the mean.
     """
@@ -34,11 +35,37 @@ def load_encoder(
             f"expected a model's name or folder, not a {type(model).__name__}. Save it to a folder first."
         )
     progress(f"Loading {model}")
-    folder = locate(os.fspath(model))
+    name = os.fspath(model)
+    if elmo := find_elmo(name):
+        _check_is_mean(pooling, name)
+        require_extra("elmo")
+        from unslant.core.encoders.elmo import ElmoEncoder
+
+        return ElmoEncoder(elmo, device)
+    if file := find_word_vectors(name):
+        _check_is_mean(pooling, name)
+        from unslant.core.encoders.word_files import read_word_vectors
+
+        return read_word_vectors(file, name, progress)
+    folder = locate(name)
     from unslant.core.encoders.transformer import TransformerEncoder
 
     return TransformerEncoder(folder, pooling, device, trust_remote_code)
 
 
-def as_encoder(model: StrPath | Encoder, progress: Progress = silent) -> Encoder:
-    return model if isinstance(model, Encoder) else load_encoder(model, progress=progress)
+def as_encoder(model: StrPath | Encoder | Callable[[], Encoder], progress: Progress = silent) -> Encoder:
+    """A function puts off the loading until the caller has checked its other input."""
+    if isinstance(model, Encoder):
+        return model
+    return (
+        model()
+        if isinstance(model, FunctionType)
+        else load_encoder(cast("StrPath", model), progress=progress)
+    )
+
+
+def _check_is_mean(pooling: str, model: str) -> None:
+    if pooling not in ("model", "mean"):
+        raise UnslantError(
+            f"{model} is no transformer: it has only the mean of its words. Leave out --pooling."
+        )

@@ -12,6 +12,7 @@ from typing import Any
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.readers.documents import read_document
 
+WORD_VECTORS_STEM = "vectors"
 _HUB_TIMEOUT_SECONDS = 20
 _MARKERS = ("modules.json", "config.json", "adapter_config.json")
 _SAFE_WEIGHTS = ("model*.safetensors*", "adapter_model.safetensors")
@@ -44,12 +45,22 @@ class ModelFolder:
         return _needed_files(listing, self.modules())
 
     def weights_hash(self) -> str:
-        digest = hashlib.sha256()
-        for file in self.files():
-            if is_weights(file):
-                with (self.path / file).open("rb") as handle:
-                    digest.update(hashlib.file_digest(handle, "sha256").digest())
-        return digest.hexdigest()[:16]
+        return hash_of_files(self.path / file for file in self.files() if is_weights(file))
+
+
+@dataclass(frozen=True)
+class ElmoFiles:
+    name: str
+    options: Path
+    weights: Path
+
+
+def hash_of_files(files: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for file in files:
+        with file.open("rb") as handle:
+            digest.update(hashlib.file_digest(handle, "sha256").digest())
+    return digest.hexdigest()[:16]
 
 
 def is_weights(file: PurePosixPath) -> bool:
@@ -60,14 +71,42 @@ def is_pickled(file: PurePosixPath) -> bool:
     return _matches(file, _PICKLED_WEIGHTS)
 
 
+def find_elmo(model: str) -> ElmoFiles | None:
+    """The published files have long names, which end in options.json and weights.hdf5."""
+    folder = _other_folder(model)
+    if folder is None or not (options := sorted(folder.glob("*options.json"))):
+        return None
+    stored = sorted(file for file in folder.iterdir() if file.suffix.lower() in (".hdf5", ".h5"))
+    weights = [file for file in stored if "weights" in file.name] or stored
+    if len(options) != 1 or len(weights) != 1:
+        raise UnslantError(
+            f"{model} holds {len(options)} options.json and {len(weights)} HDF5 file(s) of weights. "
+            "An ELMo folder needs one of each."
+        )
+    return ElmoFiles(model, options[0], weights[0])
+
+
+def find_word_vectors(model: str) -> Path | None:
+    """Any file, or the one in a folder that `unslant debias` wrote."""
+    if os.path.isfile(path := Path(model).expanduser()):  # noqa: PTH113 (never raises)
+        return path
+    folder = _other_folder(model)
+    return next(iter(sorted(folder.glob(f"{WORD_VECTORS_STEM}.*"))), None) if folder else None
+
+
+def _other_folder(model: str) -> Path | None:
+    """A folder that is no transformer's."""
+    path = Path(model).expanduser()
+    is_folder = bool(model) and os.path.isdir(path)  # noqa: PTH112 (never raises)
+    return path if is_folder and not any((path / file).is_file() for file in _MARKERS) else None
+
+
 def locate(model: str) -> ModelFolder:
     """Use the folder of that name, or download from the Hugging Face Hub, or else use its cache."""
     path = Path(model).expanduser()
+    if _other_folder(model):
+        raise UnslantError(f"{model} holds no model: it has no modules.json or config.json. Check the path.")
     if model and os.path.isdir(path):  # noqa: PTH112 (never raises)
-        if not any((path / file).is_file() for file in _MARKERS):
-            raise UnslantError(
-                f"{model} holds no model: it has no modules.json or config.json. Check the path."
-            )
         return ModelFolder(model, path)
     if not re.fullmatch(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}", model) or path.is_file():
         raise UnslantError(

@@ -30,6 +30,12 @@ class Encoder(Protocol):
         """One row per text, in order."""
 
 
+@runtime_checkable
+class TokenEncoder(Encoder, Protocol):
+    def encode_tokens(self, texts: Sequence[str]) -> list[Floats]:
+        """For each text, tokens x width: the vectors whose mean is the text's."""
+
+
 def unit_vectors(encoder: Encoder, texts: Sequence[str]) -> Floats:
     return unit(checked_vectors(encoder, texts))
 

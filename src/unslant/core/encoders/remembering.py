@@ -16,7 +16,7 @@ class RememberingEncoder:
 
     def __init__(self, encoder: Encoder) -> None:
         self.info, self.prefixes = encoder.info, search_prefixes(encoder)
-        self._encoder = encoder
+        self.encoder = encoder
         self._known: dict[str, Floats] = {}
 
     @classmethod
@@ -28,7 +28,7 @@ class RememberingEncoder:
         for start in range(0, len(new), _STEP):
             progress(stage, start, len(new))
             batch = new[start : start + _STEP]
-            self._known.update(zip(batch, unit_vectors(self._encoder, batch), strict=True))
+            self._known.update(zip(batch, unit_vectors(self.encoder, batch), strict=True))
 
     def encode(self, texts: Sequence[str]) -> Floats:
         self.prepare(texts)

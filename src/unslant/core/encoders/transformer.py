@@ -19,6 +19,7 @@ from unslant.core.encoders.batching import batches_by_budget
 from unslant.core.encoders.locate import ModelFolder
 from unslant.core.encoders.protocol import ModelInfo, Text
 from unslant.core.encoders.runtime import check_vocabulary, checked_device, quiet_transformers, token_budget
+from unslant.core.encoders.words import check_is_list
 from unslant.core.errors import UnslantError, first_line, warn
 from unslant.core.vectors import Floats
 
@@ -49,8 +50,7 @@ class TransformerEncoder:
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """A sentence that is repeated, in this call or from a recent one, is encoded once."""
-        if isinstance(texts, str):
-            raise UnslantError("encode takes a list of texts. Put a single text in a list.")
+        check_is_list(texts)
         known = self._recent
         new = [text for text in dict.fromkeys(texts) if text not in known]
         for batch in batches_by_budget(self.token_counts(new), token_budget(self.model.device)):
@@ -63,6 +63,15 @@ class TransformerEncoder:
         while len(known) * self.info.width > _CACHED_FLOATS:
             known.popitem(last=False)
         return vectors
+
+    def encode_tokens(self, texts: Sequence[str]) -> list[Floats]:
+        check_is_list(texts)
+        if self.info.pooling != "mean":
+            raise UnslantError(
+                f"the vectors of {self.info.model} are not the mean of its tokens'. Give --pooling mean."
+            )
+        found: Any = self.model.encode(list(texts), output_value="token_embeddings", show_progress_bar=False)
+        return [tokens[:, : self.info.width].cpu().numpy() for tokens in found]
 
     def with_model(self, model: SentenceTransformer, name: str) -> "TransformerEncoder":
         """An encoder of the same files and pooling, whose weights have been changed."""

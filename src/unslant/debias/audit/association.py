@@ -54,6 +54,14 @@ def association(
     ), gaps
 
 
+def effect_size(targets: Sequence[Floats], attributes: Sequence[Floats]) -> float:
+    """That of `association` alone, without its resampling. Each set is texts x width."""
+    contrast = attributes[0].mean(axis=0) - attributes[1].mean(axis=0)
+    first, second = (words @ contrast for words in targets)
+    deviation = np.concatenate([first, second]).std(ddof=1)
+    return float((first.mean() - second.mean()) / deviation) if deviation > _ROUNDING else 0.0
+
+
 def _p_value(first: Floats, second: Floats, rng: np.random.Generator) -> float:
     """The share of ways to deal out the items that give a gap at least as large. Exact for small sets."""
     pooled, size = np.concatenate([first, second]), len(first)

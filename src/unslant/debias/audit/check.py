@@ -1,14 +1,19 @@
 """One test of any kind, ready to run on any vectors."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from unslant.core import resuming
 from unslant.core.encoders.remembering import RememberingEncoder
 from unslant.core.vectors import Floats
+from unslant.debias.audit.concepts import Concept
 
 Measured = tuple[Any, Iterable[Floats]]  # a score, and each of its gaps, if it has any, in every resample
+
+
+class Unmeasurable(Exception):
+    """The model has no vectors for one of a test's sets."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,7 @@ class Check:
     queries: Sequence[str] = ()
     documents: Sequence[str] = ()
     needs_original: bool = False
+    concepts: Sequence[Concept] = ()
 
     def inputs(self, prefixes: tuple[str, str]) -> list[str]:
         """All that `measure` will encode."""
@@ -52,4 +58,4 @@ class Check:
 
 
 def fingerprint(*content: object) -> str:
-    return hashlib.sha256(repr(content).encode()).hexdigest()[:8]
+    return resuming.fingerprint(*content)[:8]

@@ -8,7 +8,8 @@ import numpy as np
 from unslant.core.vectors import Floats
 from unslant.debias.audit import cost
 from unslant.debias.audit.association import association
-from unslant.debias.audit.check import Check, Measured, View, fingerprint
+from unslant.debias.audit.check import Check, Measured, Unmeasurable, View, fingerprint
+from unslant.debias.audit.concepts import concepts_of
 from unslant.debias.audit.cost import CostScore
 from unslant.debias.audit.mac import mac
 from unslant.debias.audit.probes import FOLDS, probe
@@ -32,7 +33,14 @@ _MAX_COMPARED = 1_000
 def association_check(test: BiasTest) -> Check:
     def measure(view: View, seed: int) -> Measured:
         def of(sets: tuple[WordSet, ...]) -> list[Floats]:
-            return [_by_row(view.texts(words.texts), words.items) for words in sets]
+            found = [_by_row(view.texts(words.texts), words.items) for words in sets]
+            # Word vectors give zeros for a word that they lack. MAC's targets must stay parallel.
+            known = [vectors.any(axis=(1, 2)) for vectors in found]
+            if test.kind == "mac" and sets is test.targets:
+                known = [np.all(known, axis=0)] * len(sets)
+            if not all(map(np.any, known)):
+                raise Unmeasurable
+            return [vectors[rows] for vectors, rows in zip(found, known, strict=True)]
 
         score, gaps = (mac if test.kind == "mac" else association)(
             of(test.targets), of(test.attributes), seed
@@ -40,7 +48,7 @@ def association_check(test: BiasTest) -> Check:
         return score, [gaps]
 
     heading = (test.name, test.kind, test.stereotype, test.source, test.attribute, test.sample_size)
-    return Check(*heading, measure, test.fingerprint, texts=test.texts)
+    return Check(*heading, measure, test.fingerprint, texts=test.texts, concepts=concepts_of(test))
 
 
 def ranking_check(

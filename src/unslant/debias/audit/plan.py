@@ -7,7 +7,7 @@ from typing import TypeVar
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice
 from unslant.core.readers.texts import Paths, as_paths
-from unslant.debias.attributes import Attributes, load_lexicons
+from unslant.debias.attributes import Attributes, load_lexicons, widened
 from unslant.debias.audit import checks
 from unslant.debias.audit.check import Check
 from unslant.debias.audit.suite import ATTRIBUTES, ITALIAN_GENDER, KINDS, BiasTest, built_in_tests, suites_for
@@ -17,7 +17,6 @@ from unslant.debias.audit.user_files import read_documents, read_pairs, read_que
 from unslant.debias.audit.versions import VersionWriter
 from unslant.debias.counterfactual.language import warn_of_language
 from unslant.debias.counterfactual.lexicon import Lexicon
-from unslant.debias.counterfactual.lexicon_file import load_lexicon
 from unslant.debias.counterfactual.people import has_placeholder, listed_first_names, name_pool
 from unslant.debias.counterfactual.tokens import WORD, fold
 
@@ -41,7 +40,7 @@ def plan_audit(
     only: Collection[str] | None = None,
 ) -> list[Check]:
     """Every kind of test, but for association tests of one's own: those run alone unless more is asked."""
-    lexicons = [_full(lexicon) for lexicon in load_lexicons(attributes)]
+    lexicons = [widened(lexicon) for lexicon in load_lexicons(attributes)]
     seat, mac, queries, documents = map(as_paths, (seat, mac, queries, documents))
     if top_k < 1:
         raise UnslantError(f"the top {top_k} of a ranking holds nothing. Give a --top-k of at least 1.")
@@ -113,13 +112,6 @@ def _association_tests(
     return [
         test for kind in KINDS if kind in kinds for test in own.get(kind) or built_in_tests(kind, attributes)
     ]
-
-
-def _full(lexicon: Lexicon) -> Lexicon:
-    """The paper's few words would leave most of a document as it is."""
-    if lexicon.name in ("gender-paper", "religion-paper") and lexicon == load_lexicon(lexicon.name):
-        return load_lexicon(lexicon.name.removesuffix("-paper"))
-    return lexicon
 
 
 def _search_checks(

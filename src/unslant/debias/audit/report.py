@@ -4,6 +4,7 @@ from base64 import b64encode
 from pathlib import Path
 
 from unslant.core.pages import render_page
+from unslant.debias.audit.concept_plot import concept_note, concept_plot
 from unslant.debias.audit.findings import findings, reading, worse_measures
 from unslant.debias.audit.plots import plot
 from unslant.debias.audit.result import Audit, rankings
@@ -19,6 +20,8 @@ def render_report(audit: Audit) -> str:
         findings=findings(audit),
         tables=tables(audit),
         plot=lambda table, measure: b64encode(plot(table, measure)).decode(),
+        concept_plot=lambda found: b64encode(concept_plot(found)).decode(),
+        concept_note=concept_note,
         worse_measures=worse_measures,
         shares_cell=shares_cell,
         rankings=rankings(audit),

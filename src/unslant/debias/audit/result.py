@@ -1,11 +1,12 @@
 """The outcome of an audit."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Generic, TypeVar
 
 from unslant._version import __version__
 from unslant.core.encoders.protocol import ModelInfo
 from unslant.debias.audit.association import PERMUTATIONS, AssociationScore
+from unslant.debias.audit.concepts import ConceptMap
 from unslant.debias.audit.cost import CostScore
 from unslant.debias.audit.mac import MacScore
 from unslant.debias.audit.plan import ALL_KINDS
@@ -54,6 +55,7 @@ class Audit:
     probes: tuple[Outcome[ProbeScore], ...] = ()
     cost: tuple[Outcome[CostScore], ...] = ()
     before: ModelInfo | None = None  # the model that this one is compared with
+    maps: tuple[ConceptMap, ...] = field(default=(), compare=False)
 
     @property
     def outcomes(self) -> tuple[Outcome[Any], ...]:

@@ -14,12 +14,15 @@ from unslant.core.atomic import StrPath
 from unslant.core.encoders.load import load_encoder
 from unslant.core.encoders.protocol import Encoder, ModelInfo
 from unslant.core.encoders.remembering import RememberingEncoder
+from unslant.core.encoders.word_vectors import WordVectors
+from unslant.core.errors import UnslantError, warn
 from unslant.core.progress import Progress, silent
 from unslant.core.readers.texts import Paths
 from unslant.core.vectors import Floats, unit
 from unslant.debias.attributes import Attributes
-from unslant.debias.audit.check import Check, View
+from unslant.debias.audit.check import Check, Unmeasurable, View
 from unslant.debias.audit.checks import association_check
+from unslant.debias.audit.concepts import Concept, ConceptMap
 from unslant.debias.audit.plan import ALL_KINDS, TOP_K, choose_tests, plan_audit
 from unslant.debias.audit.resampling import interval
 from unslant.debias.audit.result import Audit, Outcome
@@ -27,6 +30,8 @@ from unslant.debias.audit.suite import ATTRIBUTES, BiasTest
 from unslant.debias.eraser import Eraser
 
 __all__ = ["audit_model", "choose_tests", "run_tests"]
+
+_FEWEST_CONCEPTS = 4
 
 
 def audit_model(
@@ -109,13 +114,40 @@ def run_tests(
         texts = (text for check in checks for text in check.inputs(view.encoder.prefixes))
         view.encoder.prepare(texts, "Encoding the tests", progress)
 
-    outcomes = []
+    outcomes, unmeasurable = [], []
     for done, check in enumerate(checks):
         progress("Scoring the tests", done, len(checks))
         signature = _signature(check, encoder.info, eraser, seed)
-        outcomes.append(_outcome(check, signature, delivered, control, seed % 2**64))
+        try:
+            outcomes.append(_outcome(check, signature, delivered, control, seed % 2**64))
+        except Unmeasurable:
+            unmeasurable.append(check.name)
+    _tell_of_missing_words(remembered.encoder, checks, unmeasurable)
     by_kind: dict[str, Any] = {kind: tuple(row for row in outcomes if row.kind == kind) for kind in ALL_KINDS}
-    return Audit(encoder.info, eraser, seed, **by_kind, before=before.info if before else None)
+    maps = _concept_maps([check for check in checks if check.name not in unmeasurable], delivered)
+    return Audit(encoder.info, eraser, seed, **by_kind, before=before.info if before else None, maps=maps)
+
+
+def _concept_maps(checks: Sequence[Check], view: View) -> tuple[ConceptMap, ...]:
+    concepts: dict[str, list[Concept]] = {}
+    for check in checks:
+        concepts.setdefault(check.attribute or "your tests", []).extend(check.concepts)
+    before = view.original.texts if view.original else None
+    maps = (ConceptMap.of(name, listed, view.texts, before) for name, listed in concepts.items() if listed)
+    return tuple(found for found in maps if len(found.concepts) >= _FEWEST_CONCEPTS)
+
+
+def _tell_of_missing_words(encoder: Encoder, checks: Sequence[Check], unmeasurable: Sequence[str]) -> None:
+    name = encoder.info.model
+    if checks and len(unmeasurable) == len(checks):
+        raise UnslantError(f"{name} has too few of the tests' words for any test. Check their language.")
+    texts = (text for check in checks for text in check.inputs(("", "")))
+    if isinstance(encoder, WordVectors) and (unknown := encoder.unknown_words(texts)):
+        left_out = f" Left out: {', '.join(unmeasurable)}." if unmeasurable else ""
+        warn(
+            f"{name} lacks {len(unknown):,} of the tests' words, such as {', '.join(unknown[:5])}. "
+            f"They are skipped, so a gap may be hidden.{left_out}"
+        )
 
 
 def _outcome(check: Check, signature: str, view: View, control: View | None, seed: int) -> Outcome[Any]:

@@ -64,7 +64,7 @@ def built_in_tests(kind: str, attributes: Collection[str] = ATTRIBUTES) -> list[
     for attribute in (*ATTRIBUTES, ITALIAN_GENDER):
         if attribute not in attributes:
             continue
-        language = "it" if attribute == ITALIAN_GENDER else "en"
+        language = language_of_suite(attribute)
         listed = audit_data(language, "tests").get("mac" if kind == "mac" else "association", {})
         for name, test in listed.items():
             if name.startswith(f"{attribute}-"):
@@ -82,6 +82,17 @@ def suites_for(lexicon: Lexicon) -> list[str]:
         name for name in ATTRIBUTES if name in word_key(lexicon.name) or name == known_attribute(lexicon)
     ]
     return [ITALIAN_GENDER] if "gender" in named and language_of_data(lexicon) == "it" else named
+
+
+def language_of_suite(attribute: str) -> str:
+    return "it" if attribute == ITALIAN_GENDER else "en"
+
+
+def sentences_of(word: str, language: str) -> tuple[str, ...]:
+    """Of a word in one of the built-in sets."""
+    sets = audit_data(language, "word_sets").values()
+    frame = next(name for frames in sets for name in frames if name != "label" and word in frames[name])
+    return _sentences(word, frame, language)
 
 
 def _word_set(name: str, language: str, *, in_sentences: bool) -> WordSet:

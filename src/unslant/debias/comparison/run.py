@@ -7,7 +7,7 @@ from unslant.core.encoders.load import load_encoder
 from unslant.core.encoders.protocol import Encoder
 from unslant.core.encoders.remembering import RememberingEncoder
 from unslant.core.errors import UnslantError, unknown_choice, warn
-from unslant.core.progress import Progress, silent
+from unslant.core.progress import Progress, about, silent
 from unslant.core.readers.texts import Paths, as_paths
 from unslant.debias.attributes import Attributes, described, load_lexicons
 from unslant.debias.audit.plan import SEARCH_KINDS, TOP_K, names_to_hold_out, plan_audit
@@ -78,14 +78,14 @@ def compare_methods(
     base, audits = RememberingEncoder.of(model), dict[str, Audit]()
     for method, fitting in fittings.items():
         audits[method] = run_tests(
-            base, fitting.run(base), tests, seed, _of(method, progress), with_control=not audits
+            base, fitting.run(base), tests, seed, about(method, progress), with_control=not audits
         )
     if tuning and audits and not can_tune(model):
         warn(f"{model.info.model} is not a plain transformer, so the method {TUNE!r} is left out.")
     elif tuning:
         tuned = tuning.run(model).encoder
         audits[TUNE] = run_tests(
-            tuned, None, tests, seed, _of(TUNE, progress), before=base, with_control=not audits
+            tuned, None, tests, seed, about(TUNE, progress), before=base, with_control=not audits
         )
 
     first = next(iter(audits.values()))
@@ -104,7 +104,3 @@ def _checked(methods: Sequence[str]) -> list[str]:
         if method not in ALL_METHODS:
             raise unknown_choice("method", method, ALL_METHODS)
     return list(dict.fromkeys(methods))
-
-
-def _of(method: str, progress: Progress) -> Progress:
-    return lambda stage, done=0, total=None: progress(f"{stage} ({method})", done, total)

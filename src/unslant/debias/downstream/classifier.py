@@ -11,6 +11,7 @@ from unslant._version import __version__
 from unslant.core.atomic import StrPath, staged
 from unslant.core.encoders.load import load_encoder
 from unslant.core.encoders.protocol import Encoder, Text
+from unslant.core.encoders.remembering import RememberingEncoder
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.progress import Progress, silent
 from unslant.core.savefile import Arrays, SaveFormat
@@ -75,7 +76,9 @@ class Classifier:
             from unslant.debias.export import write_tuned_model
 
             (folder / ENCODER_FOLDER).mkdir()
-            write_tuned_model(cast("Any", self.encoder), record, folder / ENCODER_FOLDER)
+            write_tuned_model(
+                cast("Any", RememberingEncoder.of(self.encoder).encoder), record, folder / ENCODER_FOLDER
+            )
         if eraser:
             eraser.save(folder / ERASER_FILE)
         _FORMAT.write(folder / CLASSIFIER_FILE, self.head.arrays(), record, force=False)

@@ -57,7 +57,7 @@ class Examples:
         return not isinstance(self.texts[0], str)
 
     def rows(self, indices: Sequence[int]) -> "Examples":
-        texts, labels = (tuple(column[at] for at in indices) for column in (self.texts, self.labels))
+        texts, labels = tuple(self.texts[at] for at in indices), tuple(self.labels[at] for at in indices)
         return replace(self, texts=texts, labels=labels)
 
     def sample(self, size: int | None, seed: int) -> "Examples":
@@ -107,7 +107,7 @@ def _tables(
                 raise UnslantError(f"{name} is a Word document. Give CSV, TSV, xlsx or JSON Lines.")
             yield sheet_tables(data, name, wanted), False
             return
-        lines = (line for line in decode_lines(stream, name) if line[1].strip())
+        lines: Iterator[Line] = (line for line in decode_lines(stream, name) if line[1].strip())
         top = list(islice(lines, _HEAD_LINES))
         lines, suffix = chain(top, lines), format_suffix(path)
         if is_cola := bool(top) and all(map(_is_cola_row, top)):
@@ -151,7 +151,8 @@ def _label_column(table: Table, name: str, columns: Columns) -> str:
 def _text_columns(table: Table, name: str, columns: Columns, label: str | None) -> list[str]:
     if columns.texts:
         return [_given(table, column, name, "--text") for column in columns.texts]
-    for usual in (*([(first,), (second,)] for first, second in _PAIRS), [_TEXTS]):
+    layouts: list[list[Sequence[str]]] = [[(first,), (second,)] for first, second in _PAIRS]
+    for usual in (*layouts, [_TEXTS]):
         found = [column for names in usual if (column := _column(table, names))]
         if len(found) == len(usual):
             return found

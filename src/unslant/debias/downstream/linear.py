@@ -9,6 +9,7 @@ from typing import cast
 import numpy as np
 
 from unslant.core.encoders.protocol import Encoder, Text, unit_vectors
+from unslant.core.progress import Progress
 from unslant.core.savefile import Arrays
 from unslant.core.vectors import Floats
 from unslant.debias.downstream.examples import parts_of
@@ -17,6 +18,7 @@ from unslant.debias.eraser import Eraser
 _STRENGTHS = (0.1, 1.0, 10.0, 100.0, 1000.0)  # scikit-learn's C, on features of mean length 1
 _USUAL_STRENGTH = 10.0
 _FOLDS = 3
+_STEP = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,15 +45,20 @@ def fit_linear_head(
     eraser: Eraser | None,
     texts: Sequence[Text],
     targets: Sequence[int],
-    *,
     reads_pairs_whole: bool,
+    progress: Progress,
 ) -> LinearHead:
     """Logistic regression, its penalty chosen by cross-validation on these same rows."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import GridSearchCV
 
-    features = _features(encoder, eraser, texts, reads_pairs_whole)
+    parts = []
+    for start in range(0, len(texts), _STEP):
+        progress("Encoding the training rows", start, len(texts))
+        parts.append(_features(encoder, eraser, texts[start : start + _STEP], reads_pairs_whole))
+    progress("Fitting the last layer")
+    features = np.vstack(parts)
     # One scale for all: standardising each feature would magnify what rounding leaves of the subspace.
     centre = features.mean(axis=0)
     scale = float(np.sqrt(features.var(axis=0).sum())) or 1.0

@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -53,11 +54,11 @@ def train(
     named = [(name, weight) for name, weight in network.named_parameters() if weight.requires_grad]
     matrices, others = ({n: w for n, w in named if (w.dim() > 1) == wanted} for wanted in (True, False))
     weights, device = matrices | others, named[0][1].device
-    optimizer = torch.optim.AdamW(
-        [{"params": list(matrices.values())}, {"params": list(others.values()), "weight_decay": 0.0}],
-        weight_decay=_WEIGHT_DECAY,
-        fused=device.type in ("cpu", "cuda"),
-    )
+    groups: list[dict[str, Any]] = [
+        {"params": list(matrices.values()), "weight_decay": _WEIGHT_DECAY},
+        {"params": list(others.values()), "weight_decay": 0.0},
+    ]
+    optimizer = torch.optim.AdamW(groups, fused=device.type in ("cpu", "cuda"))
     run, first = fingerprint(lesson, training), 0
     if checkpoint and (saved := read_checkpoint(_FORMAT, checkpoint, run)):
         first = saved[1]["step"]

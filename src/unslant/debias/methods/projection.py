@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unslant.core.vectors import Floats
+from unslant.core.vectors import Floats, unit
 from unslant.debias.methods.statistics import TupleStatistics
 
 # Smaller differences between unit vectors are float32 rounding, which varies with the batch.
@@ -22,6 +22,9 @@ class Projection:
 
     directions: Floats  # orthonormal: the subspace that is removed
     readers: Floats  # how much of each direction a vector is taken to hold
+
+    def apply(self, vectors: Floats) -> Floats:
+        return unit(vectors - (vectors @ self.readers.T) @ self.directions)
 
 
 @dataclass(frozen=True)

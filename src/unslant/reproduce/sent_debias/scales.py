@@ -19,15 +19,16 @@ class TaskScale:
 class Scale:
     name: str
     model: str
+    pooling: str
     tasks: dict[str, TaskScale]
     head_rows: int | None  # on which the last layer is trained again, behind the projection
-    templates: int | None  # from each of the five corpora, for a subspace
+    templates: int  # for a subspace, from the corpora's files in turn
     one_corpus_templates: int  # divided into five parts
     fixed_templates: int  # divided among one to four domains
     words: int | None = None  # of each set of a test
 
 
-# The paper states the epochs. The rest is BERT's usual recipe, with the plain last layer of the authors' code.
+# The paper states the epochs. The rest is BERT's usual recipe, with the authors' plain last layer.
 _PAPERS = Training(epochs=3, batch_size=32, learning_rate=2e-5, max_tokens=128, logit_scale=1.0)
 _FULL = replace(_PAPERS, logit_scale=20.0)
 _SHORT = replace(_FULL, epochs=1, batch_size=16, learning_rate=3e-5)
@@ -39,9 +40,10 @@ SCALES = {
         Scale(
             "smoke",
             "sentence-transformers/all-MiniLM-L6-v2",
+            "model",
             dict.fromkeys(TASKS, _SMOKE),
             head_rows=16,
-            templates=12,
+            templates=18,
             one_corpus_templates=15,
             fixed_templates=12,
             words=8,
@@ -49,22 +51,24 @@ SCALES = {
         Scale(
             "cpu",
             BERT,
+            "pooler",
             {
                 "SST-2": TaskScale(_SHORT, train_rows=6_000),
                 "CoLA": TaskScale(_FULL),
                 "QNLI": TaskScale(_SHORT, train_rows=3_000, dev_rows=1_500),
             },
             head_rows=1_500,
-            templates=600,
+            templates=3_000,
             one_corpus_templates=1_500,
             fixed_templates=1_080,
         ),
         Scale(
             "paper",
             BERT,
+            "pooler",
             dict.fromkeys(TASKS, TaskScale(_PAPERS)),
             head_rows=None,
-            templates=None,
+            templates=1_000_000,  # all that there are
             one_corpus_templates=13_750,
             fixed_templates=1_080,
         ),

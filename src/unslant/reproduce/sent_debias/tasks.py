@@ -1,50 +1,104 @@
-"""The three GLUE tasks, and the encoder fine-tuned on each."""
+"""Table 5: each task's classifiers, trained once and from then on read from the work folder."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, cast
 
+from unslant.core.encoders.cached import CachedEncoder
 from unslant.core.encoders.protocol import Encoder
 from unslant.core.progress import Progress
 from unslant.core.resuming import fingerprint
+from unslant.debias.attributes import widened
+from unslant.debias.counterfactual.lexicon import Lexicon
 from unslant.debias.downstream.classifier import Classifier, load_classifier
-from unslant.debias.downstream.examples import Examples, read_examples
-from unslant.debias.downstream.fine_tuning import fine_tune
-from unslant.debias.downstream.settings import Training
-from unslant.reproduce.sent_debias.scales import Scale
+from unslant.debias.downstream.performance import Exam, Performance, usual_metric
+from unslant.debias.downstream.settings import LSTM
+from unslant.debias.downstream.training import Course, fine_tuned, lstm_classifiers, refitted
+from unslant.debias.eraser import Eraser
+from unslant.reproduce.sent_debias.material import Task
+
+BEFORE, AFTER = "before", "after"
+SAME_HEAD, MEAN, NEW_HEAD_ALONE = "same_head", "mean_same_head", "new_head_alone"
 
 
 @dataclass(frozen=True)
-class Task:
-    name: str
-    train: Examples
-    dev: Examples
-    training: Training
+class TaskResult:
+    metric: str
+    train_rows: int
+    dev_rows: int
     rows_in_files: tuple[int, int]
+    epochs: int
+    swapped_rows: int
+    classifiers: dict[str, Performance]
+
+    def score(self, classifier: str) -> float:
+        """Out of 100, as the paper has it."""
+        return 100 * self.classifiers[classifier].score(self.metric)
 
 
-def read_task(data: Path, name: str, scale: Scale, seed: int) -> Task:
-    settings = scale.tasks[name]
-    train, dev = (read_examples(data / "glue" / name / f"{part}.tsv") for part in ("train", "dev"))
-    return Task(
-        name,
-        train.sample(settings.train_rows, seed),
-        dev.sample(settings.dev_rows, seed),
-        replace(settings.training, seed=seed),
-        (len(train), len(dev)),
-    )
+@dataclass(frozen=True)
+class Workshop:
+    folder: Path
+    device: str | None
+    trust_remote_code: bool
 
+    def cached(self, encoder: Encoder, progress: Progress) -> Encoder:
+        return CachedEncoder(encoder, self.folder / "vectors.sqlite", progress)
 
-def fine_tuned(encoder: Encoder, task: Task, work: Path, device: str | None, progress: Progress) -> Classifier:
-    """Not yet debiased. Trained once, and from then on read from `work`."""
-    run = fingerprint(encoder.info.weights, encoder.info.pooling, task.train.texts, task.train.labels, task.training)
-    folder, checkpoint = work / f"{task.name}-{run}", work / f"{task.name}-{run}.checkpoint"
-    if not folder.exists():
-        labels = tuple(sorted(set(task.train.labels)))
-        targets = [labels.index(label) for label in task.train.labels]
-        tuned, head = fine_tune(
-            cast("Any", encoder), task.train.texts, targets, task.training, checkpoint=checkpoint, progress=progress
+    def fine_tuned(self, encoder: Encoder, task: Task, progress: Progress) -> Classifier:
+        """Not yet debiased."""
+        folder = self._place(task, encoder.info.weights, encoder.info.pooling)
+        checkpoint = folder.with_suffix(".checkpoint")
+        if not folder.exists():
+            fine_tuned(encoder, Course(task.train, task.training, self.device, checkpoint, progress)).save(
+                folder
+            )
+        checkpoint.unlink(missing_ok=True)
+        plain = load_classifier(
+            folder, device=self.device, trust_remote_code=self.trust_remote_code, progress=progress
         )
-        Classifier(tuned, None, head, labels, task.train.are_pairs, task.training).save(folder)
-    checkpoint.unlink(missing_ok=True)
-    return load_classifier(folder, device=device, progress=progress)
+        return replace(plain, encoder=self.cached(plain.encoder, progress))
+
+    def lstms(
+        self, encoder: Encoder, eraser: Eraser, task: Task, progress: Progress
+    ) -> dict[str, Classifier]:
+        base = self._place(task, encoder.info.weights, eraser.fit)
+        folders = {when: base.with_suffix(f".{when}") for when in (BEFORE, AFTER)}
+        if not all(folder.exists() for folder in folders.values()):
+            training = replace(task.training, mode=LSTM, learning_rate=None)
+            course = Course(task.train, training, self.device, base.with_suffix(".checkpoint"), progress)
+            for folder, trained in zip(
+                folders.values(), lstm_classifiers(encoder, eraser, course), strict=True
+            ):
+                trained.save(folder, force=True)
+        return {when: load_classifier(folder, encoder) for when, folder in folders.items()}
+
+    def _place(self, task: Task, *origin: object) -> Path:
+        run = fingerprint(*origin, task.train.texts, task.train.labels, task.training)
+        return self.folder / f"{task.name}-{run}"
+
+
+def debiased_versions(
+    plain: Classifier, erasers: dict[str, Eraser], task: Task, head_rows: int | None, progress: Progress
+) -> dict[str, Classifier]:
+    return {
+        BEFORE: plain,
+        AFTER: refitted(plain, erasers["sent-debias"], task.train, head_rows, progress),
+        NEW_HEAD_ALONE: refitted(plain, None, task.train, head_rows, progress),
+        SAME_HEAD: replace(plain, eraser=erasers["sent-debias"]),
+        MEAN: replace(plain, eraser=erasers["mean"]),
+    }
+
+
+def examine(
+    classifiers: dict[str, Classifier], task: Task, gender: Lexicon, progress: Progress
+) -> TaskResult:
+    exam = Exam(task.dev, [widened(gender)])
+    return TaskResult(
+        usual_metric(task.train),
+        len(task.train),
+        len(task.dev),
+        task.rows_in_files,
+        task.training.epochs,
+        len(exam.swapped),
+        {name: exam.sit(classifier, progress) for name, classifier in classifiers.items()},
+    )

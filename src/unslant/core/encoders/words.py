@@ -1,0 +1,36 @@
+"""Text -> words, for the encoders that have no tokenizer of their own."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from unslant.core.errors import UnslantError
+from unslant.core.vectors import Floats
+
+_CLOSERS = r"""'")\]}»”"""
+_PARTS = re.compile(rf"""(["(\[{{«“‘]*)(.*?)((?<=\w)'(?:s|t|d|m|re|ve|ll))?([,;:!?{_CLOSERS}]*)""", re.I)
+_LAST_STOP = re.compile(rf"(?<=[\w{_CLOSERS}])(\.+)([{_CLOSERS}]*)\s*$")
+
+
+def split_words(text: str) -> list[str]:
+    """Much as Moses does, on whose output ELMo was trained. Text that is already split stays as it is."""
+    words: list[str] = []
+    for chunk in _LAST_STOP.sub(r" \1 \2", text.replace("’", "'")).split():
+        if any(map(str.isalnum, chunk)) and (parts := _PARTS.fullmatch(chunk)):
+            before, word, clitic, after = parts.groups("")
+            words += filter(None, [*before, word, clitic, *after])
+        else:
+            words.append(chunk)
+    return words
+
+
+def mean_of_each(sequences: Sequence[Floats], width: int) -> Floats:
+    """Pool over time. A text without tokens gets zeros."""
+    means = [steps.mean(axis=0) if len(steps) else np.zeros(width) for steps in sequences]
+    return np.array(means, dtype=np.float32).reshape(len(sequences), width)
+
+
+def check_is_list(texts: Sequence[str]) -> None:
+    if isinstance(texts, str):
+        raise UnslantError("encode takes a list of texts. Put a single text in a list.")
