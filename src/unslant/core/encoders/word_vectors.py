@@ -30,8 +30,8 @@ class WordVectors:
 
     @classmethod
     def of_encoder(cls, encoder: Encoder, texts: Iterable[str]) -> "WordVectors":
-        """Each word of `texts`, encoded alone."""
-        words = sorted({word for text in texts for word in split_words(text)})
+        """Each word of `texts`, encoded alone. Punctuation is left out."""
+        words = sorted({word for text in texts for word in split_words(text) if word[-1].isalnum()})
         info = replace(encoder.info, model=f"{encoder.info.model}, word by word", weights=None)
         return cls(info, words, checked_vectors(encoder, words).astype(np.float32))
 
