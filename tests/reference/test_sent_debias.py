@@ -91,5 +91,5 @@ def test_the_papers_table_3_gives_its_table_4():
 
 
 def test_missing_data_names_the_command_that_fetches_it(tmp_path):
-    with pytest.raises(UnslantError, match="has no seat/.*unslant data fetch"):
+    with pytest.raises(UnslantError, match=r"has no seat/.*unslant data fetch"):
         reproduce_sent_debias(tmp_path, tmp_path / "out")

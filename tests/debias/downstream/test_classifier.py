@@ -144,7 +144,7 @@ def test_frozen_encoders_are_named_and_not_copied(words, small, tmp_path, mode, 
     assert load_classifier(out).predict(texts) == list(WORDS.values())
     moved = words.rename(tmp_path / "moved.txt")
     assert load_classifier(out, moved).predict(texts) == list(WORDS.values())
-    with pytest.raises(UnslantError, match="the weights of .* are others"):
+    with pytest.raises(UnslantError, match=r"the weights of .* are others"):
         load_classifier(out, write_lines(words, moved.read_text().splitlines()[1:]))
 
 

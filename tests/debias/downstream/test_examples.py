@@ -67,6 +67,7 @@ def test_glues_own_files(data, task, rows, are_pairs, is_cola):
     [
         ("", None, "has no row"),
         ("text,a,b\nfine words,1,2\n", None, "which column holds the labels.*--label"),
+        ("id,label\n1,yes\n2,no\n", None, "which column holds the text"),
         (CSV, Columns(("body",)), "no column 'body'. Its columns are: text, label"),
     ],
 )
@@ -75,9 +76,27 @@ def test_an_unclear_table_is_explained(tmp_path, content, columns, message):
         read(tmp_path, "a.csv", content, columns)
 
 
-def test_a_row_without_its_label_is_skipped_aloud(tmp_path):
+@pytest.mark.parametrize(
+    "content",
+    [
+        "ab04\t1\t\tIt rains.\nab04\t0\t*\tRains it it.\n",
+        "CoLA, saved;;;\nab04;1;;It rains.;\nab04;0;*;Rains it it.;\n",
+        '"ab04","1","","It rains."\n"ab04","0","*","Rains it it."\n',
+    ],
+)
+def test_cola_is_known_without_a_header(tmp_path, content):
+    found = read(tmp_path, "train.tsv", content)
+    assert (found.texts, found.labels, found.is_cola) == (("It rains.", "Rains it it."), ("1", "0"), True)
+
+
+def test_a_table_of_colas_shape_keeps_its_own_header(tmp_path):
+    assert not read(tmp_path, "a.csv", "id,label,note,text\na1,1,,It rains.\na2,0,,It snows.\n").is_cola
+
+
+@pytest.mark.parametrize("missing", ["", "NaN", "#N/A"])
+def test_a_row_without_its_label_is_skipped_aloud(tmp_path, missing):
     with pytest.warns(UnslantWarning, match="skipped 1 row.*line 4"):
-        assert len(read(tmp_path, "a.csv", f"{CSV}Not yet judged,\n")) == 2
+        assert len(read(tmp_path, "a.csv", f"{CSV}Not yet judged,{missing}\n")) == 2
 
 
 def test_too_many_rows_are_refused(tmp_path, monkeypatch):
@@ -113,5 +132,7 @@ def test_a_dev_file_that_does_not_suit_is_told():
         check_dev(train, labelled("c", ["new"]))
     with pytest.raises(UnslantError, match="holds pairs"):
         check_dev(train, labelled("a", [("one", "two")]))
+    with pytest.warns(UnslantWarning, match="only one row .* 'Total'"):
+        check_dev(labelled([*"aabb", "Total"]), labelled("a", ["new"]))
     with pytest.warns(UnslantWarning, match="also trained on"):
         check_dev(train, train)

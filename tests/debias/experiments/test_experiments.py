@@ -90,9 +90,9 @@ def test_an_ablation_that_cannot_run_is_explained(domains, options, message):
         ablate_templates(BagOfWords(), domains, **options)
 
 
-def test_every_baseline_removes_a_planted_bias(domains):
+def test_every_baseline_removes_a_planted_bias():
     texts = [*(text for test in TESTS for text in test.texts), "man woman"]
-    result = compare_baselines(biased(), domains, word_vectors=WordVectors.of_encoder(biased(), texts))
+    result = compare_baselines(biased(), word_vectors=WordVectors.of_encoder(biased(), texts))
     assert list(result.rows) == ["word-vectors", "word", "simple", "sent-debias"]
     for row in result.rows.values():
         before, after = (sizes["gender-career-terms"] for sizes in (row.before, row.after["deployed"]))

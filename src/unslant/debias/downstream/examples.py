@@ -1,5 +1,6 @@
 """GLUE's files, or a user's table -> sentences or pairs, and their labels."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -26,7 +27,9 @@ _PAIRS = (
     *(("question", "sentence"), ("question1", "question2"), ("premise", "hypothesis")),
     *(("question", "answer"), ("query", "document"), ("text", "text pair"), ("#1 string", "#2 string")),
 )
-_COLA_HEADER = "source\tlabel\tmark\tsentence"
+# A source, the label, the linguist's own mark, and the sentence.
+_COLA_ROW = re.compile(r'"?[a-z][\w-]*"?(?P<delimiter>[\t,;])"?[01](\.0)?"?\1"?[*? ]*"?\1.', re.IGNORECASE)
+_NO_LABEL = re.compile(r"nan|null|#N/[AD]|#\S+[!?]", re.IGNORECASE)  # as exports write a missing value
 _HEAD_LINES = 20
 
 
@@ -81,7 +84,7 @@ def read_examples(path: StrPath, columns: Columns | None = None, *, labelled: bo
         for table in filter(lambda table: table.sample, tables):
             label_key = _label_column(table, name, columns) if labelled else None
             keys = _text_columns(table, name, columns, label_key)
-            for record in _complete(table, [*keys, *filter(None, [label_key])], name):
+            for record in _complete(table, keys, label_key, name):
                 if len(texts) == MAX_ROWS:
                     raise UnslantError(f"{name} is past the limit of {MAX_ROWS:,} rows. Give a part of it.")
                 first, *second = (_cell(record, key, name) for key in keys)
@@ -109,23 +112,30 @@ def _tables(
             return
         lines: Iterator[Line] = (line for line in decode_lines(stream, name) if line[1].strip())
         top = list(islice(lines, _HEAD_LINES))
+        if cola := _cola_header(top):
+            top = [(0, cola[1]), *top[cola[0] :]]
         lines, suffix = chain(top, lines), format_suffix(path)
-        if is_cola := bool(top) and all(map(_is_cola_row, top)):
-            lines = chain([(0, _COLA_HEADER)], lines)
-        is_tsv = suffix in (".tsv", ".tab") or (bool(top) and all("\t" in text for _, text in top))
+        has_tabs = ["\t" in text for _, text in top]
+        is_tsv = any(has_tabs) and (suffix in (".tsv", ".tab") or all(has_tabs))
         if suffix in (".json", ".jsonl", ".ndjson") or (top and top[0][1][0] == "{" and is_json(top[0][1])):
             yield [json_table(lines, name, wanted)], False
-        elif labelled or is_tsv or suffix == ".csv":
-            yield [delimited_table(lines, name, wanted, is_tsv=is_tsv)], is_cola
+        elif labelled or cola or is_tsv or suffix in (".csv", ".tsv"):
+            yield [delimited_table(lines, name, wanted, is_tsv=is_tsv)], bool(cola)
         else:
             records = (Record(f"line {number}", {"text": text}) for number, text in lines)
             yield [Table(list(islice(records, 1)), records, ["text"])], False
 
 
-def _is_cola_row(line: Line) -> bool:
-    """CoLA has no header: a source, the label, the linguist's own mark, and the sentence."""
-    cells = line[1].split("\t")
-    return len(cells) == 4 and cells[1] in ("0", "1") and not cells[2].strip("*? ")
+def _cola_header(top: list[Line]) -> tuple[int, str] | None:
+    """CoLA has none, so one is made: the number of title lines that it replaces, and its text."""
+    rows = [_COLA_ROW.match(text) for _, text in top]
+    first = next(filter(None, rows), None)
+    if first is None or 2 * sum(map(bool, rows)) < len(top) - rows.index(first):
+        return None
+    above, delimiter = top[: rows.index(first)], first["delimiter"]
+    if any(len(list(filter(str.strip, text.split(delimiter)))) >= 3 for _, text in above):
+        return None  # it has a header of its own
+    return len(above), delimiter.join(("source", "label", "mark", "sentence"))
 
 
 def _column(table: Table, names: Sequence[str]) -> str | None:
@@ -156,7 +166,13 @@ def _text_columns(table: Table, name: str, columns: Columns, label: str | None) 
         found = [column for names in usual if (column := _column(table, names))]
         if len(found) == len(usual):
             return found
-    others = [column for column in table.columns if column != label]
+    worded = {
+        key
+        for row in table.sample
+        for key, value in row.values.items()
+        if re.search(r"[^\W\d]", str(value or ""))
+    }
+    others = [column for column in table.columns if column != label and column in worded]
     prose = others if len(others) == 1 else [column for column in table.prose_columns() if column != label]
     if len(prose) != 1:
         raise _unclear(table, f"{name} does not say which column holds the text", "--text, twice for pairs")
@@ -167,10 +183,11 @@ def _unclear(table: Table, problem: str, flag: str) -> UnslantError:
     return UnslantError(f"{problem}. Its columns are: {', '.join(table.columns)[:300]}. Name it with {flag}.")
 
 
-def _complete(table: Table, keys: list[str], name: str) -> Iterator[Record]:
+def _complete(table: Table, keys: list[str], label: str | None, name: str) -> Iterator[Record]:
     skipped = []
     for record in table:
-        if all(_cell(record, key, name) for key in keys):
+        lacks_label = label and _NO_LABEL.fullmatch(_cell(record, label, name) or "nan")
+        if not lacks_label and all(_cell(record, key, name) for key in keys):
             yield record
         else:
             skipped.append(record.place)

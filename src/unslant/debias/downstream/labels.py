@@ -64,7 +64,10 @@ def check_dev(train: Examples, dev: Examples) -> None:
     if train.are_pairs != dev.are_pairs:
         pairs, singles = (train, dev) if train.are_pairs else (dev, train)
         raise UnslantError(f"{pairs.name} holds pairs, and {singles.name} single sentences. Give one kind.")
-    targets_of(dev, classes_of(train))
+    classes = classes_of(train)
+    targets_of(dev, classes)
+    if lone := [classes[at] for at, count in Counter(targets_of(train, classes)).items() if count == 1]:
+        warn(f"only one row of {train.name} has the label {lone[0][:40]!r}. Check that it is a class.")
     trained_on = set(train.texts)
     if (shared := sum(text in trained_on for text in dev.texts)) > len(dev) / 20:
         warn(f"{shared:,} of the {len(dev):,} rows of {dev.name} are also trained on, so the scores flatter.")
