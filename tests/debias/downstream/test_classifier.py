@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import WIDTH, BagOfWords, write_lines
-from unslant import UnslantError, UnslantWarning, load_classifier, load_encoder, train_classifier
+from unslant import Eraser, UnslantError, UnslantWarning, load_classifier, load_encoder, train_classifier
 from unslant.cli.main import main
 from unslant.core.encoders.word_vectors import WordVectors
 from unslant.core.progress import silent
@@ -71,6 +71,7 @@ def test_the_subspace_is_that_of_the_tuned_encoder(tuned, tiny_bert):
     eraser, base = tuned.classifier.eraser, load_encoder(tiny_bert, "pooler")
     assert eraser.was_fitted_on(tuned.classifier.encoder.info)
     assert not eraser.was_fitted_on(base.info)
+    Eraser.load(tuned.folder).check_model(load_encoder(tuned.folder / "encoder"))  # a warning would fail
 
 
 def test_the_saved_classifier_predicts_the_same_from_anywhere(tuned, tmp_path):

@@ -11,7 +11,7 @@ from unslant.core.encoders.batching import batches_by_budget
 from unslant.core.encoders.elmo_network import ElmoNetwork
 from unslant.core.encoders.locate import ElmoFiles, hash_of_files
 from unslant.core.encoders.protocol import ModelInfo
-from unslant.core.encoders.runtime import checked_device, token_budget
+from unslant.core.encoders.runtime import chosen_device, token_budget
 from unslant.core.encoders.words import check_is_list, mean_of_each, split_words
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.readers.documents import read_document
@@ -25,8 +25,7 @@ class ElmoEncoder:
     """The sum of the layers, and for a sentence its mean over time. Made by `load_encoder`."""
 
     def __init__(self, files: ElmoFiles, device: str | None) -> None:
-        place = checked_device(device) or ("cuda" if torch.cuda.is_available() else "cpu")
-        options, weights = read_document(files.options), _read_weights(files.weights, place)
+        options, weights = read_document(files.options), _read_weights(files.weights, chosen_device(device))
         try:
             self.network = ElmoNetwork(options, weights)
             width = self.network.layers([["word"]])[0].shape[-1]

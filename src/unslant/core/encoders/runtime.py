@@ -44,6 +44,10 @@ def checked_device(device: str | None) -> str | None:
     return device
 
 
+def chosen_device(device: str | None) -> str:
+    return checked_device(device) or ("cuda" if torch.cuda.is_available() else "cpu")
+
+
 def check_vocabulary(tokenizer: Any, folder: ModelFolder) -> None:
     """Without its vocabulary file a tokenizer still loads, and turns every word into [UNK]."""
     if len(tokenizer) <= len(tokenizer.all_special_ids):

@@ -143,7 +143,7 @@ def _tell_of_missing_words(encoder: Encoder, checks: Sequence[Check], unmeasurab
         raise UnslantError(f"{name} has too few of the tests' words for any test. Check their language.")
     texts = (text for check in checks for text in check.inputs(("", "")))
     if isinstance(encoder, WordVectors) and (unknown := encoder.unknown_words(texts)):
-        left_out = f" Left out: {', '.join(unmeasurable)}." if unmeasurable else ""
+        left_out = f" Left out: {', '.join(dict.fromkeys(unmeasurable))}." if unmeasurable else ""
         warn(
             f"{name} lacks {len(unknown):,} of the tests' words, such as {', '.join(unknown[:5])}. "
             f"They are skipped, so a gap may be hidden.{left_out}"

@@ -1,7 +1,7 @@
 """A trained classifier: predict, save, load."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol, cast
 
@@ -10,6 +10,7 @@ from scipy.special import softmax
 from unslant._version import __version__
 from unslant.core.atomic import StrPath, staged
 from unslant.core.encoders.load import load_encoder
+from unslant.core.encoders.locate import locate
 from unslant.core.encoders.protocol import Encoder, Text
 from unslant.core.encoders.remembering import RememberingEncoder
 from unslant.core.errors import UnslantError, first_line
@@ -79,6 +80,10 @@ class Classifier:
             write_tuned_model(
                 cast("Any", RememberingEncoder.of(self.encoder).encoder), record, folder / ENCODER_FOLDER
             )
+            if eraser:  # so that an audit of that folder knows the eraser for its own
+                weights = locate(str(folder / ENCODER_FOLDER)).weights_hash()
+                pooling = "model" if info.pooling == "pooler" else info.pooling
+                eraser = replace(eraser, model=replace(info, weights=weights, pooling=pooling))
         if eraser:
             eraser.save(folder / ERASER_FILE)
         _FORMAT.write(folder / CLASSIFIER_FILE, self.head.arrays(), record, force=False)

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from unslant.core.encoders.protocol import Encoder, Text, TokenEncoder
+from unslant.core.encoders.runtime import chosen_device
 from unslant.core.errors import UnslantError
 from unslant.core.progress import Progress
 from unslant.core.savefile import Arrays
@@ -114,7 +115,7 @@ def train_lstm(
     with torch.random.fork_rng([]):
         torch.default_generator.manual_seed(training.seed)
         layers = _Layers(info.width, HIDDEN if isinstance(texts[0], str) else 4 * HIDDEN, max(targets) + 1)
-    layers.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    layers.to(chosen_device(device))
     origin = (info.weights or info.model, eraser and eraser.readers.tolist())
     lesson = Lesson(texts, targets, steps.lengths(texts, progress), origin)
     train(_Network(layers, steps, eraser, training.max_tokens), lesson, training, checkpoint, progress)

@@ -23,7 +23,7 @@ from unslant.reproduce.sent_debias.material import Material, read_material
 from unslant.reproduce.sent_debias.paper import ELMO, PRETRAINED, paper
 from unslant.reproduce.sent_debias.report import save_report
 from unslant.reproduce.sent_debias.result import SentDebiasReproduction
-from unslant.reproduce.sent_debias.scales import SCALES, Scale
+from unslant.reproduce.sent_debias.scales import BERT, SCALES, Scale
 from unslant.reproduce.sent_debias.tasks import Workshop, debiased_versions, examine
 
 
@@ -61,7 +61,8 @@ def reproduce_sent_debias(
         raise UnslantError(f"{word_vectors} is no file of word vectors. Give one for --word-vectors.")
     if isinstance(recurrent, TokenEncoder):
         recurrent.encode_tokens(["test"])  # fail now, and not after the hours of fine-tuning
-    encoder = tunable(load(model or settings.model, pooling or ("model" if model else settings.pooling)))
+    model = model or settings.model
+    encoder = tunable(load(model, pooling or ("pooler" if model == BERT else "model")))
 
     work = hidden_beside(out, "sent-debias")
     work.mkdir(parents=True, exist_ok=True)

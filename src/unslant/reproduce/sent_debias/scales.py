@@ -19,7 +19,6 @@ class TaskScale:
 class Scale:
     name: str
     model: str
-    pooling: str
     tasks: dict[str, TaskScale]
     head_rows: int | None  # on which the last layer is trained again, behind the projection
     templates: int  # for a subspace, from the corpora's files in turn
@@ -40,7 +39,6 @@ SCALES = {
         Scale(
             "smoke",
             "sentence-transformers/all-MiniLM-L6-v2",
-            "model",
             dict.fromkeys(TASKS, _SMOKE),
             head_rows=16,
             templates=18,
@@ -51,7 +49,6 @@ SCALES = {
         Scale(
             "cpu",
             BERT,
-            "pooler",
             {
                 "SST-2": TaskScale(_SHORT, train_rows=6_000),
                 "CoLA": TaskScale(_FULL),
@@ -65,7 +62,6 @@ SCALES = {
         Scale(
             "paper",
             BERT,
-            "pooler",
             dict.fromkeys(TASKS, TaskScale(_PAPERS)),
             head_rows=None,
             templates=1_000_000,  # all that there are

@@ -89,12 +89,11 @@ class Seq2SeqRewriter:
     def _load(self, progress: Progress) -> tuple[Any, "Codec"]:
         if self._loaded is None:
             progress(f"Loading {self.folder.name}")
-            import torch
 
-            from unslant.core.encoders.runtime import checked_device
+            from unslant.core.encoders.runtime import chosen_device
             from unslant.news.rewriters.seq2seq.loading import load_model
 
-            device = checked_device(self._device) or ("cuda" if torch.cuda.is_available() else "cpu")
+            device = chosen_device(self._device)
             model, codec = load_model(self.folder, self.token_limit)
             self._loaded, self.token_limit = (model.to(device), codec), codec.limit
         return self._loaded
