@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from tests.support import BagOfWords, build_tiny_bert
 from unslant import fit_eraser, load_scorer
+from unslant.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -14,6 +15,28 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """The longest files start first, so that no worker is left alone with one at the end."""
     items.sort(key=lambda item: item.path.parent.name != "reference")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Graphs and vectors stay out of the developer's cache, while downloaded models stay in it."""
+    from huggingface_hub.constants import HF_HOME
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HOME", HF_HOME)
+        patch.setenv("XDG_CACHE_HOME", str(folder := tmp_path_factory.mktemp("cache")))
+        yield folder / "unslant"
+
+
+@pytest.fixture
+def unslant(capsys):
+    """Runs the command line in this process."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        return main(list(map(str, arguments))), *capsys.readouterr()
+
+    return run
 
 
 @pytest.fixture(scope="session")
@@ -49,6 +72,12 @@ def tiny_model(tiny_bert, tmp_path_factory):
 def eraser():
     """An oblique one, whose two matrices differ."""
     return fit_eraser(BagOfWords(), method="leace")
+
+
+@pytest.fixture(scope="session")
+def eraser_file(eraser, tmp_path_factory):
+    eraser.save(file := tmp_path_factory.mktemp("eraser") / "eraser.safetensors")
+    return file
 
 
 @pytest.fixture(scope="session")

@@ -7,23 +7,29 @@ from unslant._version import __version__
 from unslant.core.errors import UnslantError, UnslantWarning
 
 if TYPE_CHECKING:
-    from unslant.core.encoders.load import load_encoder
+    from unslant.core.encoders.endpoint import Endpoint
+    from unslant.core.encoders.function import FunctionEncoder
+    from unslant.core.encoders.load import ModelSource, load_encoder
+    from unslant.debias.applying import apply_eraser
     from unslant.debias.audit.run import audit_model
     from unslant.debias.comparison.run import compare_methods
     from unslant.debias.counterfactual.corpus import swap_corpus
     from unslant.debias.downstream.classifier import load_classifier
     from unslant.debias.downstream.run import train_classifier
+    from unslant.debias.embedding import embed_file
     from unslant.debias.eraser import Eraser
     from unslant.debias.experiments.ablation import ablate_templates
     from unslant.debias.experiments.baselines import compare_baselines
     from unslant.debias.fit import fit_eraser
     from unslant.debias.hard_debias import hard_debias
     from unslant.debias.pipeline import debias_model
+    from unslant.debias.sklearn_transformer import EraserTransformer
+    from unslant.debias.torch_module import EraserModule
     from unslant.news.case import Case
     from unslant.news.checking import check_file
     from unslant.news.flags.rules import load_rules
     from unslant.news.guard.check import check_rewrite
-    from unslant.news.perception.scorer import load_scorer
+    from unslant.news.perception.scorer import ScorerSource, load_scorer
     from unslant.news.perception.training import train_scorer
     from unslant.news.review import Reviewer, review_article
     from unslant.news.rewriters.llm.engine import LlmRewriter
@@ -32,6 +38,7 @@ if TYPE_CHECKING:
     from unslant.news.rewriters.seq2seq.engine import Seq2SeqRewriter
     from unslant.news.rewriters.seq2seq.training import train_rewriter
     from unslant.news.scoring import score_file
+    from unslant.news.scoring_shards import write_scores
     from unslant.news.study.analysis.run import analyze_answers
     from unslant.news.study.evaluation.run import evaluate_outputs
     from unslant.news.study.pairs.run import make_pairs
@@ -43,15 +50,22 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Case",
+    "Endpoint",
     "Eraser",
+    "EraserModule",
+    "EraserTransformer",
+    "FunctionEncoder",
     "LlmRewriter",
+    "ModelSource",
     "Reviewer",
+    "ScorerSource",
     "Seq2SeqRewriter",
     "UnslantError",
     "UnslantWarning",
     "__version__",
     "ablate_templates",
     "analyze_answers",
+    "apply_eraser",
     "audit_model",
     "build_survey",
     "check_file",
@@ -59,6 +73,7 @@ __all__ = [
     "compare_baselines",
     "compare_methods",
     "debias_model",
+    "embed_file",
     "evaluate_outputs",
     "fetch_data",
     "fit_eraser",
@@ -80,10 +95,20 @@ __all__ = [
     "train_classifier",
     "train_rewriter",
     "train_scorer",
+    "write_scores",
 ]
 
 # Imported on first use, which keeps `import unslant` and `unslant --help` instant.
 _LAZY = {
+    "apply_eraser": "debias.applying",
+    "embed_file": "debias.embedding",
+    "Endpoint": "core.encoders.endpoint",
+    "FunctionEncoder": "core.encoders.function",
+    "ModelSource": "core.encoders.load",
+    "EraserTransformer": "debias.sklearn_transformer",
+    "EraserModule": "debias.torch_module",
+    "write_scores": "news.scoring_shards",
+    "ScorerSource": "news.perception.scorer",
     "train_classifier": "debias.downstream.run",
     "load_classifier": "debias.downstream.classifier",
     "hard_debias": "debias.hard_debias",

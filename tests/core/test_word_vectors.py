@@ -118,11 +118,11 @@ def test_cached_vectors_are_not_encoded_again_nor_shared_between_models(tmp_path
     CachedEncoder(other, file).encode(texts)
     assert (len(first.seen), again.seen, len(other.seen)) == (2, ["new"], 2)
     assert np.allclose(expected, first.encode(texts), atol=1e-6)
-    assert b"secret" not in file.read_bytes()
+    assert b"secret" not in (file / "vectors.sqlite").read_bytes()
 
 
 def test_a_damaged_cache_is_explained(tmp_path):
-    (tmp_path / "cache").write_text("not a database, though long enough to be read as one" * 9)
+    (tmp_path / "vectors.sqlite").write_text("not a database, though long enough to be read as one" * 9)
     with pytest.raises(UnslantError, match="delete it") as error:
-        CachedEncoder(BagOfWords(), tmp_path / "cache").encode(["text"])
+        CachedEncoder(BagOfWords(), tmp_path).encode(["text"])
     assert isinstance(error.value.__cause__, sqlite3.Error)

@@ -9,7 +9,7 @@ from unslant.cli.status import Status
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_model(parser, pooling_default="the eraser's, or else the model's own")
+    options.add_any_model(parser, pooling_default="the eraser's, or else the model's own")
     parser.add_argument("--eraser", metavar="FILE", help="show the model before and after this eraser")
     parser.add_argument(
         "--before", metavar="MODEL", help="show what changed since this model, as after tuning"

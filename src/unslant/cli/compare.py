@@ -8,7 +8,7 @@ from unslant.cli.status import Status
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_model(parser, pooling_default="model, its own")
+    options.add_any_model(parser)
     parser.add_argument(
         "--methods",
         default="sent-debias,mean,leace,tune",

@@ -2,12 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
-from unslant.cli import options
+from unslant.cli import options, shard_options
 from unslant.cli.status import Status
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_model(parser, pooling_default="model, its own")
+    options.add_any_model(parser)
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the new model")
     parser.add_argument("--force", action="store_true", help="replace DIR, with all in it, if it exists")
     parser.add_argument(
@@ -28,11 +28,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="for hard-debias: words beyond the lexicon's that are not to be neutralised",
     )
     parser.add_argument("--no-audit", action="store_true", help="skip the tests and the report")
+    parser.add_argument("--onnx", action="store_true", help="also write the whole model as one ONNX graph")
     options.add_seat(parser)
     options.add_seed(parser)
     options.add_swapping(parser, several=True)
     options.add_tuning(parser)
     options.add_ranking(parser)
+    shard_options.add_ray(parser)
 
 
 def run(arguments: Namespace, status: Status) -> None:
@@ -49,6 +51,8 @@ def run(arguments: Namespace, status: Status) -> None:
         keep_words=arguments.keep_words,
         audit=not arguments.no_audit,
         force=arguments.force,
+        onnx=arguments.onnx,
+        ray=shard_options.take_ray(arguments),
         progress=status,
         **options.fit_settings(arguments),
         **options.audit_settings(arguments),
@@ -78,6 +82,6 @@ def run(arguments: Namespace, status: Status) -> None:
             f"Model:  {result.folder} (loaded again: within {result.export_difference:.0e} of the {source})"
         )
     else:
-        print(f"Eraser: {result.folder} (ELMo's files cannot hold it: apply it to the model's vectors)")
+        print(f"Eraser: {result.folder} (the model cannot hold it: run `unslant apply` on its vectors)")
     if result.audit:
         print(f"Report: {result.folder / REPORT_FILE}")

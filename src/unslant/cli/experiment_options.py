@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from unslant import __version__
-from unslant.cli import options
+from unslant.cli import encoder_options, options
 from unslant.cli.status import Status
 from unslant.core.grids import Grid
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_model(parser, pooling_default="model, its own")
+    options.add_any_model(parser)
     options.add_seat(parser)
     options.add_seed(parser)
     options.add_report(parser)
@@ -21,14 +21,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def take_settings(arguments: Namespace, status: Status, *inputs: str | None) -> dict[str, Any]:
     """The model is loaded last, so that bad input fails first."""
-    from unslant import load_encoder
+    from unslant.core.encoders.load import ModelSource
 
     arguments.model = options.take_model(arguments)
     options.check_report(arguments, arguments.model, *arguments.corpus, *inputs)
-    running = {"device": arguments.device, "trust_remote_code": arguments.trust_remote_code}
     return {
-        "model": lambda: load_encoder(
-            arguments.model, arguments.pooling or "model", progress=status, **running
+        "model": ModelSource(
+            arguments.model, arguments.pooling or "model", **encoder_options.take_running(arguments)
         ),
         "corpus": arguments.corpus or None,
         "attribute": options.one_attribute(arguments),

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace, _ActionsContainer
 from typing import TYPE_CHECKING, Any
 
 from unslant import UnslantError
+from unslant.cli.encoder_options import add_requests, needs_endpoint, options_given
 from unslant.cli.status import Status
 
 if TYPE_CHECKING:
@@ -37,7 +38,6 @@ def add_model_arguments(parser: ArgumentParser, title: str) -> _ActionsContainer
         help="an OpenAI-compatible server, such as http://localhost:11434/v1; it receives the sentences. "
         "Without one, --model runs on this machine",
     )
-    group.add_argument("--api-key-env", metavar="NAME", help="the environment variable that holds its key")
     group.add_argument(
         "--api", choices=("chat", "completions"), help="completions suits base models (default: chat)"
     )
@@ -45,12 +45,7 @@ def add_model_arguments(parser: ArgumentParser, title: str) -> _ActionsContainer
     group.add_argument(
         "--max-tokens", type=int, metavar="N", help="of a reply (default: 2048; 256 with the paper's prompts)"
     )
-    group.add_argument("--concurrency", type=int, metavar="N", help="requests at a time (default: 4)")
-    group.add_argument("--timeout", type=float, metavar="SECONDS", help="for one request (default: 120)")
-    group.add_argument("--retries", type=int, metavar="N", help="of a request that fails (default: 4)")
-    cache = group.add_mutually_exclusive_group()
-    cache.add_argument("--cache", metavar="DIR", help="where replies stay (default: ~/.cache/unslant/llm)")
-    cache.add_argument("--no-cache", action="store_true", default=None, help="read and store no reply")
+    add_requests(group, "replies", "~/.cache/unslant/llm")
     return group
 
 
@@ -72,13 +67,12 @@ def take_model(arguments: Namespace, status: Status) -> "LanguageModel":
             "--model is missing. Give a model's name at --endpoint, or, to run one on this machine, "
             "a name on the Hugging Face Hub or a folder."
         )
-    of_server = _given(arguments, _OF_SERVERS)
+    of_server = options_given(arguments, _OF_SERVERS)
     if of_server and arguments.endpoint is None:
-        flag = next(iter(of_server)).replace("_", "-")
-        raise UnslantError(f"--{flag} applies to a server. Name one with --endpoint, or leave the flag out.")
+        raise needs_endpoint(next(iter(of_server)))
     return open_model(
         arguments.model,
-        **_given(arguments, ("endpoint", "api", "device")),
+        **options_given(arguments, ("endpoint", "api", "device")),
         **of_server,
         cache=None if arguments.no_cache else arguments.cache or default_folder(),
         progress=status,
@@ -86,8 +80,4 @@ def take_model(arguments: Namespace, status: Status) -> "LanguageModel":
 
 
 def sampling(arguments: Namespace) -> dict[str, Any]:
-    return _given(arguments, (*_OF_SAMPLING, "seed"))
-
-
-def _given(arguments: Namespace, names: tuple[str, ...]) -> dict[str, Any]:
-    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+    return options_given(arguments, (*_OF_SAMPLING, "seed"))

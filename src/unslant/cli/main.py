@@ -12,12 +12,14 @@ from typing import NoReturn
 
 from unslant import UnslantError, UnslantWarning, __version__
 from unslant.cli import (
+    apply,
     audit,
     check,
     classify,
     compare,
     data,
     debias,
+    embed,
     experiment,
     reproduce,
     review,
@@ -44,7 +46,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="unslant", description="Measure and remove social slant in sentences.")
     parser.add_argument("--version", action="version", version=f"unslant {__version__}")
     commands = (
-        *(debias, audit, compare, swap, classify, experiment),
+        *(debias, audit, compare, embed, apply, swap, classify, experiment),
         *(review, score, check, serve, study),
         *(train, reproduce, data),
     )

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from unslant import UnslantError
-from unslant.cli import options
+from unslant.cli import encoder_options, options
 from unslant.cli.status import Status
 from unslant.news.languages import LANGUAGES
 
 if TYPE_CHECKING:
     from unslant.news.case import Case
     from unslant.news.flags.rules import Rule
-    from unslant.news.perception.scorer import Scorer
+    from unslant.news.perception.scorer import Scorer, ScorerSource
 
 
 def add_case(parser: ArgumentParser) -> None:
@@ -49,6 +49,7 @@ def add_scorer(parser: ArgumentParser) -> None:
         "--encoder", metavar="MODEL", help="a folder that holds the scorer's encoder, to work offline"
     )
     options.add_device(group)
+    encoder_options.add_backend(group, with_int8=True)
 
 
 def take_case(arguments: Namespace) -> "Case":
@@ -68,11 +69,13 @@ def take_rules(arguments: Namespace) -> "tuple[Rule, ...]":
 
 def scorer_loader(arguments: Namespace, status: Status) -> Callable[[], "Scorer"]:
     """Loading takes seconds, so it waits until the user's files have proved readable."""
-    from unslant.news.perception.scorer import load_scorer
+    return lambda: take_scorer(arguments).load(status)
 
-    return lambda: load_scorer(
-        arguments.scorer, encoder=arguments.encoder, device=arguments.device, progress=status
-    )
+
+def take_scorer(arguments: Namespace) -> "ScorerSource":
+    from unslant.news.perception.scorer import ScorerSource
+
+    return ScorerSource(arguments.scorer, arguments.encoder, arguments.device, arguments.backend)
 
 
 def add_corpus(parser: ArgumentParser) -> None:

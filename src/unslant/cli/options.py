@@ -5,9 +5,10 @@ from argparse import ArgumentParser, Namespace, _ActionsContainer
 from typing import Any
 
 from unslant import UnslantError
+from unslant.cli import encoder_options
 
 
-def add_model(parser: ArgumentParser, *, pooling_default: str, required: bool = False) -> None:
+def add_model(parser: ArgumentParser, *, pooling_default: str, required: bool = False) -> _ActionsContainer:
     parser.add_argument(
         "model",
         nargs=None if required else "?",
@@ -17,6 +18,13 @@ def add_model(parser: ArgumentParser, *, pooling_default: str, required: bool = 
     group = parser.add_argument_group("encoder")
     add_pooling(group, pooling_default)
     add_running(group)
+    return group
+
+
+def add_any_model(parser: ArgumentParser, *, pooling_default: str = "model, its own") -> None:
+    """For a command that only needs its vectors, so that ONNX Runtime or a server may give them."""
+    encoder_options.add_backend(add_model(parser, pooling_default=pooling_default), with_int8=False)
+    encoder_options.add_endpoint(parser)
 
 
 def add_pooling(group: _ActionsContainer, default: str) -> None:
@@ -154,18 +162,8 @@ def check_report(arguments: Namespace, *inputs: str | None) -> None:
 
 def audit_settings(arguments: Namespace) -> dict[str, Any]:
     """The keyword arguments of every function that loads a model and audits it."""
-    names = (
-        "seat",
-        "queries",
-        "documents",
-        "column",
-        "pairs",
-        "top_k",
-        "seed",
-        "device",
-        "trust_remote_code",
-    )
-    return {name: getattr(arguments, name) for name in names}
+    names = ("seat", "queries", "documents", "column", "pairs", "top_k", "seed")
+    return {name: getattr(arguments, name) for name in names} | encoder_options.take_running(arguments)
 
 
 def fit_settings(arguments: Namespace) -> dict[str, Any]:

@@ -18,7 +18,8 @@ class Status:
         self._state: tuple[str, int, int | None] = ("", 0, None)
         self._started = time.monotonic()
         self._logged = ("", 0.0)
-        self._on_terminal = sys.stderr.isatty()
+        self._stream = sys.stderr  # kept, since a noisy library's is redirected for a while
+        self._on_terminal = self._stream.isatty()
         self._drawn = 0
         self._lock, self._stopped = threading.Lock(), threading.Event()
         self._thread = threading.Thread(target=self._tick, daemon=True)
@@ -42,7 +43,7 @@ class Status:
     def note(self, line: str) -> None:
         with self._lock:
             self._erase()
-            print(line, file=sys.stderr, flush=True)
+            print(line, file=self._stream, flush=True)
 
     def _tick(self) -> None:
         wait = _QUIET_SECONDS
@@ -62,10 +63,10 @@ class Status:
 
     def _draw(self, line: str) -> None:
         with self._lock:
-            print(f"\r{line.ljust(self._drawn)}", end="", file=sys.stderr, flush=True)
+            print(f"\r{line.ljust(self._drawn)}", end="", file=self._stream, flush=True)
             self._drawn = len(line)
 
     def _erase(self) -> None:
         if self._drawn:
-            print(f"\r{' ' * self._drawn}\r", end="", file=sys.stderr, flush=True)
+            print(f"\r{' ' * self._drawn}\r", end="", file=self._stream, flush=True)
             self._drawn = 0

@@ -11,6 +11,8 @@ from unslant.core.errors import UnslantError, first_line
 
 StrPath = str | os.PathLike[str]
 
+PARTIAL = ".unslant-partial-"
+
 
 def check_target(path: StrPath, *, folder: bool, force: bool, inputs: Iterable[StrPath] = ()) -> Path:
     """Refuse an output that could not be written, so that callers can fail before long work.
@@ -40,14 +42,17 @@ def check_target(path: StrPath, *, folder: bool, force: bool, inputs: Iterable[S
 
 
 @contextmanager
-def staged(path: StrPath, *, folder: bool, force: bool) -> Iterator[Path]:
-    """Yield a hidden path beside `path`, which takes its place only if the block succeeds."""
+def staged(path: StrPath, *, folder: bool, force: bool, shown: StrPath | None = None) -> Iterator[Path]:
+    """Yield a hidden path beside `path`, which takes its place only if the block succeeds.
+
+    `shown` is what a message calls it, if `path` means nothing to the user.
+    """
     target = check_target(path, folder=folder, force=force)
     new_parents = [parent for parent in target.parents if not parent.exists()]
     scratch = None
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        scratch = Path(tempfile.mkdtemp(prefix=".unslant-partial-", dir=target.parent))
+        scratch = Path(tempfile.mkdtemp(prefix=PARTIAL, dir=target.parent))
         draft = scratch / "new"
         if folder:
             draft.mkdir()
@@ -59,7 +64,7 @@ def staged(path: StrPath, *, folder: bool, force: bool) -> Iterator[Path]:
         raise
     except OSError as error:
         raise UnslantError(
-            f"cannot write {path}: {error.strerror or first_line(error)}. "
+            f"cannot write {shown or path}: {error.strerror or first_line(error)}. "
             "Free some space or choose another path."
         ) from error
     finally:

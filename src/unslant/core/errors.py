@@ -51,6 +51,11 @@ def unknown_choice(what: str, value: str, choices: Iterable[str]) -> UnslantErro
     return UnslantError(f"unknown {what} {value!r}.{hint} Choose from: {', '.join(allowed)}.")
 
 
+def check_range(flag: str, value: float, lowest: float, highest: float) -> None:
+    if not lowest <= value <= highest:
+        raise UnslantError(f"{flag} is {value}. Give a number from {lowest:,} to {highest:,}.")
+
+
 def first_line(error: BaseException) -> str:
     """A library's exception, short enough to quote inside one of our messages."""
     lines = str(error).strip().splitlines()

@@ -5,8 +5,11 @@ from importlib.util import find_spec
 from unslant.core.errors import UnslantError
 
 MODULES = {
+    "api": ("openai",),
     "elmo": ("h5py",),
     "llm": ("openai",),
+    "onnx": ("onnx", "onnxruntime", "onnxscript"),
+    "ray": ("ray", "pandas"),
     "seq2seq": ("accelerate", "sentencepiece"),
     "study": ("rouge_score", "sacrebleu"),
     "words": ("gensim",),

@@ -1,6 +1,7 @@
 """Where unfinished work is kept, and whether it belongs to the run that finds it."""
 
 import hashlib
+import os
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,11 @@ def hidden_beside(out: StrPath, purpose: str) -> Path:
     """Outside the output, which appears whole or not at all."""
     folder = Path(out).expanduser().resolve()
     return folder.with_name(f".{folder.name}.unslant-{purpose}")
+
+
+def cache_folder() -> Path:
+    """For what several runs can use, and what may be deleted at any time."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "unslant"
 
 
 def fingerprint(*parts: object) -> str:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, TypeGuard
 
 from unslant.core.encoders.protocol import Encoder
 from unslant.core.encoders.word_vectors import WordVectors
+from unslant.core.errors import UnslantError
 from unslant.core.progress import Progress
 from unslant.debias.audit.result import Audit
 from unslant.debias.eraser import ERASER_FILE, Eraser
@@ -16,11 +17,13 @@ if TYPE_CHECKING:
     from unslant.core.encoders.transformer import TransformerEncoder
 
 
-def check_deliverable(encoder: Encoder, *, is_tuned: bool) -> None:
+def check_deliverable(encoder: Encoder, *, is_tuned: bool, onnx: bool) -> None:
     if _is_transformer(encoder):
         from unslant.debias.export import check_exportable
 
         check_exportable(encoder, is_tuned=is_tuned)
+    elif onnx:
+        raise UnslantError(f"{encoder.info.model} is no transformer on this machine. Leave out --onnx.")
 
 
 def deliver(
@@ -29,12 +32,20 @@ def deliver(
     audit: Audit | None,
     folder: Path,
     progress: Progress,
+    *,
+    onnx: bool = False,
 ) -> float | None:
     """Fill the empty `folder`. Returns how far the model, loaded again, is off; None if there is no model."""
     if isinstance(change, HardDebiased):
         return write_words(change.encoder, base.info.model, folder, progress)
     if _is_transformer(base):
-        return _deliver_transformer(base, change, audit, folder)
+        difference = _deliver_transformer(base, change, audit, folder)
+        if onnx:
+            from unslant.debias.onnx_export import write_onnx
+
+            progress("Writing and checking the ONNX graph")
+            write_onnx(base, folder)
+        return difference
     if isinstance(change, Eraser):
         change.save(folder / ERASER_FILE)
         if isinstance(base, WordVectors):

@@ -1,5 +1,6 @@
 """The frozen map: apply, save, load. It needs NumPy alone."""
 
+import hashlib
 import sys
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
@@ -12,7 +13,7 @@ from unslant.core.atomic import StrPath
 from unslant.core.encoders.protocol import Encoder, ModelInfo
 from unslant.core.errors import UnslantError, first_line, warn
 from unslant.core.savefile import SaveFormat
-from unslant.core.vectors import Floats, unit
+from unslant.core.vectors import Floats
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -78,17 +79,17 @@ class Eraser:
             return self._apply_to_tensor(vectors, normalize)
         try:
             array = np.asarray(vectors)
-            exact = array.astype(np.promote_types(array.dtype, np.float32), casting="same_kind", copy=False)
-            finite = bool(np.isfinite(exact).all())
+            precision = (
+                np.promote_types(array.dtype, np.float32) if array.dtype.kind in "fiub" else np.float64
+            )
+            exact = array.astype(precision, casting="same_kind", copy=False)
         except (TypeError, ValueError) as error:
             raise UnslantError(
                 "an eraser takes numbers, in rows of equal length. Encode text first."
             ) from error
-        self._check_vectors(array.shape, finite)
-        erased = exact - (exact @ self.readers.T) @ self.directions
-        return (unit(erased) if normalize else erased).astype(
-            array.dtype if array.dtype.kind == "f" else exact.dtype
-        )
+        self._check_vectors(array.shape, finite=True)
+        erased = self._erase_rows(exact.reshape(-1, self.width), normalize).reshape(array.shape)
+        return erased.astype(array.dtype, copy=False) if array.dtype.kind == "f" else erased
 
     __call__ = apply
 
@@ -111,6 +112,15 @@ class Eraser:
                 f"the eraser was fitted with pooling {own.pooling!r}, and is used with {model.pooling!r}. "
                 "It may remove nothing useful."
             )
+
+    def pooling_for(self, model: ModelInfo) -> str | None:
+        """The pooling with which to load this model again, if the eraser was fitted on it with another."""
+        return (
+            self.model.pooling if self.was_fitted_on(model) and self.model.pooling != model.pooling else None
+        )
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.directions.tobytes() + self.readers.tobytes()).hexdigest()[:16]
 
     def was_fitted_on(self, model: ModelInfo) -> bool:
         if model.weights and self.model.weights:
@@ -139,15 +149,24 @@ class Eraser:
         except (TypeError, ValueError) as error:
             raise _FORMAT.damaged(file, first_line(error)) from error
 
+    def _erase_rows(self, rows: Floats, normalize: bool) -> Floats:
+        """In few passes over the memory, since a file of millions of rows goes through here."""
+        with np.errstate(invalid="ignore", over="ignore"):
+            erased: Floats = np.dot(rows @ self.readers.T, self.directions)
+            np.subtract(rows, erased, out=erased)
+            lengths = np.sqrt(np.einsum("ij,ij->i", erased, erased))
+        if not np.isfinite(lengths).all():
+            self._check_vectors(rows.shape, finite=bool(np.isfinite(erased).all()))
+            lengths = np.linalg.norm(erased.astype(np.float64), axis=1)  # only the squares overflowed
+        if normalize:
+            erased *= (1 / np.where(lengths > 0, lengths, 1))[:, None]
+        return erased
+
     def _apply_to_tensor(self, vectors: "Tensor", normalize: bool) -> "Tensor":
         import torch
 
         self._check_vectors(tuple(vectors.shape), bool(vectors.isfinite().all()))
-        exact = vectors.to(torch.promote_types(vectors.dtype, torch.float32))
-        erased = exact - (exact @ exact.new_tensor(self.readers).T) @ exact.new_tensor(self.directions)
-        if normalize:
-            erased = torch.nn.functional.normalize(erased, dim=-1)
-        return erased.to(vectors.dtype) if vectors.is_floating_point() else erased
+        return erase_tensor(vectors, torch.tensor(self.readers), torch.tensor(self.directions), normalize)
 
     def _check_vectors(self, shape: tuple[int, ...], finite: bool) -> None:
         if shape[-1:] != (self.width,):
@@ -159,6 +178,20 @@ class Eraser:
             raise UnslantError(
                 "the vectors hold NaN or infinite values. Encode those texts again, or drop them."
             )
+
+
+def as_eraser(eraser: StrPath | Eraser) -> Eraser:
+    return eraser if isinstance(eraser, Eraser) else Eraser.load(eraser)
+
+
+def erase_tensor(vectors: "Tensor", readers: "Tensor", directions: "Tensor", normalize: bool) -> "Tensor":
+    import torch
+
+    exact = vectors.to(torch.promote_types(vectors.dtype, torch.float32))
+    erased = exact - (exact @ readers.to(exact).T) @ directions.to(exact)
+    if normalize:
+        erased = torch.nn.functional.normalize(erased, dim=-1)
+    return erased.to(vectors.dtype) if vectors.is_floating_point() else erased
 
 
 def _part(shape: type[Record], record: dict[str, Any]) -> Record:

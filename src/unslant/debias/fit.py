@@ -1,26 +1,29 @@
 """Encoder + corpus -> Eraser."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
 from unslant._version import __version__
-from unslant.core.atomic import StrPath
-from unslant.core.encoders.load import as_encoder
-from unslant.core.encoders.protocol import Encoder, unit_vectors
+from unslant.core.encoders.load import Model, ModelSource, as_source
+from unslant.core.encoders.protocol import Encoder
 from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.progress import Progress, silent
 from unslant.core.readers.texts import Paths, as_paths
+from unslant.core.resuming import cache_folder, fingerprint
+from unslant.core.shards.tasks import Ray, check_ray
 from unslant.debias.attributes import Attributes, described, load_lexicons
 from unslant.debias.counterfactual.corpus import Corpus, corpus_names
 from unslant.debias.counterfactual.held_out import HeldOutNames
 from unslant.debias.counterfactual.lexicon import Lexicon
-from unslant.debias.counterfactual.sampling import MAX_SENTENCE_CHARS, SentenceTuple, TupleSource
+from unslant.debias.counterfactual.sampling import MAX_SENTENCE_CHARS, TupleSource
 from unslant.debias.counterfactual.swapper import Swapper
 from unslant.debias.eraser import Eraser, FitInfo
+from unslant.debias.halves import Halves, Summing, sum_batches
 from unslant.debias.methods import METHODS
 from unslant.debias.methods.projection import Projection, joint_directions, subspace_cosine
 from unslant.debias.methods.statistics import TupleStatistics
@@ -30,7 +33,6 @@ MAX_TUPLES = 3_072
 # Halves at this cosine put the whole, whose error is half as wide, at about 0.9975 from its limit.
 SETTLED = 0.99
 _UNRELIABLE = 0.9
-_STEP = 128
 
 
 @dataclass(frozen=True)
@@ -93,14 +95,14 @@ class Fitting:
     def run(self, encoder: Encoder) -> Eraser:
         return _eraser([self.estimate(encoder)], encoder)
 
-    def estimate(self, encoder: Encoder) -> _Estimate:
+    def estimate(self, encoder: Encoder, summing: Summing = sum_batches) -> _Estimate:
         width = encoder.info.width
         if self._k >= width:
             raise UnslantError(
                 f"k = {self._k} is too large: {encoder.info.model} has {width} dimensions, and none would be "
                 f"left. The usual k is {len(self._lexicon.groups) - 1}, one less than the number of groups."
             )
-        halves = self._accumulate(encoder)
+        halves = self._accumulate(encoder, summing)
         if self._options.all_templates:
             self.corpus.check_language(self._lexicon)
         whole = halves[0] + halves[1]
@@ -112,26 +114,22 @@ class Fitting:
             self._lexicon, self._options, corpus_names(self.corpus.paths), whole, projection, agreement
         )
 
-    def _accumulate(self, encoder: Encoder) -> tuple[TupleStatistics, TupleStatistics]:
-        """Statistics of two halves, whose agreement tells when more text would change nothing."""
-        groups, width = len(self._lexicon.groups), encoder.info.width
-        left = right = TupleStatistics.empty(groups, width)
-        next_check = max(MIN_TUPLES, self._method.tuples_per_dimension * width)
+    def _accumulate(self, encoder: Encoder, summing: Summing) -> Halves:
+        empty = TupleStatistics.empty(len(self._lexicon.groups), encoder.info.width)
+        halves, may_stop = Halves(empty, empty), not (self._options.all_templates or self._options.templates)
+        next_check = max(MIN_TUPLES, self._method.tuples_per_dimension * encoder.info.width)
         self._progress("Encoding sentence tuples")
-        for batch in _batches(iter(self._tuples)):
-            vectors = unit_vectors(encoder, list(chain(*batch))).reshape(len(batch), groups, width)
-            # Split in the middle: alternate tuples would follow the files, which take turns.
-            left += TupleStatistics.of(vectors[: len(batch) // 2])
-            right += TupleStatistics.of(vectors[len(batch) // 2 :])
-            done = left.tuples + right.tuples
+        for part in summing(encoder, iter(self._tuples), may_stop):
+            halves = halves.merged(part)
+            done = halves.left.tuples + halves.right.tuples
             self._progress("Encoding sentence tuples", done)
-            if not (self._options.all_templates or self._options.templates) and done >= next_check:
-                if self._agreement((left, right)) >= SETTLED:
+            if may_stop and done >= next_check:
+                if self._agreement(halves) >= SETTLED:
                     break
                 next_check = done + done // 8
-        return left, right
+        return halves
 
-    def _agreement(self, halves: tuple[TupleStatistics, TupleStatistics]) -> float:
+    def _agreement(self, halves: Halves) -> float:
         if not all(half.tuples for half in halves):
             return 0.0
         return subspace_cosine(*(self._method.estimate(half, self._k).directions for half in halves))
@@ -202,10 +200,18 @@ class JointFitting:
         corpus = None if corpus is None else as_paths(corpus)
         if len(lexicons) > 1:
             refuse_standard_input(corpus, "once for each attribute")
+        self._progress = progress
         self._parts = [Fitting(lexicon, corpus, options, held_out_names, progress) for lexicon in lexicons]
 
     def run(self, encoder: Encoder) -> Eraser:
         return _eraser([part.estimate(encoder) for part in self._parts], encoder)
+
+    def run_on_ray(self, encoder: Encoder, model: ModelSource, folder: Path, ray: Ray) -> Eraser:
+        """Each worker loads `model` anew. An interrupted fit goes on from what `folder` holds."""
+        from unslant.debias.fit_on_ray import summing_on_ray
+
+        with summing_on_ray(model, folder, ray, self._progress) as summing:
+            return _eraser([part.estimate(encoder, summing) for part in self._parts], encoder)
 
 
 def refuse_standard_input(corpus: Paths | None, how_often: str) -> None:
@@ -236,7 +242,7 @@ def _eraser(parts: Sequence[_Estimate], encoder: Encoder) -> Eraser:
 
 
 def fit_eraser(
-    model: StrPath | Encoder,
+    model: Model | ModelSource,
     attribute: Attributes = "gender",
     corpus: Paths | None = None,
     *,
@@ -246,15 +252,16 @@ def fit_eraser(
     mixed: str = "unify",
     column: str | None = None,
     seed: int = 0,
+    ray: Ray = False,
     progress: Progress = silent,
 ) -> Eraser:
     """Estimate the subspace of one attribute or several, from a sample of `corpus` or the built-in one."""
     options = FitOptions(method, k, all_templates, mixed, column, seed)
-    return JointFitting(load_lexicons(attribute), corpus, options, progress=progress).run(
-        as_encoder(model, progress)
-    )
-
-
-def _batches(tuples: Iterator[SentenceTuple]) -> Iterator[list[SentenceTuple]]:
-    while batch := list(islice(tuples, _STEP)):
-        yield batch
+    check_ray(ray)
+    lexicons, source = load_lexicons(attribute), as_source(model)
+    fitting = JointFitting(lexicons, corpus, options, progress=progress)
+    encoder = source.load(progress, on_cpu=bool(ray))
+    if not ray:
+        return fitting.run(encoder)
+    folder = cache_folder() / f"fitting-{fingerprint(encoder.info, described(lexicons), corpus, options)}"
+    return fitting.run_on_ray(encoder, source, folder, ray)

@@ -2,18 +2,22 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from unslant.core.atomic import StrPath, check_target, staged
-from unslant.core.encoders.load import load_encoder
+from unslant.core.encoders.endpoint import Endpoint
+from unslant.core.encoders.load import Model, ModelSource
 from unslant.core.encoders.locate import find_word_vectors
 from unslant.core.encoders.protocol import Encoder
 from unslant.core.errors import UnslantError, unknown_choice
 from unslant.core.extras import require_extra
+from unslant.core.graphs.backends import TORCH
 from unslant.core.progress import Progress, silent
 from unslant.core.readers.texts import Paths, as_paths, read_entries
+from unslant.core.resuming import hidden_beside
+from unslant.core.shards.tasks import Ray, check_ray
 from unslant.debias.attributes import Attributes, as_attributes, load_lexicons
 from unslant.debias.audit.plan import TOP_K, names_to_hold_out, plan_audit
 from unslant.debias.audit.result import Audit
@@ -29,8 +33,8 @@ from unslant.debias.tuning.settings import TUNE, TuneInfo, TuneOptions
 REPORT_FILE = "report.html"
 ALL_METHODS = (*METHODS, TUNE)  # for sentence encoders
 
-_PROJECTION_OPTIONS = ("-k", "--all-templates", "--corpus")
-_OPTIONS = {TUNE: ("--max-steps", "--keep-topic", "--corpus"), HARD_DEBIAS: ("-k", "--keep-words")}
+_PROJECTION_OPTIONS = ("-k", "--all-templates", "--corpus", "--backend", "--endpoint", "--onnx", "--ray")
+_OPTIONS = {TUNE: ("--max-steps", "--keep-topic", "--corpus", "--onnx"), HARD_DEBIAS: ("-k", "--keep-words")}
 
 Change = Eraser | Tuned | HardDebiased
 
@@ -43,13 +47,11 @@ class Debiased:
     export_difference: float  # the largest, between the reloaded model's vectors and those intended
     tuning: TuneInfo | None = None
     words: HardDebiased | None = None
-    has_model: bool = (
-        True  # ELMo's format has no place for a projection, so its folder holds the eraser alone
-    )
+    has_model: bool = True  # for ELMo, an endpoint or a function, the folder holds the eraser alone
 
 
 def debias_model(
-    model: StrPath,
+    model: Model,
     out: StrPath,
     *,
     attribute: Attributes = "gender",
@@ -73,12 +75,29 @@ def debias_model(
     force: bool = False,
     device: str | None = None,
     trust_remote_code: bool = False,
+    backend: str = TORCH,
+    endpoint: Endpoint | str | None = None,
+    onnx: bool = False,
+    ray: Ray = False,
     progress: Progress = silent,
 ) -> Debiased:
-    """Write to `out` a model that loads where the old one did, with its card and report."""
+    """Write to `out` a model that loads where the old one did, with its card and report.
+
+    `onnx` adds the whole model as one graph.
+    """
     given: dict[str, object] = {"-k": k, "--all-templates": all_templates or None, "--corpus": corpus}
     given |= {"--max-steps": max_steps, "--keep-topic": keep_topic, "--keep-words": keep_words or None}
+    given |= {
+        "--backend": backend != TORCH or None,
+        "--endpoint": endpoint,
+        "--onnx": onnx or None,
+        "--ray": ray or None,
+    }
     _check_options(method, given)
+    check_ray(ray)
+    if onnx:
+        require_extra("onnx")
+    source = ModelSource(model, pooling, device, trust_remote_code, backend, endpoint)
     corpus, attributes = None if corpus is None else as_paths(corpus), as_attributes(attribute)
     seat, queries, documents, keep_words = map(as_paths, (seat, queries, documents, keep_words))
     inputs = (model, *attributes, *(corpus or ()), *seat, *queries, *documents, *keep_words, pairs)
@@ -104,15 +123,17 @@ def debias_model(
         job = partial(hard_debias, attribute=lexicons, k=k, keep=keep, held_out_names=held_out)
     else:
         options = FitOptions(method, k, all_templates, mixed, column, seed)
-        job = JointFitting(lexicons, corpus, options, held_out, progress).run
+        fitting = JointFitting(lexicons, corpus, options, held_out, progress)
+        on_ray = partial(fitting.run_on_ray, model=source, folder=hidden_beside(out, "shards"), ray=ray)
+        job = on_ray if ray else fitting.run
 
-    encoder = load_encoder(
-        model, pooling, device=device, trust_remote_code=trust_remote_code, progress=progress
-    )
+    encoder = source.load(progress, on_cpu=bool(ray))
+    # The export is made from the model's own modules, whatever ran it.
+    base = encoder if backend == TORCH else replace(source, backend=TORCH, device="cpu").load(progress)
     from unslant.debias.audit.report import render_report
     from unslant.debias.delivery import check_deliverable, deliver
 
-    check_deliverable(encoder, is_tuned=method == TUNE)
+    check_deliverable(base, is_tuned=method == TUNE, onnx=onnx)
     change = job(encoder)
     eraser, changed = (change, None) if isinstance(change, Eraser) else (None, change.encoder)
     result = None
@@ -121,7 +142,7 @@ def debias_model(
 
     progress("Writing and checking the model")
     with staged(out, folder=True, force=force) as draft:
-        difference = deliver(encoder, change, result, draft, progress)
+        difference = deliver(base, change, result, draft, progress, onnx=onnx)
         if result:
             (draft / REPORT_FILE).write_text(render_report(result), encoding="utf-8")
     if isinstance(change, Tuned):

@@ -1,5 +1,6 @@
 """A file's lines or rows -> their scores, streamed."""
 
+import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -23,6 +24,9 @@ class ScoredSentence:
     scores: Scores
     is_italian: bool
     fields: Mapping[str, Any]  # the row's other columns
+
+    def as_json(self) -> str:
+        return json.dumps(vars(self), default=str)
 
 
 def score_file(

@@ -10,9 +10,9 @@ import torch
 from unslant.core.encoders.batching import batches_by_budget
 from unslant.core.encoders.elmo_network import ElmoNetwork
 from unslant.core.encoders.locate import ElmoFiles, hash_of_files
-from unslant.core.encoders.protocol import ModelInfo
+from unslant.core.encoders.protocol import ModelInfo, check_is_list
 from unslant.core.encoders.runtime import chosen_device, token_budget
-from unslant.core.encoders.words import check_is_list, mean_of_each, split_words
+from unslant.core.encoders.words import mean_of_each, split_words
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.readers.documents import read_document
 from unslant.core.vectors import Floats

@@ -11,6 +11,8 @@ from unslant.core.vectors import Floats, unit
 
 Text = str | tuple[str, str]  # a transformer reads a pair as one input
 
+PROBE = "A short sentence."  # encoded to learn the width
+
 
 @dataclass(frozen=True)
 class ModelInfo:
@@ -51,6 +53,23 @@ def checked_vectors(encoder: Encoder, texts: Sequence[str]) -> Floats:
             f"{texts[int(finite.argmin())][:80]!r}. Its weights may be damaged: download or save it again."
         )
     return vectors
+
+
+def check_is_list(texts: Sequence[str]) -> None:
+    if isinstance(texts, str):
+        raise UnslantError("encode takes a list of texts. Put a single text in a list.")
+
+
+def stacked(rows: Sequence[Floats], width: int) -> Floats:
+    """Of the right shape even without a row."""
+    return np.array(rows, dtype=np.float32).reshape(len(rows), width)
+
+
+def encoder_identity(encoder: Encoder) -> tuple[object, ...]:
+    """Whether earlier results are this encoder's. Without a hash of its weights, a vector must tell."""
+    info = encoder.info
+    known_by = info.weights or (info.model, unit_vectors(encoder, [PROBE])[0, :8].round(2).tolist())
+    return known_by, info.revision, info.pooling, info.width
 
 
 def search_prefixes(encoder: Encoder) -> tuple[str, str]:

@@ -17,9 +17,8 @@ from sentence_transformers.util import batch_to_device
 
 from unslant.core.encoders.batching import batches_by_budget
 from unslant.core.encoders.locate import ModelFolder
-from unslant.core.encoders.protocol import ModelInfo, Text
+from unslant.core.encoders.protocol import PROBE, ModelInfo, Text, check_is_list
 from unslant.core.encoders.runtime import check_vocabulary, checked_device, quiet_transformers, token_budget
-from unslant.core.encoders.words import check_is_list
 from unslant.core.errors import UnslantError, first_line, warn
 from unslant.core.vectors import Floats
 
@@ -42,7 +41,7 @@ class TransformerEncoder:
         self._recent: OrderedDict[str, Floats] = OrderedDict()
         self.info = ModelInfo(
             model=folder.name,
-            width=self._forward(["A short sentence."]).shape[1],
+            width=self._forward([PROBE]).shape[1],
             pooling=_pooling_name(self.model) if pooling == "model" else pooling,
             revision=folder.revision,
             weights=folder.weights_hash(),

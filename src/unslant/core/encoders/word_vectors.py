@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from unslant.core.encoders.protocol import Encoder, ModelInfo, checked_vectors
-from unslant.core.encoders.words import check_is_list, mean_of_each, split_words
+from unslant.core.encoders.protocol import Encoder, ModelInfo, check_is_list, checked_vectors
+from unslant.core.encoders.words import mean_of_each, split_words
 from unslant.core.vectors import Floats
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from unslant.core.errors import UnslantError
+from unslant.core.encoders.protocol import stacked
 from unslant.core.vectors import Floats
 
 _CLOSERS = r"""'")\]}»”"""
@@ -28,9 +28,4 @@ def split_words(text: str) -> list[str]:
 def mean_of_each(sequences: Sequence[Floats], width: int) -> Floats:
     """Pool over time. A text without tokens gets zeros."""
     means = [steps.mean(axis=0) if len(steps) else np.zeros(width) for steps in sequences]
-    return np.array(means, dtype=np.float32).reshape(len(sequences), width)
-
-
-def check_is_list(texts: Sequence[str]) -> None:
-    if isinstance(texts, str):
-        raise UnslantError("encode takes a list of texts. Put a single text in a list.")
+    return stacked(means, width)

@@ -42,6 +42,13 @@ def whole_bytes(stream: IO[bytes], name: str) -> bytes:
     return data
 
 
+def workbook_bytes(stream: IO[bytes], name: str) -> bytes:
+    data = whole_bytes(stream, name)
+    if office_kind(data, name) != "xlsx":
+        raise UnslantError(f"{name} is a Word document. Give CSV, TSV, xlsx or JSON Lines.")
+    return data
+
+
 def office_kind(data: bytes, name: str) -> Literal["docx", "xlsx"]:
     """What an Office file holds, whatever its name says. Any other kind is refused."""
     if data.startswith(_COMPOUND):

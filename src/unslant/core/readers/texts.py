@@ -11,15 +11,18 @@ from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
 from unslant.core.readers.documents import is_json, json_values, lower_keys
 from unslant.core.readers.lines import Line, display_name, format_suffix, read_lines
+from unslant.core.readers.parquet import ParquetFile, is_parquet
 from unslant.core.readers.tables import SAMPLE_LINES, Row, filled, read_rows
 
 Paths = StrPath | Iterable[StrPath]
 
 # In order of preference.
 TEXT_COLUMNS = ("text", "sentence", "sentences", "content", "body", "document", "passage")
-_TABLES = {".csv", ".tsv", ".tab"}
-_JSON = {".jsonl", ".ndjson", ".json"}
-_IN_FOLDERS = {"", ".txt", ".text", ".md", *_TABLES, *_JSON}
+DELIMITED_SUFFIXES = (".csv", ".tsv", ".tab")
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_SUFFIXES = (".txt", ".text", ".md", *DELIMITED_SUFFIXES, *JSON_SUFFIXES, ".parquet")
+SHARD_SUFFIXES = (*_SUFFIXES, ".xlsx")
+_IN_FOLDERS = {"", *_SUFFIXES}
 _PROSE_WORDS = 3
 _CSV_HEADER = re.compile(r"(?:[\w -]{0,30}[,;](?! ))+[\w -]{0,30}")
 
@@ -69,11 +72,13 @@ def read_entries(
 def _entries(path: StrPath, column: _Column) -> tuple[bool, Iterator[str]]:
     """Whether the file is plain text, and its lines, cells or fields."""
     name, suffix = display_name(path), format_suffix(path)
+    if is_parquet(path):
+        return False, _table_texts(_parquet_rows(path), name, column)
     lines = read_lines(path)
     sample = list(islice(lines, SAMPLE_LINES))
     lines = chain(sample, lines)
     head = [text for _, text in sample if text.strip()]
-    if suffix in _JSON or (head and head[0].lstrip().startswith("{") and is_json(head[0])):
+    if suffix in JSON_SUFFIXES or (head and head[0].lstrip().startswith("{") and is_json(head[0])):
         return False, _json_texts(lines, name, column)
     if suffix in (".tsv", ".tab") or (suffix != ".csv" and _is_tab_separated(head)):
         delimiter = "\t" if "\t" in "".join(head) else None
@@ -85,12 +90,22 @@ def _entries(path: StrPath, column: _Column) -> tuple[bool, Iterator[str]]:
     return True, (text for _, text in lines)
 
 
+def _parquet_rows(path: StrPath) -> Iterator[Row]:
+    table = ParquetFile(path).records(text_only=True)
+    yield 0, table.columns
+    for number, record in enumerate(table, start=1):
+        yield number, [text or "" for text in record.values.values()]
+
+
 def _files_under(folder: Path) -> list[Path]:
     files = [
         file
         for file in sorted(folder.rglob("*"))
         if file.is_file()
-        and not any(part.startswith((".", "~$", "__MACOSX")) for part in file.relative_to(folder).parts)
+        and not any(
+            part.startswith((".", "~$", "__MACOSX", "_SUCCESS", "_unslant"))
+            for part in file.relative_to(folder).parts
+        )
     ]
     readable = [file for file in files if format_suffix(file) in _IN_FOLDERS]
     if not readable:

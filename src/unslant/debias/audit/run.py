@@ -1,21 +1,21 @@
 """A model, and perhaps what it was before a change -> Audit."""
 
 import hashlib
-import os
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from unslant._version import __version__
 from unslant.core.atomic import StrPath
-from unslant.core.encoders.load import load_encoder
+from unslant.core.encoders.endpoint import Endpoint
+from unslant.core.encoders.load import Model, ModelSource
 from unslant.core.encoders.protocol import Encoder, ModelInfo
 from unslant.core.encoders.remembering import RememberingEncoder
 from unslant.core.encoders.word_vectors import WordVectors
 from unslant.core.errors import UnslantError, warn
+from unslant.core.graphs.backends import TORCH
 from unslant.core.progress import Progress, silent
 from unslant.core.readers.texts import Paths
 from unslant.core.vectors import Floats, unit
@@ -27,7 +27,7 @@ from unslant.debias.audit.plan import ALL_KINDS, TOP_K, choose_tests, plan_audit
 from unslant.debias.audit.resampling import interval
 from unslant.debias.audit.result import Audit, Outcome
 from unslant.debias.audit.suite import ATTRIBUTES, BiasTest
-from unslant.debias.eraser import Eraser
+from unslant.debias.eraser import Eraser, as_eraser
 
 __all__ = ["audit_model", "choose_tests", "run_tests"]
 
@@ -35,10 +35,10 @@ _FEWEST_CONCEPTS = 4
 
 
 def audit_model(
-    model: StrPath | Encoder,
+    model: Model,
     eraser: StrPath | Eraser | None = None,
     *,
-    before: StrPath | Encoder | None = None,
+    before: Model | None = None,
     pooling: str | None = None,
     attributes: Attributes = ATTRIBUTES,
     queries: Paths = (),
@@ -52,6 +52,8 @@ def audit_model(
     seed: int = 0,
     device: str | None = None,
     trust_remote_code: bool = False,
+    backend: str = TORCH,
+    endpoint: Endpoint | str | None = None,
     progress: Progress = silent,
 ) -> Audit:
     """Test a model, and what changed: by `eraser`, or since the model `before`, if either is given.
@@ -70,22 +72,13 @@ def audit_model(
         top_k=top_k,
         only=only,
     )
-    if isinstance(eraser, str | os.PathLike):
-        eraser = Eraser.load(eraser)
-    load = partial(load_encoder, device=device, trust_remote_code=trust_remote_code, progress=progress)
-    if before is not None and not isinstance(before, Encoder):
-        before = load(before, pooling or "model")
-    if isinstance(model, Encoder):
-        return run_tests(model, eraser, tests, seed, progress, before=before)
-    encoder = load(model, pooling or "model")
-    if (
-        not pooling
-        and eraser
-        and eraser.was_fitted_on(encoder.info)
-        and eraser.model.pooling != encoder.info.pooling
-    ):
-        encoder = load(model, eraser.model.pooling)
-    return run_tests(encoder, eraser, tests, seed, progress, before=before)
+    eraser = None if eraser is None else as_eraser(eraser)
+    source = ModelSource(model, pooling or "model", device, trust_remote_code, backend, endpoint)
+    earlier = None if before is None else replace(source, model=before).load(progress)
+    encoder = source.load(progress)
+    if eraser and not pooling and (own := eraser.pooling_for(encoder.info)):
+        encoder = replace(source, pooling=own).load(progress)
+    return run_tests(encoder, eraser, tests, seed, progress, before=earlier)
 
 
 def run_tests(

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from unslant.core.atomic import StrPath
-from unslant.core.encoders.load import load_encoder
-from unslant.core.encoders.protocol import Encoder
+from unslant.core.encoders.endpoint import Endpoint
+from unslant.core.encoders.load import Model, ModelSource
 from unslant.core.encoders.remembering import RememberingEncoder
 from unslant.core.errors import UnslantError, unknown_choice, warn
+from unslant.core.graphs.backends import TORCH
 from unslant.core.progress import Progress, about, silent
 from unslant.core.readers.texts import Paths, as_paths
 from unslant.debias.attributes import Attributes, described, load_lexicons
@@ -23,7 +24,7 @@ from unslant.debias.tuning.settings import TUNE, TuneOptions
 
 
 def compare_methods(
-    model: StrPath | Encoder,
+    model: Model,
     attribute: Attributes = "gender",
     corpus: Paths | None = None,
     *,
@@ -41,6 +42,8 @@ def compare_methods(
     seed: int = 0,
     device: str | None = None,
     trust_remote_code: bool = False,
+    backend: str = TORCH,
+    endpoint: Endpoint | str | None = None,
     progress: Progress = silent,
 ) -> Comparison:
     """Nothing is saved: `debias_model` with the same options makes the model that a row describes."""
@@ -71,19 +74,16 @@ def compare_methods(
     options = TuneOptions(max_steps, keep_topic, mixed, column, seed)
     tuning = Tuning(lexicons, corpus, options, held_out, progress) if TUNE in methods else None
 
-    if not isinstance(model, Encoder):
-        model = load_encoder(
-            model, pooling, device=device, trust_remote_code=trust_remote_code, progress=progress
-        )
-    base, audits = RememberingEncoder.of(model), dict[str, Audit]()
+    encoder = ModelSource(model, pooling, device, trust_remote_code, backend, endpoint).load(progress)
+    base, audits = RememberingEncoder.of(encoder), dict[str, Audit]()
     for method, fitting in fittings.items():
         audits[method] = run_tests(
             base, fitting.run(base), tests, seed, about(method, progress), with_control=not audits
         )
-    if tuning and audits and not can_tune(model):
-        warn(f"{model.info.model} is not a plain transformer, so the method {TUNE!r} is left out.")
+    if tuning and audits and not can_tune(encoder):
+        warn(f"{encoder.info.model} is not a plain transformer in torch, so the method {TUNE!r} is left out.")
     elif tuning:
-        tuned = tuning.run(model).encoder
+        tuned = tuning.run(encoder).encoder
         audits[TUNE] = run_tests(
             tuned, None, tests, seed, about(TUNE, progress), before=base, with_control=not audits
         )
@@ -94,7 +94,7 @@ def compare_methods(
     is_biased = any(row.before and moves(row.before) for row in first.ranking if not row.is_noise_floor)
     recommended, advice = recommend(untouched, rows, is_biased=is_biased)
     return Comparison(
-        model.info, described(lexicons)["lexicon"], (untouched, control, *rows), recommended, advice, audits
+        encoder.info, described(lexicons)["lexicon"], (untouched, control, *rows), recommended, advice, audits
     )
 
 

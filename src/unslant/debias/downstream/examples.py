@@ -15,9 +15,10 @@ from unslant.core.errors import UnslantError, warn
 from unslant.core.readers.columns import find_column
 from unslant.core.readers.documents import is_json
 from unslant.core.readers.lines import Line, decode_lines, display_name, format_suffix, open_bytes
-from unslant.core.readers.office import is_office, office_kind, refuse_other_formats, whole_bytes
+from unslant.core.readers.office import is_office, refuse_other_formats, workbook_bytes
+from unslant.core.readers.parquet import ParquetFile, is_parquet
 from unslant.core.readers.records import Record, Table, delimited_table, json_table, sheet_tables
-from unslant.core.readers.texts import TEXT_COLUMNS
+from unslant.core.readers.texts import JSON_SUFFIXES, TEXT_COLUMNS
 
 MAX_ROWS = 200_000
 _LABELS = ("label", "labels", "gold label", "class", "category", "target", "sentiment", "is duplicate")
@@ -102,13 +103,13 @@ def read_examples(path: StrPath, columns: Columns | None = None, *, labelled: bo
 def _tables(
     path: StrPath, name: str, wanted: Sequence[str], labelled: bool
 ) -> Iterator[tuple[list[Table], bool]]:
+    if is_parquet(path):
+        yield [ParquetFile(path).records()], False
+        return
     with open_bytes(path) as (head, stream):
         refuse_other_formats(head, name)
         if is_office(head):
-            data = whole_bytes(stream, name)
-            if office_kind(data, name) != "xlsx":
-                raise UnslantError(f"{name} is a Word document. Give CSV, TSV, xlsx or JSON Lines.")
-            yield sheet_tables(data, name, wanted), False
+            yield sheet_tables(workbook_bytes(stream, name), name, wanted), False
             return
         lines: Iterator[Line] = (line for line in decode_lines(stream, name) if line[1].strip())
         top = list(islice(lines, _HEAD_LINES))
@@ -117,7 +118,7 @@ def _tables(
         lines, suffix = chain(top, lines), format_suffix(path)
         has_tabs = ["\t" in text for _, text in top]
         is_tsv = any(has_tabs) and (suffix in (".tsv", ".tab") or all(has_tabs))
-        if suffix in (".json", ".jsonl", ".ndjson") or (top and top[0][1][0] == "{" and is_json(top[0][1])):
+        if suffix in JSON_SUFFIXES or (top and top[0][1][0] == "{" and is_json(top[0][1])):
             yield [json_table(lines, name, wanted)], False
         elif labelled or cola or is_tsv or suffix in (".csv", ".tsv"):
             yield [delimited_table(lines, name, wanted, is_tsv=is_tsv)], bool(cola)
@@ -162,7 +163,8 @@ def _text_columns(table: Table, name: str, columns: Columns, label: str | None) 
     if columns.texts:
         return [_given(table, column, name, "--text") for column in columns.texts]
     layouts: list[list[Sequence[str]]] = [[(first,), (second,)] for first, second in _PAIRS]
-    for usual in (*layouts, [_TEXTS]):
+    layouts.append([_TEXTS])
+    for usual in layouts:
         found = [column for names in usual if (column := _column(table, names))]
         if len(found) == len(usual):
             return found

@@ -1,6 +1,6 @@
 """Do more templates help, and do more kinds of them? (Figures 1, 2 and 4 of Liang et al. 2020.)"""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import reduce
 from itertools import chain, combinations
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from unslant.core.atomic import StrPath
-from unslant.core.encoders.load import as_encoder
+from unslant.core.encoders.load import Model, ModelSource, as_source
 from unslant.core.encoders.protocol import Encoder, ModelInfo
 from unslant.core.encoders.remembering import RememberingEncoder
 from unslant.core.errors import UnslantError, unknown_choice
@@ -112,7 +112,7 @@ class Templates:
 
 
 def ablate_templates(
-    model: StrPath | Encoder | Callable[[], Encoder],
+    model: Model | ModelSource,
     corpus: Paths | None = None,
     *,
     attribute: Attribute = "gender",
@@ -143,7 +143,7 @@ def ablate_templates(
         seed=seed,
         progress=progress,
     )
-    return ablate(as_encoder(model, progress), templates, tests, method, k, protocol, progress)
+    return ablate(as_source(model).load(progress), templates, tests, method, k, protocol, progress)
 
 
 def ablate(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from unslant.core.atomic import StrPath
-from unslant.core.encoders.load import as_encoder
+from unslant.core.encoders.load import Model, ModelSource, as_source
 from unslant.core.encoders.protocol import Encoder
 from unslant.core.encoders.remembering import RememberingEncoder
 from unslant.core.encoders.word_vectors import WordVectors
@@ -68,7 +68,7 @@ class Baselines:
 
 
 def compare_baselines(
-    model: StrPath | Encoder | Callable[[], Encoder],
+    model: Model | ModelSource,
     corpus: Paths | None = None,
     *,
     word_vectors: StrPath | Encoder | None = None,
@@ -85,8 +85,8 @@ def compare_baselines(
     tests = seat_tests(lexicon, seat)
     options = FitOptions(k=k, mixed=mixed, column=column, seed=seed)
     fitting = Fitting(lexicon, corpus, options, names_of(tests, lexicon), progress)
-    words = None if word_vectors is None else as_encoder(word_vectors, progress)
-    encoder = RememberingEncoder.of(as_encoder(model, progress))
+    words = None if word_vectors is None else as_source(word_vectors).load(progress)
+    encoder = RememberingEncoder.of(as_source(model).load(progress))
     return run_baselines(encoder, fitting.run(encoder), lexicon, tests, words, progress)
 
 

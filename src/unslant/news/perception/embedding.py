@@ -1,48 +1,74 @@
 """Sentences -> a vector for each token, from a frozen encoder's middle layers."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
-import torch
-import transformers
+import numpy as np
 
 from unslant.core.encoders.locate import ModelFolder
-from unslant.core.errors import UnslantError
+from unslant.core.graphs.backends import TORCH
+from unslant.core.graphs.store import open_graph
+from unslant.core.progress import Progress, silent
 from unslant.core.vectors import Floats
 from unslant.news.perception.features import pooled
-from unslant.news.perception.network import Network, read_config
+
+if TYPE_CHECKING:
+    from unslant.news.perception.network import Network
 
 # Its vector is kept in a scorer's file, to tell whether an encoder is the one that the scorer was trained on.
 _PROBE = "secondo la procura, l'ex marito l'avrebbe uccisa a valdirosa."
+_AT_ONCE = 1024  # sentences whose states are held in full precision
 
 
 class Embedder:
     """Averages the layers `first` to `last`, by default the middle third. Those above are never loaded."""
 
-    def __init__(self, folder: ModelFolder, layers: Sequence[int] | None, device: str | None) -> None:
-        config = read_config(folder)
-        depth = getattr(config, "num_hidden_layers", None)
-        if not depth or config.is_encoder_decoder:
-            raise UnslantError(f"{folder.name} is not a text encoder. Give a model such as BERT or XLM-R.")
-        first, last = layers or (max(1, round(depth / 3)), max(1, round(depth * 2 / 3)))
+    def __init__(
+        self,
+        folder: ModelFolder,
+        layers: Sequence[int] | None,
+        device: str | None,
+        backend: str = TORCH,
+        progress: Progress = silent,
+    ) -> None:
+        first, last = layers or _middle_third(folder)
         self.layers = (first, last)
-        config.num_hidden_layers = min(last, depth)
-        config.output_hidden_states = True
-        self._network = Network(folder, config, transformers.AutoModel, device)
-        if lacking := [name for name in self._network.untrained if "pooler" not in name]:
-            raise UnslantError(
-                f"{folder.name} lacks weights such as {lacking[0]}. Download or save it again."
+
+        def load(device: str | None) -> "Network":
+            from unslant.news.perception.network import open_middle_layers  # a kept graph needs no torch
+
+            return open_middle_layers(folder, self.layers, device)
+
+        self._network = (
+            load(device)
+            if backend == TORCH
+            else open_graph(
+                folder, ("layers", first, last), lambda: load("cpu").traceable(), backend, progress
             )
+        )
 
     def embed(self, sentences: Sequence[str], report: Callable[[int], None] = lambda _: None) -> list[Floats]:
-        return self._network.run(sentences, self._words, report)
+        order = sorted(range(len(sentences)), key=lambda at: len(sentences[at]))
+        words: dict[int, Floats] = {}
+        for start in range(0, len(sentences), _AT_ONCE):
+            part = order[start : start + _AT_ONCE]
+            states = self._network.run([sentences[at] for at in part], lambda done: report(len(words) + done))
+            words.update(zip(part, map(_words, states), strict=True))
+        return [words[at] for at in range(len(sentences))]
 
     def probe(self) -> Floats:
         return pooled(self.embed([_PROBE])[0])
 
-    def _words(self, output: Any, lengths: list[int]) -> list[Floats]:
-        # Half precision, since training holds every token of the corpus in memory.
-        states = torch.stack(output.hidden_states[self.layers[0] :]).mean(dim=0).clamp(-6e4, 6e4).half()
-        # The tokens that open and close a text hold huge values, which would hide the words' own.
-        spans = (slice(1, length - 1) if length > 2 else slice(1) for length in lengths)
-        return [row[span].copy() for row, span in zip(states.cpu().numpy(), spans, strict=True)]
+
+def _middle_third(folder: ModelFolder) -> tuple[int, int]:
+    from unslant.news.perception.network import depth_of
+
+    depth = depth_of(folder)
+    return max(1, round(depth / 3)), max(1, round(depth * 2 / 3))
+
+
+def _words(states: Floats) -> Floats:
+    # The tokens that open and close a text hold huge values, which would hide the words' own.
+    words = states[1:-1] if len(states) > 2 else states[:1]
+    # Half precision, since training holds every token of the corpus in memory.
+    return words.clip(-6e4, 6e4).astype(np.float16)

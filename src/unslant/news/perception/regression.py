@@ -1,6 +1,7 @@
 """Hugging Face regression models as a scorer, such as the authors' BERTino model for each dimension."""
 
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from pathlib import PurePath
 from typing import Any
 
@@ -9,6 +10,8 @@ import transformers
 
 from unslant.core.encoders.locate import ModelFolder, locate
 from unslant.core.errors import UnslantError
+from unslant.core.graphs.backends import TORCH
+from unslant.core.graphs.store import Graph, open_graph
 from unslant.core.progress import Progress
 from unslant.core.vectors import Floats
 from unslant.news.perception.dimensions import DIMENSIONS, dimension_in
@@ -22,16 +25,16 @@ class RegressionScorer(RememberingScorer):
     """Made by `load_scorer`, from pairs of a dimension, if the user gave one, and a model's name."""
 
     def __init__(
-        self, models: Sequence[tuple[str | None, str]], device: str | None, progress: Progress
+        self, models: Sequence[tuple[str | None, str]], device: str | None, backend: str, progress: Progress
     ) -> None:
         super().__init__()
-        self._networks: list[Network] = []
+        self._networks: list[Network | Graph] = []
         sources: dict[str, ModelFolder] = {}
         for given, name in models:
             progress(f"Loading {name}")
             folder = locate(name)
             config = read_config(folder)
-            self._networks.append(_open(folder, config, device))
+            self._networks.append(_open_on(backend, folder, config, device, progress))
             for dimension in _dimensions(name, config, given):
                 if dimension in sources:
                     raise UnslantError(
@@ -52,16 +55,24 @@ class RegressionScorer(RememberingScorer):
             report((len(outputs) * len(sentences) + done) // len(self._networks))
 
         for network in self._networks:
-            outputs.append(np.stack(network.run(sentences, _logits, report_share)))
+            outputs.append(np.stack(network.run(sentences, report_share)))
         return np.hstack(outputs)[:, self._columns]
 
 
-def _logits(output: Any, _lengths: list[int]) -> list[Floats]:
-    return list(output.logits.cpu().numpy())
+def _open_on(
+    backend: str, folder: ModelFolder, config: Any, device: str | None, progress: Progress
+) -> Network | Graph:
+    if backend == TORCH:
+        return _open(folder, config, device)
+    return open_graph(
+        folder, ("logits",), lambda: _open(folder, config, "cpu").traceable(), backend, progress
+    )
 
 
 def _open(folder: ModelFolder, config: Any, device: str | None) -> Network:
-    network = Network(folder, config, transformers.AutoModelForSequenceClassification, device)
+    network = Network(
+        folder, config, transformers.AutoModelForSequenceClassification, attrgetter("logits"), device
+    )
     if network.untrained:
         raise UnslantError(
             f"{folder.name} has no trained regression head (it lacks {network.untrained[0]}). {_REMEDY} "

@@ -7,11 +7,13 @@ from collections.abc import Callable, Sequence
 
 from unslant.core.errors import UnslantError
 from unslant.core.fair_lock import FairLock
+from unslant.core.graphs.samples import check_sample
 from unslant.core.progress import Progress, silent
 from unslant.core.vectors import Floats
 from unslant.news.italian.tokens import canonical
 
 REMEMBERED = 4096  # sentences
+MAX_INT8_ERROR = 0.05  # the mean over a sample, in standard deviations
 _CHUNK = 512  # sentences whose features are in memory together
 _MAX_CHARS = 2000  # more than any model here reads
 
@@ -30,6 +32,11 @@ class RememberingScorer(ABC):
         self.sentences_a_turn = _CHUNK  # a server lowers it, so that no request waits for a long one
         self._recent: OrderedDict[str, list[float]] = OrderedDict()
         self._recent_lock, self._model_lock = threading.Lock(), FairLock()
+        self._load_exact: Callable[[], RememberingScorer] | None = None
+
+    def check_int8_against(self, load_exact: Callable[[], "RememberingScorer"]) -> None:
+        """On the first sentences that it gets, before it scores any."""
+        self._load_exact, self.signature = load_exact, f"{self.signature}|int8"
 
     def score(self, texts: Sequence[str], progress: Progress = silent) -> list[dict[str, float]]:
         if isinstance(texts, str):
@@ -53,6 +60,7 @@ class RememberingScorer(ABC):
         chunk = new[start : start + self.sentences_a_turn]
         known = self._recall(chunk)  # another thread may have scored them meanwhile
         if chunk := [sentence for sentence in chunk if sentence not in known]:
+            self._check_precision(chunk)
             scores = self._predict(chunk, lambda done: progress("Scoring sentences", start + done, len(new)))
             known.update(zip(chunk, scores.astype(float).round(4).tolist(), strict=True))
             with self._recent_lock:
@@ -60,6 +68,18 @@ class RememberingScorer(ABC):
                 while len(self._recent) > REMEMBERED:
                     self._recent.popitem(last=False)
         return known
+
+    def _check_precision(self, sentences: list[str]) -> None:
+        if self._load_exact is None:
+            return
+        sample = list(map(model_input, check_sample(sentences)))
+        rounded, exact = (scorer._predict(sample, lambda _: None) for scorer in (self, self._load_exact()))
+        if not (error := float(abs(rounded - exact).mean())) <= MAX_INT8_ERROR:
+            raise UnslantError(
+                f"this scorer loses too much in int8: on {len(sample)} sentences, its scores differ from "
+                f"float32's by {error:.2f} on average, above {MAX_INT8_ERROR}. Use --backend onnx."
+            )
+        self._load_exact = None
 
     @abstractmethod
     def _predict(self, sentences: list[str], report: Callable[[int], None]) -> Floats:

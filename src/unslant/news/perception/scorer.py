@@ -3,16 +3,19 @@
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from unslant.core.atomic import StrPath
 from unslant.core.encoders.locate import ModelFolder, locate
 from unslant.core.errors import UnslantError, unknown_choice, warn
+from unslant.core.graphs.backends import INT8, ONNX, TORCH, check_backend
 from unslant.core.progress import Progress, silent
 from unslant.news.perception.dimensions import DIMENSIONS
 
 if TYPE_CHECKING:
+    from unslant.news.perception.remembering import RememberingScorer
     from unslant.news.perception.weights import Weights
 
 SHIPPED = {name: Path(__file__).parent / "data" / f"{name}.safetensors" for name in ("large", "small")}
@@ -33,6 +36,7 @@ def load_scorer(
     *,
     encoder: str | None = None,
     device: str | None = None,
+    backend: str = TORCH,
     progress: Progress = silent,
 ) -> Scorer:
     """A shipped scorer, `large` or `small`; or a file from `train_scorer`; or Hugging Face regression models.
@@ -40,6 +44,40 @@ def load_scorer(
     Each model is a name or a folder, as `NAME` or `DIMENSION=NAME`. `encoder` says where a file's
     encoder is now, if not where it was at training.
     """
+    check_backend(backend, device)
+    scorer = _load(names, encoder, device, backend, progress)
+    if backend == INT8:
+        scorer.check_int8_against(lambda: _load(names, encoder, device, ONNX, silent))
+    return scorer
+
+
+@dataclass(frozen=True)
+class ScorerSource:
+    """A scorer that is not loaded yet, so that each of Ray's workers can load its own."""
+
+    names: Sequence[StrPath] | StrPath | None = None
+    encoder: str | None = None
+    device: str | None = None
+    backend: str = TORCH
+
+    def load(self, progress: Progress = silent, *, on_cpu: bool = False) -> Scorer:
+        device = "cpu" if on_cpu and self.can_use_gpu else self.device
+        return load_scorer(
+            self.names, encoder=self.encoder, device=device, backend=self.backend, progress=progress
+        )
+
+    @property
+    def can_use_gpu(self) -> bool:
+        return self.backend == TORCH and self.device != "cpu"
+
+
+def _load(
+    names: Sequence[StrPath] | StrPath | None,
+    encoder: str | None,
+    device: str | None,
+    backend: str,
+    progress: Progress,
+) -> "RememberingScorer":
     given = [os.fspath(name) for name in ([names] if isinstance(names, str | os.PathLike) else names or [])]
     files = [name for name in given if name in SHIPPED or _is_file(name)]
     if files and len(given) > 1:
@@ -50,14 +88,14 @@ def load_scorer(
         weights, folder = _located(files[0], encoder, progress) if files else _default(encoder, progress)
         from unslant.news.perception.trained import TrainedScorer
 
-        return TrainedScorer(weights, folder, device)
+        return TrainedScorer(weights, folder, device, backend, progress)
     if encoder is not None:
         raise UnslantError(f"{given[0]} is a whole model, and takes no encoder. Leave out {encoder}.")
     models = [_dimension_and_name(name) for name in given]
     progress(f"Loading {models[0][1]}")
     from unslant.news.perception.regression import RegressionScorer
 
-    return RegressionScorer(models, device, progress)
+    return RegressionScorer(models, device, backend, progress)
 
 
 def _located(name: str, encoder: str | None, progress: Progress) -> tuple["Weights", ModelFolder]:

@@ -6,6 +6,8 @@ import numpy as np
 
 from unslant.core.encoders.locate import ModelFolder
 from unslant.core.errors import UnslantError
+from unslant.core.graphs.backends import INT8
+from unslant.core.progress import Progress
 from unslant.core.vectors import Floats
 from unslant.news.italian.tokens import keys
 from unslant.news.perception.cues import Cues
@@ -20,12 +22,15 @@ _PROBE_TOLERANCE = 0.02  # mean difference, relative: far above rounding, far be
 class TrainedScorer(RememberingScorer):
     """Made by `load_scorer`."""
 
-    def __init__(self, weights: Weights, folder: ModelFolder, device: str | None) -> None:
+    def __init__(
+        self, weights: Weights, folder: ModelFolder, device: str | None, backend: str, progress: Progress
+    ) -> None:
         super().__init__()
         self._weights, training = weights, weights.training
-        self._embedder = Embedder(folder, training.layers, device)
+        self._embedder = Embedder(folder, training.layers, device, backend, progress)
         trained_on = training.encoder + (f"@{training.revision[:8]}" if training.revision else "")
-        if not _is_close(self._embedder.probe(), weights.probe):
+        # The float32 scorer that int8 is checked against makes this check.
+        if backend != INT8 and not _is_close(self._embedder.probe(), weights.probe):
             raise UnslantError(
                 f"{folder.name} gives other vectors than the encoder that this scorer was trained on "
                 f"({trained_on}). Use that one, or train for this one with `unslant train scorer --encoder`."

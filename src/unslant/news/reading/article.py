@@ -7,8 +7,9 @@ from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
 from unslant.core.readers.lines import decode_text, display_name, open_bytes
 from unslant.core.readers.office import office_kind, whole_bytes
+from unslant.core.readers.sniffing import table_format
 from unslant.news.reading.blocks import MAX_ARTICLE_CHARS, Block, Paragraph, check_length
-from unslant.news.reading.columns import table_format
+from unslant.news.reading.columns import USUAL
 from unslant.news.reading.docx import docx_paragraphs
 from unslant.news.reading.formats import Format, detect_format, empty_file, is_table, refuse_folder
 from unslant.news.reading.html import html_paragraphs
@@ -64,7 +65,7 @@ def parse_article(stream: IO[bytes], form: Format, name: str) -> Article:
     else:
         text = decode_text(stream, name, MAX_ARTICLE_CHARS)
         check_length(len(text), name)
-        if form == "text" and table_format(text.lstrip().split("\n", 20)[:20]):
+        if form == "text" and table_format(text.lstrip().split("\n", 20)[:20], None, USUAL):
             raise _a_table(name)
         article = Article(
             text, tuple(markdown_blocks(text) if form == "markdown" else _text_blocks(text)), name

@@ -7,16 +7,15 @@ from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
 from unslant.core.readers.lines import display_name, format_suffix
 from unslant.core.readers.office import is_office, refuse_other_formats
+from unslant.core.readers.texts import DELIMITED_SUFFIXES, JSON_SUFFIXES
 from unslant.news.reading.html import looks_like_html
 
 Format = Literal["office", "html", "markdown", "delimited", "json", "text"]
 
-_DELIMITED = {".csv", ".tsv", ".tab"}
-_JSON = {".jsonl", ".ndjson", ".json"}
 _SPREADSHEETS = {".xlsx", ".xlsm", ".xls", ".ods"}
 _BY_SUFFIX: dict[str, Format] = {
-    **dict.fromkeys(_DELIMITED, "delimited"),
-    **dict.fromkeys(_JSON, "json"),
+    **dict.fromkeys(DELIMITED_SUFFIXES, "delimited"),
+    **dict.fromkeys(JSON_SUFFIXES, "json"),
     **dict.fromkeys((".md", ".markdown", ".mdown"), "markdown"),
     **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), "html"),
 }
@@ -24,7 +23,7 @@ _BY_SUFFIX: dict[str, Format] = {
 
 def is_table(path: StrPath) -> bool:
     """Whether the file's name says that it is a table."""
-    return format_suffix(path) in _DELIMITED | _JSON | _SPREADSHEETS
+    return format_suffix(path) in (*DELIMITED_SUFFIXES, *JSON_SUFFIXES, *_SPREADSHEETS)
 
 
 def refuse_folder(path: StrPath) -> None:

@@ -4,22 +4,22 @@ import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
 from unslant.core.readers.columns import find_column
 from unslant.core.readers.documents import is_json, parse_json
-from unslant.core.readers.lines import Line, decode_lines, display_name, format_suffix, open_bytes
+from unslant.core.readers.lines import Line, decode_lines, display_name, open_bytes
 from unslant.core.readers.office import office_kind, whole_bytes
-from unslant.core.readers.records import Record, Table, delimited_table, json_table, sheet_tables
+from unslant.core.readers.parquet import ParquetFile, is_parquet
+from unslant.core.readers.records import Record, Table, sheet_tables
+from unslant.core.readers.text_rows import key_of, listed_columns, not_text, table_texts, tables_or_lines
 from unslant.news.reading.article import Article, parse_article
-from unslant.news.reading.columns import CARD_KEYS, CASE, REWRITE, SOURCE, TEXT, table_format
+from unslant.news.reading.columns import CARD_KEYS, CASE, REWRITE, SOURCE, TEXT, USUAL
 from unslant.news.reading.formats import detect_format, empty_file, is_table, refuse_folder
 from unslant.news.reading.split import split_article
-
-_HEAD_LINES = 20
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,9 @@ def _opened(
 ) -> Iterator[Article | list[Table] | Iterator[Line]]:
     name = display_name(path)
     refuse_folder(path)
+    if is_parquet(path):
+        yield [ParquetFile(path).records()]
+        return
     with open_bytes(path) as (head, stream):
         form = detect_format(path, head)
         if form == "office":
@@ -102,15 +105,7 @@ def _opened(
             yield parse_article(stream, form, name)
         else:
             lines = decode_lines(stream, name, keep_controls=True)
-            top = list(islice(lines, _HEAD_LINES))
-            lines = chain(top, lines)
-            seen = table_format([text for _, text in top], column, wanted)
-            if "json" in (form, seen):
-                yield [json_table(lines, name, wanted)]
-            elif "delimited" in (form, seen) or is_table(path):
-                yield [delimited_table(lines, name, wanted, is_tsv=format_suffix(path) in (".tsv", ".tab"))]
-            else:
-                yield lines
+            yield tables_or_lines(lines, path, column, wanted, (*USUAL, *wanted))
 
 
 def _sentence_rows(
@@ -127,46 +122,20 @@ def _sentence_rows(
 
 
 def _table_rows(table: Table, name: str, column: str | None) -> Iterator[SentenceRow]:
-    chosen = _text_column(table, name, column)
-    for record in table:
-        # The records of a JSON file need not all use the same name.
-        key = chosen if chosen in record.values else key_of(record, (column,) if column else (chosen, *TEXT))
-        text = record.values.get(key) if key is not None else None
-        if isinstance(text, list | dict):
-            raise _not_text(record, str(key), name)
-        others = {other: value for other, value in record.values.items() if other != key}
-        yield SentenceRow("" if text is None else str(text).strip(), record.place, others)
-
-
-def _text_column(table: Table, name: str, column: str | None) -> str:
-    at = find_column(table.columns, TEXT if column is None else (column, f"column {column}"))
-    if at is not None:
-        return table.columns[at]
-    if column is None:
-        candidates = table.columns if len(table.columns) == 1 else table.prose_columns()
-        if len(candidates) == 1:
-            return candidates[0]
-    problem = (
-        "does not say which column holds the sentences" if column is None else f"has no column {column!r}"
-    )
-    raise UnslantError(
-        f"{name} {problem}. Its columns are: {_listed(table.columns)}. Name one with --column."
-    )
-
-
-def key_of(record: Record, names: Sequence[str]) -> str | None:
-    at = find_column(record.values, names)
-    return None if at is None else list(record.values)[at]
+    for text, key, record in table_texts(table, name, column, TEXT):
+        yield SentenceRow(
+            text, record.place, {other: value for other, value in record.values.items() if other != key}
+        )
 
 
 def required_text(record: Record, names: Sequence[str], name: str) -> str:
     if (key := key_of(record, names)) is None:
         raise UnslantError(
             f"{name}, {record.place}: no column {names[0]!r} (or {names[1]!r}) among: "
-            f"{_listed(record.values)}. Add it, or rename the column that holds the {names[0]}."
+            f"{listed_columns(record.values)}. Add it, or rename the column that holds the {names[0]}."
         )
     if not isinstance(text := record.values[key], str):
-        raise _not_text(record, key, name)
+        raise not_text(record, key, name)
     return text.strip()
 
 
@@ -188,15 +157,3 @@ def card_of(record: Record, name: str) -> Mapping[str, Any] | None:
         f"{name}, {record.place}: {key!r} is not a case card. Write it as a JSON object, such as "
         '{"victim": "Ilde Ferri", "status": "accused"}, give its keys as columns, or rename the column.'
     )
-
-
-def _not_text(record: Record, key: str, name: str) -> UnslantError:
-    value = record.values[key]
-    shown = "null" if value is None else repr(value)[:40]
-    return UnslantError(
-        f'{name}, {record.place}: {key!r} is {shown}, not text. Write one text there, or "" for none.'
-    )
-
-
-def _listed(columns: Iterable[str]) -> str:
-    return ", ".join(columns)[:300] or "none"

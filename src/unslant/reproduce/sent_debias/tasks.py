@@ -42,7 +42,7 @@ class Workshop:
     trust_remote_code: bool
 
     def cached(self, encoder: Encoder, progress: Progress) -> Encoder:
-        return CachedEncoder(encoder, self.folder / "vectors.sqlite", progress)
+        return CachedEncoder(encoder, self.folder, progress)
 
     def fine_tuned(self, encoder: Encoder, task: Task, progress: Progress) -> Classifier:
         """Not yet debiased."""

@@ -3,8 +3,9 @@ import warnings
 
 import pytest
 
-from tests.news.rewriters.llm.support import Server
-from unslant.news.rewriters.llm import model
+from tests.news.rewriters.llm.support import FAITHFUL
+from tests.server import Server
+from unslant.core.remote import retrying
 
 
 @pytest.fixture(autouse=True)
@@ -14,18 +15,18 @@ def isolated(monkeypatch, tmp_path):
         monkeypatch.delenv(name)
     monkeypatch.setattr("unslant.news.rewriters.llm.cache.default_folder", lambda: tmp_path / "default-cache")
     warnings.filterwarnings("ignore", "deprecated", DeprecationWarning, "openai")  # its /completions
-    monkeypatch.setattr(model, "FIRST_WAIT_SECONDS", 0.002)
+    monkeypatch.setattr(retrying, "FIRST_WAIT_SECONDS", 0.002)
 
 
 @pytest.fixture
 def server():
-    server = Server()
+    server = Server(FAITHFUL)
     yield server
     server.close()
 
 
 @pytest.fixture
 def other_server():
-    server = Server()
+    server = Server(FAITHFUL)
     yield server
     server.close()

@@ -1,11 +1,7 @@
-"""A scripted OpenAI-compatible server on loopback, and a scripted model without one."""
+"""A case, and a scripted model that needs no server."""
 
 import json
 import re
-import threading
-import time
-from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.news.support import card, requests
 from unslant.news.rewriters.llm.backend import Question, Reply
@@ -15,7 +11,6 @@ SOURCE = "Anna è stata uccisa in cucina."
 FAITHFUL = "In cucina il marito ha ucciso Anna."
 INVENTED = "Il fratello ha ucciso Anna in cucina per gelosia."
 BY_RULES = "Il marito ha ucciso Anna in cucina."
-KEY = "sk-invented/0123456789abcdef"
 
 
 def question(prompt="Ciao", **changes):
@@ -60,79 +55,3 @@ class Scripted:
     @property
     def prompts(self):
         return [question.prompt for question in self.questions]
-
-
-@dataclass
-class Http:
-    status: int = 200
-    body: object = ""
-    headers: dict = field(default_factory=dict)
-    hangs: bool = False  # until the test ends
-    trickles: bool = False
-    breaks_off: bool = False
-
-
-def said(text, finish="stop", **message):
-    choice = {"message": {"content": text, **message}, "text": text, "finish_reason": finish}
-    return Http(body={"choices": [choice]})
-
-
-def failed(status, message, **headers):
-    return Http(status, {"error": {"message": message}}, {k.replace("_", "-"): v for k, v in headers.items()})
-
-
-@dataclass
-class Received:
-    path: str
-    headers: dict
-    body: dict
-    time: float
-
-    @property
-    def prompt(self):
-        return self.body.get("prompt") or self.body["messages"][0]["content"]
-
-
-class Server(ThreadingHTTPServer):
-    """`script` works as `Scripted`'s answers do."""
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.script, self.received = [FAITHFUL], []
-        self.lock, self.ended = threading.Lock(), threading.Event()
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-
-    def close(self):
-        self.ended.set()
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, request, client_address):
-        """Clients hang up on purpose."""
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        server, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        headers = {name.lower(): value for name, value in self.headers.items()}
-        with server.lock:
-            answer = server.script[min(len(server.received), len(server.script) - 1)]
-            server.received.append(received := Received(self.path, headers, body, time.monotonic()))
-        answer = answer(received) if callable(answer) else answer
-        answer = said(answer) if isinstance(answer, str) else answer
-        if answer.hangs:
-            server.ended.wait(60)
-            return
-        content = (answer.body if isinstance(answer.body, str) else json.dumps(answer.body)).encode()
-        self.send_response(answer.status)
-        length = len(content) + 10_000 * (answer.trickles or answer.breaks_off)
-        for name, value in {"Content-Length": length, **answer.headers}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        while answer.trickles and not server.ended.wait(0.02):
-            self.wfile.write(b" ")
-        self.wfile.write(content)
-
-    def log_message(self, *_):
-        pass

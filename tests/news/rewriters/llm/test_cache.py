@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.news.rewriters.llm.support import FAITHFUL, Http, Scripted, failed, question, write_pairs
+from tests.news.rewriters.llm.support import FAITHFUL, Scripted, question, write_pairs
+from tests.server import Http, failed
 from unslant import UnslantError, UnslantWarning
 from unslant.news.rewriters.llm.backend import Reply
 from unslant.news.rewriters.llm.cache import Cache, cache_key

@@ -8,11 +8,12 @@ from email.utils import formatdate
 
 import pytest
 
-from tests.news.rewriters.llm.support import FAITHFUL, Http, failed, question, said
+from tests.news.rewriters.llm.support import FAITHFUL, question
+from tests.server import Http, failed, said
 from unslant import UnslantError, UnslantWarning
+from unslant.core.remote.responses import retry_after
 from unslant.news.rewriters.llm.backend import Reply
 from unslant.news.rewriters.llm.opening import open_model
-from unslant.news.rewriters.llm.responses import retry_after
 
 MANY = [question(f"Frase {number}") for number in range(12)]
 
@@ -75,7 +76,7 @@ def test_a_lasting_fault_ends_the_run_at_once(server, response, words):
 
 
 def test_a_closed_port_is_not_tried_again(monkeypatch):
-    monkeypatch.setattr("unslant.news.rewriters.llm.model.FIRST_WAIT_SECONDS", 60)
+    monkeypatch.setattr("unslant.core.remote.retrying.FIRST_WAIT_SECONDS", 60)
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         with pytest.raises(UnslantError, match=r"cannot reach .*Start the server"):

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from tests.news.rewriters.llm.support import Http, asked, sentence_in
+from tests.news.rewriters.llm.support import asked, sentence_in
+from tests.server import Http
 from unslant.news.corpus import read_rated_outputs
 from unslant.news.records import case_cards
 from unslant.news.rewriters.llm.engine import LlmRewriter

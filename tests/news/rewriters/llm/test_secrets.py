@@ -5,9 +5,10 @@ import traceback
 
 import pytest
 
-from tests.news.rewriters.llm.support import KEY, Http, failed, question
+from tests.news.rewriters.llm.support import question
+from tests.server import KEY, Http, failed
 from unslant import UnslantError, UnslantWarning
-from unslant.news.rewriters.llm.address import Address
+from unslant.core.remote.address import Address
 from unslant.news.rewriters.llm.engine import LlmRewriter
 from unslant.news.rewriters.llm.opening import open_model
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from unslant.core.errors import UnslantError
+from unslant.core.errors import check_range
 
 Api = Literal["chat", "completions"]
 Ending = Literal["complete", "cut off", "refused"]
@@ -49,14 +49,6 @@ class Sampling:
         )
 
 
-class TransientError(UnslantError):
-    """The same question may get an answer later."""
-
-    def __init__(self, message: str, *, wait: float | None = None, timed_out: bool = False) -> None:
-        super().__init__(message)
-        self.wait, self.timed_out = wait, timed_out
-
-
 class Backend(Protocol):
     name: str  # the model's
     identity: str  # all, apart from the question, on which a reply depends
@@ -64,8 +56,3 @@ class Backend(Protocol):
 
     def answer(self, question: Question) -> Reply:
         """One attempt. Safe to call from several threads."""
-
-
-def check_range(flag: str, value: float, lowest: float, highest: float) -> None:
-    if not lowest <= value <= highest:
-        raise UnslantError(f"{flag} is {value}. Give a number from {lowest:,} to {highest:,}.")

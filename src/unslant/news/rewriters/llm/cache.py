@@ -2,19 +2,19 @@
 
 import hashlib
 import json
-import os
 from dataclasses import asdict
 from pathlib import Path
 
 from unslant.core.atomic import StrPath, staged
 from unslant.core.errors import UnslantError, first_line, warn
+from unslant.core.resuming import cache_folder
 from unslant.news.rewriters.llm.backend import Question, Reply
 
 FORMAT, VERSION = "unslant.reply", 1
 
 
 def default_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "unslant" / "llm"
+    return cache_folder() / "llm"
 
 
 def cache_key(identity: str, question: Question) -> str:

@@ -3,7 +3,7 @@
 from unslant.core.atomic import StrPath
 from unslant.core.errors import unknown_choice
 from unslant.core.progress import Progress, silent
-from unslant.news.rewriters.llm.address import Address
+from unslant.core.remote.address import Address
 from unslant.news.rewriters.llm.backend import APIS, Api, Backend
 from unslant.news.rewriters.llm.cache import Cache
 from unslant.news.rewriters.llm.endpoint import Endpoint

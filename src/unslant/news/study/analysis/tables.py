@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from unslant.core.errors import UnslantError
+from unslant.core.readers.text_rows import key_of
 from unslant.news.examples import SYSTEM, Row
 from unslant.news.reading.columns import REWRITE, SOURCE
-from unslant.news.reading.rows import key_of
 from unslant.news.study.analysis.ratings import Rating, is_blank, read_score
 from unslant.news.study.survey.questions import Question
 

@@ -1,4 +1,4 @@
-"""A server's response -> a reply, or an error that says what to do."""
+"""A server's response -> its JSON, or an error that says what to do."""
 
 import json
 import math
@@ -12,17 +12,14 @@ from functools import cached_property
 from typing import Any
 
 from unslant.core.errors import UnslantError
-from unslant.news.rewriters.llm.address import Address
-from unslant.news.rewriters.llm.backend import Ending, Reply, TransientError
+from unslant.core.remote.address import Address
+from unslant.core.remote.retrying import TransientError
 
-_FILTERED = re.compile(r"content[_ ](filter|policy|management)|invalid_prompt|flagged|moderation", re.I)
 _NOT_TAKEN = re.compile(
     r"unsupported|not support|unknown|unrecogni[sz]ed|unexpected|extra.(forbidden|input)"
     r"|not (allowed|permitted)|deprecated",
     re.I,
 )
-_COMPLETE = (None, "", "stop", "eos", "eos_token", "stop_sequence", "end_turn")
-_REFUSED = ("content_filter", "refusal", "safety")
 
 
 @dataclass(frozen=True)
@@ -38,22 +35,12 @@ class Response:
         except (ValueError, RecursionError):
             return None
 
-    def reply(self) -> Reply | None:
-        """None if it holds no answer to the question."""
-        if self.status in (400, 403) and _FILTERED.search(self.text):  # reports of violence trip filters
-            return Reply("", "refused")
-        match self.status, self.document:
-            case 200, {"choices": [dict() as choice, *_]} if choice.get("finish_reason") != "error":
-                return _reply(choice)
-            case 200, {"choices": []}:
-                return Reply("")
-        return None
-
     def rejects(self, parameter: str) -> bool:
         is_named = re.search(rf"\b{parameter}\b", self.text)
         return self.status in (400, 422) and bool(is_named and _NOT_TAKEN.search(self.text))
 
-    def error(self, address: Address, model: str) -> UnslantError:
+    def error(self, address: Address, model: str, doubt: str) -> UnslantError:
+        """`doubt` is what else to check, if the server is there but has no such answer."""
         url, status = address.url, self.status
         if status == 401:  # its words may hold a part of the key
             if address.key:
@@ -76,9 +63,11 @@ class Response:
         if status in (200, 404, 405, 501):
             return UnslantError(
                 f"{said}, and no reply. Check that the server has the model {model!r}, that --endpoint ends "
-                "as its manual says (often in /v1), and whether the model needs another --api."
+                "as its manual says (often in /v1), and {doubt}."
             )
-        remedy = "Check that the key may use this model" if status == 403 else "Check --model and its options"
+        remedy = (
+            "Check that the key may use this model" if status == 403 else "Check the model and its options"
+        )
         return UnslantError(f"{said}. {remedy}.")
 
     def _complaint(self) -> str:
@@ -98,16 +87,3 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
         if date := parsedate_tz(headers.get("retry-after", "")):
             return max(mktime_tz(date) - time.time(), 0)
     return None
-
-
-def _reply(choice: dict[str, Any]) -> Reply:
-    message = choice["message"] if isinstance(choice.get("message"), dict) else {}
-    content = message.get("content") or choice.get("text")
-    if isinstance(content, list):  # parts, among which the model's reasoning
-        parts = (part for part in content if isinstance(part, dict) and part.get("type") == "text")
-        content = "".join(str(part.get("text") or "") for part in parts)
-    reason = choice.get("finish_reason")
-    if message.get("refusal") or reason in _REFUSED:
-        return Reply("", "refused")
-    ending: Ending = "complete" if reason in _COMPLETE else "cut off"
-    return Reply(content if isinstance(content, str) else "", ending)

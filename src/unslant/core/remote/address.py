@@ -37,7 +37,7 @@ class Address:
                 "put a key in an environment variable, and name that with --api-key-env."
             )
         host = parts.hostname or ""
-        path = re.sub(r"(/chat)?/completions$", "", parts.path.rstrip("/"))
+        path = re.sub(r"((/chat)?/completions|/embeddings)$", "", parts.path.rstrip("/"))
         is_openai = parts.scheme == "https" and (host == "api.openai.com" or host.endswith(".api.openai.com"))
         variable = "OPENAI_API_KEY" if api_key_env is None and is_openai else api_key_env
         key = None if variable is None else _read_key(variable)

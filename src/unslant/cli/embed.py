@@ -1,0 +1,47 @@
+"""Turn texts into vectors, debiased if you give an eraser."""
+
+from argparse import ArgumentParser, Namespace
+
+from unslant.cli import encoder_options, options, shard_options
+from unslant.cli.status import Status
+
+_PASSED_ON = ("eraser", "column", "vector_column", "role", "dtype", "shard_format", "pooling", "force")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    group = options.add_model(parser, pooling_default="the eraser's, or else the model's own", required=True)
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        help="a text a line; CSV, TSV, JSON Lines, xlsx or Parquet; a folder of them; or -",
+    )
+    shard_options.add_out(parser, "a .npy file, or a .parquet file, which keeps the other columns")
+    parser.add_argument("--eraser", metavar="FILE", help="apply it to each vector")
+    parser.add_argument("--column", metavar="NAME", help="the column or field that holds the text")
+    parser.add_argument("--vector-column", default="embedding", metavar="NAME", help="(default: embedding)")
+    parser.add_argument("--role", choices=("query", "document"), help="add the model's prompt for it")
+    parser.add_argument(
+        "--dtype", choices=("float32", "float16"), default="float32", help="(default: float32)"
+    )
+    parser.add_argument(
+        "--shard-format", choices=("parquet", "npy"), default="parquet", help="in a folder (default: parquet)"
+    )
+    encoder_options.add_backend(group, with_int8=True)
+    encoder_options.add_endpoint(parser)
+    shard_options.add_ray(parser)
+
+
+def run(arguments: Namespace, status: Status) -> None:
+    from unslant import embed_file
+
+    written = embed_file(
+        arguments.model,
+        arguments.file,
+        arguments.out,
+        ray=shard_options.take_ray(arguments),
+        progress=status,
+        **{name: getattr(arguments, name) for name in _PASSED_ON},
+        **encoder_options.take_running(arguments),
+    )
+    status.stop()
+    print(shard_options.summary(written))

@@ -1,0 +1,64 @@
+"""Arguments that say what runs a model: which back end, or which server."""
+
+from argparse import ArgumentParser, Namespace, _ActionsContainer
+from typing import Any
+
+from unslant import UnslantError
+
+_OF_SERVERS = ("api_key_env", "dimensions", "batch_size", "concurrency", "timeout", "retries", "cache")
+
+
+def add_backend(group: _ActionsContainer, *, with_int8: bool) -> None:
+    """An audit has no int8: its rounding is as large as some of the gaps that are measured."""
+    group.add_argument(
+        "--backend",
+        choices=("torch", "onnx", "onnx-int8") if with_int8 else ("torch", "onnx"),
+        default="torch",
+        help="onnx is faster on a CPU, once the model has been converted"
+        + "; onnx-int8 is faster still, and less exact" * with_int8
+        + " (default: torch)",
+    )
+
+
+def add_endpoint(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("a model behind an API")
+    group.add_argument(
+        "--endpoint",
+        metavar="URL",
+        help="an OpenAI-compatible server with MODEL, such as https://api.openai.com/v1; it gets the texts",
+    )
+    group.add_argument("--dimensions", type=int, metavar="N", help="ask for vectors of this width")
+    group.add_argument("--batch-size", type=int, metavar="N", help="texts in a request (default: 256)")
+    add_requests(group, "vectors", "~/.cache/unslant")
+
+
+def add_requests(group: _ActionsContainer, kept: str, folder: str) -> None:
+    group.add_argument("--api-key-env", metavar="NAME", help="the environment variable that holds its key")
+    group.add_argument("--concurrency", type=int, metavar="N", help="requests at a time (default: 4)")
+    group.add_argument("--timeout", type=float, metavar="SECONDS", help="for one request (default: 120)")
+    group.add_argument("--retries", type=int, metavar="N", help="of a request that fails (default: 4)")
+    cache = group.add_mutually_exclusive_group()
+    cache.add_argument("--cache", metavar="DIR", help=f"where {kept} stay (default: {folder})")
+    cache.add_argument("--no-cache", action="store_true", default=None, help=f"read and store no {kept}")
+
+
+def take_running(arguments: Namespace) -> dict[str, Any]:
+    """The keyword arguments of `load_encoder` that say where the model runs."""
+    from unslant import Endpoint
+
+    given = options_given(arguments, _OF_SERVERS)
+    if arguments.no_cache:
+        given["cache"] = False
+    if given and arguments.endpoint is None:
+        raise needs_endpoint("no_cache" if arguments.no_cache else next(iter(given)))
+    endpoint = None if arguments.endpoint is None else Endpoint(arguments.endpoint, **given)
+    return {"endpoint": endpoint} | options_given(arguments, ("backend", "device", "trust_remote_code"))
+
+
+def options_given(arguments: Namespace, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+
+
+def needs_endpoint(option: str) -> UnslantError:
+    flag = option.replace("_", "-")
+    return UnslantError(f"--{flag} applies to a server. Name one with --endpoint, or leave the flag out.")

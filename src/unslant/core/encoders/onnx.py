@@ -1,0 +1,89 @@
+"""A transformer encoder that runs on ONNX Runtime. Once its graph is made, it needs no torch."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from unslant.core.encoders.locate import ModelFolder
+from unslant.core.encoders.protocol import ModelInfo, check_is_list, stacked
+from unslant.core.errors import UnslantError
+from unslant.core.graphs.backends import INT8
+from unslant.core.graphs.samples import check_sample
+from unslant.core.graphs.store import Graph, open_graph
+from unslant.core.progress import Progress
+from unslant.core.vectors import Floats, unit
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
+
+    from unslant.core.graphs.tracing import Traceable
+
+MIN_INT8_COSINE = 0.99  # the mean, over a sample
+
+
+class OnnxEncoder:
+    """Made by `load_encoder`. In int8, it checks itself against float32 on the first texts that it gets."""
+
+    def __init__(
+        self, folder: ModelFolder, pooling: str, backend: str, trust_remote_code: bool, progress: Progress
+    ) -> None:
+        def build() -> "Traceable":
+            from unslant.core.encoders.transformer import TransformerEncoder
+
+            encoder = TransformerEncoder(folder, pooling, "cpu", trust_remote_code)
+            about = {"info": asdict(encoder.info), "prefixes": encoder.prefixes}
+            return replace(traceable(encoder.model, folder.name, encoder.info.width), about=about)
+
+        self._graph = open_graph(folder, ("encoder", pooling), build, backend, progress)
+        self.info = replace(ModelInfo(**self._graph.about["info"]), model=folder.name)
+        self.prefixes: tuple[str, str] = tuple(self._graph.about["prefixes"])
+        self._is_unchecked = backend == INT8
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        check_is_list(texts)
+        distinct = list(dict.fromkeys(texts))
+        if self._is_unchecked and distinct:
+            self._check_int8(check_sample(distinct), self._graph.in_float32())
+        found = dict(zip(distinct, self._graph.run(distinct), strict=True))
+        return stacked([found[text] for text in texts], self.info.width)
+
+    def _check_int8(self, sample: list[str], exact: Graph) -> None:
+        rounded, expected = (unit(np.array(graph.run(sample))) for graph in (self._graph, exact))
+        if not (cosine := float(np.mean(np.sum(rounded * expected, axis=1)))) >= MIN_INT8_COSINE:
+            raise UnslantError(
+                f"{self.info.model} loses too much in int8: on {len(sample)} texts, the mean cosine to its "
+                f"float32 vectors is {cosine:.3f}, below {MIN_INT8_COSINE}. Use --backend onnx."
+            )
+        self._is_unchecked = False
+
+
+def traceable(model: "SentenceTransformer", name: str, width: int) -> "Traceable":
+    """The whole chain of modules, from token ids to the vectors that `encode` gives."""
+    from tokenizers import Tokenizer
+
+    from unslant.core.graphs.tracing import Traceable
+
+    own: Any = getattr(model[0], "tokenizer", None)
+    if not hasattr(own, "backend_tokenizer"):
+        raise UnslantError(f"{name} has no transformer with a fast tokenizer, so it cannot become ONNX.")
+    prompt = model.prompts.get(model.default_prompt_name or "") or ""
+    features = model.preprocess(["A text."], prompt)
+    tokenizer = Tokenizer.from_str(own.backend_tokenizer.to_str())
+    tokenizer.no_padding()  # preprocessing has left its truncation as the model wants it
+
+    def forward(network: Any, ids: Any, mask: Any) -> Any:
+        passed = {"input_ids": ids, "attention_mask": mask, "modality": features.get("modality", "text")}
+        for module in network:
+            if not getattr(module, "include_prompt", True):  # its own way of doing this cannot be traced
+                passed["attention_mask"] = mask * (mask.cumsum(dim=1) > features.get("prompt_length", 0))
+            passed = module(passed)
+        return passed["sentence_embedding"][:, :width]
+
+    def expected(texts: list[str]) -> list[Floats]:
+        return list(np.asarray(model.encode(texts, show_progress_bar=False)))
+
+    return Traceable(
+        name, model, forward, expected, tokenizer, own.pad_token_id, prompt, "sentence_embedding"
+    )

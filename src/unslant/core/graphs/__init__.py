@@ -1,0 +1,1 @@
+"""Models as ONNX graphs: making them, keeping them and running them."""

@@ -1,0 +1,128 @@
+"""Tasks on Ray Data. Workers read and write the files themselves, so all must see them at the same paths."""
+
+import logging
+import os
+import pickle
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from unslant.core.errors import UnslantError, collecting_warnings, first_line, warn
+from unslant.core.progress import Progress, silent
+from unslant.core.shards.tasks import Convert, Task, Work
+
+_RETRIES = 3  # so that a shard which kills every worker ends the run
+_PRIVATE = {"RAY_USAGE_STATS_ENABLED": "0"}
+_LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # on Linux too, despite its name
+
+
+@contextmanager
+def ray_session() -> Iterator[Any]:
+    """The caller's own Ray, or the cluster at RAY_ADDRESS, or else one on this machine for the block."""
+    address = os.environ.get("RAY_ADDRESS") or "local"
+    for name, value in (_PRIVATE | (_LOOPBACK_ONLY if address == "local" else {})).items():
+        os.environ.setdefault(name, value)
+    import ray
+    import ray.data
+
+    if ray.is_initialized():
+        yield ray
+        return
+    on_termination = signal.getsignal(signal.SIGTERM)
+    try:
+        # Even without a dashboard or statistics, that server queries the clouds' metadata addresses.
+        with patch.object(ray._private.node.Node, "start_api_server"):
+            ray.init(address, include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False)
+    except Exception as error:  # from sockets, gRPC or Ray itself
+        raise UnslantError(
+            f"Ray could not be started or reached ({first_line(error)}). Check RAY_ADDRESS."
+        ) from error
+    try:
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, on_termination)
+        logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+        ray.data.DataContext.get_current().enable_progress_bars = False
+        yield ray
+    finally:
+        ray.shutdown()
+
+
+def run_on_ray(work: Work, tasks: Sequence[Task], workers: int | None, progress: Progress) -> int:
+    progress("Starting Ray")
+    rows = 0
+    with ray_session() as ray:
+        count, resources = _pool(ray, work, len(tasks), workers)
+        items = [{"task": pickle.dumps(task)} for task in tasks]
+        reports = ray.data.from_items(items, override_num_blocks=len(items)).map(
+            _Worker,
+            fn_constructor_args=(_packed(ray, work), Path.cwd()),
+            compute=ray.data.ActorPoolStrategy(
+                min_size=1, max_size=count, initial_size=count, max_tasks_in_flight_per_actor=1
+            ),
+            max_task_retries=_RETRIES,
+            **resources,
+        )
+        stage = f"Shards done on {count} Ray worker(s)"
+        progress(stage, 0, len(tasks))
+        try:
+            for done, report in enumerate(reports.iter_rows(), start=1):
+                for message in filter(None, report["warnings"].split("\0")):
+                    warn(message)
+                if report["error"]:
+                    raise UnslantError(report["error"])
+                rows += int(report["rows"])
+                progress(stage, done, len(tasks))
+        except ray.exceptions.RayError as error:
+            cause = first_line(getattr(error, "cause", None) or error)
+            raise UnslantError(
+                f"a Ray worker failed ({cause}). If memory ran out, give fewer --workers."
+            ) from error
+    if unseen := [task for task in tasks if not task.result.is_file()]:
+        raise UnslantError(
+            f"what a worker wrote to {unseen[0].result.parent} cannot be seen from here. "
+            "Put the input and the output on a file system that all machines share."
+        )
+    return rows
+
+
+def _pool(ray: Any, work: Work, tasks: int, workers: int | None) -> tuple[int, dict[str, int]]:
+    """How many workers, and what each takes."""
+    total = ray.cluster_resources()
+    if work.can_use_gpu and (gpus := int(total.get("GPU", 0))):
+        return min(tasks, workers or gpus, gpus), {"num_gpus": 1}
+    cores = max(1, int(total.get("CPU", 0)))
+    count = min(tasks, workers or cores, cores)
+    nodes = [int(node["Resources"]["CPU"]) for node in ray.nodes() if node["Resources"].get("CPU", 0) >= 1]
+    return count, {"num_cpus": min(cores // count, *nodes, cores)}
+
+
+def _packed(ray: Any, work: Work) -> bytes:
+    try:
+        return bytes(ray.cloudpickle.dumps(work))
+    except (TypeError, pickle.PicklingError) as error:
+        raise UnslantError(
+            f"this model cannot be sent to Ray's workers ({first_line(error)}). Give its name or folder."
+        ) from error
+
+
+class _Worker:
+    def __init__(self, work: bytes, folder: Path) -> None:
+        with suppress(OSError):  # so that a relative path means what it does to the caller
+            os.chdir(folder)
+        self._work = work
+        self._convert: Convert | None = None
+
+    def __call__(self, item: dict[str, Any]) -> dict[str, Any]:
+        """Bad input is reported, not raised: Ray would wrap it in a traceback."""
+        rows, problem = 0, ""
+        with collecting_warnings() as warnings:
+            try:
+                self._convert = self._convert or pickle.loads(self._work).start()
+                rows = pickle.loads(item["task"]).run(self._convert, silent)
+            except UnslantError as error:
+                problem = str(error)
+        return {"rows": rows, "error": problem, "warnings": "\0".join(map(str, warnings))}

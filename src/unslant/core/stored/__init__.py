@@ -1,0 +1,1 @@
+"""Files of vectors, read and written a batch at a time."""

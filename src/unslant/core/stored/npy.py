@@ -1,0 +1,101 @@
+"""NumPy's format, streamed. Its own functions want the whole array in memory, or mapped."""
+
+import math
+import os
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy_format
+
+from unslant.core.errors import UnslantError, first_line
+from unslant.core.stored.batch import Batch
+from unslant.core.vectors import Floats
+
+_BATCH_BYTES = 1 << 21
+_HEADER_BYTES = 128
+_FLUSH_BYTES = 1 << 25
+
+
+class NpyFile:
+    """Its last axis is the vectors' width."""
+
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        with file.open("rb") as stream:
+            try:
+                is_first = npy_format.read_magic(stream) == (1, 0)
+                read = npy_format.read_array_header_1_0 if is_first else npy_format.read_array_header_2_0
+                self.shape, self._is_by_column, self._dtype = read(stream)
+            except Exception as error:  # it parses Python's syntax
+                raise UnslantError(f"{file} is damaged ({first_line(error)}). Copy it again.") from error
+            self._start = stream.tell()
+        if self._dtype.kind != "f" or not self.shape:
+            raise UnslantError(
+                f"{file} holds {self._dtype} of shape {self.shape}, not rows of floating-point numbers. "
+                "Save np.stack(vectors).astype('float32')."
+            )
+        self.width, self.rows = self.shape[-1], math.prod(self.shape[:-1])
+        expected, size = self._start + self.rows * self.width * self._dtype.itemsize, file.stat().st_size
+        if size < expected:
+            raise UnslantError(f"{file} is cut short: {size:,} of {expected:,} bytes. Copy it again.")
+        if size > expected:
+            raise UnslantError(
+                f"{file} has more after its array, as when several are saved to one file. Split it."
+            )
+        if self._is_by_column and len(self.shape) > 2:
+            raise UnslantError(
+                f"{file} has {len(self.shape)} axes in Fortran order. Save np.ascontiguousarray of it."
+            )
+
+    def batches(self) -> Iterator[Batch]:
+        step = max(1, _BATCH_BYTES // max(1, self.width * self._dtype.itemsize))
+        with self.file.open("rb") as stream:
+            for start in range(0, max(1, self.rows), step):
+                count = min(step, self.rows - start)
+                if self._is_by_column:  # as pandas gives them
+                    columns = (self._read(stream, at * self.rows + start, count) for at in range(self.width))
+                    vectors = np.stack(list(columns), axis=1)
+                else:
+                    vectors = self._read(stream, start * self.width, count * self.width)
+                yield Batch(
+                    vectors.reshape(count, self.width).astype(self._dtype.newbyteorder("="), copy=False)
+                )
+
+    def _read(self, stream: Any, skipped: int, count: int) -> Floats:
+        numbers = np.empty(count, self._dtype)
+        stream.seek(self._start + skipped * self._dtype.itemsize)
+        if stream.readinto(numbers) != numbers.nbytes:
+            raise UnslantError(f"{self.file} changed while it was read. Run the command again.")
+        return numbers
+
+
+def write_npy(batches: Iterable[Batch], file: Path, shape: tuple[int, ...] | None = None) -> int:
+    """The header comes last, so nothing can load a file that was cut off. Returns the number of rows."""
+    rows, last = 0, np.empty((0, 0), np.float32)
+    with file.open("wb") as stream:
+        stream.write(bytes(_HEADER_BYTES))
+        with ThreadPoolExecutor(1) as writer:  # while one batch is written, the next is made
+            written: Future[None] | None = None
+            for batch in batches:
+                if written:
+                    written.result()
+                last = np.ascontiguousarray(batch.vectors)
+                written, rows = writer.submit(_append, stream, last), rows + len(last)
+            if written:
+                written.result()
+        header = {"descr": last.dtype.str, "fortran_order": False, "shape": shape or (rows, last.shape[1])}
+        text = repr(header).ljust(_HEADER_BYTES - 11).encode() + b"\n"
+        stream.seek(0)
+        stream.write(npy_format.magic(1, 0) + len(text).to_bytes(2, "little") + text)
+    return rows
+
+
+def _append(stream: IO[bytes], vectors: Floats) -> None:
+    before = stream.tell() // _FLUSH_BYTES
+    stream.write(vectors.reshape(-1).view(np.uint8).data)
+    if stream.tell() // _FLUSH_BYTES > before and hasattr(os, "posix_fadvise"):
+        # The disk starts on it now, and not when the whole is synced.
+        os.posix_fadvise(stream.fileno(), before * _FLUSH_BYTES, _FLUSH_BYTES, os.POSIX_FADV_DONTNEED)

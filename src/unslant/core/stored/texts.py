@@ -1,0 +1,119 @@
+"""A file of texts -> batches of them, each with all the columns of its rows."""
+
+import json
+import pickle
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+from unslant.core.errors import UnslantError
+from unslant.core.readers.lines import display_name
+from unslant.core.readers.parquet import ParquetFile, is_parquet
+from unslant.core.readers.text_rows import read_text_records, text_column
+from unslant.core.readers.texts import TEXT_COLUMNS
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+_ROWS = 2048
+_EXACT_INTEGERS = 2**53
+
+
+@dataclass(frozen=True)
+class TextBatch:
+    texts: list[str]  # "" where a row has none
+    table: "pa.Table | None"
+    total: int  # rows in the whole file
+
+
+def check_texts(file: Path, column: str | None) -> None:
+    """A look at the first rows."""
+    if is_parquet(file):
+        _parquet_column(ParquetFile(file), column)
+    elif file.is_file():
+        next(read_text_records(file, column))
+
+
+def read_text_batches(file: Path, column: str | None, *, with_columns: bool) -> Iterator[TextBatch]:
+    """At least one batch. A text file is read to its end first, so a fault in it costs no encoding."""
+    if is_parquet(file):
+        parquet = ParquetFile(file)
+        name = _parquet_column(parquet, column)
+        for table in parquet.tables(_ROWS, None if with_columns else [name]):
+            texts = [(text or "").strip() for text in table[name].to_pylist()]
+            yield TextBatch(texts, table if with_columns else None, parquet.rows)
+        return
+    rows, total = read_text_records(file, column), 0
+    kinds: dict[str, set[type]] = {}
+    with _spool(file) as spool:
+        while batch := list(islice(rows, _ROWS)):
+            for _, values in batch:
+                for key, value in values.items():
+                    kinds.setdefault(key, set()).update(_kind(value))
+            pickle.dump(batch, spool)
+            total += len(batch)
+        spool.seek(0)
+        for _ in range(0, total, _ROWS):
+            lines, records = zip(*pickle.load(spool), strict=True)
+            yield TextBatch(list(lines), _table(records, kinds) if with_columns else None, total)
+
+
+@contextmanager
+def _spool(file: Path) -> Iterator[IO[bytes]]:
+    try:
+        with tempfile.TemporaryFile() as spool:
+            yield spool
+    except OSError as error:
+        raise UnslantError(
+            f"cannot hold the rows of {display_name(file)} in the temporary folder ({error.strerror}). "
+            "Free some space, or name another in TMPDIR."
+        ) from error
+
+
+def _parquet_column(parquet: ParquetFile, column: str | None) -> str:
+    table = parquet.records(text_only=True)
+    if not table.columns:
+        raise UnslantError(
+            f"{parquet.path} has no column of text. To debias its vectors, run `unslant apply`."
+        )
+    return text_column(table, str(parquet.path), column, TEXT_COLUMNS)
+
+
+def _kind(value: Any) -> list[type]:
+    if value is None or value == "":
+        return []
+    return [str if type(value) is int and abs(value) > _EXACT_INTEGERS else type(value)]
+
+
+def _table(records: Any, kinds: dict[str, set[type]]) -> "pa.Table":
+    """A column of one plain type keeps it. Any other is text, with lists and objects as JSON."""
+    import pyarrow as pa
+
+    plain: list[tuple[set[type], Any]] = [
+        ({bool}, pa.bool_()),
+        ({int}, pa.int64()),
+        ({int, float}, pa.float64()),
+        ({datetime}, pa.timestamp("us")),
+    ]
+    columns = {}
+    for name, found in kinds.items():
+        values = [record.get(name) for record in records]
+        kind = next((kind for allowed, kind in plain if found and found <= allowed), None)
+        cells = (
+            list(map(_as_text, values))
+            if kind is None
+            else [None if value == "" else value for value in values]
+        )
+        columns[name] = pa.array(cells, kind or pa.string())
+    return pa.table(columns)
+
+
+def _as_text(value: Any) -> str | None:
+    if isinstance(value, list | dict | bool):
+        return json.dumps(value, ensure_ascii=False).encode(errors="replace").decode()
+    return None if value is None else str(value)

@@ -1,0 +1,76 @@
+"""Stored vectors -> erased ones, streamed, and without torch."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from unslant.core.atomic import StrPath
+from unslant.core.errors import UnslantError, warn
+from unslant.core.progress import Progress, silent
+from unslant.core.shards.job import ShardJob, Written
+from unslant.core.shards.tasks import Ray, Work
+from unslant.core.stored.batch import NPY, PARQUET, Batch, check_dtype, in_dtype
+from unslant.core.stored.files import VectorFile, merge_vectors, open_vectors, write_vectors
+from unslant.debias.eraser import Eraser, as_eraser
+
+
+def apply_eraser(
+    eraser: StrPath | Eraser,
+    vectors: StrPath,
+    out: StrPath,
+    *,
+    column: str | None = None,
+    dtype: str | None = None,
+    normalize: bool = True,
+    force: bool = False,
+    ray: Ray = False,
+    progress: Progress = silent,
+) -> Written:
+    """Erase the vectors of a .npy or Parquet file, or of a folder of them. Rows and other columns stay."""
+    check_dtype(dtype)
+    reads = (NPY, PARQUET, ".pq", ".parq")
+    job = ShardJob(vectors, out, reads, (PARQUET, NPY), force=force, ray=ray, other_inputs=[eraser])
+    erasing = _Erasing(as_eraser(eraser), column, dtype, normalize)
+    for shard in job.shards:
+        erasing.open(shard)
+    settings = ("apply", erasing.eraser.digest(), column, dtype, normalize)
+    merge = partial(merge_vectors, column, erasing.eraser.width)
+    return job.run(Work(lambda: erasing.convert), settings, merge, progress)
+
+
+@dataclass(frozen=True)
+class _Erasing:
+    eraser: Eraser
+    column: str | None
+    dtype: str | None
+    normalize: bool
+
+    def open(self, file: Path) -> VectorFile:
+        stored, model = open_vectors(file, self.column, self.eraser.width), self.eraser.model
+        if stored.width != model.width:
+            raise UnslantError(
+                f"{file} holds vectors of {stored.width} numbers, but the eraser is for {model.model}, "
+                f"whose vectors have {model.width}. Fit one on the model that made them."
+            )
+        return stored
+
+    def convert(self, source: Path, target: Path, suffix: str, progress: Progress) -> int:
+        stored = self.open(source)
+        return write_vectors(self._erased(stored, suffix, progress), target, suffix, like=stored)
+
+    def _erased(self, stored: VectorFile, suffix: str, progress: Progress) -> Iterator[Batch]:
+        done = 0
+        for batch in stored.batches():
+            progress("Erasing", done, stored.rows)
+            if not done and suffix == NPY and batch.table is not None and batch.table.num_columns > 1:
+                warn(f"a .npy file holds the vectors alone. To keep the other columns, write {PARQUET}.")
+            try:
+                erased = self.eraser.apply(batch.vectors, normalize=self.normalize)
+            except UnslantError as error:
+                row = done + int(np.isfinite(batch.vectors).all(axis=1).argmin()) + 1
+                raise UnslantError(f"{stored.file}, row {row}: {error}") from error
+            yield replace(batch, vectors=in_dtype(erased, self.dtype))
+            done += len(erased)

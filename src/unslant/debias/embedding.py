@@ -1,0 +1,117 @@
+"""Files of texts -> files of their vectors, erased if asked, streamed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from unslant.core.atomic import StrPath
+from unslant.core.encoders.endpoint import Endpoint
+from unslant.core.encoders.load import Model, ModelSource
+from unslant.core.encoders.protocol import Encoder, checked_vectors, encoder_identity, search_prefixes
+from unslant.core.errors import UnslantError, collecting_warnings, unknown_choice, warn
+from unslant.core.graphs.backends import TORCH
+from unslant.core.progress import Progress, silent
+from unslant.core.readers.lines import display_name
+from unslant.core.readers.texts import SHARD_SUFFIXES
+from unslant.core.shards.job import ShardJob, Written
+from unslant.core.shards.tasks import Convert, Ray, Work
+from unslant.core.stored.batch import NPY, PARQUET, Batch, check_dtype, in_dtype
+from unslant.core.stored.files import merge_vectors, write_vectors
+from unslant.core.stored.texts import check_texts, read_text_batches
+from unslant.debias.eraser import Eraser, as_eraser
+
+ROLES = ("query", "document")
+
+
+def embed_file(
+    model: Model,
+    texts: StrPath,
+    out: StrPath,
+    *,
+    eraser: StrPath | Eraser | None = None,
+    column: str | None = None,
+    vector_column: str = "embedding",
+    role: str | None = None,
+    dtype: str = "float32",
+    shard_format: str = "parquet",
+    pooling: str | None = None,
+    device: str | None = None,
+    trust_remote_code: bool = False,
+    backend: str = TORCH,
+    endpoint: Endpoint | str | None = None,
+    force: bool = False,
+    ray: Ray = False,
+    progress: Progress = silent,
+) -> Written:
+    """Write a vector for each line or row of a file, or of a folder of them. Parquet keeps the other columns.
+
+    `role` adds the model's prompt for a query or a document. `pooling` defaults to the eraser's if it was
+    fitted on this model, and otherwise to the model's own.
+    """
+    check_dtype(dtype)
+    if role not in (None, *ROLES):
+        raise unknown_choice("role", str(role), ROLES)
+    if f".{shard_format}" not in (PARQUET, NPY):
+        raise unknown_choice("format", shard_format, ("parquet", "npy"))
+    job = ShardJob(
+        texts, out, SHARD_SUFFIXES, (PARQUET, NPY), force=force, ray=ray, other_inputs=[model, eraser]
+    )
+    eraser = None if eraser is None else as_eraser(eraser)
+    with collecting_warnings():  # they come again when the file is read
+        for shard in job.shards:
+            check_texts(shard, column)
+
+    source = ModelSource(model, pooling or "model", device, trust_remote_code, backend, endpoint)
+    encoder = source.load(progress, on_cpu=bool(ray))
+    if eraser and not pooling and (own := eraser.pooling_for(encoder.info)):
+        source = replace(source, pooling=own)
+        encoder = source.load(progress, on_cpu=bool(ray))
+    if eraser:
+        eraser.check_model(encoder)
+    prefix = search_prefixes(encoder)[ROLES.index(role)] if role else ""
+    embedding = _Embedding(
+        source if ray else ModelSource(encoder), eraser, column, vector_column, prefix, dtype
+    )
+    made_by = (encoder_identity(encoder), backend, eraser and eraser.digest())
+    settings = ("embed", *made_by, column, vector_column, prefix, dtype)
+    merge = partial(merge_vectors, vector_column, encoder.info.width)
+    return job.run(Work(embedding.start, source.can_use_gpu), settings, merge, progress, f".{shard_format}")
+
+
+@dataclass(frozen=True)
+class _Embedding:
+    model: ModelSource
+    eraser: Eraser | None
+    column: str | None
+    vector_column: str
+    prefix: str
+    dtype: str
+
+    def start(self) -> Convert:
+        return partial(self._convert, self.model.load())
+
+    def _convert(self, encoder: Encoder, source: Path, target: Path, suffix: str, progress: Progress) -> int:
+        return write_vectors(self._batches(encoder, source, suffix, progress), target, suffix)
+
+    def _batches(self, encoder: Encoder, source: Path, suffix: str, progress: Progress) -> Iterator[Batch]:
+        done = blank = 0
+        progress(f"Reading {display_name(source)}")
+        for batch in read_text_batches(source, self.column, with_columns=suffix == PARQUET):
+            progress("Encoding", done, batch.total)
+            if batch.table is not None and self.vector_column in batch.table.schema.names:
+                raise UnslantError(
+                    f"{display_name(source)} already has a column {self.vector_column!r}. "
+                    "Name the new one with --vector-column."
+                )
+            filled = [at for at, text in enumerate(batch.texts) if text]
+            vectors = np.zeros((len(batch.texts), encoder.info.width), dtype=np.float32)
+            if filled:
+                vectors[filled] = checked_vectors(encoder, [self.prefix + batch.texts[at] for at in filled])
+            erased = self.eraser.apply(vectors) if self.eraser else vectors
+            yield Batch(in_dtype(erased, self.dtype), batch.table, self.vector_column)
+            done, blank = done + len(vectors), blank + len(vectors) - len(filled)
+        if blank:
+            warn(f"{display_name(source)}: {blank:,} row(s) have no text, and get a vector of zeros.")

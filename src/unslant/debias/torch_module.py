@@ -1,0 +1,25 @@
+"""An eraser as a layer of a torch model."""
+
+import torch
+
+from unslant.core.atomic import StrPath
+from unslant.debias.eraser import Eraser, as_eraser, erase_tensor
+
+
+class EraserModule(torch.nn.Module):
+    """`eraser` is one, or its file. Its matrices are buffers: saved and moved, but never trained."""
+
+    readers: torch.Tensor
+    directions: torch.Tensor
+
+    def __init__(self, eraser: StrPath | Eraser, *, normalize: bool = True) -> None:
+        super().__init__()
+        eraser, self.normalize = as_eraser(eraser), normalize
+        self.register_buffer("readers", torch.tensor(eraser.readers))
+        self.register_buffer("directions", torch.tensor(eraser.directions))
+
+    def forward(self, vectors: torch.Tensor) -> torch.Tensor:
+        return erase_tensor(vectors, self.readers, self.directions, self.normalize)
+
+    def extra_repr(self) -> str:
+        return f"k={len(self.readers)}, width={self.readers.shape[1]}, normalize={self.normalize}"

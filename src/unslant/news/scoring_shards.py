@@ -1,0 +1,88 @@
+"""A file or a folder of shards -> their scores as JSON Lines, in one process or on Ray."""
+
+import json
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from unslant.core.atomic import StrPath
+from unslant.core.errors import collecting_warnings
+from unslant.core.progress import Progress, silent
+from unslant.core.readers.texts import SHARD_SUFFIXES
+from unslant.core.resuming import cache_folder, fingerprint
+from unslant.core.shards.finding import find_shards
+from unslant.core.shards.job import ShardJob, Written
+from unslant.core.shards.tasks import Convert, Ray, Work
+from unslant.news.perception.scorer import Scorer, ScorerSource
+from unslant.news.reading.rows import read_sentences
+from unslant.news.scoring import ScoredSentence, score_file
+
+_READS = (*SHARD_SUFFIXES, ".docx", ".html", ".htm")
+
+
+def write_scores(
+    source: StrPath,
+    out: StrPath,
+    scorer: Scorer | ScorerSource | None = None,
+    *,
+    column: str | None = None,
+    force: bool = False,
+    ray: Ray = False,
+    progress: Progress = silent,
+) -> Written:
+    """`out` is a .jsonl file, or a folder with one for each shard. For Ray, give a `ScorerSource`."""
+    scorer = scorer or ScorerSource()
+    job = ShardJob(source, out, _READS, (".jsonl",), force=force, ray=ray)
+    with collecting_warnings():  # they come again when the file is read
+        for shard in filter(Path.is_file, job.shards):
+            next(read_sentences(shard, column))
+    loaded = scorer.load(progress, on_cpu=bool(ray)) if isinstance(scorer, ScorerSource) else scorer
+    can_use_gpu = isinstance(scorer, ScorerSource) and scorer.can_use_gpu
+    work = Work(partial(_start, scorer if ray else loaded, column), can_use_gpu)
+    return job.run(work, ("score", loaded.signature, column), _join, progress)
+
+
+def score_shards(
+    source: StrPath,
+    scorer: ScorerSource,
+    *,
+    column: str | None = None,
+    ray: Ray = False,
+    progress: Progress = silent,
+) -> Iterator[ScoredSentence]:
+    """The rows of every shard, in order. With Ray they wait in the user's cache until all are scored."""
+    if not ray:
+        load: Callable[[], Scorer] = cache(partial(scorer.load, progress))
+        for shard in find_shards(source, _READS):
+            yield from score_file(shard, load, column=column, progress=progress)
+        return
+    out = cache_folder() / f"scores-{fingerprint(Path(source).resolve(), scorer, column)}.jsonl"
+    try:
+        write_scores(source, out, scorer, column=column, force=True, ray=ray, progress=progress)
+        with out.open("rb") as lines:
+            yield from (ScoredSentence(**json.loads(line)) for line in lines)
+    finally:
+        out.unlink(missing_ok=True)
+
+
+def _start(scorer: Scorer | ScorerSource, column: str | None) -> Convert:
+    return partial(_convert, scorer.load() if isinstance(scorer, ScorerSource) else scorer, column)
+
+
+def _convert(
+    scorer: Scorer, column: str | None, source: Path, target: Path, _: str, progress: Progress
+) -> int:
+    rows = 0
+    with target.open("w", encoding="utf-8", newline="\n") as lines:
+        for row in score_file(source, scorer, column=column, progress=progress):
+            lines.write(row.as_json() + "\n")
+            rows += 1
+    return rows
+
+
+def _join(parts: Sequence[Path], _sources: Sequence[Path], file: Path, _suffix: str) -> None:
+    with file.open("wb") as whole:
+        for part in parts:
+            with part.open("rb") as lines:
+                shutil.copyfileobj(lines, whole)
