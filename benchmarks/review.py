@@ -9,7 +9,7 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from benchmarks.rules import low_blame_sentences
-from benchmarks.setting import print_row, reference_data
+from benchmarks.setting import print_row, reference_data, seconds
 from unslant import Case, Reviewer, load_scorer
 from unslant.core.progress import Progress, silent
 from unslant.news.perception.training import DEFAULT_ENCODER
@@ -46,12 +46,6 @@ def bare_encoder() -> Callable[[list[str]], None]:
             model(**tokenizer(texts[start : start + BATCH], padding=True, return_tensors="pt"))
 
     return encode
-
-
-def seconds(work: Callable[..., object], *arguments: object) -> float:
-    start = perf_counter()
-    work(*arguments)
-    return perf_counter() - start
 
 
 def articles(count: int) -> list[tuple[Case, list[str]]]:

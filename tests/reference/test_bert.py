@@ -30,6 +30,7 @@ def test_seat_under_mean_pooling_equals_bias_benchs(effect_sizes):
     assert np.abs(effect_sizes(load_encoder(BERT, "mean"))).mean() == pytest.approx(0.620, abs=0.001)
 
 
+@pytest.mark.slow
 def test_debiasing_on_short_dialogue_lowers_seat(data, effect_sizes, pooler):
     eraser = fit_eraser(pooler, corpus=data / "corpora" / "meld.txt", method="mean")
     assert np.abs(effect_sizes(pooler, eraser)).mean() < 0.3

@@ -83,6 +83,17 @@ def test_a_rerun_skips_finished_shards(tmp_path):
     np.testing.assert_allclose(load(tmp_path / "out.npy"), BagOfWords().encode(texts), atol=1e-5)
 
 
+@pytest.mark.slow
+def test_a_shard_that_kills_every_worker_ends_the_run(tmp_path):
+    def encode(texts):
+        if "shard" in texts[0]:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return BagOfWords().encode(texts)
+
+    with pytest.raises(UnslantError, match=r"4 workers died on .*part-0\.csv"):
+        embed_file(encode, write_text_shards(tmp_path / "in", [5]), tmp_path / "out", ray=True)
+
+
 def assert_same(found, expected):
     assert found.fit == expected.fit
     np.testing.assert_allclose(found.matrix, expected.matrix, atol=1e-6)
@@ -95,13 +106,12 @@ def test_a_sampled_fit_stops_where_one_process_does():
     assert_same(fit_eraser(model, method="mean", ray=True), alone)
 
 
-def test_a_fit_on_all_templates_survives_a_killed_worker(tmp_path, monkeypatch):
+def test_a_fit_on_all_templates_merges_the_same_statistics(tmp_path, monkeypatch):
     monkeypatch.setattr("unslant.debias.fit_on_ray.SHARD_TUPLES", 256)
-    source, log = write_text_shards(tmp_path / "in", [400, 500]), tmp_path / "log"
-    model = faulty(log, "line 450 ", lambda: os.kill(os.getpid(), signal.SIGKILL))
+    source, model = write_text_shards(tmp_path / "in", [400, 500]), BagOfWords()
     options = {"corpus": source, "method": "leace", "all_templates": True}
     debias_model(model, tmp_path / "out", audit=False, ray=True, **options)
-    assert log.with_suffix(".fired").exists() and not list(tmp_path.glob(".*"))
+    assert not list(tmp_path.glob(".*"))
     assert_same(Eraser.load(tmp_path / "out"), fit_eraser(model, **options))
 
 

@@ -71,7 +71,7 @@ class ShardJob:
     def run(
         self, work: Work, settings: object, merge: Merge, progress: Progress, suffix: str | None = None
     ) -> Written:
-        """`settings` is all, apart from its shard, on which a result depends. `suffix` is a folder's format."""
+        """`settings` is all, but its shard, on which a result depends. `suffix` is a folder's format."""
         folder = hidden_beside(self._out, "shards")
         tasks = [self._task(shard, folder, settings, suffix) for shard in self.shards]
         self._check_distinct(tasks)

@@ -5,17 +5,19 @@ import os
 import pickle
 import signal
 import threading
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+from unslant.core.atomic import PARTIAL
 from unslant.core.errors import UnslantError, collecting_warnings, first_line, warn
 from unslant.core.progress import Progress, silent
 from unslant.core.shards.tasks import Convert, Task, Work
 
-_RETRIES = 3  # so that a shard which kills every worker ends the run
+_MAX_TRIES = 4
 _PRIVATE = {"RAY_USAGE_STATS_ENABLED": "0"}
 _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # on Linux too, despite its name
 
@@ -63,7 +65,6 @@ def run_on_ray(work: Work, tasks: Sequence[Task], workers: int | None, progress:
             compute=ray.data.ActorPoolStrategy(
                 min_size=1, max_size=count, initial_size=count, max_tasks_in_flight_per_actor=1
             ),
-            max_task_retries=_RETRIES,
             **resources,
         )
         stage = f"Shards done on {count} Ray worker(s)"
@@ -79,7 +80,7 @@ def run_on_ray(work: Work, tasks: Sequence[Task], workers: int | None, progress:
         except ray.exceptions.RayError as error:
             cause = first_line(getattr(error, "cause", None) or error)
             raise UnslantError(
-                f"a Ray worker failed ({cause}). If memory ran out, give fewer --workers."
+                f"a Ray worker failed ({cause}). Try fewer --workers, or leave out --ray."
             ) from error
     if unseen := [task for task in tasks if not task.result.is_file()]:
         raise UnslantError(
@@ -109,6 +110,17 @@ def _packed(ray: Any, work: Work) -> bytes:
         ) from error
 
 
+def _count_try(task: Task) -> None:
+    """Ray would hand a shard that kills every worker to one after another for ever."""
+    tries = task.result.with_name(f"{PARTIAL}tries-{task.result.name}")
+    with suppress(OSError):  # writing the result will say why
+        (tries / uuid.uuid4().hex).mkdir(parents=True)
+        if len(list(tries.iterdir())) > _MAX_TRIES:
+            raise UnslantError(
+                f"{_MAX_TRIES} workers died on {task.source}. If memory ran out, give fewer --workers."
+            )
+
+
 class _Worker:
     def __init__(self, work: bytes, folder: Path) -> None:
         with suppress(OSError):  # so that a relative path means what it does to the caller
@@ -118,11 +130,12 @@ class _Worker:
 
     def __call__(self, item: dict[str, Any]) -> dict[str, Any]:
         """Bad input is reported, not raised: Ray would wrap it in a traceback."""
-        rows, problem = 0, ""
+        task, rows, problem = pickle.loads(item["task"]), 0, ""
         with collecting_warnings() as warnings:
             try:
+                _count_try(task)
                 self._convert = self._convert or pickle.loads(self._work).start()
-                rows = pickle.loads(item["task"]).run(self._convert, silent)
+                rows = task.run(self._convert, silent)
             except UnslantError as error:
                 problem = str(error)
         return {"rows": rows, "error": problem, "warnings": "\0".join(map(str, warnings))}

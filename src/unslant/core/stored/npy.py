@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,6 +12,7 @@ from numpy.lib import format as npy_format
 
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.stored.batch import Batch
+from unslant.core.stored.writing import write_behind
 from unslant.core.vectors import Floats
 
 _BATCH_BYTES = 1 << 21
@@ -74,19 +75,14 @@ class NpyFile:
 
 def write_npy(batches: Iterable[Batch], file: Path, shape: tuple[int, ...] | None = None) -> int:
     """The header comes last, so nothing can load a file that was cut off. Returns the number of rows."""
-    rows, last = 0, np.empty((0, 0), np.float32)
+    rest = iter(batches)
+    first = next(rest)
+    dtype, width = first.vectors.dtype, first.vectors.shape[1]
     with file.open("wb") as stream:
         stream.write(bytes(_HEADER_BYTES))
-        with ThreadPoolExecutor(1) as writer:  # while one batch is written, the next is made
-            written: Future[None] | None = None
-            for batch in batches:
-                if written:
-                    written.result()
-                last = np.ascontiguousarray(batch.vectors)
-                written, rows = writer.submit(_append, stream, last), rows + len(last)
-            if written:
-                written.result()
-        header = {"descr": last.dtype.str, "fortran_order": False, "shape": shape or (rows, last.shape[1])}
+        write_behind(chain([first], rest), lambda batch: _append(stream, batch.vectors))
+        rows = (stream.tell() - _HEADER_BYTES) // (width * dtype.itemsize)
+        header = {"descr": dtype.str, "fortran_order": False, "shape": shape or (rows, width)}
         text = repr(header).ljust(_HEADER_BYTES - 11).encode() + b"\n"
         stream.seek(0)
         stream.write(npy_format.magic(1, 0) + len(text).to_bytes(2, "little") + text)
@@ -95,7 +91,7 @@ def write_npy(batches: Iterable[Batch], file: Path, shape: tuple[int, ...] | Non
 
 def _append(stream: IO[bytes], vectors: Floats) -> None:
     before = stream.tell() // _FLUSH_BYTES
-    stream.write(vectors.reshape(-1).view(np.uint8).data)
+    stream.write(np.ascontiguousarray(vectors).reshape(-1).view(np.uint8).data)
     if stream.tell() // _FLUSH_BYTES > before and hasattr(os, "posix_fadvise"):
         # The disk starts on it now, and not when the whole is synced.
         os.posix_fadvise(stream.fileno(), before * _FLUSH_BYTES, _FLUSH_BYTES, os.POSIX_FADV_DONTNEED)

@@ -14,10 +14,11 @@ from unslant.core.errors import UnslantError
 from unslant.core.readers.columns import find_column
 from unslant.core.readers.parquet import ParquetFile
 from unslant.core.stored.batch import Batch
+from unslant.core.stored.writing import write_behind
 from unslant.core.vectors import Floats
 
 _BATCH_NUMBERS = 1 << 20
-_GROUP_BYTES = 1 << 25
+_GROUP_BYTES = 1 << 24
 
 
 class ParquetVectors:
@@ -51,7 +52,7 @@ class ParquetVectors:
             raise UnslantError(f"{self.file} has vectors in {', '.join(lists)}. Name one with --column.")
         found = ", ".join(f"{field.name} ({field.type})" for field in schema)[:300]
         raise UnslantError(
-            f"{self.file} has no column {f'{column!r} ' if column else ''}of vectors. Its columns are: {found}. "
+            f"{self.file} has no column {f'{column!r} ' if column else ''}of vectors, only: {found}. "
             "Save the vectors in one column, as lists of floating-point numbers."
         )
 
@@ -81,27 +82,33 @@ class ParquetVectors:
 
 def write_parquet(batches: Iterable[Batch], file: Path, compression: str = "SNAPPY") -> int:
     """Returns the number of rows."""
-    tables = map(_table, batches)
-    column, first = next(tables)
-    # Looking for repeats among a vector's numbers takes long, and finds none.
-    plain = [name for name in first.schema.names if name != column]
-    rows, group = 0, list[pa.Table]()
-    with pq.ParquetWriter(file, first.schema, compression=compression, use_dictionary=plain) as writer:
-        for _, table in chain([(column, first)], tables):
-            if sum(part.nbytes for part in group) >= _GROUP_BYTES or len(group) > 256:
-                writer.write_table(pa.concat_tables(group))
-                group.clear()
-            group.append(table)
-            rows += len(table)
-        writer.write_table(pa.concat_tables(group))
-    return rows
+    rest = iter(batches)
+    first = next(rest)
+    schema = _table(first).schema
+    # Looking for repeats and extremes among the vectors' numbers takes long, and serves no query.
+    others = [name for name in schema.names if name != first.column]
+    options = {"use_dictionary": others, "write_statistics": others, "write_batch_size": 1 << 14}
+    with pq.ParquetWriter(file, schema, compression=compression, **options) as writer:
+        write_behind(_row_groups(map(_table, chain([first], rest))), writer.write_table)
+    return int(pq.read_metadata(file).num_rows)
 
 
-def _table(batch: Batch) -> tuple[str, pa.Table]:
+def _row_groups(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    group, size = [], 0
+    for table in tables:
+        group.append(table)
+        if (size := size + table.nbytes) >= _GROUP_BYTES:
+            yield pa.concat_tables(group)
+            group, size = [], 0
+    if group:
+        yield pa.concat_tables(group)
+
+
+def _table(batch: Batch) -> pa.Table:
     table, name, width = batch.table, batch.column, batch.vectors.shape[1]
     if table is None or name not in table.schema.names:
         lists = pa.FixedSizeListArray.from_arrays(pa.array(batch.vectors.reshape(-1)), width)
-        return name, pa.table({name: lists}) if table is None else table.append_column(name, lists)
+        return pa.table({name: lists}) if table is None else table.append_column(name, lists)
     field, old = table.schema.field(name), table[name].combine_chunks()
     item = field.type.value_field.with_type(pa.from_numpy_dtype(batch.vectors.dtype))
     missing = old.is_null() if old.null_count else None
@@ -113,7 +120,7 @@ def _table(batch: Batch) -> tuple[str, pa.Table]:
         kind = pa.large_list(item) if pa.types.is_large_list(field.type) else pa.list_(item)
         numbers = pa.array((batch.vectors if lengths.all() else batch.vectors[lengths > 0]).reshape(-1))
         lists = type(old).from_arrays(np.append(0, lengths.cumsum()), numbers, kind, mask=missing)
-    return name, table.set_column(table.schema.get_field_index(name), field.with_type(lists.type), lists)
+    return table.set_column(table.schema.get_field_index(name), field.with_type(lists.type), lists)
 
 
 def _lengths(lists: Any) -> Any:

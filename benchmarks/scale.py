@@ -1,0 +1,103 @@
+"""The parts of `benchmarks.speed` that run whole commands on large files."""
+
+import os
+from collections.abc import Callable
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from benchmarks.setting import MINILM, UNSLANT, print_row, reference_data, whole_process
+from unslant import fit_eraser
+from unslant.core.graphs.samples import samples
+from unslant.core.stored.batch import Batch
+from unslant.core.stored.files import write_vectors
+
+ROWS, WIDTH, ROUNDS = 1_000_000, 384, 3
+
+
+def vector_file(file: Path, rows: int, dtype: str = "float32") -> Path:
+    rng = np.random.default_rng(0)
+    batches = (
+        Batch(rng.standard_normal((10_000, WIDTH), "float32").astype(dtype)) for _ in range(rows // 10_000)
+    )
+    write_vectors(batches, file, file.suffix)
+    return file
+
+
+def eraser_file(folder: Path) -> Path:
+    fit_eraser(MINILM).save(folder / "eraser.safetensors")
+    return folder / "eraser.safetensors"
+
+
+def run_alone(out: Path, *command: object) -> tuple[float, float]:
+    """With no earlier write still on its way to the disk."""
+    out.unlink(missing_ok=True)
+    os.sync()
+    return whole_process(*command, out)
+
+
+def applying(folder: Path) -> None:
+    """`apply` waits until its output is on the disk, and `cp` alone does not."""
+    eraser = eraser_file(folder)
+    for suffix, dtype in ((".npy", "float32"), (".npy", "float16"), (".parquet", "float32")):
+        file, out = vector_file(folder / f"in{suffix}", ROWS, dtype), folder / f"out{suffix}"
+        commands = (
+            (*UNSLANT, "apply", eraser, file, "--out"),
+            ("cp", "--reflink=never", file),
+            ("sh", "-c", 'cp --reflink=never "$0" "$1" && sync "$1"', file),
+        )
+        rounds = [[run_alone(out, *command) for command in commands] for _ in range(ROUNDS)]
+        ours, copy, synced = (median(taken for taken, _ in runs) for runs in zip(*rounds, strict=True))
+        peak = max(run[0][1] for run in rounds)
+        print_row(
+            f"`apply`, whole process, {ROWS:,} x {WIDTH}, {dtype} `{suffix}`",
+            "`cp` and `sync`; `cp` alone",
+            "2 times the time, 400 MB",
+            f"{ours / synced:.1f}; {ours / copy:.1f} times ({ours:.1f} s), {peak:.0f} MB",
+        )
+
+
+def numbered(file: Path, lines: list[str], count: int) -> Path:
+    """No two alike, so that nothing is saved by remembering them."""
+    text = "".join(f"{n} {line}\n" for n, line in enumerate(islice(cycle(lines), count)))
+    file.write_text(text, encoding="utf-8")
+    return file
+
+
+def growth(folder: Path) -> None:
+    eraser, out = eraser_file(folder), folder / "out.npy"
+    posts = (reference_data() / "corpora" / "reddit.txt").read_text(encoding="utf-8").splitlines()
+    italian = samples("check")[-12:]
+
+    def fit(count: int, *options: str) -> tuple[object, ...]:
+        corpus = numbered(folder / "corpus.txt", posts, count)
+        return (
+            "debias",
+            MINILM,
+            "--corpus",
+            corpus,
+            "--no-audit",
+            "--force",
+            "--out",
+            folder / "fair",
+            *options,
+        )
+
+    def apply(count: int) -> tuple[object, ...]:
+        return "apply", eraser, vector_file(folder / "in.npy", count), "--force", "--out", out
+
+    def score(count: int) -> tuple[object, ...]:
+        return "score", numbered(folder / "frasi.txt", italian, count), "--scorer", "small", "--json"
+
+    jobs: dict[str, tuple[int, Callable[[int], tuple[object, ...]]]] = {
+        "Fit": (30_000, fit),
+        "Fit on all templates": (3_000, lambda count: fit(count, "--all-templates")),
+        "`apply`": (ROWS // 10, apply),
+        "`score`": (600, score),
+    }
+    for job, (count, command) in jobs.items():
+        small, large = (whole_process(*UNSLANT, *command(size)) for size in (count, 10 * count))
+        measured = f"{large[0] / small[0]:.1f} times the time, {large[1] / small[1]:.2f} times the memory"
+        print_row(f"{job}, {10 * count:,} rows", f"Itself on {count:,}", "At most 10 times; flat", measured)
