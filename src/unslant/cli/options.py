@@ -94,7 +94,7 @@ def add_swapping(parser: ArgumentParser, *, several: bool = False) -> None:
         action="append",
         default=[],
         metavar="PATH",
-        help="text, CSV, TSV or JSON Lines, gzipped or not, a folder of them, or -; may be repeated "
+        help="text, CSV, TSV or JSON Lines, gzipped or not; Parquet; a folder of them; or -; may be repeated "
         "(default: the built-in corpus)",
     )
     group.add_argument("--column", metavar="NAME", help="the column or field that holds the text")

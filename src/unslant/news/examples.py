@@ -13,7 +13,7 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.readers.columns import find_column
+from unslant.core.readers.columns import column_named
 from unslant.core.readers.lines import display_name
 from unslant.core.readers.records import Record
 from unslant.news.case import Case
@@ -159,7 +159,4 @@ def rows_of(path: StrPath, what: str, *columns: Sequence[str]) -> Iterator[Row]:
     return (Row(record, display_name(path), cards) for record in read_records(path, what, *columns))
 
 
-@lru_cache(maxsize=1024)
-def _column(columns: tuple[str, ...], names: tuple[str, ...]) -> str | None:
-    at = find_column(columns, names)
-    return None if at is None else columns[at]
+_column = lru_cache(maxsize=1024)(column_named)

@@ -11,6 +11,12 @@ def find_column(names: Iterable[object], wanted: Sequence[str]) -> int | None:
     return next((folded.index(name) for name in map(_fold, wanted) if name in folded), None)
 
 
+def column_named(names: Sequence[str], wanted: Sequence[str]) -> str | None:
+    """The most wanted name, as `names` spell it."""
+    at = find_column(names, wanted)
+    return None if at is None else names[at]
+
+
 def is_name(cell: object) -> bool:
     """Whether a cell could be the name of a column."""
     return isinstance(cell, str) and len(cell.split()) <= _MAX_NAME_WORDS and not cell.endswith((".", "!"))

@@ -16,8 +16,8 @@ from unslant.core.readers.tables import SAMPLE_LINES, read_rows
 
 Cells = tuple[int, Sequence[Any]]
 
+PROSE_WORDS = 3
 _MAX_TITLE_ROWS = 20
-_PROSE_WORDS = 3
 _FENCE = re.compile(r"```\w*")  # round a table that was copied from Markdown
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -44,7 +44,7 @@ class Table:
             for column, value in record.values.items():
                 if isinstance(value, str) and value:
                     counts[column].append(len(value.split()))
-        return [key for key, sizes in counts.items() if sizes and sum(sizes) >= _PROSE_WORDS * len(sizes)]
+        return [key for key, sizes in counts.items() if sizes and sum(sizes) >= PROSE_WORDS * len(sizes)]
 
 
 def delimited_table(lines: Iterator[Line], name: str, wanted: Sequence[str], *, is_tsv: bool) -> Table:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from unslant.core.readers.cells import unescaped
 from unslant.core.readers.office import blaming
 
 Cell = str | int | float | bool
@@ -14,7 +15,6 @@ SheetRow = tuple[int, list[Cell]]
 
 _MAX_ROWS = 1_048_576  # Excel's own; a damaged file can claim billions
 _BATCH_ROWS = 200
-_ESCAPED_CONTROL = re.compile(r"_x(00[0189][0-9A-F])_")
 
 
 def read_sheets(data: bytes, name: str) -> list[tuple[str, Iterator[SheetRow]]]:
@@ -47,6 +47,5 @@ def _cell(value: object) -> Cell:
     if isinstance(value, int | float):
         return value
     if isinstance(value, str):
-        text = _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), value)
-        return re.sub("\r\n?", "\n", text).strip()
+        return re.sub("\r\n?", "\n", unescaped(value)).strip()
     return "" if value is None else str(value).removesuffix(" 00:00:00")

@@ -12,6 +12,7 @@ from unslant.core.errors import UnslantError, warn
 from unslant.core.readers.documents import is_json, json_values, lower_keys
 from unslant.core.readers.lines import Line, display_name, format_suffix, read_lines
 from unslant.core.readers.parquet import ParquetFile, is_parquet
+from unslant.core.readers.records import PROSE_WORDS
 from unslant.core.readers.tables import SAMPLE_LINES, Row, filled, read_rows
 
 Paths = StrPath | Iterable[StrPath]
@@ -23,7 +24,6 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _SUFFIXES = (".txt", ".text", ".md", *DELIMITED_SUFFIXES, *JSON_SUFFIXES, ".parquet")
 SHARD_SUFFIXES = (*_SUFFIXES, ".xlsx")
 _IN_FOLDERS = {"", *_SUFFIXES}
-_PROSE_WORDS = 3
 _CSV_HEADER = re.compile(r"(?:[\w -]{0,30}[,;](?! ))+[\w -]{0,30}")
 
 
@@ -171,7 +171,7 @@ def _is_header(rows: list[list[str]], columns: set[int]) -> bool:
         max((len(cell.split()) for index, cell in enumerate(cells) if index in columns), default=0)
         for cells in rows
     )
-    return first < _PROSE_WORDS < min(filter(None, others), default=0)
+    return first < PROSE_WORDS < min(filter(None, others), default=0)
 
 
 def _column_cells(rows: Iterator[Row], name: str, header: list[str], index: int) -> Iterator[str]:
@@ -194,7 +194,7 @@ def _prose_columns(rows: list[list[str]]) -> set[int]:
             if cell:
                 words.setdefault(index, []).append(len(cell.split()))
     means = {index: sum(counts) / len(counts) for index, counts in words.items()}
-    return {index for index, mean in means.items() if mean >= min(_PROSE_WORDS, max(means.values()))}
+    return {index for index, mean in means.items() if mean >= min(PROSE_WORDS, max(means.values()))}
 
 
 def _json_texts(lines: Iterator[Line], name: str, column: _Column) -> Iterator[str]:
@@ -227,7 +227,7 @@ def _named_fields(value: Any, column: _Column) -> Iterator[str]:
 
 
 def _prose_fields(value: Any) -> Iterator[str]:
-    if isinstance(value, str) and len(value.split()) >= _PROSE_WORDS:
+    if isinstance(value, str) and len(value.split()) >= PROSE_WORDS:
         yield value
     for child in _children(value):
         yield from _prose_fields(child)

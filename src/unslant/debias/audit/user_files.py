@@ -1,6 +1,5 @@
 """Reads a user's queries, documents and scored pairs."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -9,6 +8,7 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
+from unslant.core.readers.cells import as_number
 from unslant.core.readers.documents import json_values, lower_keys
 from unslant.core.readers.lines import display_name, format_suffix, read_lines
 from unslant.core.readers.tables import Row, filled, read_rows
@@ -102,7 +102,7 @@ def _layout(rows: list[Row], name: str) -> tuple[int, tuple[int, ...]]:
         if -1 not in named:
             return at + 1, tuple(named)
     for at, (_, cells) in enumerate(rows[:_ABOVE_TABLE]):
-        numbers = [index for index, cell in enumerate(cells) if _number(cell) is not None]
+        numbers = [index for index, cell in enumerate(cells) if as_number(cell) is not None]
         if numbers and len(filled(cells)) >= 3:
             score = numbers[-1]  # in the original release, both sentences follow it
             texts = [index for index, cell in enumerate(cells) if cell and index not in numbers]
@@ -124,16 +124,8 @@ def _pair(cells: list[str], columns: tuple[int, ...], width: int, place: str) ->
     first, second, written = (cells[at] if at < len(cells) else "" for at in columns)
     if not first or not second:
         raise UnslantError(f"{place}: a sentence of the pair is missing. Add it, or remove the row.")
-    if (score := _number(written)) is None:
+    if (score := as_number(written)) is None:
         raise UnslantError(
             f"{place}: the score {written[:40]!r} is not a number. Mend it, or remove the row."
         )
     return first, second, score
-
-
-def _number(cell: str) -> float | None:
-    try:
-        value = float(cell.replace(",", ".").replace("−", "-"))
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None

@@ -12,7 +12,7 @@ import numpy as np
 from unslant.core.atomic import StrPath
 from unslant.core.encoders.protocol import Text
 from unslant.core.errors import UnslantError, warn
-from unslant.core.readers.columns import find_column
+from unslant.core.readers.columns import column_named
 from unslant.core.readers.documents import is_json
 from unslant.core.readers.lines import Line, decode_lines, display_name, format_suffix, open_bytes
 from unslant.core.readers.office import is_office, refuse_other_formats, workbook_bytes
@@ -139,13 +139,8 @@ def _cola_header(top: list[Line]) -> tuple[int, str] | None:
     return len(above), delimiter.join(("source", "label", "mark", "sentence"))
 
 
-def _column(table: Table, names: Sequence[str]) -> str | None:
-    at = find_column(table.columns, names)
-    return None if at is None else table.columns[at]
-
-
 def _given(table: Table, column: str, name: str, flag: str) -> str:
-    if (found := _column(table, (column, f"column {column}"))) is None:
+    if (found := column_named(table.columns, (column, f"column {column}"))) is None:
         raise _unclear(table, f"{name} has no column {column!r}", flag)
     return found
 
@@ -154,7 +149,9 @@ def _label_column(table: Table, name: str, columns: Columns) -> str:
     if columns.label is not None:
         return _given(table, columns.label, name, "--label")
     others = [column for column in table.columns if column not in table.prose_columns()]
-    if found := _column(table, _LABELS) or (len(table.columns) == 2 and len(others) == 1 and others[0]):
+    if found := column_named(table.columns, _LABELS) or (
+        len(table.columns) == 2 and len(others) == 1 and others[0]
+    ):
         return found
     raise _unclear(table, f"{name} does not say which column holds the labels", "--label")
 
@@ -165,7 +162,7 @@ def _text_columns(table: Table, name: str, columns: Columns, label: str | None) 
     layouts: list[list[Sequence[str]]] = [[(first,), (second,)] for first, second in _PAIRS]
     layouts.append([_TEXTS])
     for usual in layouts:
-        found = [column for names in usual if (column := _column(table, names))]
+        found = [column for names in usual if (column := column_named(table.columns, names))]
         if len(found) == len(usual):
             return found
     worded = {

@@ -192,11 +192,11 @@ class Subjects:
         return next((each for each in bare[has_object:] if each.is_person), None)
 
     def _in_clause(self, frame: Frame) -> Phrase | None:
-        floor = max(self.passage.clause(frame.at).start, self._last_finite(frame))
+        floor = max(self.passage.clause(frame.at).start, self._last_finite())
         free = [each for each in self.layout.before(frame.start, floor) if self._is_free(each)]
         return next((each for each in free if each.is_person), free[-1] if free else None)
 
-    def _last_finite(self, frame: Frame) -> int:
+    def _last_finite(self) -> int:
         return next((each.at for each in reversed(self.done[-4:]) if each.form == "finite"), 0)
 
     def _is_free(self, phrase: Phrase) -> bool:

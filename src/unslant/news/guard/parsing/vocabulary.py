@@ -11,7 +11,7 @@ from unslant.news.italian.names import lemma
 from unslant.news.italian.nouns import kinships
 from unslant.news.italian.patterns import compiled, is_in
 
-KILL, DEATH, SUICIDE = "uccidere", "morire", "suicidio"
+KILL, DEATH = "uccidere", "morire"
 # Groups of classes.
 GRAVE = ("kill", "wound", "abuse", "act", "attack", "blow", "death", "weapon", "legal", "label")
 STARTS_VERB = ("be", "have", "clitic", "negation", "modal")

@@ -16,6 +16,7 @@ from safetensors.torch import save_file
 
 from unslant.core.atomic import StrPath, staged
 from unslant.core.errors import UnslantError, first_line
+from unslant.core.resuming import hidden_beside
 
 Tensors = dict[str, torch.Tensor]
 
@@ -33,8 +34,7 @@ class Stage:
 
 def checkpoint_for(out: StrPath) -> Path:
     """In a hidden folder beside the result, which also catches what a kill leaves of the next one."""
-    folder = Path(out).expanduser().resolve()
-    return folder.with_name(f".{folder.name}.unslant-training") / "checkpoint.safetensors"
+    return hidden_beside(out, "training") / "checkpoint.safetensors"
 
 
 def save_checkpoint(file: Path, stage: Stage, state: Tensors) -> None:

@@ -1,10 +1,10 @@
 """What the readers of a plain table and of the spreadsheet share."""
 
-import math
 import unicodedata
 from collections.abc import Sequence
 
 from unslant.core.errors import UnslantError
+from unslant.core.readers.cells import as_number
 from unslant.news.examples import CASE_ID, Row
 from unslant.news.reading.columns import CASE
 from unslant.news.study.pairs.material import Material
@@ -32,9 +32,4 @@ def keyword(row: Row, names: Sequence[str]) -> str:
 
 
 def number(row: Row, names: Sequence[str]) -> float | None:
-    """With a decimal point or comma. None for anything else."""
-    try:
-        value = float(keyword(row, names).replace(",", ".").replace("−", "-"))
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None
+    return as_number(keyword(row, names))

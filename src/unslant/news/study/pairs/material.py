@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Literal
 
 from unslant.core.errors import UnslantError
+from unslant.core.readers.cells import unescaped
 from unslant.news.case import Case
 from unslant.news.italian.tokens import canonical
 
@@ -16,7 +17,6 @@ MAX_CASE_SENTENCES = 2_000  # each low one is compared with each high one: a mil
 Kind = Literal["authors", "table", "articles", "spreadsheet"]
 Key = tuple[str, str]  # a case, and one spelling of a sentence
 
-_ESCAPED_CONTROL = re.compile(r"_x(00[0189][0-9A-F])_")  # as Excel writes one
 # Punctuation that was read as Latin-1: first what is left of its UTF-8, then Windows-1252.
 _PUNCTUATION = {
     "'\x80\x9c": "“",
@@ -119,6 +119,5 @@ def known_keys(card: Case) -> dict[str, str]:
 
 def tidied(text: str) -> str:
     """On one line, and without the control characters that a workbook cannot hold or shows as boxes."""
-    text = _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), text)
-    text = _UNPRINTABLE.sub(lambda match: _PUNCTUATION.get(match[0], ""), text)
+    text = _UNPRINTABLE.sub(lambda match: _PUNCTUATION.get(match[0], ""), unescaped(text))
     return " ".join(unicodedata.normalize("NFC", text).split())
