@@ -94,6 +94,7 @@ def test_a_lower_limit_is_found_and_kept_to(server):
     "failure",
     [
         failed(429, "slow down", retry_after="0.05"),
+        failed(429, "Too many tokens, please wait"),
         failed(503, "busy"),
         failed(400, "encoding_format must be float"),
         Http(body="{", breaks_off=True),
@@ -124,6 +125,11 @@ def test_the_cache_tells_requests_apart_and_can_be_off(server, tmp_path):
     server.script = [serving(BagOfWords(width=16))]
     with pytest.raises(UnslantError, match="model has changed"):
         encode(server, ["A new text."])
+
+
+def test_a_wrong_address_is_explained(server):
+    with pytest.raises(UnslantError, match=r"404.*ends as its manual says.*makes embeddings"):
+        load_encoder("words", endpoint=server.url.removesuffix("/v1"))
 
 
 def test_a_text_that_is_refused_is_named(server):

@@ -97,6 +97,24 @@ def test_a_folder_gives_a_shard_for_each(tmp_path):
     assert embed_file(BagOfWords(), source, tmp_path / "out", shard_format="npy").skipped == 2
 
 
+def test_shards_whose_columns_differ_are_joined(tmp_path):
+    (source := tmp_path / "in").mkdir()
+    write_lines(source / "README.md", ["About these files."])
+    write_lines(source / "a.jsonl", ['{"n": 1, "text": "One."}'])
+    write_lines(source / "b.jsonl", ['{"text": "Two.", "n": 1.5, "tag": "new"}'])
+    embed_file(BagOfWords(), source, tmp_path / "all.parquet")
+    found = pq.read_table(tmp_path / "all.parquet").drop_columns("embedding").to_pydict()
+    assert found == {"n": [1, 1.5], "text": ["One.", "Two."], "tag": [None, "new"]}
+    np.testing.assert_allclose(load(tmp_path / "all.parquet"), BagOfWords().encode(found["text"]), atol=1e-5)
+
+
+def test_an_empty_shard_is_left_out(tmp_path):
+    with pytest.warns(UnslantWarning, match="part-1.csv"):
+        assert (
+            embed_file(BagOfWords(), write_text_shards(tmp_path / "in", [2, 0]), tmp_path / "a.npy").rows == 2
+        )
+
+
 @pytest.mark.parametrize(
     ("lines", "options", "message"),
     [

@@ -15,6 +15,13 @@ class UnslantError(ValueError):
         self.code = code  # lets a page say it in another language
 
 
+class EmptyFileError(UnslantError):
+    """One shard among others may be passed over for it."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name} is empty: it holds no text. Check that it was saved.")
+
+
 class UnslantWarning(UserWarning):
     """The work goes on, but the user should know."""
 

@@ -11,11 +11,12 @@ from unslant.core.atomic import StrPath
 from unslant.core.encoders.endpoint import Endpoint
 from unslant.core.encoders.load import Model, ModelSource
 from unslant.core.encoders.protocol import Encoder, checked_vectors, encoder_identity, search_prefixes
-from unslant.core.errors import UnslantError, collecting_warnings, unknown_choice, warn
+from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.graphs.backends import TORCH
 from unslant.core.progress import Progress, silent
 from unslant.core.readers.lines import display_name
 from unslant.core.readers.texts import SHARD_SUFFIXES
+from unslant.core.shards.finding import filled_shards
 from unslant.core.shards.job import ShardJob, Written
 from unslant.core.shards.tasks import Convert, Ray, Work
 from unslant.core.stored.batch import NPY, PARQUET, Batch, check_dtype, in_dtype
@@ -60,9 +61,7 @@ def embed_file(
         texts, out, SHARD_SUFFIXES, (PARQUET, NPY), force=force, ray=ray, other_inputs=[model, eraser]
     )
     eraser = None if eraser is None else as_eraser(eraser)
-    with collecting_warnings():  # they come again when the file is read
-        for shard in job.shards:
-            check_texts(shard, column)
+    job.shards = filled_shards(job.shards, partial(check_texts, column=column))
 
     source = ModelSource(model, pooling or "model", device, trust_remote_code, backend, endpoint)
     encoder = source.load(progress, on_cpu=bool(ray))

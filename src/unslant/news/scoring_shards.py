@@ -7,11 +7,10 @@ from functools import cache, partial
 from pathlib import Path
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import collecting_warnings
 from unslant.core.progress import Progress, silent
 from unslant.core.readers.texts import SHARD_SUFFIXES
 from unslant.core.resuming import cache_folder, fingerprint
-from unslant.core.shards.finding import find_shards
+from unslant.core.shards.finding import filled_shards, find_shards
 from unslant.core.shards.job import ShardJob, Written
 from unslant.core.shards.tasks import Convert, Ray, Work
 from unslant.news.perception.scorer import Scorer, ScorerSource
@@ -34,9 +33,7 @@ def write_scores(
     """`out` is a .jsonl file, or a folder with one for each shard. For Ray, give a `ScorerSource`."""
     scorer = scorer or ScorerSource()
     job = ShardJob(source, out, _READS, (".jsonl",), force=force, ray=ray)
-    with collecting_warnings():  # they come again when the file is read
-        for shard in filter(Path.is_file, job.shards):
-            next(read_sentences(shard, column))
+    job.shards = _filled(job.shards, column)
     loaded = scorer.load(progress, on_cpu=bool(ray)) if isinstance(scorer, ScorerSource) else scorer
     can_use_gpu = isinstance(scorer, ScorerSource) and scorer.can_use_gpu
     work = Work(partial(_start, scorer if ray else loaded, column), can_use_gpu)
@@ -54,7 +51,7 @@ def score_shards(
     """The rows of every shard, in order. With Ray they wait in the user's cache until all are scored."""
     if not ray:
         load: Callable[[], Scorer] = cache(partial(scorer.load, progress))
-        for shard in find_shards(source, _READS):
+        for shard in _filled(find_shards(source, _READS), column):
             yield from score_file(shard, load, column=column, progress=progress)
         return
     out = cache_folder() / f"scores-{fingerprint(Path(source).resolve(), scorer, column)}.jsonl"
@@ -64,6 +61,10 @@ def score_shards(
             yield from (ScoredSentence(**json.loads(line)) for line in lines)
     finally:
         out.unlink(missing_ok=True)
+
+
+def _filled(shards: list[Path], column: str | None) -> list[Path]:
+    return filled_shards(shards, lambda shard: next(read_sentences(shard, column)))
 
 
 def _start(scorer: Scorer | ScorerSource, column: str | None) -> Convert:

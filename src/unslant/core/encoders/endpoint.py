@@ -28,7 +28,7 @@ from unslant.core.vectors import Floats
 MAX_BATCH_TEXTS = 2048
 MAX_BATCH_BYTES = 290_000
 _MAX_RESPONSE_BYTES = 500_000_000
-_TOO_LARGE = re.compile("too (large|long|many (inputs|tokens))|batch size", re.IGNORECASE)
+_TOO_LARGE = re.compile(r"(request|input) (is )?too large", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

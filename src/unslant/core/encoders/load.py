@@ -36,8 +36,12 @@ def load_encoder(
     """
     if pooling not in POOLINGS:
         raise unknown_choice("pooling", pooling, POOLINGS)
+    if isinstance(model, Encoder):
+        return model
     if not isinstance(model, str | os.PathLike):
-        return model if isinstance(model, Encoder) else _from_function(model)
+        if (pooling, backend, endpoint) != ("model", TORCH, None):
+            raise UnslantError("a function runs as it is. Leave out pooling, backend and endpoint.")
+        return _from_function(model)
     progress(f"Loading {model}")
     name = os.fspath(model)
     if endpoint is not None:

@@ -32,7 +32,7 @@ def open_session(graph: Path | bytes, weights_in: Path | None = None) -> Any:
 
 
 def thread_count() -> int:
-    """As torch would choose: ONNX Runtime itself ignores both the variable and a container's share."""
+    """As torch would choose: ONNX Runtime itself ignores both the variable and the process's affinity."""
     if (given := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(given):
         return int(given)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -3,7 +3,6 @@
 import json
 import shutil
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -33,12 +32,9 @@ class Graph:
         self.about: dict[str, Any] = settings["about"]
         self._prompt, self._padding = settings["prompt"], settings["padding"]
         self._tokenizer = tokenizer or Tokenizer.from_file(str(folder / _TOKENIZER))
-        if not (file := folder / _FILES[backend]).is_file():
-            from unslant.core.graphs.int8 import quantize
-
-            rounded = quantize(folder / _FILES[ONNX], self._tokenize(samples("calibration")), self._padding)
-            write_file(file, rounded, force=True)
-        self._session = open_session(file)
+        if backend == INT8 and not (folder / _FILES[INT8]).is_file():
+            self._write_int8()
+        self._session = open_session(folder / _FILES[backend])
 
     def run(self, texts: Sequence[str], report: Callable[[int], None] = lambda _: None) -> list[Floats]:
         """A result per text. `report` is told how many are done."""
@@ -51,6 +47,18 @@ class Graph:
 
     def in_float32(self) -> "Graph":
         return Graph(self._folder, ONNX, self._tokenizer)
+
+    def _write_int8(self) -> None:
+        from unslant.core.graphs.int8 import quantize
+
+        try:
+            ids = self._tokenize(samples("calibration"))
+            rounded = quantize(self._folder / _FILES[ONNX], ids, self._padding)
+        except Exception as error:  # from ONNX, its runtime or protobuf
+            raise UnslantError(
+                f"the graph in {self._folder} cannot become int8 ({first_line(error)}). Use --backend onnx."
+            ) from error
+        write_file(self._folder / _FILES[INT8], rounded, force=True)
 
     def _tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         return [
@@ -69,9 +77,12 @@ def open_graph(
     files = model.revision or hash_of_files(model.path / file for file in model.files())
     folder = cache_folder() / "graphs" / fingerprint(_VERSION, files, purpose)
     if folder.is_dir():
-        with suppress(Exception):  # damaged, or made for a newer runtime
+        try:
             return Graph(folder, backend)
-        shutil.rmtree(folder, ignore_errors=True)
+        except UnslantError:
+            raise
+        except Exception:  # damaged, or made for a newer runtime
+            shutil.rmtree(folder, ignore_errors=True)
     progress(f"Converting {model.name} to ONNX, once")
     try:
         _write(build(), folder)

@@ -5,7 +5,7 @@ from itertools import chain, islice
 from typing import Any
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError, warn
+from unslant.core.errors import EmptyFileError, UnslantError, warn
 from unslant.core.readers.columns import find_column
 from unslant.core.readers.lines import Line, decode_lines, display_name, format_suffix, open_bytes
 from unslant.core.readers.office import is_office, refuse_other_formats, workbook_bytes
@@ -30,7 +30,7 @@ def read_text_records(path: StrPath, column: str | None = None) -> Iterator[tupl
             found = True
             yield row
     if not found:
-        raise UnslantError(f"{name} is empty: it holds no text. Check that it was saved.")
+        raise EmptyFileError(name)
 
 
 def _text_records(

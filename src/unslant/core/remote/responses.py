@@ -63,7 +63,7 @@ class Response:
         if status in (200, 404, 405, 501):
             return UnslantError(
                 f"{said}, and no reply. Check that the server has the model {model!r}, that --endpoint ends "
-                "as its manual says (often in /v1), and {doubt}."
+                f"as its manual says (often in /v1), and {doubt}."
             )
         remedy = (
             "Check that the key may use this model" if status == 403 else "Check the model and its options"

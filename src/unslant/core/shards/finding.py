@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError, warn
+from unslant.core.errors import EmptyFileError, UnslantError, collecting_warnings, warn
 from unslant.core.readers.lines import format_suffix
 
 
@@ -25,14 +25,34 @@ def find_shards(path: StrPath, suffixes: Collection[str]) -> list[Path]:
         file
         for file in folder.rglob("*")
         if not any(part.startswith((".", "_", "~$")) for part in file.relative_to(folder).parts)
-        and not file.is_dir()
+        and (file.is_symlink() or not file.is_dir())
+        and not file.name.upper().startswith(("README", "LICENSE"))
     ]
-    shards = sorted((file for file in files if format_suffix(file) in suffixes), key=_natural)
+    shards = sorted(
+        (file for file in files if format_suffix(file) in suffixes and not file.is_dir()), key=_natural
+    )
     if not shards:
         raise UnslantError(f"{path} holds no file that ends in {', '.join(suffixes)}. Check the path.")
     if others := sorted(set(files) - set(shards)):
-        warn(f"{path}: left out {len(others)} file(s) of other types, such as {others[0].name}.")
+        left_out = f"{len(others)} linked folder(s) or file(s) of other types"
+        warn(f"{path}: left out {left_out}, such as {others[0].name}.")
     return shards
+
+
+def filled_shards(shards: list[Path], look: Callable[[Path], object]) -> list[Path]:
+    """`look` reads a file's first rows, so that a fault in the last shard shows before any work is done."""
+    empty: dict[Path, EmptyFileError] = {}
+    with collecting_warnings():  # they come again when the file is read
+        for shard in filter(Path.is_file, shards):  # a pipe can be read only once
+            try:
+                look(shard)
+            except EmptyFileError as error:
+                empty[shard] = error
+    if len(empty) == len(shards):
+        raise empty[shards[0]]
+    if empty:
+        warn(f"left out {len(empty)} shard(s) with no rows, such as {next(iter(empty))}.")
+    return [shard for shard in shards if shard not in empty]
 
 
 def _natural(file: Path) -> tuple[list[int | str], Path]:

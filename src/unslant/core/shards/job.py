@@ -52,7 +52,8 @@ class ShardJob:
         self._writes, self._force, self._ray = writes, force, ray
         is_named_as_file = self._out.suffix.lower() in writes
         self._to_folder = is_folder(source) and (not is_named_as_file or self._source.suffix in writes)
-        if not (self._to_folder or is_named_as_file):
+        is_misnamed = self._out.suffix.lower() in (*reads, ".csv", ".npz") and not is_named_as_file
+        if is_misnamed or not (self._to_folder or is_named_as_file):
             raise UnslantError(
                 f"--out {out} does not say which format to write. End it in {' or '.join(writes)}."
             )

@@ -32,7 +32,10 @@ def still_valid(out: Path, tasks: Sequence[Task]) -> dict[Task, Path]:
         for task in tasks
         if task.destination.is_file() and shards.get(_name(task, out)) == _entry(task, task.destination)
     }
-    others = {file for file in out.rglob("*") if not file.is_dir()} - {out / MANIFEST, *kept.values()}
+    others = {file for file in out.rglob("*") if not file.is_dir() and file.name != ".DS_Store"} - {
+        out / MANIFEST,
+        *kept.values(),
+    }
     if others:
         raise UnslantError(
             f"{out} already exists, and {min(others)} is not what this input and these options give. "

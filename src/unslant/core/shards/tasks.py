@@ -32,7 +32,7 @@ class Task:
 
 
 def check_ray(ray: Ray) -> None:
-    if ray is not False:
+    if ray is not False and ray is not None:
         check_range("--workers", ray, 1, 10_000)
         require_extra("ray")
 

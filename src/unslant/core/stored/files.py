@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from unslant.core.errors import UnslantError
 from unslant.core.readers.lines import display_name
@@ -22,6 +22,7 @@ class VectorFile(Protocol):
     file: Path
     rows: int
     width: int
+    layout: Any  # an array's dtype, or a table's schema
 
     def batches(self) -> Iterator[Batch]: ...
 
@@ -58,16 +59,19 @@ def write_vectors(batches: Iterable[Batch], file: Path, suffix: str, like: Vecto
 def merge_vectors(
     column: str | None, width: int, parts: Sequence[Path], sources: Sequence[Path], file: Path, suffix: str
 ) -> None:
-    def batches() -> Iterator[Batch]:
-        first = None
-        for part, source in zip(parts, sources, strict=True):
-            for batch in open_vectors(part, column, width).batches():
-                layout = (batch.vectors.dtype, None if batch.table is None else batch.table.schema)
-                if layout != (first := first or layout):
-                    raise UnslantError(
-                        f"{source} has other columns or types than {sources[0]}, so they cannot be joined. "
-                        "Write a folder."
-                    )
-                yield batch
+    def opened() -> Iterator[VectorFile]:
+        return (open_vectors(part, column, width) for part in parts)
 
-    write_vectors(batches(), file, suffix)
+    layouts = [each.layout for each in opened()]
+    odd = [source for source, layout in zip(sources, layouts, strict=True) if layout != layouts[0]]
+    batches: Iterator[Batch] = (batch for each in opened() for batch in each.batches())
+    if odd:
+        from unslant.core.stored.parquet import common_schema, in_schema
+
+        if suffix == NPY or (schema := common_schema(layouts)) is None:
+            raise UnslantError(
+                f"{odd[0]} has other columns or types than {sources[0]}, so they cannot be joined. "
+                "Write a folder, or make the types alike."
+            )
+        batches = (in_schema(batch, schema) for batch in batches)
+    write_vectors(batches, file, suffix)

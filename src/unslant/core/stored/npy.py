@@ -38,6 +38,7 @@ class NpyFile:
                 f"{file} holds {self._dtype} of shape {self.shape}, not rows of floating-point numbers. "
                 "Save np.stack(vectors).astype('float32')."
             )
+        self.layout: Any = self._dtype
         self.width, self.rows = self.shape[-1], math.prod(self.shape[:-1])
         expected, size = self._start + self.rows * self.width * self._dtype.itemsize, file.stat().st_size
         if size < expected:

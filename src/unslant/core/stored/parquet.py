@@ -27,6 +27,7 @@ class ParquetVectors:
     def __init__(self, file: Path, column: str | None, width: int | None) -> None:
         self.file, self._parquet = file, ParquetFile(file)
         self.rows, self.compression = self._parquet.rows, self._parquet.compression
+        self.layout: Any = self._parquet.schema
         self._column = self._choose(column, width)
         self.width = self._width_of(self._column) or width or 0
 
@@ -91,6 +92,21 @@ def write_parquet(batches: Iterable[Batch], file: Path, compression: str = "SNAP
     with pq.ParquetWriter(file, schema, compression=compression, **options) as writer:
         write_behind(_row_groups(map(_table, chain([first], rest))), writer.write_table)
     return int(pq.read_metadata(file).num_rows)
+
+
+def common_schema(schemas: list[pa.Schema]) -> pa.Schema | None:
+    """With every column of any, and types that hold them all, such as float for float and int."""
+    try:
+        common = pa.unify_schemas(schemas, promote_options="permissive")
+    except pa.ArrowException:
+        return None
+    return pa.schema([field.with_nullable(True) for field in common])
+
+
+def in_schema(batch: Batch, schema: pa.Schema) -> Batch:
+    table = pa.concat_tables([schema.empty_table(), batch.table], promote_options="permissive")
+    dtype = schema.field(batch.column).type.value_type.to_pandas_dtype()
+    return Batch(batch.vectors.astype(dtype), table, batch.column)
 
 
 def _row_groups(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:

@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -35,7 +34,7 @@ def check_texts(file: Path, column: str | None) -> None:
     """A look at the first rows."""
     if is_parquet(file):
         _parquet_column(ParquetFile(file), column)
-    elif file.is_file():
+    else:
         next(read_text_records(file, column))
 
 
@@ -98,7 +97,6 @@ def _table(records: Any, kinds: dict[str, set[type]]) -> "pa.Table":
         ({bool}, pa.bool_()),
         ({int}, pa.int64()),
         ({int, float}, pa.float64()),
-        ({datetime}, pa.timestamp("us")),
     ]
     columns = {}
     for name, found in kinds.items():

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from typing import IO, Self
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError
+from unslant.core.errors import EmptyFileError, UnslantError
 from unslant.core.readers.lines import decode_text, display_name, open_bytes
 from unslant.core.readers.office import office_kind, whole_bytes
 from unslant.core.readers.sniffing import table_format
 from unslant.news.reading.blocks import MAX_ARTICLE_CHARS, Block, Paragraph, check_length
 from unslant.news.reading.columns import USUAL
 from unslant.news.reading.docx import docx_paragraphs
-from unslant.news.reading.formats import Format, detect_format, empty_file, is_table, refuse_folder
+from unslant.news.reading.formats import Format, detect_format, is_table, refuse_folder
 from unslant.news.reading.html import html_paragraphs
 from unslant.news.reading.markdown import looks_like_markdown, markdown_blocks
 from unslant.news.reading.plain import plain_blocks, trimmed, with_title
@@ -71,7 +71,7 @@ def parse_article(stream: IO[bytes], form: Format, name: str) -> Article:
             text, tuple(markdown_blocks(text) if form == "markdown" else _text_blocks(text)), name
         )
     if not article.blocks:
-        raise empty_file(name)
+        raise EmptyFileError(name)
     return article
 
 

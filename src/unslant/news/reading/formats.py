@@ -4,7 +4,7 @@ import os
 from typing import Literal
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError
+from unslant.core.errors import EmptyFileError, UnslantError
 from unslant.core.readers.lines import display_name, format_suffix
 from unslant.core.readers.office import is_office, refuse_other_formats
 from unslant.core.readers.texts import DELIMITED_SUFFIXES, JSON_SUFFIXES
@@ -37,14 +37,10 @@ def detect_format(path: StrPath, head: bytes) -> Format:
     if is_office(head):
         return "office"
     if not head:
-        raise empty_file(name)
+        raise EmptyFileError(name)
     if suffix in (".docx", ".xlsx", ".xlsm") and not looks_like_html(head):
         raise UnslantError(
             f"{name} is damaged, or is not a {suffix} file. Open it and save it again, "
             "or give it the suffix of what it holds."
         )
     return _BY_SUFFIX.get(suffix) or ("html" if looks_like_html(head) else "text")
-
-
-def empty_file(name: str) -> UnslantError:
-    return UnslantError(f"{name} is empty: it holds no text. Check that it was saved.")

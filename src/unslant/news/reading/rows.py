@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError, warn
+from unslant.core.errors import EmptyFileError, UnslantError, warn
 from unslant.core.readers.columns import find_column
 from unslant.core.readers.documents import is_json, parse_json
 from unslant.core.readers.lines import Line, decode_lines, display_name, open_bytes
@@ -18,7 +18,7 @@ from unslant.core.readers.records import Record, Table, sheet_tables
 from unslant.core.readers.text_rows import key_of, listed_columns, not_text, table_texts, tables_or_lines
 from unslant.news.reading.article import Article, parse_article
 from unslant.news.reading.columns import CARD_KEYS, CASE, REWRITE, SOURCE, TEXT, USUAL
-from unslant.news.reading.formats import detect_format, empty_file, is_table, refuse_folder
+from unslant.news.reading.formats import detect_format, is_table, refuse_folder
 from unslant.news.reading.split import split_article
 
 
@@ -51,7 +51,7 @@ def read_sentences(path: StrPath, column: str | None = None) -> Iterator[Sentenc
     if skipped and not found:
         raise UnslantError(f"{name}: the text column is empty in every row. Name another with --column.")
     if not found:
-        raise empty_file(name)
+        raise EmptyFileError(name)
     if skipped:
         warn(f"{name}: skipped {skipped} row(s) with no text, the first at {first_skipped}.")
 
@@ -70,7 +70,7 @@ def read_records(path: StrPath, what: str, *columns: Sequence[str]) -> Iterator[
     with _opened(path, tuple(chain(*columns)), None) as content:
         if not isinstance(content, list):
             if not isinstance(content, Article) and not any(text.strip() for _, text in content):
-                raise empty_file(name)
+                raise EmptyFileError(name)
             raise UnslantError(
                 f"{name} is not a table of {what}. Give CSV, TSV, xlsx or JSON Lines "
                 f"with the columns {' and '.join(needed)}."
