@@ -45,7 +45,8 @@ def checked_device(device: str | None) -> str | None:
 
 
 def chosen_device(device: str | None) -> str:
-    return checked_device(device) or ("cuda" if torch.cuda.is_available() else "cpu")
+    best = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else "cpu"
+    return checked_device(device) or str(best)
 
 
 def check_vocabulary(tokenizer: Any, folder: ModelFolder) -> None:

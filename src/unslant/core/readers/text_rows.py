@@ -6,7 +6,7 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import EmptyFileError, UnslantError, warn
-from unslant.core.readers.columns import find_column
+from unslant.core.readers.columns import column_named, find_column
 from unslant.core.readers.lines import Line, decode_lines, display_name, format_suffix, open_bytes
 from unslant.core.readers.office import is_office, refuse_other_formats, workbook_bytes
 from unslant.core.readers.records import Record, Table, delimited_table, json_table, sheet_tables
@@ -98,8 +98,7 @@ def text_column(table: Table, name: str, column: str | None, usual: Sequence[str
 
 
 def key_of(record: Record, names: Sequence[str]) -> str | None:
-    at = find_column(record.values, names)
-    return None if at is None else list(record.values)[at]
+    return column_named(list(record.values), names)
 
 
 def not_text(record: Record, key: str, name: str) -> UnslantError:

@@ -87,7 +87,7 @@ def write_npy(batches: Iterable[Batch], file: Path, shape: tuple[int, ...] | Non
         text = repr(header).ljust(_HEADER_BYTES - 11).encode() + b"\n"
         stream.seek(0)
         stream.write(npy_format.magic(1, 0) + len(text).to_bytes(2, "little") + text)
-    return rows
+    return int(rows)
 
 
 def _append(stream: IO[bytes], vectors: Floats) -> None:

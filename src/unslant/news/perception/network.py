@@ -9,7 +9,7 @@ import transformers
 
 from unslant.core.encoders.batching import run_padded
 from unslant.core.encoders.locate import ModelFolder
-from unslant.core.encoders.runtime import checked_device, quiet_transformers, token_budget
+from unslant.core.encoders.runtime import chosen_device, quiet_transformers, token_budget
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.vectors import Floats, Indices
 from unslant.news.perception.tokenizer import open_tokenizer
@@ -29,7 +29,7 @@ class Network:
         self, folder: ModelFolder, config: Any, architecture: Any, readout: Readout, device: str | None
     ) -> None:
         self.name, self._readout = folder.name, readout
-        self._device = torch.device(checked_device(device) or _best_device())
+        self._device = torch.device(chosen_device(device))
         self._padding: int = getattr(config, "pad_token_id", None) or 0
         positions = getattr(config, "max_position_embeddings", 0) - 2  # RoBERTa skips two
         with _loading(folder):
@@ -110,7 +110,3 @@ def _loading(folder: ModelFolder) -> Iterator[None]:
             f"{folder.name} could not be loaded ({first_line(error)}). "
             "Check that it is a complete Hugging Face text model that needs no code of its own."
         ) from error
-
-
-def _best_device() -> torch.device | str:
-    return torch.accelerator.current_accelerator() or "cpu" if torch.accelerator.is_available() else "cpu"

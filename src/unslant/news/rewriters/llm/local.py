@@ -50,9 +50,9 @@ class LocalModel:
         import torch
         import transformers
 
-        from unslant.core.encoders.runtime import check_vocabulary, checked_device, quiet_transformers
+        from unslant.core.encoders.runtime import check_vocabulary, chosen_device, quiet_transformers
 
-        device = checked_device(self._device) or _best_device()
+        device = chosen_device(self._device)
         dtype = torch.float32 if torch.device(device).type == "cpu" else "auto"
         path, safely = self._folder.path, {"local_files_only": True, "trust_remote_code": False}
         auto: Any = transformers
@@ -119,9 +119,3 @@ class LocalModel:
                 "Choose a shorter --prompt, or another model."
             )
         return int(min(wanted, length - (1 if config.is_encoder_decoder else used)))
-
-
-def _best_device() -> str:
-    import torch
-
-    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
