@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from unittest.mock import patch
 
 import pytest
 
@@ -31,7 +32,8 @@ def room_for(size):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:
-        yield
+        with patch("sys.dont_write_bytecode", True):  # Python would keep a cut-off .pyc, and fail on it later
+            yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
