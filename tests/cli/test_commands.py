@@ -95,6 +95,7 @@ def test_fail_above_is_a_gate(unslant, tiny_model):
     assert unslant("audit", tiny_model, "--only", "mac", "--fail-above", "0")[0] == 1
 
 
+@pytest.mark.slow
 def test_tune_for_two_attributes_then_audit_beside_the_base(unslant, tiny_model, tmp_path):
     out, attributes = tmp_path / "tuned", ("--attribute", "gender", "--attribute", "religion")
     status, printed, _ = unslant(

@@ -66,13 +66,14 @@ def test_a_model_that_cannot_be_had(request, tmp_path, hub, message):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_a_model_that_was_downloaded_needs_no_network(no_network):
     revision = locate(MINILM).revision
     done = run_program("audit", "all-MiniLM-L6-v2", "--only", "mac", "--json", env=no_network)
     assert json.loads(done.stdout)["settings"]["revision"] == revision
 
 
-@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("sent", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)])
 def test_an_interrupt_while_writing_leaves_nothing(tiny_model, tmp_path, sent):
     with subprocess.Popen(
         [*COMMAND, "debias", str(tiny_model), "--out", str(tmp_path / "out")],

@@ -71,6 +71,7 @@ def test_a_kept_graph_needs_no_torch_and_reports_to_nobody(tmp_path, monkeypatch
     assert subprocess.run(command, check=False).returncode == 0
 
 
+@pytest.mark.slow
 def test_prompts_pooling_and_length_carry_over_and_a_damaged_graph_is_made_again(
     tiny_model, tmp_path, monkeypatch
 ):
@@ -99,7 +100,7 @@ def test_the_exported_graph_holds_the_projection(unslant, tiny_bert, texts, tmp_
     assert b"site-packages" not in graph.read_bytes()
 
 
-@pytest.mark.parametrize("kind", ["trained", "regression"])
+@pytest.mark.parametrize("kind", [pytest.param("trained", marks=pytest.mark.slow), "regression"])
 def test_a_scorer_runs_on_every_back_end(unslant, tmp_path, monkeypatch, kind):
     scorer = build_model(tmp_path / "model", labels=["blame_perpetrator"] if kind == "regression" else None)
     if kind == "trained":

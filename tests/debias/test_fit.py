@@ -57,6 +57,7 @@ def test_a_principal_component_that_is_not_the_groups_is_noticed(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_all_templates_uses_everything_in_flat_memory(tmp_path):
     class Cheap(BagOfWords):
         def encode(self, texts):

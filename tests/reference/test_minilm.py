@@ -52,6 +52,7 @@ def test_the_export_gives_the_erasers_vectors_and_brings_a_pair_closer(fair, enc
     assert 1 - vectors[0] @ vectors[1] < (1 - original[0] @ original[1]) / 2
 
 
+@pytest.mark.slow
 def test_the_export_keeps_its_quality_on_sts_b(data, fair):
     with (data / "stsb" / "stsb-en-test.csv").open(encoding="utf-8", newline="") as file:
         first, second, scores = zip(*csv.reader(file), strict=True)
@@ -59,11 +60,13 @@ def test_the_export_keeps_its_quality_on_sts_b(data, fair):
     assert spearmanr(np.sum(left * right, axis=1), np.array(scores, dtype=float)).statistic >= 0.810
 
 
+@pytest.mark.slow
 def test_the_built_in_corpus_finds_the_real_corporas_direction(data, fair, encoder):
     real = fit_eraser(encoder, corpus=data / "corpora")
     assert abs(real.directions[0] @ Eraser.load(fair).directions[0]) >= 0.97
 
 
+@pytest.mark.slow
 def test_a_linear_probe_fails_on_unseen_forum_posts(data, encoder):
     pairs = list(swap_corpus(data / "corpora" / "reddit.txt"))[:800]
     vectors = encoder.encode([text for pair in pairs for text in pair.variants.values()])

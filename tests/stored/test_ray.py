@@ -99,6 +99,7 @@ def assert_same(found, expected):
     np.testing.assert_allclose(found.matrix, expected.matrix, atol=1e-6)
 
 
+@pytest.mark.slow
 def test_a_sampled_fit_stops_where_one_process_does():
     model = BagOfWords(shifts=dict.fromkeys(("he", "his", "him"), 9))
     alone = fit_eraser(model, method="mean")

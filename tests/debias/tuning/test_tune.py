@@ -100,6 +100,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tiny_model, tmp_path):
         np.testing.assert_allclose(weights, expected[name], atol=1e-4)
 
 
+@pytest.mark.slow
 def test_another_runs_checkpoint_or_a_damaged_one_is_not_used(tiny_model, tmp_path):
     interrupt(tiny_model, tmp_path / "a")
     shutil.copy(checkpoint_for(tmp_path / "a"), checkpoint_for(tmp_path / "b"))
@@ -116,6 +117,7 @@ def test_a_version_1_checkpoint_opens():
     assert state["weight.bias"].tolist() == [1, 2]
 
 
+@pytest.mark.slow
 def test_the_held_out_check_ends_a_run_that_gains_no_more(tiny_model, tmp_path):
     info = tune(tiny_model, tmp_path / "out", max_steps=5000).tuning
     assert info.steps < 500 and info.held_out_losses[-1] < info.held_out_losses[0] / 2

@@ -67,6 +67,7 @@ def test_a_table_too_small_to_measure_on_still_trains(train, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback interface")
+@pytest.mark.slow
 def test_two_processes_learn_what_one_does(train, copier, table, tmp_path):
     assert train("--device", "cpu")[0] == 0
     with socket.create_server(("127.0.0.1", 0)) as probe:

@@ -75,6 +75,7 @@ def test_a_folder_of_pairs_brings_its_own_test_cases(tmp_path):
     assert not {each.case_id for each in split.train} & {each.case_id for each in split.held_out}
 
 
+@pytest.mark.slow
 def test_the_rated_cases_are_held_out_of_the_authors_data(data):
     split = read_split(data, None, seed=0)
     trained, held_out = ({each.case_id for each in part} for part in (split.train, split.held_out))
