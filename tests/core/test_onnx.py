@@ -4,14 +4,17 @@ import subprocess
 import sys
 
 import numpy as np
+import onnx
 import pytest
+from onnx import helper, numpy_helper
 from sentence_transformers import SentenceTransformer
 from transformers import AutoTokenizer
 
 from tests.news.perception.support import HIDDEN, SHOWN, build_model, write_corpus
 from tests.support import MINILM, write_lines
 from unslant import Eraser, UnslantError, load_encoder, load_scorer, swap_corpus, train_scorer
-from unslant.core.graphs.session import open_session
+from unslant.core.graphs.int8 import quantize
+from unslant.core.graphs.session import INPUTS, open_session, run_batches
 
 ODD = ["", " ", "Yes.", "very long " * 400, "Café 🙂 naïve"]
 
@@ -39,6 +42,30 @@ def test_int8_is_close_and_does_not_depend_on_the_batch(texts, expected):
     assert 0.995 < cosines.mean() < 0.99999 and cosines.min() > 0.97
     alone = np.vstack([encoder.encode([text]) for text in texts])
     assert np.median(np.abs(alone - together[: len(texts)]).max(axis=1)) < 1e-5
+
+
+def test_int8_sums_fit_in_16_bits_even_if_all_numbers_are_large_and_positive(tmp_path):
+    rng = np.random.default_rng(0)
+    table, weight = (rng.uniform(0.9, 1, shape).astype("float32") for shape in ((4, 65), (65, 16)))
+    graph = helper.make_graph(
+        [
+            helper.make_node("Gather", ["table", "input_ids"], ["tokens"]),
+            helper.make_node("MatMul", ["tokens", "weight"], ["output"]),
+        ],
+        "one layer",
+        [helper.make_tensor_value_info(name, onnx.TensorProto.INT64, ["rows", "length"]) for name in INPUTS],
+        [helper.make_empty_tensor_value_info("output")],
+        [numpy_helper.from_array(table, "table"), numpy_helper.from_array(weight, "weight")],
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=10)
+    onnx.save(model, tmp_path / "a.onnx")
+    rounded = quantize(tmp_path / "a.onnx", [[0, 1, 2, 3]], 0)
+    (found,) = run_batches(open_session(rounded), [[0, 1, 2, 3]], 0)
+    np.testing.assert_allclose(found, table @ weight, rtol=0.01)
+    # A processor with VNNI passes the above whatever the weights.
+    constants = map(numpy_helper.to_array, onnx.load_from_string(rounded).graph.initializer)
+    (integers,) = (each.astype(int) for each in constants if each.dtype == np.int8)
+    assert 255 * (integers[:-1:2] + integers[1::2]).max() < 2**15
 
 
 def test_int8_that_falls_short_is_refused_before_any_vector_is_written(unslant, texts, tmp_path, monkeypatch):

@@ -72,6 +72,17 @@ def _channel_sizes(
     return sizes
 
 
+def _column_steps(weight: Floats) -> Floats:
+    """The finest steps at which each two neighbours in a column also add up to at most 128.
+
+    Processors without VNNI add two products with an input of up to 255 in 16 bits, and clip what passes that.
+    ONNX Runtime's own remedy is a slower multiplication.
+    """
+    pairs = np.add.reduceat(weight, np.arange(0, len(weight), 2))
+    steps: Floats = np.abs(np.vstack([weight, pairs])).max(axis=0).clip(1e-12) / _LEVELS
+    return steps
+
+
 class _Writer:
     def __init__(self) -> None:
         self.nodes: list[onnx.NodeProto] = []
@@ -93,7 +104,7 @@ class _Writer:
         rounded = self._node("QuantizeLinear", self._node("Div", smooth, peak), self._step, self._zero)
         for layer, weight in zip(layers, weights, strict=True):
             scaled = weight * moved[:, None]
-            steps = np.maximum(np.abs(scaled).max(axis=0), 1e-12) / _LEVELS
+            steps = _column_steps(scaled)
             integers = self._constant(np.round(scaled / steps).astype(np.int8))
             inputs = (rounded, integers, self._step, self._constant(steps), self._zero)
             product = self._node("MatMulIntegerToFloat", *inputs, domain=_RUNTIME_OPS)

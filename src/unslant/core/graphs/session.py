@@ -22,8 +22,6 @@ def open_session(graph: Path | bytes, weights_in: Path | None = None) -> Any:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
     options.intra_op_num_threads = thread_count()
-    # Without it, int8 sums overflow on processors that have AVX2 and no VNNI.
-    options.add_session_config_entry("session.x64quantprecision", "1")
     if weights_in:
         options.add_session_config_entry(
             "session.model_external_initializers_file_folder_path", str(weights_in)
