@@ -21,8 +21,9 @@ from unslant.core.encoders.batching import run_padded
 from unslant.core.encoders.locate import locate
 from unslant.core.encoders.onnx import traceable
 from unslant.core.graphs.backends import BACKENDS
-from unslant.core.graphs.session import open_session, run_batches, thread_count
+from unslant.core.graphs.session import open_session, run_batches
 from unslant.core.graphs.tracing import write_graph
+from unslant.core.threads import thread_count
 from unslant.core.vectors import unit
 from unslant.news.corpus import read_gold
 

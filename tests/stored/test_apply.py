@@ -24,7 +24,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 @pytest.fixture(scope="module", autouse=True)
 def small_batches():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("unslant.core.stored.npy._BATCH_BYTES", 1000)
+        patch.setattr("unslant.core.stored.npy._BATCH_NUMBERS", 250)
         patch.setattr("unslant.core.stored.parquet._BATCH_NUMBERS", 7 * WIDTH)
         patch.setattr("unslant.core.stored.parquet._GROUP_BYTES", 2000)
         yield

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
@@ -14,7 +15,10 @@ from unslant.core.shards.job import ShardJob, Written
 from unslant.core.shards.tasks import Ray, Work
 from unslant.core.stored.batch import NPY, PARQUET, Batch, check_dtype, in_dtype
 from unslant.core.stored.files import VectorFile, merge_vectors, open_vectors, write_vectors
+from unslant.core.threads import in_threads, thread_count
 from unslant.debias.eraser import Eraser, as_eraser
+
+_MOST_THREADS = 3  # with more, the disk is the limit
 
 
 def apply_eraser(
@@ -59,18 +63,25 @@ class _Erasing:
 
     def convert(self, source: Path, target: Path, suffix: str, progress: Progress) -> int:
         stored = self.open(source)
-        return write_vectors(self._erased(stored, suffix, progress), target, suffix, like=stored)
+        threads = min(thread_count(), _MOST_THREADS)
+        erased = in_threads(partial(self._erase, source), self._read(stored, suffix, progress), threads)
+        with threadpool_limits(1, "blas"):  # its idle threads would spin on the cores that ours need
+            return write_vectors(erased, target, suffix, like=stored)
 
-    def _erased(self, stored: VectorFile, suffix: str, progress: Progress) -> Iterator[Batch]:
+    def _read(self, stored: VectorFile, suffix: str, progress: Progress) -> Iterator[tuple[int, Batch]]:
         done = 0
         for batch in stored.batches():
             progress("Erasing", done, stored.rows)
             if not done and suffix == NPY and batch.table is not None and batch.table.num_columns > 1:
                 warn(f"a .npy file holds the vectors alone. To keep the other columns, write {PARQUET}.")
-            try:
-                erased = self.eraser.apply(batch.vectors, normalize=self.normalize)
-            except UnslantError as error:
-                row = done + int(np.isfinite(batch.vectors).all(axis=1).argmin()) + 1
-                raise UnslantError(f"{stored.file}, row {row}: {error}") from error
-            yield replace(batch, vectors=in_dtype(erased, self.dtype))
-            done += len(erased)
+            yield done, batch
+            done += len(batch.vectors)
+
+    def _erase(self, file: Path, placed: tuple[int, Batch]) -> Batch:
+        earlier, batch = placed
+        try:
+            erased = self.eraser.apply(batch.vectors, normalize=self.normalize)
+        except UnslantError as error:
+            row = earlier + int(np.isfinite(batch.vectors).all(axis=1).argmin()) + 1
+            raise UnslantError(f"{file}, row {row}: {error}") from error
+        return replace(batch, vectors=in_dtype(erased, self.dtype))

@@ -26,12 +26,15 @@ def run_padded(
     padding: int,
     budget: int,
     report: Callable[[int], None],
+    map_batches: Callable[..., Iterator[Floats]] = map,
 ) -> list[Floats]:
     """A result per text, in order; one that has a row per token comes without its padding."""
     rows: dict[int, Floats] = {}
-    for batch in batches_by_budget([len(row) for row in ids], budget):
+    batches = list(batches_by_budget([len(row) for row in ids], budget))
+    results = map_batches(lambda batch: forward(*padded([ids[at] for at in batch], padding)), batches)
+    for batch in batches:
         report(len(rows))
-        for at, row in zip(batch, forward(*padded([ids[at] for at in batch], padding)), strict=True):
+        for at, row in zip(batch, next(results), strict=True):
             rows[at] = row[: len(ids[at])] if row.ndim > 1 else row
     report(len(rows))
     return [rows[at] for at in range(len(ids))]

@@ -1,17 +1,19 @@
-"""ONNX Runtime on the CPU, in batches of similar length."""
+"""ONNX Runtime on the CPU. Each core runs batches of its own, so none waits for another between layers."""
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from unslant.core.encoders.batching import run_padded
+from unslant.core.threads import in_threads, thread_count
 from unslant.core.vectors import Floats, Indices
 
 INPUTS = ("input_ids", "attention_mask")
-_TOKENS_A_THREAD = 256  # a batch that stays in the core's cache
+_BATCH_TOKENS = 256  # so that it stays in the core's cache
 
 
 def open_session(graph: Path | bytes, weights_in: Path | None = None) -> Any:
@@ -21,19 +23,13 @@ def open_session(graph: Path | bytes, weights_in: Path | None = None) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
-    options.intra_op_num_threads = thread_count()
+    options.intra_op_num_threads = 1
     if weights_in:
         options.add_session_config_entry(
             "session.model_external_initializers_file_folder_path", str(weights_in)
         )
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-
-
-def thread_count() -> int:
-    """As torch would choose: ONNX Runtime itself ignores both the variable and the process's affinity."""
-    if (given := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(given):
-        return int(given)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    slower = ["SkipLayerNormFusion"]  # than the two steps that it joins
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], disabled_optimizers=slower)
 
 
 def run_batches(
@@ -42,4 +38,6 @@ def run_batches(
     def forward(*batch: Indices) -> Floats:
         return np.asarray(session.run(None, dict(zip(INPUTS, batch, strict=True)))[0])
 
-    return run_padded(forward, ids, padding, _TOKENS_A_THREAD * thread_count(), report)
+    threads = thread_count()
+    budget = min(_BATCH_TOKENS, sum(map(len, ids)) // threads)
+    return run_padded(forward, ids, padding, budget, report, partial(in_threads, threads=threads))

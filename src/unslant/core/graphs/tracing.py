@@ -19,7 +19,7 @@ from unslant.core.graphs.samples import samples
 from unslant.core.graphs.session import INPUTS, open_session, run_batches
 from unslant.core.vectors import Floats
 
-_OPSET = 18
+_OPSET = 20  # the first with GELU as one step
 _TOLERANCE = 2e-3  # of a result's length; a graph that misses a step is off by far more
 
 

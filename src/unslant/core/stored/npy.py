@@ -1,11 +1,10 @@
 """NumPy's format, streamed. Its own functions want the whole array in memory, or mapped."""
 
 import math
-import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy_format
@@ -15,9 +14,8 @@ from unslant.core.stored.batch import Batch
 from unslant.core.stored.writing import write_behind
 from unslant.core.vectors import Floats
 
-_BATCH_BYTES = 1 << 21
+_BATCH_NUMBERS = 1 << 19
 _HEADER_BYTES = 128
-_FLUSH_BYTES = 1 << 25
 
 
 class NpyFile:
@@ -53,7 +51,7 @@ class NpyFile:
             )
 
     def batches(self) -> Iterator[Batch]:
-        step = max(1, _BATCH_BYTES // max(1, self.width * self._dtype.itemsize))
+        step = max(1, _BATCH_NUMBERS // max(1, self.width))
         with self.file.open("rb") as stream:
             for start in range(0, max(1, self.rows), step):
                 count = min(step, self.rows - start)
@@ -81,18 +79,11 @@ def write_npy(batches: Iterable[Batch], file: Path, shape: tuple[int, ...] | Non
     dtype, width = first.vectors.dtype, first.vectors.shape[1]
     with file.open("wb") as stream:
         stream.write(bytes(_HEADER_BYTES))
-        write_behind(chain([first], rest), lambda batch: _append(stream, batch.vectors))
+        arrays = (np.ascontiguousarray(batch.vectors).reshape(-1) for batch in chain([first], rest))
+        write_behind((array.view(np.uint8).data for array in arrays), stream.write, file)
         rows = (stream.tell() - _HEADER_BYTES) // (width * dtype.itemsize)
         header = {"descr": dtype.str, "fortran_order": False, "shape": shape or (rows, width)}
         text = repr(header).ljust(_HEADER_BYTES - 11).encode() + b"\n"
         stream.seek(0)
         stream.write(npy_format.magic(1, 0) + len(text).to_bytes(2, "little") + text)
     return int(rows)
-
-
-def _append(stream: IO[bytes], vectors: Floats) -> None:
-    before = stream.tell() // _FLUSH_BYTES
-    stream.write(np.ascontiguousarray(vectors).reshape(-1).view(np.uint8).data)
-    if stream.tell() // _FLUSH_BYTES > before and hasattr(os, "posix_fadvise"):
-        # The disk starts on it now, and not when the whole is synced.
-        os.posix_fadvise(stream.fileno(), before * _FLUSH_BYTES, _FLUSH_BYTES, os.POSIX_FADV_DONTNEED)

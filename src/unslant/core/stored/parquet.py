@@ -90,7 +90,7 @@ def write_parquet(batches: Iterable[Batch], file: Path, compression: str = "SNAP
     others = [name for name in schema.names if name != first.column]
     options = {"use_dictionary": others, "write_statistics": others, "write_batch_size": 1 << 14}
     with pq.ParquetWriter(file, schema, compression=compression, **options) as writer:
-        write_behind(_row_groups(map(_table, chain([first], rest))), writer.write_table)
+        write_behind(_row_groups(map(_table, chain([first], rest))), writer.write_table, file)
     return int(pq.read_metadata(file).num_rows)
 
 
