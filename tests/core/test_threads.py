@@ -3,7 +3,7 @@ from itertools import count, islice
 
 import pytest
 
-from unslant.core.threads import in_threads
+from unslant.core.threads import map_ahead
 
 
 def test_results_keep_their_order_and_few_parts_are_taken_ahead():
@@ -12,10 +12,10 @@ def test_results_keep_their_order_and_few_parts_are_taken_ahead():
         return number
 
     endless = count()
-    assert list(islice(in_threads(slower_if_even, endless, 3), 10)) == list(range(10))
+    assert list(islice(map_ahead(slower_if_even, endless, 3), 10)) == list(range(10))
     assert next(endless) == 13
 
 
 def test_an_error_in_the_last_part_is_raised():
     with pytest.raises(ZeroDivisionError):
-        list(in_threads(lambda number: 1 / number, [2, 1, 0], 2))
+        list(map_ahead(lambda number: 1 / number, [2, 1, 0], 2))

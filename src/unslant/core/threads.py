@@ -17,7 +17,7 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_threads(
+def map_ahead(
     work: Callable[[Part], Result], parts: Iterable[Part], threads: int
 ) -> Generator[Result, None, None]:
     """In order. Unlike `Executor.map`, it takes only a few parts ahead, so memory stays flat."""

@@ -15,7 +15,7 @@ from unslant.core.shards.job import ShardJob, Written
 from unslant.core.shards.tasks import Ray, Work
 from unslant.core.stored.batch import NPY, PARQUET, Batch, check_dtype, in_dtype
 from unslant.core.stored.files import VectorFile, merge_vectors, open_vectors, write_vectors
-from unslant.core.threads import in_threads, thread_count
+from unslant.core.threads import map_ahead, thread_count
 from unslant.debias.eraser import Eraser, as_eraser
 
 _MOST_THREADS = 3  # with more, the disk is the limit
@@ -64,7 +64,7 @@ class _Erasing:
     def convert(self, source: Path, target: Path, suffix: str, progress: Progress) -> int:
         stored = self.open(source)
         threads = min(thread_count(), _MOST_THREADS)
-        erased = in_threads(partial(self._erase, source), self._read(stored, suffix, progress), threads)
+        erased = map_ahead(partial(self._erase, source), self._read(stored, suffix, progress), threads)
         with threadpool_limits(1, "blas"):  # its idle threads would spin on the cores that ours need
             return write_vectors(erased, target, suffix, like=stored)
 

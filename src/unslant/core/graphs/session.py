@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from unslant.core.encoders.batching import run_padded
-from unslant.core.threads import in_threads, thread_count
+from unslant.core.threads import map_ahead, thread_count
 from unslant.core.vectors import Floats, Indices
 
 INPUTS = ("input_ids", "attention_mask")
@@ -40,4 +40,4 @@ def run_batches(
 
     threads = thread_count()
     budget = min(_BATCH_TOKENS, sum(map(len, ids)) // threads)
-    return run_padded(forward, ids, padding, budget, report, partial(in_threads, threads=threads))
+    return run_padded(forward, ids, padding, budget, report, partial(map_ahead, threads=threads))

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from unslant.core.threads import in_threads
+from unslant.core.threads import map_ahead
 
 Part = TypeVar("Part")
 _FLUSH_BYTES = 1 << 25
@@ -19,7 +19,7 @@ def write_behind(parts: Iterable[Part], write: Callable[[Part], object], file: P
     # Once it has freed a block this large, glibc reuses the batches' memory instead of mapping it anew.
     np.empty(30_000_000, np.uint8)
     flushed = 0
-    with file.open("rb") as stream, closing(in_threads(write, parts, 1)) as writes:
+    with file.open("rb") as stream, closing(map_ahead(write, parts, 1)) as writes:
         for _ in writes:
             size = os.fstat(stream.fileno()).st_size
             if size - flushed >= _FLUSH_BYTES and hasattr(os, "posix_fadvise"):

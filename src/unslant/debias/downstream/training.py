@@ -86,7 +86,7 @@ def refitted(
     """A fine-tuned classifier with a new last layer behind `eraser`.
 
     Fine-tuning leaves most of the variance along the direction that tells the classes apart. The groups
-    differ most there too, so that direction is often the one removed, and the old layer reads nothing.
+    can differ most there too. Part of that direction is then removed, and the old layer loses accuracy.
     """
     sample = rows.sample(most, plain.training.seed)
     if len(set(targets_of(sample, plain.labels))) < len(plain.labels):
