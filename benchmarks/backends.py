@@ -47,7 +47,8 @@ def runtimes(name: str, folder: Path) -> Iterator[tuple[str, Encode]]:
 
     plain = onnx.load(graph)
     del plain.graph.value_info[:]
-    quantize_dynamic(plain, folder / "stock.onnx", ["MatMul"], per_channel=True)
+    # Without the reduced range, its sums overflow on processors that lack VNNI.
+    quantize_dynamic(plain, folder / "stock.onnx", ["MatMul"], per_channel=True, reduce_range=True)
     stock = open_session(folder / "stock.onnx")
     yield "ONNX Runtime's own int8", lambda texts: run_batches(stock, model.tokenize(texts), model.padding)
     for label, file, precision in (
