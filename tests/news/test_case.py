@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -25,8 +26,16 @@ def test_no_card_allows_nothing():
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"status": "guilty"}, "unknown status 'guilty'.*unknown, accused, confessed, convicted"),
-        ({"status": True}, "status must be text.*unknown, accused, confessed, convicted"),
+        ({"status": "guilty"}, "unknown status 'guilty'.*unknown, investigated, .*, cleared"),
+        ({"status": True}, "status must be text.*unknown, investigated, .*, cleared"),
+        ({"outcome": "dead"}, "unknown outcome 'dead'.*killed, survived, unexplained"),
+        ({"role": "killer"}, "unknown role 'killer'.*principal, instigator, accomplice"),
+        ({"co_perpetrators": "Ivo Neri"}, "co_perpetrators must be a list of tables"),
+        ({"co_perpetrators": [{"status": "accused"}]}, "needs a perpetrator or a relationship"),
+        (
+            {"co_perpetrators": [{"perpetrator": "Ivo Neri", "town": "Borgolieto"}]},
+            "town is of the whole case",
+        ),
         ({"victm": "Anna"}, "unknown key 'victm'. Did you mean 'victim'"),
         ({"relationship": 3}, "relationship must be text"),
         ({"year": "ieri"}, "year is 'ieri'"),
@@ -77,3 +86,80 @@ def test_several_victims_as_text_or_as_a_list():
         "Anna Bellandi",
         "Ilde Bellandi",
     )
+
+
+def test_a_card_of_version_1_opens_whole():
+    case = load_case(Path(__file__).parents[1] / "fixtures" / "case-v1.toml")
+    assert case.as_dict() == CARD | {
+        "victim": "Anna Bellandi, Ilde Bellandi",
+        "perpetrator_gender": "male",
+        "area": "Valle Rosa, Pievefonda",
+        "year": "2021",
+        "minors": "Tosca, Ivo",
+    }
+
+
+@pytest.mark.parametrize(
+    ("written", "people"),
+    [
+        ("Bellandi, Anna", ("Anna Bellandi",)),
+        ("DE VALLI, ANNA MARIA", ("Anna Maria De Valli",)),
+        ("Bellandi, Anna; Corvi, Elena", ("Anna Bellandi", "Elena Corvi")),
+        (["Bellandi, Anna", "Corvi, Elena"], ("Anna Bellandi", "Elena Corvi")),
+        ("Anna, Ilde", ("Anna", "Ilde")),
+        (["Ilde", "Anna"], ("Ilde", "Anna")),
+        ("Ilde, Anna Bellandi", ("Ilde", "Anna Bellandi")),
+    ],
+)
+def test_a_surname_before_a_comma_makes_no_second_person(written, people):
+    assert load_case({"victim": written}).victims == people
+    assert tuple(each.perpetrator for each in load_case({"perpetrator": written}).each) == people
+
+
+def test_two_unknown_words_are_one_person_and_the_user_is_told():
+    with pytest.warns(UnslantWarning, match='read as one person. For two, write "Corvi e Zoraide"'):
+        assert Case(victim="Corvi, Zoraide").victims == ("Zoraide Corvi",)
+
+
+def test_several_perpetrators_share_a_status_unless_each_has_a_table(tmp_path):
+    first, second = card(perpetrator=["Marco Terzi", "Ivo Neri"]).each
+    assert first == card()
+    assert second == card(perpetrator="Ivo Neri", relationship=None)
+    file = tmp_path / "caso.toml"
+    file.write_text(
+        'perpetrator = "Marco Terzi"\nrole = "instigator"\nstatus = "On trial"\n'
+        '[[co_perpetrators]]\nperpetrator = "Ivo Neri"\n'
+    )
+    case = load_case(file)
+    assert [(each.role, each.status) for each in case.each] == [
+        ("instigator", "on_trial"),
+        ("principal", "unknown"),
+    ]
+    assert load_case(case.as_dict()) == case
+
+
+@pytest.mark.parametrize(
+    ("keys", "deeds"),
+    [
+        ({}, {"killing", "wounding", "abuse"}),
+        ({"charge": "Omicidio volontario aggravato dalla crudeltà"}, {"killing", "wounding"}),
+        ({"charge": "maltrattamenti e femminicidio (art. 577-bis c.p.)"}, {"killing", "wounding"}),
+        ({"charge": "tentato omicidio"}, {"wounding"}),
+        ({"charge": "omicidio preterintenzionale"}, {"wounding"}),
+        ({"charge": "violenza sessuale"}, {"abuse"}),
+        ({"charge": "omicidio", "outcome": "survived"}, {"wounding"}),
+        ({"charge": "omicidio colposo"}, set()),
+        ({"charge": "omicidio stradale"}, set()),
+        ({"charge": "omicidio del consenziente"}, set()),
+        ({"charge": "concorso in omicidio"}, set()),
+        ({"charge": "istigazione al suicidio"}, set()),
+        ({"charge": "morte come conseguenza di altro delitto"}, set()),
+        ({"charge": "murder"}, set()),
+        ({"outcome": "unexplained"}, set()),
+        ({"role": "instigator"}, set()),
+        ({"status": "investigated"}, set()),
+        ({"status": "cleared"}, set()),
+    ],
+)
+def test_what_the_card_holds_him_to_have_done(keys, deeds):
+    assert card(**keys).deeds == deeds

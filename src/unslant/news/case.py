@@ -1,9 +1,10 @@
 """The case card: all that a suggestion may add to what a sentence says."""
 
+import json
 import re
 import unicodedata
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Literal, Self, get_args
 
@@ -11,17 +12,41 @@ from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.readers.documents import read_document
 from unslant.core.readers.lines import display_name
+from unslant.news.charges import DEEDS, Deed, deeds_charged
+from unslant.news.italian.names import PARTICLE
 from unslant.news.italian.nouns import Gender, Kinship, NounPhrase, gender_of_name, kinships
 from unslant.news.italian.patterns import is_in
 from unslant.news.italian.tokens import APOSTROPHES, keys, tokenize
 
-Status = Literal["unknown", "accused", "confessed", "convicted"]
+Status = Literal[
+    "unknown",
+    "investigated",
+    "accused",
+    "arrested",
+    "on_trial",
+    "confessed",
+    "sentenced",  # not final
+    "convicted",  # final
+    "dead",  # no trial will come
+    "cleared",  # acquitted, dismissed or shelved
+]
+Outcome = Literal["killed", "survived", "unexplained"]
+Role = Literal["principal", "instigator", "accomplice"]
+
 STATUSES: tuple[Status, ...] = get_args(Status)
+CHOICES: dict[str, tuple[str, ...]] = {
+    "status": STATUSES,
+    "outcome": get_args(Outcome),
+    "role": get_args(Role),
+    "perpetrator_gender": ("male", "female"),
+}
+PERSON_KEYS = ("perpetrator", "relationship", "status", "charge", "role", "perpetrator_gender")
 MAX_VALUE_CHARS = 200
 MAX_LISTED = 20
 
 _GENDERS: dict[str, Gender] = {"male": "m", "female": "f"}
-_LISTS = ("victim", "area", "minors")
+_DEFAULTS = {"status": "unknown", "role": "principal"}
+_LISTS = ("victim", "perpetrator", "area", "minors")
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _NOT_KNOWN = re.compile(
     r"[\W_]*|sconosciut[oa]|ignot[oia]|nessun[oa]?|non (rilevat|not|identificat)[oa]"
@@ -46,22 +71,24 @@ class Case:
     area: str | None = None  # other names under which the town appears: province, region, district
     year: str | None = None
     minors: str | None = None  # people who must not be named
+    outcome: Outcome | None = None  # what happened to her; without it, the text must say
+    charge: str | None = None  # in Italian, as the papers have it: "tentato omicidio"
+    role: Role = "principal"
+    co_perpetrators: tuple["Case", ...] = ()  # the others, each with keys of PERSON_KEYS alone
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            object.__setattr__(self, field.name, _tidied(field.name, getattr(self, field.name)))
-        for key, allowed, default in (
-            ("status", STATUSES, "unknown"),
-            ("perpetrator_gender", _GENDERS, None),
-        ):
-            value = getattr(self, key)
-            if value is not None and value.lower() not in allowed:
-                # No "did you mean": acquitted is close to accused.
-                raise UnslantError(f"unknown {key} {value!r}. Choose from: {', '.join(allowed)}.")
-            object.__setattr__(self, key, value.lower() if value else default)
+        values = {key: _tidied(key, getattr(self, key)) for key in TEXT_KEYS}
+        for key, allowed in CHOICES.items():
+            values[key] = _chosen(key, values[key], allowed)
+        values["perpetrator"], *accomplices = _names(values["perpetrator"]) or (None,)
+        shared = {key: values[key] for key in ("status", "charge", "role")}
+        others = (*(Case(perpetrator=name, **shared) for name in accomplices), *_people(self.co_perpetrators))
+        for key, value in (*values.items(), ("co_perpetrators", others)):
+            object.__setattr__(self, key, value)
         if self.year is not None and not re.fullmatch(r"(19|20)\d\d", self.year):
             raise UnslantError(f"year is {self.year!r}. Give four digits, such as 2024.", "card_year")
-        if self.victim and self.perpetrator and keys(self.perpetrator) in map(keys, self.victims):
+        accused = (each.perpetrator for each in (self, *others) if each.perpetrator)
+        if any(keys(name) in map(keys, self.victims) for name in accused):
             raise UnslantError("victim and perpetrator are the same name. Correct one of them.", "card_names")
 
     @classmethod
@@ -91,6 +118,12 @@ class Case:
             )
         return case
 
+    def as_dict(self) -> dict[str, Any]:
+        """The status and the keys that say something, as `from_mapping` reads them."""
+        card = {key: value for key in TEXT_KEYS if (value := getattr(self, key)) not in (None, "principal")}
+        others = [each.as_dict() for each in self.co_perpetrators]
+        return card | ({"co_perpetrators": others} if others else {})
+
     def _doubt_about_relationship(self) -> str | None:
         noun = self.relationship_noun
         if noun and noun not in kinships() and noun[-1] not in "aeio":
@@ -106,9 +139,38 @@ class Case:
     def victims(self) -> tuple[str, ...]:
         return listed(self.victim)
 
+    @cached_property
+    def each(self) -> tuple["Case", ...]:
+        """A card for every perpetrator, as if he were the only one. The properties below are of the first."""
+        if not self.co_perpetrators:
+            return (self,)
+        return tuple(
+            replace(self, co_perpetrators=(), **{key: getattr(person, key) for key in PERSON_KEYS})
+            for person in (self, *self.co_perpetrators)
+        )
+
+    def with_people(self, people: Sequence["Case"]) -> Self:
+        """The reverse of `each`: this card, with the perpetrators of these."""
+        first, *others = ({key: getattr(person, key) for key in PERSON_KEYS} for person in people)
+        return replace(self, **first, co_perpetrators=tuple(Case(**person) for person in others))
+
     @property
     def may_add_perpetrator(self) -> bool:
-        return self.status != "unknown" and bool(self.perpetrator or self.relationship)
+        """Whether a suggestion may say anything of him, be it only that he is under investigation."""
+        return self.status not in ("unknown", "cleared") and bool(self.perpetrator or self.relationship)
+
+    @cached_property
+    def deeds(self) -> frozenset[Deed]:
+        """What a suggestion may say that he did with his own hands, as surely as `status` allows.
+
+        A killing also needs a ground that she was killed: `outcome`, or the text.
+        """
+        if not self.may_add_perpetrator or self.status == "investigated" or self.role != "principal":
+            return frozenset()
+        if self.outcome == "unexplained":
+            return frozenset()
+        charged = deeds_charged(self.charge) if self.charge else DEEDS
+        return charged - {"killing"} if self.outcome == "survived" else charged
 
     @cached_property
     def relationship_words(self) -> tuple[str, ...]:
@@ -176,6 +238,7 @@ class Case:
         return any(set(keys(minor)) <= set(keys(name)) for minor in listed(self.minors))
 
 
+TEXT_KEYS = tuple(field.name for field in fields(Case) if field.name != "co_perpetrators")
 CaseLike = Case | Mapping[str, Any] | StrPath | None
 
 
@@ -193,29 +256,88 @@ def listed(value: str | None) -> tuple[str, ...]:
     return tuple(filter(None, re.split(r"\s*[,;]\s*|\s+ed?\s+", value or "")))
 
 
+def _chosen(key: str, value: str | None, allowed: Sequence[str]) -> str | None:
+    choice = re.sub("[ -]", "_", value.lower()) if value else _DEFAULTS.get(key)
+    if value and choice not in allowed:
+        # No "did you mean": acquitted is close to accused.
+        raise UnslantError(f"unknown {key} {value!r}. Choose from: {', '.join(allowed)}.")
+    return choice
+
+
+def _names(value: str | None) -> tuple[str, ...]:
+    """Several in "Marco Terzi e Ivo Neri", but one in "Marco Terzi, detto Gino"."""
+    names = listed(value)
+    return (value,) if value and not all(name[0].isupper() for name in names) else names
+
+
+def _people(value: Any) -> tuple[Case, ...]:
+    """From a list of tables, which a spreadsheet's cell holds as JSON."""
+    remedy = f"co_perpetrators must be a list of tables, with the keys {', '.join(PERSON_KEYS)}."
+    try:
+        people = (json.loads(value) if isinstance(value, str) and value else value) or ()
+    except (ValueError, RecursionError) as error:
+        raise UnslantError(remedy) from error
+    people = [people] if isinstance(people, Mapping) else people
+    if not isinstance(people, list | tuple):
+        raise UnslantError(remedy)
+    if len(people) > MAX_LISTED:
+        raise UnslantError(f"co_perpetrators lists more than {MAX_LISTED} items. Shorten it.")
+    cards = [
+        each if isinstance(each, Case) else Case.from_mapping(each, "co_perpetrators") for each in people
+    ]
+    persons = [person for card in cards for person in card.each]
+    if stray := [key for person in persons for key in person.as_dict() if key not in PERSON_KEYS]:
+        raise UnslantError(f"{stray[0]} is of the whole case. Move it above the first co_perpetrators.")
+    if not all(person.perpetrator or person.relationship for person in persons):
+        raise UnslantError("each of co_perpetrators needs a perpetrator or a relationship.")
+    return tuple(persons)
+
+
+def _may_be_inverted(value: str) -> bool:
+    """As "Bellandi, Anna" is. In "Anna, Ilde" and "Ilde, Anna Bellandi" the comma parts two people."""
+    surname, _, given = (part.strip() for part in value.partition(","))
+    words = [word for word in keys(surname) if not is_in(word, PARTICLE)]
+    if len(words) != 1 or gender_of_name(words[0]) or len(listed(given)) != 1 or not given[0].isupper():
+        return False
+    return all(map(gender_of_name, keys(given)[1:]))
+
+
+def _first_name_first(key: str, value: str) -> str:
+    if not _may_be_inverted(value):
+        return value
+    surname, _, given = (part.strip() for part in value.partition(","))
+    if not gender_of_name(keys(given)[0]):  # one person is the reading that claims less
+        warn(f'{key} {value!r} is read as one person. For two, write "{surname} e {given}".', "one_or_two")
+    return f"{given} {surname}"
+
+
 def _tidied(key: str, value: Any) -> str | None:
     if key in _LISTS and isinstance(value, list | tuple):
         if len(value) > MAX_LISTED:
             raise UnslantError(f"{key} lists more than {MAX_LISTED} items. Shorten it.")
         if all(isinstance(item, str) for item in value):
-            return ", ".join(filter(None, (_tidied(key, item) for item in value))) or None
+            items = list(filter(None, (_tidied(key, item) for item in value)))
+            is_name = key in ("victim", "perpetrator")
+            return (" e " if is_name and _may_be_inverted(", ".join(items)) else ", ").join(items) or None
     if key == "year" and isinstance(value, int | float):
         return str(value).removesuffix(".0")
     if value is None:
         return None
     if not isinstance(value, str):
-        choices = f" Choose from: {', '.join(STATUSES)}." if key == "status" else ""
+        choices = f" Choose from: {', '.join(CHOICES[key])}." if key in CHOICES else ""
         raise UnslantError(f"{key} must be text in quotation marks, not {str(value)[:40]}.{choices}")
     if len(value) > MAX_VALUE_CHARS * (MAX_LISTED if key in _LISTS else 1):
         raise UnslantError(f"{key} is longer than the limit of {MAX_VALUE_CHARS} characters. Shorten it.")
     text = unicodedata.normalize("NFKC", re.sub(f"[{APOSTROPHES}]", "'", value))
     text = " ".join(_UNPRINTABLE.sub("", text).split())
-    text = (
-        text.rstrip(".,;") if key in ("status", "relationship", "accused_by", "perpetrator_gender") else text
-    )
-    if key in ("status", "perpetrator_gender"):
+    text = text.rstrip(".,;") if key in (*CHOICES, "relationship", "accused_by", "charge") else text
+    if key in CHOICES:
         return text or None
     if _NOT_KNOWN.fullmatch(text) or not any(token.is_word for token in tokenize(text)):
         return None
     is_name = key in ("victim", "perpetrator", "town")
-    return text.title() if is_name and (text.isupper() or text.islower()) else text
+    if is_name and (text.isupper() or text.islower()):
+        text = re.sub(r" Ed? ", lambda word: word[0].lower(), text.title())
+    if key in ("victim", "perpetrator") and any(map(_may_be_inverted, text.split(";"))):
+        text = "; ".join(_first_name_first(key, part.strip()) for part in text.split(";"))
+    return text

@@ -93,7 +93,7 @@ def as_json_lines(items: Iterable[Labelled | Pair | Output]) -> str:
     lines = []
     for item in items:
         row: dict[str, Any] = asdict(item)
-        row["case"] = {key: value for key, value in row["case"].items() if value is not None}
+        row["case"] = item.case.as_dict()
         if isinstance(item, Labelled):
             row["blame"] = "high" if row.pop("is_high") else "low"
         line = json.dumps(row, ensure_ascii=False)

@@ -68,7 +68,7 @@ def _card(records: list[Record]) -> Case:
         place=first["event:semantic_location"],
         year=year if year.isdigit() else None,
     )
-    is_named = card.perpetrator and "," not in card.perpetrator and card.victims
-    if is_named and card.victims[0] == Case(victim=first["victim:name"]).victim:
-        return replace(card, status="convicted")
-    return replace(card, perpetrator=None, relationship=None)
+    is_named = card.perpetrator and not card.co_perpetrators and "," not in card.perpetrator
+    if is_named and card.victims[:1] == (Case(victim=first["victim:name"]).victim,):
+        return replace(card, status="convicted", outcome="killed")
+    return replace(card, perpetrator=None, relationship=None, co_perpetrators=())

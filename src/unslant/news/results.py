@@ -22,6 +22,15 @@ class Flag:
 
 
 @dataclass(frozen=True)
+class Conflict:
+    """The text contradicts the card. Suggestions keep to the weaker of the two."""
+
+    key: str  # the card's: status, outcome, charge, role, victim or perpetrator
+    text: str  # the sentence that contradicts it
+    message: str
+
+
+@dataclass(frozen=True)
 class Suggestion:
     text: str  # stands for the whole sentence
     scores: Scores
@@ -40,6 +49,8 @@ class ReviewedSentence:
     scores: Scores
     flags: tuple[Flag, ...]
     suggestions: tuple[Suggestion, ...]  # best first
+    question: str | None = None  # once it is confirmed, there are wordings that add him
+    conflicts: tuple[Conflict, ...] = ()  # of its whole article, or of its own row
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -53,6 +64,10 @@ class Review:
     language: str
     signature: str  # the scorer and the engine
     sentences: tuple[ReviewedSentence, ...]
+
+    @property
+    def conflicts(self) -> tuple[Conflict, ...]:
+        return tuple(dict.fromkeys(each for sentence in self.sentences for each in sentence.conflicts))
 
     @property
     def flag_count(self) -> int:

@@ -1,7 +1,5 @@
 """A review as one HTML file that needs nothing else."""
 
-from dataclasses import asdict
-
 from unslant.core.pages import render_page
 from unslant.news.report import wording
 from unslant.news.report.changes import changes, flagged
@@ -14,7 +12,7 @@ def render_review(review: Review) -> str:
     return render_page(
         wording.DATA / "review.html",
         review=review,
-        card={key: value for key, value in asdict(review.case).items() if value and key != "minors"},
+        card={key: value for key, value in review.case.as_dict().items() if key != "minors"},
         words=wording.labels(review.language),
         summary=wording.summary(review),
         blame=lambda scores: wording.blame(scores, review.language),

@@ -1,9 +1,10 @@
 """What every kind of DATA is read into: distinct sentences, their cases' cards, and what people decided."""
 
+import json
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Literal
 
 from unslant.core.errors import UnslantError
@@ -114,7 +115,12 @@ class Material:
 
 
 def known_keys(card: Case) -> dict[str, str]:
-    return {key: value for key, value in asdict(card).items() if value not in (None, "unknown")}
+    """As a spreadsheet's cells."""
+    return {
+        key: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        for key, value in card.as_dict().items()
+        if value != "unknown"
+    }
 
 
 def tidied(text: str) -> str:

@@ -15,7 +15,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from unslant.core.progress import Progress
-from unslant.news.case import STATUSES
+from unslant.news.case import CHOICES
 from unslant.news.reading.columns import CARD_KEYS
 from unslant.news.study.pairs import sheet_columns as columns
 from unslant.news.study.pairs.material import Candidate, Entry, Material, known_keys
@@ -23,7 +23,6 @@ from unslant.news.study.pairs.sheet_columns import Column
 
 Values = dict[str, str | float | None]  # by column name
 
-_CARD_CHOICES = {"status": STATUSES, "perpetrator_gender": ("male", "female")}
 _CARD_HINT = "The case's card. Give it in one row of the case, or the same in all."
 _SPARE_ROWS = 1000  # the lists of choices also serve rows that people add
 _LINE_POINTS, _MAX_ROW_POINTS = 15, 409
@@ -33,7 +32,7 @@ _ANSWERS = {True: "yes", False: "no", None: None}
 def spreadsheet(material: Material, progress: Progress) -> bytes:
     shown = [
         *columns.COLUMNS,
-        *(Column((key,), 16, _CARD_HINT, _CARD_CHOICES.get(key, ())) for key in CARD_KEYS),
+        *(Column((key,), 16, _CARD_HINT, CHOICES.get(key, ())) for key in CARD_KEYS),
     ]
     rows = list(_rows(material))
     book = Workbook(write_only=True)

@@ -1,0 +1,32 @@
+"""Which deeds a charge holds a person to. A charge that is not known here holds him to none."""
+
+import re
+from typing import Literal, get_args
+
+from unslant.news.italian.patterns import Line
+
+Deed = Literal["killing", "wounding", "abuse"]
+DEEDS: frozenset[Deed] = frozenset(get_args(Deed))
+
+_WILFUL = "volontario|doloso|aggravato|pluriaggravato|premeditato|plurimo"
+_COVERS: dict[str, tuple[Deed, ...]] = {
+    f"""(duplice|triplice)? (omicidio|femminicidio|uxoricidio|matricidio|assassinio) ({_WILFUL}){{0,3}}
+        ((@da|@di (@woman|moglie|compagna|ex)|con) (_)+)? (\\( art (_|.|-)+ \\))?""": ("killing", "wounding"),
+    """((tentato|tentativo di) (omicidio|femminicidio)|omicidio (tentato|preterintenzionale)
+        |lesioni !(personali? colpose)|percosse|aggressione|sfregio|deformazione) (_){0,8}""": ("wounding",),
+    "(violenza sessuale|stupro|abusi sessuali) (_){0,4}": ("abuse",),
+}
+_NOT_BY_HIS_HAND = "concorso|istigazione|mandante|colpos[oaie]|consenziente|derubricat*|escluso|non"
+
+
+def deeds_charged(charge: str) -> frozenset[Deed]:
+    """What a suggestion may say he did, under a charge such as "omicidio e occultamento di cadavere"."""
+    if Line(charge).has(_NOT_BY_HIS_HAND):
+        return frozenset()
+    counts = [Line(count) for count in re.split(r"\s*[,;]\s*|\s+ed?\s+", charge)]
+    return frozenset(
+        deed
+        for pattern, deeds in _COVERS.items()
+        if any(count.fills(pattern, 0, len(count)) for count in counts)
+        for deed in deeds
+    )
