@@ -122,11 +122,14 @@ def test_compare_prints_a_table_a_plot_and_advice(unslant, tiny_model, tmp_path)
     assert report.read_text(encoding="utf-8").count("<img") == 1
 
 
-def test_force_replaces_the_folder(unslant, tiny_model, tmp_path):
-    (tmp_path / "out").mkdir()
-    (tmp_path / "out" / "old.txt").touch()
-    assert unslant("debias", tiny_model, "--out", tmp_path / "out", "--force", "--no-audit")[0] == 0
-    assert not {"old.txt", "report.html"} & {file.name for file in (tmp_path / "out").iterdir()}
+def test_force_replaces_the_export_and_nothing_else(unslant, tiny_model, tmp_path):
+    (out := tmp_path / "out").mkdir()
+    command = ("debias", tiny_model, "--out", out, "--no-audit", "--method", "mean")
+    assert unslant(*command)[0] == 0
+    (out / "notes.txt").write_text("mine")
+    first = (out / "eraser.safetensors").read_bytes()
+    assert unslant(*command, "--attribute", "religion", "--force")[0] == 0
+    assert (out / "notes.txt").read_text() == "mine" and (out / "eraser.safetensors").read_bytes() != first
 
 
 @pytest.mark.parametrize(
@@ -157,8 +160,8 @@ def test_force_replaces_the_folder(unslant, tiny_model, tmp_path):
         ("audit model --report neutral.txt --documents neutral.txt --force", "would delete"),
         ("debias model --out out -k 500", "k = 500 is too large"),
         ("debias nan --out out", "NaN"),
-        ("debias model --out nan", "already exists"),
-        ("debias model --out model --force", "would delete model"),
+        ("debias model --out nan", "did not write"),
+        ("debias model --out model --force", "did not write"),
         ("audit nan", "NaN"),
         ("audit --json", "MODEL is missing"),
         ("audit --seat neutral.txt model", "neutral.txt, line 1"),

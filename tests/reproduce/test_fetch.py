@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from unslant import UnslantError, fetch_data
+from unslant import UnslantError, UnslantWarning, fetch_data
 from unslant.cli.main import main
 from unslant.reproduce.data import download
 from unslant.reproduce.data.sources import data_sets
@@ -121,7 +121,9 @@ def test_a_changed_file_is_replaced_only_by_force(server, data, tmp_path):
     with pytest.raises(UnslantError, match="--force"):
         fetch_data(tmp_path, "manzini", mirror=server.url)
     assert server.asked == []
-    fetch_data(tmp_path, "manzini", mirror=server.url, force=True)
+    with pytest.warns(UnslantWarning, match="_kept-1"):
+        fetch_data(tmp_path, "manzini", mirror=server.url, force=True)
+    assert (tmp_path / "_kept-1" / LEXICON).read_text() == "my own"
     assert (tmp_path / LEXICON).read_bytes() == (data / LEXICON).read_bytes()
 
 

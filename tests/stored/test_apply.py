@@ -120,10 +120,19 @@ def test_a_rerun_writes_only_what_is_missing(eraser, tmp_path):
     with pytest.raises(UnslantError, match=r"a\.parquet is not what.*--force"):
         apply_eraser(eraser, source, out, normalize=False)
     (out / "notes.txt").touch()
-    with pytest.raises(UnslantError, match=r"notes\.txt"):
-        apply_eraser(eraser, source, out)
+    assert apply_eraser(eraser, source, out).skipped == 3
     assert contents(out) == before | {Path("notes.txt"): b""}
-    assert apply_eraser(eraser, source, out, force=True).rows == 35
+    assert apply_eraser(eraser, source, out, force=True).rows == 35 and (out / "notes.txt").exists()
+
+
+def test_a_second_run_leaves_the_first_ones_work_alone(eraser, tmp_path):
+    arguments = (eraser, save(tmp_path / "in.npy", random_vectors(20)), tmp_path / "out.npy")
+
+    def start_another(stage, done=0, total=None):
+        with pytest.raises(UnslantError, match="another run"):
+            apply_eraser(*arguments)
+
+    assert apply_eraser(*arguments, progress=start_another).rows == 20
 
 
 def test_a_manifest_of_version_1_is_read(tmp_path):

@@ -13,6 +13,7 @@ from tests.news.perception.support import SHOWN, build_model
 from tests.stored.support import contents, random_vectors, save
 from tests.support import write_lines
 from unslant import UnslantError, apply_eraser
+from unslant.core.atomic import staged
 from unslant.core.stored.files import open_vectors
 
 KILLED_IN_SECOND_SHARD = """
@@ -78,9 +79,10 @@ def test_a_full_disk_leaves_the_input_and_the_old_output(
     write_lines(tmp_path / "texts.txt", [f"{SHOWN[0]} alle {hour}." for hour in range(60)])
     write_lines(tmp_path / "english.txt", [f"{'he ' * (n // 8)}{'she ' * (n % 8)}." for n in range(64)])
     build_model(tmp_path / "scorer", labels=["blame_perpetrator"])
-    (tmp_path / out).parent.mkdir(exist_ok=True)
-    (tmp_path / out).write_text("the last run's")
-    before, target = contents(tmp_path), out.partition("/")[0]
+    target, _, inner = out.partition("/")
+    with staged(target, folder=bool(inner), force=False) as draft:
+        (draft / inner).write_text("the last run's")
+    before = contents(tmp_path)
     with room_for(5000):
         status, _, errors = unslant(
             *command.format(eraser=eraser_file, model=tiny_model).split(), target, "--force"

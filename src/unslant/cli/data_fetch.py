@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--list", action="store_true", help="name the sets and licences, and download nothing"
     )
     parser.add_argument("--mirror", metavar="URL", help="a server with GitHub's paths, in its place")
-    parser.add_argument("--force", action="store_true", help="replace files whose checksum differs")
+    parser.add_argument("--force", action="store_true", help="move aside files whose checksum differs")
 
 
 def run(arguments: Namespace, status: Status) -> None:

@@ -9,7 +9,7 @@ from unslant.cli.status import Status
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_any_model(parser)
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the new model")
-    parser.add_argument("--force", action="store_true", help="replace DIR, with all in it, if it exists")
+    parser.add_argument("--force", action="store_true", help="replace what unslant wrote in DIR")
     parser.add_argument(
         "--method",
         default="sent-debias",

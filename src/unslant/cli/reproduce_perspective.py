@@ -13,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     output = parser.add_argument_group("output")
     output.add_argument("--json", action="store_true", help="print one object")
     output.add_argument("--out", metavar="DIR", help="also write a report, the figures and all outputs")
-    output.add_argument("--force", action="store_true", help="replace DIR if it exists")
+    output.add_argument("--force", action="store_true", help="replace what unslant wrote in DIR")
 
 
 def run(arguments: Namespace, status: Status) -> None:

@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_running(models)
     output = parser.add_argument_group("output")
     output.add_argument("--out", metavar="DIR", help="for the report (default: sent-debias-SCALE)")
-    output.add_argument("--force", action="store_true", help="replace DIR if it exists")
+    output.add_argument("--force", action="store_true", help="replace what unslant wrote in DIR")
     output.add_argument(
         "--keep-work", action="store_true", help="keep the tuned models and vectors, for another --protocol"
     )

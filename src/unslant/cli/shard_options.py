@@ -13,7 +13,9 @@ def add_out(parser: ArgumentParser, what: str, *, required: bool = True) -> None
     parser.add_argument(
         "--out", required=required, metavar="PATH", help=f"{what}; for a folder of shards, also a folder"
     )
-    parser.add_argument("--force", action="store_true", help="replace it if it exists")
+    parser.add_argument(
+        "--force", action="store_true", help="replace that file, or the earlier results in that folder"
+    )
 
 
 def add_ray(parser: ArgumentParser) -> None:

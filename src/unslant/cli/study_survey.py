@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "outputs", nargs="+", metavar="OUTPUTS", help="tables with the columns source, rewrite and system"
     )
     parser.add_argument("--out", required=True, metavar="DIR", help="the survey's new folder")
-    parser.add_argument("--force", action="store_true", help="replace DIR, and the key in it")
+    parser.add_argument("--force", action="store_true", help="replace the survey; its key goes to _kept-N")
     parser.add_argument("--sample", type=int, metavar="N", help="rate N of the sources (default: all)")
     parser.add_argument(
         "--contact", metavar="TEXT", help="whom raters can ask, such as a name and an e-mail address"

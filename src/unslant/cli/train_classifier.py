@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_model(parser, pooling_default="model, its own; the paper has pooler", required=True)
     parser.add_argument("train", metavar="TRAIN", help="a table of texts and labels, or a GLUE task's folder")
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the classifier")
-    parser.add_argument("--force", action="store_true", help="replace DIR, with all in it, if it exists")
+    parser.add_argument("--force", action="store_true", help="replace what unslant wrote in DIR")
     parser.add_argument("--json", action="store_true", help="print one JSON object instead of tables")
     options.add_seat(parser)
     options.add_seed(parser)

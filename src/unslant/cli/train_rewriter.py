@@ -41,7 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "gossminn/responsibility-perspective-transfer (default: rpt in $UNSLANT_DATA)",
     )
     parser.add_argument("--out", required=True, metavar="DIR", help="the new model's folder")
-    parser.add_argument("--force", action="store_true", help="replace DIR if it exists")
+    parser.add_argument("--force", action="store_true", help="replace what unslant wrote in DIR")
     parser.add_argument("--json", action="store_true", help="print one JSON object instead of a table")
     parser.add_argument(
         "--test", metavar="FILE", help="sentences to hold out (default: a twentieth, by case)"

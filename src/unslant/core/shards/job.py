@@ -4,15 +4,16 @@ import os
 import shutil
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from unslant.core.atomic import PARTIAL, StrPath, check_target, staged
+from unslant.core.atomic import StrPath, check_target, is_within, staged
 from unslant.core.errors import UnslantError
 from unslant.core.progress import Progress
 from unslant.core.readers.lines import format_suffix
 from unslant.core.resuming import fingerprint, hidden_beside
+from unslant.core.scratch import LOCK, PARTIAL, locked
 from unslant.core.shards.finding import find_shards, is_folder
 from unslant.core.shards.manifest import MANIFEST, still_valid, write_manifest
 from unslant.core.shards.tasks import Ray, Task, Work, check_ray, run_tasks
@@ -60,7 +61,7 @@ class ShardJob:
         inputs = [path for path in (source, *other_inputs) if isinstance(path, str | os.PathLike)]
         self._may_resume = self._to_folder and not force and os.path.isfile(self._out / MANIFEST)  # noqa: PTH113
         target = check_target(out, folder=self._to_folder, force=force or self._may_resume, inputs=inputs)
-        if is_folder(source) and target.is_relative_to(self._source.resolve()):
+        if is_folder(source) and is_within(target, self._source):
             raise UnslantError(f"{out} is inside {source}, and would be read as a shard. Choose another.")
         if not self._to_folder and any("=" in str(self._relative(shard).parent) for shard in self.shards):
             raise UnslantError(
@@ -121,21 +122,38 @@ class ShardJob:
 
 @contextmanager
 def keeping_results(folder: Path) -> Iterator[None]:
-    """The folder goes when the block succeeds, and otherwise stays if it holds a finished result."""
+    """The folder goes when the block succeeds, and otherwise stays if it holds a finished result.
+
+    One run has it at a time.
+    """
     new_parents = [parent for parent in folder.parents if not parent.exists()]
-    _remove_partial(folder)
-    try:
+    with ExitStack() as ending:
+        for empty in reversed((folder, *new_parents)):
+            ending.callback(_remove_if_empty, empty)
+        lock = ExitStack()
         try:
             folder.mkdir(parents=True, exist_ok=True)
+            lock.enter_context(locked(folder))
+        except BlockingIOError as error:
+            raise UnslantError(
+                f"another run is writing this output, in {folder}. Let it end, or choose another path."
+            ) from error
         except OSError as error:
             raise UnslantError(f"cannot write {folder}: {error.strerror}. Choose another path.") from error
-        yield
-        shutil.rmtree(folder, ignore_errors=True)
-    finally:
-        _remove_partial(folder)
-        for empty in (folder, *new_parents):
+        try:
+            _remove_partial(folder)
+            yield
+            shutil.rmtree(folder, ignore_errors=True)
+        finally:
+            _remove_partial(folder)
+            lock.close()  # Windows deletes no open file
             with suppress(OSError):
-                empty.rmdir()
+                (folder / LOCK).unlink()
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
 
 
 def _remove_partial(folder: Path) -> None:
@@ -148,5 +166,7 @@ def _link(file: Path, name: Path) -> None:
     name.parent.mkdir(parents=True, exist_ok=True)
     try:
         name.hardlink_to(file)
+    except FileExistsError as error:  # where capitals make no difference
+        raise UnslantError(f"two shards would both be {name.name}, but for capitals. Rename one.") from error
     except OSError:  # not every file system has links
         shutil.copyfile(file, name)

@@ -19,7 +19,7 @@ def write_manifest(draft: Path, out: Path, tasks: Sequence[Task]) -> None:
 
 
 def still_valid(out: Path, tasks: Sequence[Task]) -> dict[Task, Path]:
-    """The results in `out` that these tasks would only write again. Any other file there is refused."""
+    """The results in `out` that these tasks would only write again. Any other result is refused."""
     match read_document(out / MANIFEST):
         case {"format": "unslant.shards", "format_version": 1, "shards": dict() as shards}:
             pass
@@ -32,14 +32,11 @@ def still_valid(out: Path, tasks: Sequence[Task]) -> dict[Task, Path]:
         for task in tasks
         if task.destination.is_file() and shards.get(_name(task, out)) == _entry(task, task.destination)
     }
-    others = {file for file in out.rglob("*") if not file.is_dir() and file.name != ".DS_Store"} - {
-        out / MANIFEST,
-        *kept.values(),
-    }
-    if others:
+    named = {out / name for name in shards} | {task.destination for task in tasks}
+    if stale := {file for file in named if file.exists()} - set(kept.values()):
         raise UnslantError(
-            f"{out} already exists, and {min(others)} is not what this input and these options give. "
-            "Delete that file, choose another path, or replace the folder with --force."
+            f"{out} already exists, and {min(stale)} is not what this input and these options give. "
+            "Delete that file, choose another path, or replace the earlier results with --force."
         )
     return kept
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from unslant.core.atomic import PARTIAL
 from unslant.core.errors import UnslantError, collecting_warnings, first_line, warn
 from unslant.core.progress import Progress, silent
+from unslant.core.scratch import PARTIAL
 from unslant.core.shards.tasks import Convert, Task, Work
 
 _MAX_TRIES = 4

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from zipfile import BadZipFile
 
-from unslant.core.atomic import StrPath, check_target, write_file
-from unslant.core.errors import UnslantError, unknown_choice
+from unslant.core.atomic import StrPath, check_target, place_to_keep, write_file
+from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.progress import Progress, silent
 from unslant.reproduce.data.conversions import CONVERSIONS
 from unslant.reproduce.data.download import check_mirror, download
@@ -53,16 +53,21 @@ def fetch_data(
     for file in missing:
         if (root / file.path).is_file() and not force:
             raise UnslantError(
-                f"{root / file.path} is not the pinned file: its checksum differs. Move it away, or replace "
-                "it with --force."
+                f"{root / file.path} is not the pinned file: its checksum differs. Move it away, or let "
+                "--force move it aside."
             )
         check_target(root / file.path, folder=False, force=force)
+    aside = place_to_keep(root)
     for done, file in enumerate(missing):
         progress("Downloading", done, len(missing))
         content = _checked_content(file, mirror)
         if not (root / LICENCES_FILE).exists():
             write_file(root / LICENCES_FILE, "\n\n".join(map(describe, data_sets())) + "\n")
-        write_file(root / file.path, content, force=force)
+        if (root / file.path).is_file():  # a download is whole or absent, so this one is the user's
+            (aside / file.path).parent.mkdir(parents=True, exist_ok=True)
+            (root / file.path).rename(aside / file.path)
+            warn(f"{root / file.path} was not the pinned file, and is kept in {aside}.")
+        write_file(root / file.path, content)
     kept = tuple(file.path for file in files if file not in missing)
     return Fetched(root, tuple(sets), tuple(file.path for file in missing), kept)
 

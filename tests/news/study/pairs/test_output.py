@@ -21,6 +21,8 @@ from unslant.cli.main import main
 from unslant.news.examples import read_pairs
 from unslant.news.study.pairs import proposals
 
+FIXTURES = Path(__file__).parents[3] / "fixtures"
+
 
 def files(folder):
     return {file.name: file.read_bytes() for file in folder.iterdir()}
@@ -53,6 +55,27 @@ def test_starting_again_keeps_every_corrected_spreadsheet(made, table, out):
         with pytest.warns(UnslantWarning, match=f"kept as pairs-corrected-{number}.xlsx"):
             pairs_of(table, out, force=True)
         assert (out / f"pairs-corrected-{number}.xlsx").read_bytes() == corrected
+
+
+def test_force_takes_no_table_that_the_user_wrote_or_edited(made, table, out, tmp_path):
+    (out / "train.jsonl").write_text("edited")
+    with pytest.warns(UnslantWarning, match="train-corrected-1.jsonl"):
+        pairs_of(table, out, force=True)
+    assert (out / "train-corrected-1.jsonl").read_text() == "edited"
+    (tmp_path / "test.jsonl").write_text("mine")
+    with pytest.raises(UnslantError, match=r"test\.jsonl that unslant did not write"):
+        pairs_of(table, tmp_path, force=True)
+
+
+def test_a_summary_of_version_1_is_read(made, table, out):
+    old = (FIXTURES / "pairs-summary-v1.json").read_text(encoding="utf-8")
+    new, saved = json.loads((out / "summary.json").read_bytes()), json.loads(old)
+    assert saved.keys() <= new.keys() and all(saved[key] == new[key] for key in ("pairs", "train", "test"))
+    (out / "summary.json").write_text(old, encoding="utf-8")
+    with pytest.raises(UnslantError, match="holds pairs already"):
+        pairs_of(out, out.with_name("other"))
+    assert texts(pairs_of(made.spreadsheet, out, force=True)) == texts(made)
+    assert not list(out.glob("*corrected*"))
 
 
 def test_the_data_is_never_replaced(made, out):

@@ -118,6 +118,7 @@ def test_the_command_replaces_a_survey_only_by_force_and_answers_never(tmp_path,
     assert "--contact" in err
     assert "--force" in study(capsys, *command)[2]
     assert study(capsys, *command, "--force", "--sample", 2, "--lang", "en")[0] == 0
+    assert len(load_key(tmp_path / "s" / "_kept-1").blocks) == 3
     (tmp_path / "s" / "risposte.json").write_text("{}")
     status, _, err = study(capsys, *command, "--force")
     assert status == 2 and "risposte.json" in err and len(load_key(tmp_path / "s").blocks) == 2

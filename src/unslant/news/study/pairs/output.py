@@ -36,6 +36,9 @@ def check_output(folder: Path, data: StrPath, *, keeps_spreadsheet: bool, force:
     if Path(data).expanduser().resolve() == folder.resolve():
         raise UnslantError(f"{folder} is both DATA and --out. Choose another folder for the pairs.")
     names = (*_TABLES, SUMMARY) if keeps_spreadsheet else (*_TABLES, SUMMARY, SPREADSHEET)
+    theirs = () if is_output_folder(folder) else (*_TABLES, SUMMARY)
+    if name := next((name for name in theirs if (folder / name).exists()), None):
+        raise UnslantError(f"{folder} holds a {name} that unslant did not write. Choose another folder.")
     if not force and (name := next((name for name in names if (folder / name).exists()), None)):
         raise UnslantError(
             f"{folder} already holds {name}. Choose another folder, or write the pairs again with --force, "
@@ -50,11 +53,9 @@ def write_output(result: PairsResult, spreadsheet: bytes | None, *, force: bool)
     tables: Iterable[Any] = (result.pairs, train.pairs, test.pairs, train.sentences, test.sentences)
     files = {name: as_json_lines(rows).encode() for name, rows in zip(_TABLES, tables, strict=True)}
     summary = {"format": FORMAT, "format_version": FORMAT_VERSION, "unslant": __version__, **result.as_json()}
+    summary["tables_sha256"] = list(map(_sha256, files.values()))
     if spreadsheet is not None:
-        files[SPREADSHEET], summary["spreadsheet_sha256"] = (
-            spreadsheet,
-            hashlib.sha256(spreadsheet).hexdigest(),
-        )
+        files[SPREADSHEET], summary["spreadsheet_sha256"] = spreadsheet, _sha256(spreadsheet)
     files[SUMMARY] = (json.dumps(summary, indent=2) + "\n").encode()
     if not folder.is_dir():
         with staged(folder, folder=True, force=False) as draft:
@@ -64,19 +65,23 @@ def write_output(result: PairsResult, spreadsheet: bytes | None, *, force: bool)
     with ExitStack() as drafts:  # none takes its place until all are written
         for name, content in files.items():
             drafts.enter_context(staged(folder / name, folder=False, force=force)).write_bytes(content)
-        if spreadsheet is not None:
-            _keep_corrections(folder)
+        _keep_corrections(folder, files)
 
 
-def _keep_corrections(folder: Path) -> None:
-    """Copy the spreadsheet aside, unless it is still byte for byte what we wrote."""
-    if not (file := folder / SPREADSHEET).exists():
-        return
-    content = file.read_bytes()
-    if hashlib.sha256(content).hexdigest() != _summary(folder).get("spreadsheet_sha256"):
-        copies = (folder / f"pairs-corrected-{number}.xlsx" for number in count(1))
-        write_file(aside := next(copy for copy in copies if not copy.exists()), content)
-        warn(f"{file} may hold corrections, so it is kept as {aside.name}.")
+def _keep_corrections(folder: Path, replaced: Iterable[str]) -> None:
+    """Copy each file aside, unless it is still byte for byte what we wrote."""
+    summary = _summary(folder)
+    written = {SPREADSHEET: summary.get("spreadsheet_sha256")}
+    written |= zip(_TABLES, summary.get("tables_sha256", ()), strict=False)  # early summaries have none
+    for file in (folder / name for name in replaced if name in written):
+        if file.exists() and _sha256(content := file.read_bytes()) != written[file.name]:
+            copies = (file.with_stem(f"{file.stem}-corrected-{number}") for number in count(1))
+            write_file(aside := next(copy for copy in copies if not copy.exists()), content)
+            warn(f"{file} may hold corrections, so it is kept as {aside.name}.")
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def _summary(folder: Path) -> dict[str, Any]:

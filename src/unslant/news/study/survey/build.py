@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from unslant._version import __version__
-from unslant.core.atomic import StrPath, check_target, staged
+from unslant.core.atomic import StrPath, check_target, place_to_keep, staged, write_file
 from unslant.core.errors import UnslantError
 from unslant.core.readers.lines import display_name
 from unslant.news.examples import read_outputs
 from unslant.news.languages import Language, check_language
 from unslant.news.study.survey.design import EmptyRule, make_blocks, survey_code, systems_of
-from unslant.news.study.survey.key import KEY_FILE, Key
+from unslant.news.study.survey.key import KEY_FILE, Key, load_key
 from unslant.news.study.survey.page import render_survey
 from unslant.news.study.survey.qualtrics import render_qualtrics
 from unslant.news.study.survey.wording import survey_words
@@ -47,7 +47,8 @@ def build_survey(
     if not paths:
         raise UnslantError("there are no outputs. Give one or more tables of source, rewrite and system.")
     check_language(language)
-    _refuse_other_files(check_target(out, folder=True, force=force, inputs=paths), out)
+    folder = check_target(out, folder=True, force=force, inputs=paths)
+    _refuse_answers(folder, out)
     tables = {display_name(path): read_outputs(path) for path in paths}
     blocks = make_blocks(tables, sample=sample, seed=seed, empty=empty)
     settings = {
@@ -64,14 +65,25 @@ def build_survey(
     with staged(out, folder=True, force=force) as draft:
         for name, text in files.items():
             (draft / name).write_bytes(text.encode(errors="replace"))  # an argument may not be UTF-8
+        _keep_earlier_key(folder, key)
     return Survey(key, *(Path(out).expanduser() / name for name in files))
 
 
-def _refuse_other_files(folder: Path, out: StrPath) -> None:
-    """Raters' answers are often kept beside the key, and nothing can make them again."""
-    names = {file.name for file in folder.glob("[!.]*")} - {PAGE_FILE, QUALTRICS_FILE, KEY_FILE}
-    if names:
+def _refuse_answers(folder: Path, out: StrPath) -> None:
+    """Raters' answers are often kept beside the key that they need."""
+    names = {file.name for file in folder.glob("[!._]*")} - {PAGE_FILE, QUALTRICS_FILE, KEY_FILE}
+    if names and (folder / KEY_FILE).exists():
         raise UnslantError(
-            f"{out} also holds {min(names)}, which replacing the survey would delete. "
+            f"{out} also holds {min(names)}, and answers belong with the survey that is there. "
             "Move that away, or choose another folder."
         )
+
+
+def _keep_earlier_key(folder: Path, new: Key) -> None:
+    """Its survey may be with raters already, and their answers mean nothing without it."""
+    try:
+        old = load_key(folder / KEY_FILE)
+    except UnslantError:
+        return
+    if (old.survey, old.blocks) != (new.survey, new.blocks):
+        write_file(place_to_keep(folder) / KEY_FILE, old.to_text())
