@@ -21,6 +21,7 @@ _OTHER_FILES = (
     *("modules.json", "config*.json", "*_config.json", "*.py", "*.jinja", "LICEN?E*", "NOTICE*"),
     *("tokenizer*", "*vocab*", "merges.txt", "*.model", "*.tiktoken", "*.codes", "*tokens*.json"),
 )
+_TRAINING_FILES = ("data_config.json", "train_script.py")
 _ROUTED_MODULE = re.compile(r"\w+_\d+_[A-Z]\w+")  # a Router's children are not in modules.json
 
 
@@ -191,6 +192,7 @@ def _needed_files(listing: Iterable[str], modules: list[dict[str, Any]]) -> list
     return [
         file
         for file in files
+        if file.name not in _TRAINING_FILES
         if _matches(file, _SAFE_WEIGHTS + _OTHER_FILES) or (is_pickled(file) and file.parent not in safe)
     ]
 
