@@ -21,6 +21,7 @@ CARD = {
     "place": "casa",
     "status": "convicted",
     "accused_by": "la Procura",
+    "outcome": "killed",
 }
 
 # Ways of typing the same sentence.

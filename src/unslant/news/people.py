@@ -13,7 +13,7 @@ Role = Literal[
     "victim",  # by a name on the card
     "woman",  # la donna, la 54enne: the victim, unless the context says otherwise
     "women",
-    "perpetrator",  # by the card's name or relationship
+    "perpetrator",  # by the name or the relationship of one of the card's perpetrators
     "culprit",  # l'assassino, l'indagato
     "man",  # l'uomo: perhaps the perpetrator
     "other",
@@ -56,9 +56,10 @@ class People:
     def __init__(self, line: Line, case: Case) -> None:
         self.line, self.case = line, case
         self._victims = [keys(name) for name in case.victims]
-        self._perpetrator = keys(case.perpetrator or "")
+        self._perpetrators = [keys(each.perpetrator or "") for each in case.each]
+        self._relationships = {each.relationship_noun for each in case.each}
         self.home = {key for name in (case.town, *listed(case.area)) for key in keys(name or "")}
-        expected = {*self._perpetrator, *(key for name in self._victims for key in name), *self.home}
+        expected = {*(key for name in (*self._victims, *self._perpetrators) for key in name), *self.home}
         self.names = dict(self._without_town(span) for span in proper_names(line, expected))
         self.mentions: list[Mention] = []
         self.places: list[Span] = []
@@ -135,7 +136,7 @@ class People:
     def _is_person_noun(self, at: int) -> bool:
         line = self.line
         key, following = line.key(at), line.key(at + 1)
-        if key not in kinships() and key != self.case.relationship_noun and not is_in(key, _HEAD):
+        if key not in kinships() and key not in self._relationships and not is_in(key, _HEAD):
             return is_in(key, _LIKE_A_TRADE) and bool(line.at("@killed|@found @lifeless", at + 1))
         if key == "ex":
             return (
@@ -189,7 +190,7 @@ class People:
     def _role_of_name(self, name: Span, article: str | None) -> Role | None:
         words = self._name_words(name)
         is_victim = any(_is_same(words, victim) for victim in self._victims)
-        is_perpetrator = _is_same(words, self._perpetrator)
+        is_perpetrator = any(_is_same(words, name) for name in self._perpetrators)
         if is_victim and is_perpetrator:  # they share a surname
             return "victim" if article == "la" and self.case.gender == "m" else "man"
         if is_victim or is_perpetrator:
@@ -199,7 +200,7 @@ class People:
         gender = gender_of_name(words[0])
         if gender == "f" and not self._victims:
             return "woman"
-        shares_a_name = any(set(words) & set(known) for known in (*self._victims, self._perpetrator))
+        shares_a_name = any(set(words) & set(known) for known in (*self._victims, *self._perpetrators))
         return "other" if gender or shares_a_name else None
 
     def _gender(self, noun: str | None, name: Span | None, article: str | None) -> Gender | None:
@@ -217,6 +218,8 @@ class People:
         case, line = self.case, self.line
         if line.has("altr[oaie]|second[oa]|terz[oa]|nuov[oa]", start, at) and noun != case.relationship_noun:
             return "other"
+        if any(noun == each.relationship_noun and gender in (None, each.gender) for each in case.each[1:]):
+            return "perpetrator"
         group = kinships()[noun].group if noun in kinships() else None
         same_group = group is not None and group == case.kinship.group
         if (
@@ -253,7 +256,7 @@ class People:
         if (
             mention.role == "perpetrator"
             and not owner.may_be_her
-            and owner.noun not in self.case.relationship_words
+            and not any(owner.noun in each.relationship_words for each in self.case.each)
         ):
             return replace(mention, role="other")
         is_a_mother = self.line.at("di @numeral", owner.start)  # mamma di due figli

@@ -12,12 +12,27 @@ CARD = Case(
     weapon="coltello",
     town="Valdirosa",
     accused_by="la Procura",
+    outcome="killed",
 )
+BROTHER = {"perpetrator": "Ivo Neri", "relationship": "cognato"}
 VARIANTS = {
     "two victims": {"victim": "Ilde Bellandi, Tosca Bellandi"},
     "no accuser": {"accused_by": None},
     "minor": {"minors": "Tosca Terzi"},
     "nuora": {"relationship": "nuora", "perpetrator": "Nerina Terzi"},
+    "no outcome": {"outcome": None},
+    "survived": {"outcome": "survived"},
+    "unexplained": {"outcome": "unexplained"},
+    "instigator": {"role": "instigator"},
+    "ill-treatment": {"charge": "maltrattamenti"},
+    "unintended": {"charge": "omicidio preterintenzionale"},
+    "attempt": {"charge": "tentato omicidio", "outcome": "survived"},
+    "rape": {"charge": "violenza sessuale", "outcome": "survived"},
+    "and a suspect": {
+        "co_perpetrators": [{**BROTHER, "status": "investigated", "charge": "favoreggiamento"}]
+    },
+    "and one cleared": {"co_perpetrators": [{**BROTHER, "status": "cleared"}]},
+    "and an accomplice": {"co_perpetrators": [{**BROTHER, "status": "arrested", "role": "accomplice"}]},
 }
 
 

@@ -9,11 +9,23 @@ from unslant.news.guard.check import check_rewrite
 
 CARDS = [
     *(
-        Case(victim="Anna Bellandi", perpetrator="Marco Terzi", relationship=word, town="Valdirosa")
+        Case(
+            victim="Anna Bellandi",
+            perpetrator="Marco Terzi",
+            relationship=word,
+            town="Valdirosa",
+            outcome="killed",
+        )
         for word in ("marito", "ex compagno", "figlio", "zio", "conoscente", "vicino di casa", "giardiniere")
     ),
     *(
-        Case(victim="Anna Bellandi", perpetrator="Nerina Terzi", relationship=word, town="Valdirosa")
+        Case(
+            victim="Anna Bellandi",
+            perpetrator="Nerina Terzi",
+            relationship=word,
+            town="Valdirosa",
+            outcome="killed",
+        )
         for word in ("nuora", "figlia", "amica", "badante")
     ),
 ]

@@ -4,15 +4,18 @@ from collections.abc import Iterable
 
 from unslant.core.errors import UnslantError
 from unslant.news.case import CaseLike, load_case
+from unslant.news.guard.anonymity import anonymity_faults
 from unslant.news.guard.bystanders import bystander_faults
 from unslant.news.guard.circumstances import circumstance_faults, motive_faults
 from unslant.news.guard.content import Content
 from unslant.news.guard.guilt import guilt_faults
-from unslant.news.guard.identities import identity_faults, minor_faults
+from unslant.news.guard.identities import identity_faults
+from unslant.news.guard.killing import killing_faults
 from unslant.news.guard.numbers import number_faults
 from unslant.news.guard.parsing.forms import data
 from unslant.news.guard.parsing.reading import read
 from unslant.news.guard.planted import borrowing_faults, order_faults, unread_faults
+from unslant.news.guard.proceedings import step_faults
 from unslant.news.guard.quotations import quotation_faults, unwrapped
 from unslant.news.guard.roles import role_faults
 from unslant.news.guard.stances import stance_faults
@@ -37,16 +40,18 @@ def check_rewrite(
     sentence = source if isinstance(source, Sentence) else Sentence.alone(source)
     old = read(sentence.text, sentence.quoted or tuple(quotations(sentence.text)), card)
     rewrite = unwrapped(sentence.text, rewrite)
-    new = read(rewrite, tuple(quotations(rewrite)), card)
+    new = read(rewrite, tuple(quotations(rewrite)), card, is_rewrite=True)
     if not any(token.is_word for token in new.text.line.tokens):
         return Verdict(problems_of([Fault("empty", "empty", rewrite.strip())], language), (), 0.0)
     unread = unread_faults(sentence.text, rewrite)
     if old.text.line.keys == new.text.line.keys:
-        return Verdict(problems_of([*minor_faults(new), *unread], language), (), 1.0)
+        return Verdict(problems_of([*anonymity_faults(old, new), *unread], language), (), 1.0)
     origins, content = trace(old, new), Content(old, new)
     faults = [
         *untraced(new, origins),
         *guilt_faults(old, new, origins),
+        *killing_faults(old, new),
+        *step_faults(old, new),
         *role_faults(old, new, origins),
         *bystander_faults(old, new, origins),
         *victim_faults(old, new),
@@ -57,7 +62,7 @@ def check_rewrite(
         *order_faults(old),
         *unread,
         *borrowing_faults(old, new, content),
-        *minor_faults(new),
+        *anonymity_faults(old, new),
         *quotation_faults(old.text, new.text),
         *stance_faults(old, new, content),
         *content.faults(origins),

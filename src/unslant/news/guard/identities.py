@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-from unslant.news.case import listed
+from unslant.news.case import Case
 from unslant.news.guard.other_cases import is_elsewhere
 from unslant.news.guard.parsing.phrases import Phrase
 from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.verdict import Fault
-from unslant.news.italian.names import PARTICLE
-from unslant.news.italian.patterns import is_in
 from unslant.news.italian.tokens import keys
 
 _REACH = 4  # words between a person and what describes them
@@ -25,19 +23,6 @@ def identity_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
         places = source.text.places_of(rewrite.text.word(at).senses)
         if places and not any(has_same_bearer(source, place, rewrite, at) for place in places):
             yield Fault("nationality", "moved", rewrite.text.written(at))
-
-
-def minor_faults(rewrite: Reading) -> Iterator[Fault]:
-    """A minor's first name, or the surname where no adult on the card shares it."""
-    text, case = rewrite.text, rewrite.case
-    adults = [name for name in (*case.victims, case.perpetrator) if name and not case.is_minor(name)]
-    shared = {key for name in adults for key in keys(name)}
-    telling = {key for minor in listed(case.minors) for key in keys(minor) if key.isalpha()} - shared
-    for at, key in enumerate(text.line.keys):
-        if key not in telling or is_in(key, PARTICLE):
-            continue
-        if at in text.named or text.written(at)[0].isupper() or text.line.text.islower():
-            yield Fault("minor", "named", text.written(at))
 
 
 def has_same_bearer(source: Reading, old: int, rewrite: Reading, new: int) -> bool:
@@ -65,7 +50,8 @@ def _name_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
     """One person's first name with another's surname; the card's victim where the source tells of another."""
     case, home = source.case, source.text.people.home
     written = [phrase.name - home for phrase in source.phrases if phrase.name]
-    known = [*(frozenset(keys(name)) for name in (*case.victims, case.perpetrator) if name), *written]
+    on_card = (*case.victims, *(each.perpetrator for each in case.each))
+    known = [*(frozenset(keys(name)) for name in on_card if name), *written]
     words = frozenset().union(*known)
     for phrase in rewrite.people:
         name = phrase.name - home
@@ -86,6 +72,8 @@ def _is_another(source: Reading, her: Phrase) -> bool:
 def _merges_two(source: Reading, phrase: Phrase) -> bool:
     """The source tells of two people, and an apposition makes them one."""
     first = phrase.aliases[0]
+    if phrase.cards and not phrase.cards_meant:  # il marito, Ivo Neri: two of the card's
+        return True
     is_one_on_card = phrase.sort == first.sort != "person"
     if phrase is first or phrase.is_vague or first.is_vague or is_one_on_card:
         return False
@@ -99,12 +87,24 @@ def _merges_two(source: Reading, phrase: Phrase) -> bool:
 
 def _is_known_relationship(source: Reading, phrase: Phrase) -> bool:
     """Not an ex made a husband, nor someone's brother made another's."""
-    case = source.case
     if phrase.sort == "him" and not phrase.name:
         return True
     namesakes = [each for each in source.people if each.nouns & phrase.nouns]
     if any(each.is_ex == phrase.is_ex and _has_same_owner(each, phrase) for each in namesakes):
         return True
+    cards = phrase.cards_meant or source.case.each
+    fits = [fit for card in cards if (fit := _fits_card(card, phrase)) is not None]
+    is_anothers = any(each.relationship_noun in phrase.nouns for each in source.case.each)
+    return any(fits) if fits else not namesakes and not is_anothers and _is_entailed(source, phrase)
+
+
+def _is_entailed(source: Reading, phrase: Phrase) -> bool:
+    """As a moglie is by a marito. Tracing judges the word itself."""
+    return phrase.is_ex == any(each.is_ex for each in source.people)
+
+
+def _fits_card(case: Case, phrase: Phrase) -> bool | None:
+    """None where the card has no such word."""
     on_card = {*case.relationship_words, *(case.she_is or "").split()} - {"ex"}
     if phrase.nouns & on_card:
         is_link = phrase.word.base in case.relationship_words and case.relationship_noun not in phrase.nouns
@@ -113,7 +113,7 @@ def _is_known_relationship(source: Reading, phrase: Phrase) -> bool:
         is_theirs = phrase.owner is None or phrase.owner.sort in ("her", "him", "thing")
         is_as_current = phrase.is_ex == ("ex" in case.relationship_words)
         return is_theirs and is_as_current and phrase.goes_by("her", "him")
-    return not namesakes and phrase.is_ex == any(each.is_ex for each in source.people)
+    return None
 
 
 def _has_same_owner(old: Phrase, new: Phrase) -> bool:

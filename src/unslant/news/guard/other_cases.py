@@ -18,6 +18,14 @@ def is_elsewhere(source: Reading) -> bool:
     return bool(case.town) and has_town and text.people.home.isdisjoint(text.line.keys)
 
 
+def is_another_case(source: Reading) -> bool:
+    """Elsewhere, or of nobody's harm but a stranger's, or done by someone who is not on the card."""
+    is_strangers = bool(source.harms) and all(_befalls_someone_else(source, each) for each in source.harms)
+    doers = [doer for deed in source.deeds if deed.kills for doer in deed.sure_doers]
+    is_anothers = any(each.sort == "person" and not each.goes_by("him") for each in doers)
+    return is_elsewhere(source) or is_strangers or is_anothers
+
+
 def has_other_victim(source: Reading, rewrite: Reading, deed: Frame) -> bool:
     people = [each for each in deed.targets if each.is_person]
     is_masculine = any(each.sort == "noun" and each.gender == "m" for each in deed.targets)  # il cane

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from unslant.news.guard.parsing.frames import Frame
 from unslant.news.guard.parsing.phrases import Phrase, agree
 from unslant.news.guard.parsing.reading import Reading
+from unslant.news.guard.proceedings import card_fault
 from unslant.news.guard.tracing import Origins
 from unslant.news.guard.verdict import Fault
 
@@ -12,11 +13,13 @@ _TELLING = ("found", "rescue", "legal")  # parts that nobody may be given on a g
 
 
 def role_faults(source: Reading, rewrite: Reading, origins: Origins) -> Iterator[Fault]:
+    borne = {step.at: step.people for step in rewrite.steps if not card_fault(source, rewrite, step)}
     for frame in rewrite.frames:
         if frame.is_harm or frame.word.is_a("light"):
             continue
         for phrase in _miscast(source, frame, origins):
-            if not source.has_verbatim(rewrite, frame, phrase):
+            is_borne = phrase.cards_meant and phrase in borne.get(frame.at, ())
+            if not is_borne and not source.has_verbatim(rewrite, frame, phrase):
                 yield Fault("wrong_person", "role", rewrite.written(phrase))
 
 
@@ -38,7 +41,7 @@ def _suits_new_verb(source: Reading, frame: Frame, phrase: Phrase, origins: Orig
     mentions = [alias for each in source.mentions_of(phrase) for alias in each.aliases]
     if origins[frame.at] == "card.status":  # il marito è stato condannato
         return phrase.goes_by("him")
-    is_cards_case = frame.word.is_a("legal") and phrase.goes_by("him") and source.case.may_add_perpetrator
+    is_cards_case = frame.word.is_a("legal") and any(card.may_add_perpetrator for card in phrase.cards_meant)
     if phrase.goes_by("her") or (is_cards_case if mentions else phrase.is_vague):
         return True
     # L'arresto del marito -> il marito è stato arrestato.
@@ -74,8 +77,7 @@ def _may_fill_gap(source: Reading, old: Frame, phrase: Phrase, *, is_doer: bool)
         return False
     if phrase.is_vague or phrase.goes_by("her"):
         return True
-    is_convict = phrase.goes_by("him") and source.case.status == "convicted"
-    return (is_convict or bool(source.mentions_of(phrase))) and not old.word.is_a(*_TELLING)
+    return (phrase.is_convict or bool(source.mentions_of(phrase))) and not old.word.is_a(*_TELLING)
 
 
 def _may_stand_for(source: Reading, new: Phrase, old: Phrase, frame: Frame) -> bool:
@@ -84,7 +86,8 @@ def _may_stand_for(source: Reading, new: Phrase, old: Phrase, frame: Frame) -> b
         return False
     if new.goes_by("him") or (new.goes_by("label") and old.sort != "label"):
         is_anyone = old.sort != "her" and all(alias.is_vague for alias in old.aliases)
-        return is_anyone and source.case.status == "convicted" and not frame.word.is_a("found", "rescue")
+        is_convict = all(card.status == "convicted" for card in new.cards_meant or source.case.each)
+        return is_anyone and is_convict and not frame.word.is_a("found", "rescue")
     is_pronoun = new.gender is not None and all(alias.is_vague for alias in new.aliases)
     may_be_woman = old.gender != "m" and not old.goes_by("him", "label")
     return is_pronoun and not old.is_group and (new.sort == "her") == may_be_woman

@@ -143,7 +143,7 @@ def _is_called_for(mark: Mark, source: Reading, rewrite: Reading) -> bool:
     accusations = [deed for deed in rewrite.deeds if deed.doers]
     scope = rewrite.text.statement(mark.at) if rewrite.text.key(mark.at) == "ipotesi" else mark.scope
     is_covered = any(each.at in scope or each.doers[0].head in scope for each in accusations)
-    return source.case.may_add_perpetrator and is_covered
+    return is_covered and any(card.may_add_perpetrator for card in source.case.each)
 
 
 def _written(reading: Reading, mark: Mark) -> str:

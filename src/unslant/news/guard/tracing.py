@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby, pairwise
 
-from unslant.news.case import Case
+from unslant.news.case import Case, Status
 from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.parsing.reading import Reading
-from unslant.news.guard.parsing.vocabulary import DEATH, KILL, Word, entailed, word
+from unslant.news.guard.parsing.vocabulary import DEATH, KILL, ROLE_WORDS, Word, entailed, word
 from unslant.news.guard.verdict import Addition, Fault, Kind, Origin
 from unslant.news.italian.nouns import kinships
+from unslant.news.italian.patterns import Line
 
 Origins = list[Origin | None]
 
@@ -37,14 +38,19 @@ _HOURS = {
     "sera": range(18, 24),
 }
 _LABELS = "assassino assassina omicida killer colpevole autore autrice responsabile aggressore"
-_ACCUSATION = (
-    f"uccidere femminicidio {_LABELS} accusare presunto sostenere ritenere ipotesi ricostruzione causare"
-)
-_STATUS_WORDS = {
-    "accused": _ACCUSATION,
-    "confessed": f"{_ACCUSATION} confessare",
-    "convicted": f"{_ACCUSATION} condannare definitivo",
+_ATTRIBUTED = f"{_LABELS} presunto sostenere ritenere ipotesi ricostruzione causare delitto crimine"
+_CHARGED = f"{_ATTRIBUTED} accusare indagato"
+_STATUS_WORDS: dict[Status, str] = {  # the checks on deeds and steps judge how they are used
+    "investigated": "indagato presunto",
+    "accused": _CHARGED,
+    "arrested": f"{_CHARGED} arrestare",
+    "on_trial": f"{_CHARGED} processare processo imputato",
+    "confessed": f"{_CHARGED} confessare",
+    "sentenced": f"{_CHARGED} condannare sentenza appellabile",
+    "convicted": f"{_CHARGED} condannare sentenza definitivo",
+    "dead": f"{_ATTRIBUTED} inquirenti",
 }
+_OUTCOME_WORDS = {"killed": "uccidere femminicidio", "survived": "aggredire"}
 
 
 def trace(source: Reading, rewrite: Reading) -> Origins:
@@ -53,9 +59,9 @@ def trace(source: Reading, rewrite: Reading) -> Origins:
     keys = set(source.text.line.keys)
 
     def origin(at: int, each: Word) -> Origin | None:
-        if not each.is_content or (
-            each.is_a("doubt") and each.is_a("modal")
-        ):  # the check on hedges judges those
+        if each.is_a("cited_charge", "cited_role"):  # the check on steps judges those
+            return "card.charge" if each.is_a("cited_charge") else "card.role"
+        if not each.is_content or (each.is_a("doubt") and each.is_a("modal")):  # and that on hedges these
             return "grammar"
         is_copied = rewrite.text.key(at) in keys and not each.is_a("kill", "death", "idiom")
         if each.base == "femminicidio" and not is_copied and _is_charged(rewrite, at):
@@ -183,13 +189,22 @@ def _relatives(source: Reading) -> set[str]:
 
 @lru_cache(maxsize=256)
 def _card_senses(case: Case) -> list[tuple[Origin, set[str]]]:
-    him = "uomo" if case.gender == "m" else "donna"
-    values: dict[Origin, tuple[str | None, ...]] = {
+    known = [card for card in case.each if card.perpetrator or card.relationship]
+    free = [card for card in known if card.may_add_perpetrator]
+    attempts = any(Line(card.charge or "").has("tentat* (di)? (omicidio|femminicidio)") for card in free)
+    values: dict[Origin, Iterable[str | None]] = {
         "card.victim": (case.victim, case.victim and "donna vittima", "donne" if case.victims[1:] else None),
-        "card.relationship": (case.relationship, case.she_is),
-        "card.perpetrator": (case.perpetrator, him if case.perpetrator or case.relationship else None),
-        "card.accused_by": (case.accused_by if case.status != "unknown" else None,),
-        "card.status": (_STATUS_WORDS[case.status] if case.may_add_perpetrator else None,),
+        "card.relationship": (text for card in known for text in (card.relationship, card.she_is)),
+        "card.perpetrator": (
+            text for card in known for text in (card.perpetrator, "uomo" if card.gender == "m" else "donna")
+        ),
+        "card.accused_by": (
+            case.accused_by if any(each.status != "unknown" for each in case.each) else None,
+        ),
+        "card.outcome": (_OUTCOME_WORDS.get(case.outcome or ""),),
+        "card.charge": ("tentare uccidere" if attempts else None,),
+        "card.role": (ROLE_WORDS.get(card.role) for card in free),
+        "card.status": (_STATUS_WORDS[card.status] for card in free),
         "card.weapon": (case.weapon,),
         "card.town": (case.town, case.area),
         "card.place": (case.place,),
@@ -199,6 +214,8 @@ def _card_senses(case: Case) -> list[tuple[Origin, set[str]]]:
     for origin, texts in values.items():
         passage = Passage(" , ".join(filter(None, texts)), (), Case())
         senses = entailed([*passage.words, *map(word, passage.line.keys)])
-        # A weapon entails a victim, but only the status entails a killing.
-        table.append((origin, senses if origin == "card.status" else senses - {KILL, DEATH}))
+        # A weapon entails a victim, but no killing.
+        table.append(
+            (origin, senses if origin in ("card.outcome", "card.charge") else senses - {KILL, DEATH})
+        )
     return table

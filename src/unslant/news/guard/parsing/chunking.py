@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from unslant.news.case import Case
 from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.parsing.phrases import Phrase, Sort, agree
 from unslant.news.guard.parsing.vocabulary import STARTS_VERB, Word, entailed, word
@@ -48,8 +49,9 @@ def noun_phrases(passage: Passage) -> list[Phrase]:
         is_age = phrase.owner is not None and phrase.owner.word.is_a("number")  # un uomo di 70
         words = passage.words[phrase.head + 1 : phrase.end + 2 * is_age]
         phrase.age = frozenset(sense for each in words if each.is_a("number") for sense in each.senses)
-        if phrase.sort == "him" and not phrase.name and not _has_cards_owner(passage, phrase):
-            phrase.sort = "person"
+        if phrase.sort == "him" and not phrase.name:
+            phrase.cards = tuple(card for card in phrase.cards if _has_cards_owner(card, phrase))
+            phrase.sort = "him" if phrase.cards else "person"
     return phrases
 
 
@@ -101,8 +103,9 @@ def _from_mention(passage: Passage, mention: Mention) -> Phrase:
         gender=mention.gender,
         is_ex="ex" in line.keys[mention.start : mention.end],
     )
-    if mention.role == "perpetrator" and phrase.sort != "label" and _is_him(passage, phrase):
-        phrase.sort, phrase.gender = "him", passage.case.gender
+    phrase.cards = _cards(passage, phrase) if mention.role == "perpetrator" else ()
+    if phrase.cards and phrase.sort != "label":
+        phrase.sort, phrase.gender = "him", phrase.cards[0].gender
     if phrase.word.is_a("someone"):
         phrase.sort, phrase.gender = "man", None if phrase.word.base.startswith("person") else phrase.gender
     was_too_long = mention.name is not None and 0 < len(name) < len(range(*mention.name))  # ILDE COLPENDOLA
@@ -112,9 +115,19 @@ def _from_mention(passage: Passage, mention: Mention) -> Phrase:
     return phrase
 
 
-def _is_him(passage: Passage, phrase: Phrase) -> bool:
+def _cards(passage: Passage, phrase: Phrase) -> tuple[Case, ...]:
+    """Those that give this very name or relationship, or else those that it fits."""
+    cards = tuple(card for card in passage.case.each if _is_him(passage, phrase, card))
+    exact = (
+        each
+        for each in cards
+        if (each.perpetrator if phrase.name else each.relationship_noun in phrase.nouns)
+    )
+    return tuple(exact) or cards
+
+
+def _is_him(passage: Passage, phrase: Phrase, case: Case) -> bool:
     """To `People` a compagno may be the card's marito. To accuse him, that is not enough."""
-    case = passage.case
     if phrase.name and case.perpetrator:
         known = set(keys(case.perpetrator))
         return phrase.name <= known or known <= phrase.name
@@ -215,9 +228,9 @@ def _is_noun(passage: Passage, at: int) -> bool:
     return each.is_content and each.form is None and not each.is_a(*_NOT_NOUNS) and not is_hedge
 
 
-def _has_cards_owner(passage: Passage, phrase: Phrase) -> bool:
+def _has_cards_owner(case: Case, phrase: Phrase) -> bool:
     """The card's "compagno della madre" is not just "il compagno", nor its "marito" someone else's."""
-    case, owner = passage.case, phrase.owner
+    owner = phrase.owner
     wanted = [key for key in case.relationship_words[1:] if word(key).is_a("kin")]
     if wanted := [key for key in wanted if key != case.relationship_noun]:
         return owner is not None and wanted[0] in owner.nouns

@@ -16,7 +16,7 @@ Stance = Literal[
 STANCES: tuple[Stance, ...] = get_args(Stance)
 _REACH = 40  # words
 _NO_ANCHORS = ("negation", "doubt", "adverb", "modal", "be", "grammar")
-_FRONTED_CHARGE = "(,|;|:)? (@di|per) _? @act"  # del delitto è accusato
+_FRONTED_CHARGE = "(,|;|:|.)? (@di|per) (_? @act|aver*)"  # del delitto è accusato; per averla uccisa
 _ECHO = "mai|nessun*|niente|nulla|neppure|nemmeno|neanche"
 
 
@@ -116,7 +116,10 @@ class Marks:
             stop = text.clause(stop).stop
         rest = enumerate(text.words[at + 1 : stop], at + 1)
         verbs = (i for i, each in rest if each.form == "finite" or is_in(each.base, "@auxiliary"))
-        fronted = text.line.at(_FRONTED_CHARGE, text.clause(at).start, at)
+        start = text.clause(at).start
+        if text.key(start) in ("e", "ed") and text.line.has("sono|hanno", start, at):  # two subjects
+            start = text.clause(start - 1).start
+        fronted = text.line.at(_FRONTED_CHARGE, start, at)
         return range(fronted.start if fronted else at + 1, next(verbs, stop))
 
     def _anchor(self, scope: range) -> int | None:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from unslant.news.guard.parsing.frames import Frame, verb_frames
 from unslant.news.guard.parsing.layout import Layout, is_bare
+from unslant.news.guard.parsing.marks import Marks
 from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.parsing.phrases import Phrase
 from unslant.news.guard.parsing.subjects import Subjects
@@ -15,7 +16,7 @@ _PLURAL_VERB = "*no|*ero"
 _HIS = "@stab|@shot|colp[oi]|vittima|mani"
 
 
-def find_frames(passage: Passage, phrases: list[Phrase]) -> list[Frame]:
+def find_frames(passage: Passage, phrases: list[Phrase], marks: Marks) -> list[Frame]:
     layout = Layout(passage, phrases)
     nouns = [frame for phrase in phrases if (frame := _noun_frame(layout, phrase))]
     clefts = dict(_clefts(layout))
@@ -30,7 +31,7 @@ def find_frames(passage: Passage, phrases: list[Phrase]) -> list[Frame]:
     for first, second in reversed(list(pairwise(verbs))):
         _share(passage, first, second)
     for noun in nouns:
-        _charge(passage, noun, verbs)
+        _charge(marks, noun, verbs)
     return sorted([*verbs, *nouns, *_bare_clefts(layout, clefts, verbs)], key=lambda frame: frame.at)
 
 
@@ -186,13 +187,14 @@ def _noun_frame(layout: Layout, phrase: Phrase) -> Frame | None:
     return frame
 
 
-def _charge(text: Passage, noun: Frame, verbs: list[Frame]) -> None:
+def _charge(marks: Marks, noun: Frame, verbs: list[Frame]) -> None:
     """Who is arrested for the murder, or confesses it, is said to have done it."""
     if noun.doers or not noun.word.is_a("act", "attack"):
         return
-    clause = text.clause(noun.at)
+    clause = marks.passage.clause(noun.at)
+    covering = [mark.at for mark in marks.of("charge") if noun.at in mark.scope]
     for verb in verbs:
-        if verb.at in clause and verb.word.is_a("charge"):
+        if (verb.at in clause or verb.at in covering) and verb.word.is_a("charge"):
             accused = verb.doers if verb.word.is_a("admit") else verb.targets
             noun.doers = [each for each in accused if each.is_person]
             noun.guessed += [each for each in noun.doers if each in verb.guessed]

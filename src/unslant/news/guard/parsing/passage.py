@@ -6,24 +6,31 @@ from functools import cached_property
 from itertools import count
 
 from unslant.news.case import Case
-from unslant.news.guard.parsing.tagging import name_words, tag
+from unslant.news.guard.parsing.tagging import cite_card, name_words, tag
 from unslant.news.guard.parsing.vocabulary import DEATH, KILL, Word, entailed, word
-from unslant.news.italian.patterns import Line, is_in
+from unslant.news.italian.patterns import Line
 from unslant.news.italian.tokens import Span
 from unslant.news.people import People
 
 _STOPS = frozenset({".", ":", ";", "!", "?", "..."})
+_VIOLENCE = """@stab|@shot|botte|percosse|calci|pugni|aggressione|pestaggio
+    |(@article|@quantity|a|dai|di) (_)? colp[oi]
+    |(con|@da|@di|per) (@article)? (@blade|@firearm|martello|bastone|spranga|mazza|arma)
+    |@quarrel (_|,){0,5} (degener*|sfoci*|culmin*|finit[ao]|finisce|finì|costat[ao])
+    |culmine @di (_){0,2} @quarrel"""
 
 
 class Passage:
     """A statement runs between full stops or colons; a clause also ends at a comma or a conjunction."""
 
-    def __init__(self, text: str, quoted: tuple[Span, ...], case: Case) -> None:
+    def __init__(self, text: str, quoted: tuple[Span, ...], case: Case, *, cites_card: bool = False) -> None:
         self.line = line = Line(text)
         self.case = case
         self.people = People(line, case)
         self.named = name_words(line, self.people)
         self.words = tag(line, self.named)
+        if cites_card:
+            cite_card(line, self.words, case)
         starts = [token.start for token in line.tokens]
         self.quotations = [(bisect_left(starts, start), bisect_left(starts, end)) for start, end in quoted]
         self.quoted = {at for span in self.quotations for at in range(*span)}
@@ -83,8 +90,8 @@ class Passage:
     def senses(self) -> set[str]:
         """All that the passage says or entails, word by word."""
         senses = entailed(self.words)
-        is_wounded = self.has("wound", "agent") or any(is_in(key, "@stab|@shot") for key in self.line.keys)
-        if is_wounded and DEATH in senses and not self.gives_other_cause:
+        is_violent = self.has("wound", "agent") or self.line.has(_VIOLENCE)
+        if is_violent and DEATH in senses and not self.gives_other_cause:
             senses |= entailed([word(KILL)])
         return senses
 

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from unslant.news.case import Case
 from unslant.news.guard.parsing.vocabulary import Senses, Word
 from unslant.news.italian.nouns import Gender
 
 Sort = Literal[
     "her",  # the card's victim, or la donna
-    "him",  # the card's perpetrator, by his name or his very relationship
+    "him",  # one of the card's perpetrators, by his name or his very relationship
     "label",  # l'assassino
     "man",  # l'uomo, lui
     "person",
@@ -31,6 +32,7 @@ class Phrase:
     is_ex: bool = False
     is_definite: bool = False
     age: Senses = frozenset()
+    cards: tuple[Case, ...] = ()  # those of the perpetrators whom its words fit
     owner: "Phrase | None" = None  # il marito *della vicina*
     owned: "Phrase | None" = None  # *il marito* della vicina
     aliases: "list[Phrase]" = field(default_factory=list)  # itself too; one list, shared among them
@@ -48,6 +50,16 @@ class Phrase:
     def is_vague(self) -> bool:
         """It picks out nobody by itself: l'uomo, la donna, l'assassino."""
         return self.sort in ("her", "man", "label") and not self.name and not self.word.is_a("kin")
+
+    @property
+    def cards_meant(self) -> tuple[Case, ...]:
+        """The cards that fit all its names: "il figlio" may be either of two, until he is named."""
+        fitting = [alias.cards for alias in self.aliases if alias.cards]
+        return tuple(card for card in next(iter(fitting), ()) if all(card in each for each in fitting))
+
+    @property
+    def is_convict(self) -> bool:
+        return bool(self.cards_meant) and all(card.status == "convicted" for card in self.cards_meant)
 
     @property
     def with_owned(self) -> "list[Phrase]":
@@ -84,7 +96,10 @@ class Phrase:
         return any(self.is_called_like(alias) or self._is_on_card_like(alias) for alias in other.aliases)
 
     def _is_on_card_like(self, other: "Phrase") -> bool:
-        return self.sort == other.sort and self.sort in ("her", "him") and not (self.name and other.name)
+        is_one = self.sort == "her" or (
+            self.sort == "him" and any(each in other.cards for each in self.cards)
+        )
+        return self.sort == other.sort and is_one and not (self.name and other.name)
 
 
 def agree(first: Gender | None, second: Gender | None) -> bool:

@@ -10,17 +10,19 @@ from unslant.news.guard.parsing.marks import Marks
 from unslant.news.guard.parsing.parts import find_frames
 from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.parsing.phrases import Phrase
+from unslant.news.guard.parsing.steps import find_steps
 from unslant.news.italian.tokens import Span
 
 
 class Reading:
-    def __init__(self, text: str, quoted: tuple[Span, ...], case: Case) -> None:
+    def __init__(self, text: str, quoted: tuple[Span, ...], case: Case, *, is_rewrite: bool = False) -> None:
         self.case = case
-        self.text = Passage(text, quoted, case)
+        self.text = Passage(text, quoted, case, cites_card=is_rewrite)
         self.phrases = noun_phrases(self.text)
         join_aliases(self.text, self.phrases)
-        self.frames = find_frames(self.text, self.phrases)
         self.marks = Marks(self.text)
+        self.frames = find_frames(self.text, self.phrases, self.marks)
+        self.steps = find_steps(self.text, self.phrases, self.frames)
         self.people = [phrase for phrase in self.phrases if phrase.is_person]
         self.deeds = [frame for frame in self.frames if frame.is_violent]
         self.harms = [frame for frame in self.frames if frame.is_harm]

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from unslant.news.case import Case
 from unslant.news.guard.parsing.forms import data, present_of
 from unslant.news.guard.parsing.vocabulary import Word, word
 from unslant.news.italian.nouns import gender_of_name
@@ -17,13 +18,16 @@ _ORDINARY = ("determiner", "thing", "place", "veil", "adverb", "weapon", "legal"
 _ALSO_ADJECTIVE = "familiare|omicida|assassina|femminicida"
 _OF_SOMETHING_ELSE = "@di !(_{0,2} (@act|@attack|@death|@blow|@event|@vague_event|crimine)) _"
 _CONJECTURE = "(può|possono|deve|dev'|devono) (esser* stat[oaie]|aver*)"
+_ROLE = """(come|in qualità di|quale|di (essere|esserne) (stat[oaie])?) @article? (presunt[oaie])?
+    (mandant[ei]|complic[ei])"""
 _FUNCTIONS = {"grammar": (), "agent": ("link", "agent"), "secondo": ("link", "attribution")}
 
 
 def name_words(line: Line, people: People) -> set[int]:
     """The words of proper names, less those that only lack an entry in the dictionary: ucciderla, raptus."""
     case = people.case
-    on_card = {*people.home, *keys(" ".join(filter(None, (case.victim, case.perpetrator, case.minors))))}
+    names = (case.victim, case.minors, *(each.perpetrator for each in case.each))
+    on_card = {*people.home, *keys(" ".join(filter(None, names)))}
     has_case = not (line.text.isupper() or line.text.islower())
 
     def is_name(at: int, is_alone: bool) -> bool:
@@ -52,6 +56,19 @@ def tag(line: Line, named: Collection[int]) -> list[Word]:
                 taken.update(range(start, end))
                 words[start:end] = [_idiom(meaning, words[start]), *[_FILLER] * (end - start - 1)]
     return words
+
+
+def cite_card(line: Line, words: list[Word], case: Case) -> None:
+    """After a step, a role and the card's own charge are judged whole, and not as deeds, people or doubts."""
+    first = next((at for at, each in enumerate(words) if each.is_a("charge")), len(words))
+    cited = {at: "cited_role" for hit in line.find(_ROLE, first) for at in range(hit.start, hit.end)}
+    for charge in (keys(each.charge) for each in case.each if each.charge):
+        for start in (hit.end for hit in line.find("di|d'|per", first)):
+            end = start + len(charge)
+            if line.keys[start:end] == charge and not line.at("@di", end):
+                cited |= dict.fromkeys(range(start, end), "cited_charge")
+    for at, name in cited.items():
+        words[at] = Word(words[at].base, words[at].senses, frozenset({"grammar", "idiom", name}))
 
 
 def _in_context(line: Line, at: int, *, is_name: bool) -> Word:

@@ -12,6 +12,7 @@ from unslant.news.italian.nouns import kinships
 from unslant.news.italian.patterns import compiled, is_in
 
 KILL, DEATH = "uccidere", "morire"
+ROLE_WORDS = {"instigator": "mandante mandanti", "accomplice": "complice complici"}
 # Groups of classes.
 GRAVE = ("kill", "wound", "abuse", "act", "attack", "blow", "death", "weapon", "legal", "label")
 STARTS_VERB = ("be", "have", "clitic", "negation", "modal")
