@@ -90,7 +90,8 @@ def test_several_victims_as_text_or_as_a_list():
 
 def test_a_card_of_version_1_opens_whole():
     case = load_case(Path(__file__).parents[1] / "fixtures" / "case-v1.toml")
-    assert case.as_dict() == CARD | {
+    assert case.outcome is None
+    assert case.as_dict() | {"outcome": "killed"} == CARD | {
         "victim": "Anna Bellandi, Ilde Bellandi",
         "perpetrator_gender": "male",
         "area": "Valle Rosa, Pievefonda",
