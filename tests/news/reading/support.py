@@ -3,6 +3,7 @@
 import io
 import zipfile
 
+from unslant.news.reading.article import read_article
 from unslant.news.reading.split import split_article
 
 _NAMESPACES = (
@@ -16,6 +17,12 @@ _STYLES = (
     '<w:style w:styleId="Titolo1"><w:name w:val="heading 1"/></w:style>'
     '<w:style w:styleId="Citazione"><w:name w:val="Quote"/></w:style>'
     '<w:style w:styleId="Apertura"><w:name w:val="Apertura"/><w:basedOn w:val="Titolo1"/></w:style>'
+    '<w:style w:styleId="Barrato"><w:name w:val="Barrato"/><w:rPr><w:strike/></w:rPr></w:style>'
+    '<w:style w:styleId="Tagliato"><w:name w:val="Tagliato"/><w:basedOn w:val="Barrato"/></w:style>'
+    '<w:style w:styleId="Nota"><w:name w:val="Nota"/><w:rPr><w:vanish/></w:rPr></w:style>'
+    '<w:style w:styleId="Segnaposto"><w:name w:val="Placeholder Text"/></w:style>'
+    '<w:style w:styleId="Sommario1"><w:name w:val="toc 1"/></w:style>'
+    '<w:style w:styleId="Sezione"><w:name w:val="Sezione"/><w:pPr><w:outlineLvl w:val="1"/></w:pPr></w:style>'
 )
 
 
@@ -83,3 +90,7 @@ def workbook(**sheets):
     buffer = io.BytesIO()
     book.save(buffer)
     return buffer.getvalue()
+
+
+def read(save, name, content):
+    return outline(read_article(save(name, content)))

@@ -75,6 +75,10 @@ def test_the_content_tells_the_format(save, name, content):
         ("> Era sola.\n> Aveva paura.\n\nÈ morta.", ["{Era sola.}", "{Aveva paura.}", "È morta."]),
         ("- Era sola.\n- È morta.\n\n1. Nessuno parla.", ["Era sola.", "È morta.", "Nessuno parla."]),
         ("![La casa](a.jpg)\n\n<!-- Da rivedere. -->\n\n```\nx. y.\n```\n\nÈ morta.", ["È morta."]),
+        ("- Era sola\n- È morta", ["Era sola", "È morta"]),
+        ("È morta.\n\n    È stato assolto.", ["È morta.", "È stato assolto."]),
+        ("È morta.\n\n~~~\n\nÈ assolto.\n\n```\n\nTace.", ["È morta.", "È assolto.", "Tace."]),
+        ("---\nNota: è assolto.\n\n---\n\nÈ morta.", ["Nota: è assolto.", "È morta."]),
         ("<div>Era sola.</div>\n\nÈ morta.", ["Era sola.", "È morta."]),
         (
             "| Era sola. | È morta. |\n|---|---|\n| Tace. | Tace. |",
@@ -86,6 +90,46 @@ def test_markdown_is_read_in_place(save, source, expected):
     article = read_article(save("a.md", source))
     assert article.text == source
     assert outline(article) == expected
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.txt"])
+@pytest.mark.parametrize(
+    ("source", "mended"),
+    [
+        ("È stata uccisa ~~dal vicino~~ in casa ~~sua~~.", "È stata uccisa in casa."),
+        ("~~Ha confessato.\nPiange.~~ È stato <del>condannato</del> assolto.", "È stato assolto."),
+        (
+            "È stata uc-\ncisa dal ma\xad\nrito nell'ap- \n  partamento.",
+            "È stata uccisa dal marito nell'appartamento.",
+        ),
+        ("È STATA UC-\nCISA.", "È STATA UCCISA."),
+        ("Lo dice Bel-\nlandi.", "Lo dice Bellandi."),
+        ("L'ex-\nmarito, il marito-\npadrone.", "L'ex-marito, il marito-padrone."),
+    ],
+)
+def test_struck_text_and_cut_words_are_mended_with_a_warning(save, name, source, mended):
+    with pytest.warns(UnslantWarning, match="Offsets count the mended text"):
+        assert read_article(save(name, source)).text == mended
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "Viveva in Emilia-\nRomagna.",
+        "Era sola -\ndice Tosca.",
+        "Erano ~5 km, forse ~~ 6 ~~ o 7.",
+        "Era ~~sola.\n\nÈ stato assolto~~ ieri.",
+        "Era sola.\n\n~~~~~~~~\n\nÈ stato assolto.\n\n~~~~~~~~",
+    ],
+)
+def test_other_dashes_and_tildes_stay(save, source):
+    assert read_article(save("a.md", source)).text == source
+
+
+def test_a_struck_sentence_in_a_string_is_not_read_and_moves_no_offset():
+    text = "Era sola. ~~Il vicino ha confessato.~~ Tace."
+    assert Article.from_text(text).text == text
+    assert outline(Article.from_text(text)) == ["Era sola.", "Tace."]
 
 
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"

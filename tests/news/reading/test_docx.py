@@ -8,6 +8,17 @@ from unslant.news.reading import docx
 from unslant.news.reading.article import read_article
 
 BOX = f"<w:txbxContent>{paragraph('Era sola.')}</w:txbxContent>"
+EMPTY = "<w:sdt><w:sdtPr><w:showingPlcHdr{}/></w:sdtPr><w:sdtContent>{}</w:sdtContent></w:sdt>"
+FIELD = '<w:r><w:fldChar w:fldCharType="{}"/></w:r>'
+BEGIN, SEPARATE, END = map(FIELD.format, ("begin", "separate", "end"))
+
+
+def row(*cells, properties=""):
+    return f"<w:tr><w:trPr>{properties}</w:trPr>{''.join(f'<w:tc>{cell}</w:tc>' for cell in cells)}</w:tr>"
+
+
+def table(*rows):
+    return f"<w:tbl>{''.join(rows)}</w:tbl>"
 
 
 def test_a_file_from_words_own_template(save):
@@ -84,6 +95,68 @@ CASES = {
         ],
         ["Era sola.", "Ilde è morta."],
     ),
+    "a text box anchored at a paragraph's end": (
+        [paragraph("Ilde è morta.", f"<w:r><w:pict>{BOX}</w:pict></w:r>")],
+        ["Ilde è morta.", "Era sola."],
+    ),
+    "a paragraph mark that was moved away": (
+        [f"<w:p><w:pPr><w:rPr><w:moveFrom/></w:rPr></w:pPr>{run('Era con ')}</w:p>", paragraph("Tosca.")],
+        ["Era con Tosca."],
+    ),
+    "struck text": (
+        [
+            paragraph(
+                "Era ",
+                run("col vicino", "<w:strike/>"),
+                run(" sola ", '<w:strike w:val="0"/>'),
+                run("ieri", "<w:dstrike/>"),
+                run(" sera", '<w:rStyle w:val="Tagliato"/>'),
+                ".",
+            ),
+            paragraph("Ha confessato.", run("Tace.", '<w:strike w:val="false"/>'), style="Tagliato"),
+            paragraph(run("Piange.", '<w:rStyle w:val="Barrato"/>'), style="Barrato"),
+            paragraph("Da verificare.", style="Nota"),
+        ],
+        ["Era sola.", "Tace.", "Piange."],
+    ),
+    "strike-through that was taken off, or is only on the paragraph's mark": (
+        [
+            paragraph(run("Era sola.", "<w:rPrChange><w:rPr><w:strike/></w:rPr></w:rPrChange>")),
+            f"<w:p><w:pPr><w:rPr><w:strike/></w:rPr></w:pPr>{run('Tace.')}</w:p>",
+        ],
+        ["Era sola.", "Tace."],
+    ),
+    "placeholders": (
+        [
+            EMPTY.format("", paragraph("Titolo del pezzo")),
+            paragraph("Era sola ", EMPTY.format("", run("luogo")), "."),
+            paragraph(EMPTY.format(' w:val="0"', run("Tace."))),
+            paragraph("Fare clic o toccare qui per immettere il testo."),
+            paragraph(run("[Firma]", '<w:rStyle w:val="Segnaposto"/>')),
+            paragraph(run("È stato assolto.", '<w:rStyle w:val="Segnaposto"/>')),
+        ],
+        ["Era sola.", "Tace.", "È stato assolto."],
+    ),
+    "a field within a field's code": (
+        [paragraph("Era ", BEGIN, BEGIN, SEPARATE, run("F"), END, SEPARATE, run("sola"), END, ".")],
+        ["Era sola."],
+    ),
+    "tables": (
+        [
+            table(
+                row(paragraph(run("Anno", "<w:b/>")), paragraph("Esito")),
+                row(paragraph("2020"), paragraph("Condanna"), properties="<w:del/>"),
+                row(paragraph("2021"), table(row(paragraph("È assolto.")))),
+            ),
+            table(row(paragraph("Il precedente") + paragraph("Era sola."))),
+        ],
+        ["Anno", "Esito", "2021", "È assolto.", "# Il precedente", "Era sola."],
+    ),
+    "a table of contents": ([paragraph("Il caso 2", style="Sommario1"), paragraph("Tace.")], ["Tace."]),
+    "a paragraph for each line of a PDF": (
+        [paragraph("Ilde è stata uc-"), paragraph("cisa ieri sera dal"), paragraph("marito.")],
+        ["Ilde è stata uccisa ieri sera dal marito."],
+    ),
     "a quotation over two paragraphs": (
         [paragraph("«Era sola."), paragraph("Aveva paura», dice.")],
         ["{«Era sola.}", "{Aveva paura»}, dice."],
@@ -103,9 +176,10 @@ def test_what_a_word_file_says(save, body, expected):
         (word_file(paragraph("Era sola."))[:-40], "damaged or cut short"),
         (word_file("<w:p>"), "damaged or cut short"),
         (zipped({"word/a.xml": ""}), "damaged or cut short"),
+        (word_file(paragraph("Era sola."), "<w:altChunk/>"), "in a file that it embeds"),
         (word_file(paragraph("a" * 600_000) * 2), "limit of 1,000,000 characters"),
     ],
-    ids=["empty", "cut", "broken XML", "no document", "long"],
+    ids=["empty", "cut", "broken XML", "no document", "embedded", "long"],
 )
 def test_a_bad_word_file(save, content, message):
     with pytest.raises(UnslantError, match=rf"a\.docx.*{message}"):

@@ -2,10 +2,10 @@ import socket
 
 import pytest
 
-from tests.news.reading.support import outline
+from tests.news.reading.support import outline, read
 from unslant import UnslantError, UnslantWarning
 from unslant.news.reading.article import read_article
-from unslant.news.reading.html import MAX_TAGS
+from unslant.news.reading.html.page import MAX_TAGS
 
 HEADLINE = "Valdirosa, sarta uccisa in casa"
 SENTENCES = [
@@ -57,6 +57,30 @@ LAYOUTS = {
     f"<nav>{'<a href=/c>Cronaca locale</a>' * 100}</nav>",
     "a long banner": f"<div id='didomi-host'><p>{'Trattiamo i tuoi dati. ' * 90}</p></div>{H1}{TOP}{REST}",
     "unmarked banner": f"<div><p>Questo sito utilizza cookie tecnici.</p></div><div>{H1}{TOP}{REST}</div>",
+    "comments by their heading": f"<article>{H1}{TOP}{REST}<section><h2>3 commenti</h2><p>Che pena.</p>"
+    "</section></article>",
+    "comments in the article": f"<article>{H1}{TOP}{REST}<div id=commenti><p>Che pena, poverina.</p></div>"
+    "<div class=commento><p>La conoscevo bene.</p></div><div class=commento><p>Anche io.</p></div></article>",
+    "a link that is a sentence": f"<article>{H1}{TOP}<h4>Leggi anche</h4><p>"
+    f"<a href=/b>Torna la sagra.</a></p>{REST}</article>",
+    "teasers without headings": f"<div>{H1}{TOP}{REST}</div><div>"
+    + "<div class=card><a href=/b>Uccisa a Borgolungo, un fermo</a><p>Ha confessato lui.</p></div>" * 2
+    + "</div>",
+    "the next article": f"<main><article>{H1}{TOP}{REST}</article><article><h1>Frana</h1>{TOP}</article>"
+    "</main>",
+    "a column beside the article": f"<article>{H1}{TOP}{REST}</article><div class=meteo>"
+    "<p>Domani torna il sole.</p></div>",
+    "a bar above the headline": f"<div><p>Segui la diretta del consiglio.</p></div>"
+    f"<div>{H1}{TOP}{REST}</div>",
+    "the headline repeated": f"<article>{H1}<h2>{HEADLINE}</h2>{TOP}{REST}</article>",
+    "WordPress": f"""<div id=page class=site><main id=main>"
+    "<article class="post hentry author-neri comments-open">
+        <header class=entry-header>{H1}</header><div class=entry-content>{TOP}{REST}
+        <div class="sharedaddy sd-sharing-enabled"><h3>Condividi:</h3></div>
+        <div id=jp-relatedposts><h3>Correlati</h3></div></div>
+        <footer class=entry-footer>Pubblicato in <a href=/c>Cronaca e giudiziaria</a>.</footer></article>
+        <div id=comments><ol class=comment-list><li class=comment><article class=comment-body>
+        <p>Che pena, poverina.</p></article></li></ol></div></main></div>""",
     "unmarked column": f"{H1}<div class='entry-content'>{TOP}{REST}</div><div><p>Domani sole.</p></div>",
 }
 
@@ -65,6 +89,135 @@ LAYOUTS = {
 def test_only_the_article_is_read_and_nothing_is_fetched(save, monkeypatch, layout):
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("opened a connection"))
     assert outline(read_article(save("a.html", AROUND.format(layout, headline=HEADLINE)))) == EXPECTED
+
+
+CLEARED = "Il marito è stato assolto."
+SECTIONS = """\
+<section id=il-commento-del-legale><p>{}</p></section>
+<section id=commento><p>{}</p></section>
+<section id=i-commenti-dei-vicini><p>{}</p></section>
+<section class=commenti><h2>Le reazioni</h2><p>{}</p></section>
+<div class=commento-legale><p>{}</p></div>
+<div class=expert-comment><p>{}</p></div>
+<div id=autore-del-delitto><p>{}</p></div>
+<div id=minacce-sui-social><p>{}</p></div>
+<div class=social-embed><p>{}</p></div>
+<p id=commento>{}</p>
+<p><span class=commento>{}</span></p>
+<aside class=scheda><p>{}</p></aside>
+<footer><p>{}</p></footer>
+<div class=read-more style='display:none'><p>{}</p></div>
+<div hidden><p>{}</p></div>
+<details><summary>Il processo</summary><p>{}</p></details>
+<figure><table><tr><td>{}</td></tr></table></figure>
+<article><h2><a href=#ore-12>Ore 12</a></h2><p>{}</p></article>
+<section><h2><a href=/tag/processo>Il processo</a></h2><p>{}</p></section>
+<section><h3>Leggi anche</h3><ul><li><a href=/b>La sagra</a></li></ul><p>{}</p></section>
+<p>Leggi anche: <a href=/b>La sagra</a><br>{}</p>
+<p><a href=/b>{}</a></p>
+<embed src=a.mp4><p>{}</p>
+<h2>{}</h2>
+<ul><li>{}</li></ul>
+{}
+""".splitlines()
+
+
+@pytest.mark.parametrize("section", SECTIONS)
+@pytest.mark.parametrize("around", ["<article>{}</article>", "<main>{}</main>", "<div class=c>{}</div>"])
+def test_no_section_of_the_body_is_dropped(save, around, section):
+    page = AROUND.format(around.format(H1 + TOP + REST + section.format(CLEARED)), headline=HEADLINE)
+    sentences = read(save, "a.html", page)
+    assert sentences[: len(EXPECTED)] == EXPECTED
+    assert sentences[-1].removeprefix("# ") == CLEARED
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "<article>{}</article><section><p>{}</p></section>",
+        "<main><article>{}</article><div class=nota><p>{}</p></div></main>",
+        "<main><article>{}</article><article><p>{}</p></article></main>",
+        "<div><article>{}</article></div><div class=paywall><p>{}</p></div>",
+        "<div class=row><div class=col>{}</div></div><div class=row><div class=col><p>{}</p></div></div>",
+        "<div itemprop=articleBody>{}</div><div><p>{}</p></div>",
+    ],
+)
+def test_the_body_may_go_on_outside_the_articles_element(save, layout):
+    page = AROUND.format(layout.format(H1 + TOP + REST, CLEARED), headline=HEADLINE)
+    assert read(save, "a.html", page) == [*EXPECTED, CLEARED]
+
+
+@pytest.mark.parametrize(
+    ("css", "left_out"),
+    [
+        *[("", f"<{tag}>dal <b>vicino</b></{tag}>") for tag in ("del", "s", "strike")],
+        ("", "<span style='COLOR:red; Text-Decoration: underline Line-Through'>dal vicino</span>"),
+        ("", "<span style='text-decoration-line:line-through !important'>dal vicino</span>"),
+        ("", "<span class=has-strikethrough>dal vicino</span>"),
+        (
+            "@import url(a.css);.c1{color:red}.c2{text-decoration:line-through}",
+            "<span class='c1 c2'>dal vicino</span>",
+        ),
+        (
+            "<!-- /* Stili */ span.Tolto\n{text-decoration:line-through;} -->",
+            "<span class=Tolto>dal vicino</span>",
+        ),
+        ("a:nope, i {} p > em, #x {text-decoration:line-through}", "<em>dal vicino</em>"),
+        ("@media screen {.c2 {text-decoration:line-through}}", "<span class=c2>dal vicino</span>"),
+        (".T3 {display:none}", "<span class=T3>dal vicino</span>"),
+        ("", '<w:Sdt ShowingPlcHdr="t" ID="7">Luogo</w:Sdt>'),
+        ("", "<sup><a href=#ftnt1 id=ftnt_ref1>[1]</a></sup>"),
+    ],
+)
+def test_struck_and_hidden_words_are_not_read(save, css, left_out):
+    page = f"<style>{css}</style><p>È stata uccisa {left_out} in cucina {left_out}.</p><p>{left_out}</p>"
+    assert read_article(save("a.html", page)).text == "È stata uccisa in cucina."
+
+
+@pytest.mark.parametrize(
+    "css",
+    [
+        ".c2:hover {text-decoration:line-through}",
+        ".c2::after {text-decoration:line-through}",
+        ".prezzo .c2 {text-decoration:line-through}",
+        "/* .c2 {text-decoration:line-through} */",
+        ".c2 {text-decoration:line-through} p.c2 {text-decoration:none}",
+        ".c2 {display:none} @media (min-width: 600px) {.c2 {display:block}}",
+        "@media print {.c2 {display:none}}",
+        "@media print {.c2 {text-decoration:line-through}}",
+        ".paywall p {display:none}",
+        "body, .js-pending {display:none}",
+    ],
+)
+def test_a_rule_that_may_not_apply_drops_nothing(save, css):
+    page = f"<style>{css}</style><div class='paywall js-pending'><p class=c2>{CLEARED}</p></div>"
+    assert read(save, "a.html", page) == [CLEARED]
+
+
+EXPORTS = {
+    "Google Docs": """<html><head><style>.c3{font-weight:400}.c4{font-weight:700}</style></head>
+        <body class="c1 doc-content"><p class="c5 title"><span>Sarta uccisa.</span></p>
+        <p><span class=c3>Era sola</span><sup><a href="#cmnt1" id=cmnt_ref1>[a]</a></sup><span>.</span></p>
+        <p><span class=c4>Il precedente.</span></p><ul><li><span class=c3>Un altro caso</span></li></ul>
+        <div><p><a href="#cmnt_ref1" id=cmnt1>[a]</a><span>Verificare.</span></p><p>Fatto.</p></div>""",
+    "Word": """<html><head><meta name=Generator content="Microsoft Word 15">
+        <title>Un vecchio pezzo</title></head>
+        <body><div class=WordSection1><p class=MsoTitle>Sarta uccisa.<o:p></o:p></p>
+        <p class=MsoNormal><a style='mso-comment-reference:D_1'>Era sola</a><span class=MsoCommentReference>
+        <![if !supportAnnotations]><a class=msocomanchor href="#_msocom_1">[D1]</a><![endif]></span>.</p>
+        <h1>Il precedente.</h1><p class=MsoListParagraphCxSpFirst><![if !supportLists]>
+        <span style='mso-list:Ignore'>·&nbsp;</span><![endif]>Un altro caso</p></div>
+        <div style='mso-element:comment-list'><p class=MsoCommentText>Verificare.</p></div>""",
+    "LibreOffice": """<html><head><meta name="generator" content="LibreOffice 7.4.7.2 (Linux)"/></head>
+        <body><div title="header"><p>La Voce.</p></div><p><font size="6">Sarta uccisa.</font></p>
+        <p>Era so<span id="Frame1" style="float: left"><p><b>Il precedente.</b></p></span>la.</p>
+        <ul><li><p>Un altro caso</p></ul><div title="footer"><p>Bozza.</p></div>""",
+}
+
+
+@pytest.mark.parametrize("page", EXPORTS.values(), ids=EXPORTS)
+def test_a_word_processors_page_reads_as_its_document(save, page):
+    assert read(save, "a.html", page) == ["# Sarta uccisa.", "Era sola.", "# Il precedente.", "Un altro caso"]
 
 
 @pytest.mark.parametrize(
@@ -94,6 +247,11 @@ def test_only_the_article_is_read_and_nothing_is_fetched(save, monkeypatch, layo
             ["Lo scrive Tosca sul giornale di oggi."],
         ),
         ("<p>Era sola.<br>&#1;<br>Tace.", ["Era sola.", "Tace."]),
+        ("<title>Cronaca</title><article><h1>Uccisa</h1><p>Tace.</article>", ["# Uccisa", "Tace."]),
+        ("<p>Era sola.<h1>Il precedente</h1><p>Tace.", ["Era sola.", "# Il precedente", "Tace."]),
+        ("<h1>Uccisa</h1><p>Tace.<h2>Il caso</h2><p>Uccisa", ["# Uccisa", "Tace.", "# Il caso", "# Uccisa"]),
+        ("<pre>Era sola.\n\nIl precedente\n\nTace.</pre>", ["Era sola.", "# Il precedente", "Tace."]),
+        ("<p>«Guarda anche tu», disse.", ["{«Guarda anche tu»}, disse."]),
         ("<p>Tace.<p>Era sola.<p>Tace.", ["Tace.", "Era sola.", "Tace."]),
         ("<p>È morta il <time>12 marzo</time>.", ["È morta il 12 marzo."]),
         ("<p>Era sola. © RIPRODUZIONE RISERVATA", ["Era sola."]),

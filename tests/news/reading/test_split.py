@@ -196,6 +196,8 @@ def test_quotations_across_paragraphs_and_marks_without_a_partner(text, expected
         ("È morta.\nhttps://valdirosa.example/a.html", ["È morta."]),
         ("Si sa che:\n• era sola\n• aveva paura", ["Si sa che:", "era sola", "aveva paura"]),
         ("Ilde è stata uccisa dal\nmarito.", ["Ilde è stata uccisa dal\nmarito."]),
+        ("Ilde è stata uccisa dal\n\nmarito.", ["Ilde è stata uccisa dal\n\nmarito."]),
+        ("Uccisa\n\ndi Tosca Neri\n\nÈ morta.", ["# Uccisa", "# di Tosca Neri", "È morta."]),
         ("Lo dice il dott.\nNeri.", ["Lo dice il dott.\nNeri."]),
         ("Ilde è stata uccisa\nieri sera.", ["Ilde è stata uccisa\nieri sera."]),
     ],

@@ -4,21 +4,22 @@ from dataclasses import dataclass, replace
 from typing import IO, Self
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import EmptyFileError, UnslantError
+from unslant.core.errors import EmptyFileError, UnslantError, warn
 from unslant.core.readers.lines import decode_text, display_name, open_bytes
 from unslant.core.readers.office import office_kind, whole_bytes
 from unslant.core.readers.sniffing import table_format
-from unslant.news.reading.blocks import MAX_ARTICLE_CHARS, Block, Paragraph, check_length
+from unslant.news.reading.blocks import MAX_ARTICLE_CHARS, Block, check_length
 from unslant.news.reading.columns import USUAL
 from unslant.news.reading.docx import docx_paragraphs
 from unslant.news.reading.formats import Format, detect_format, is_table, refuse_folder
-from unslant.news.reading.html import html_paragraphs
-from unslant.news.reading.markdown import looks_like_markdown, markdown_blocks
-from unslant.news.reading.plain import plain_blocks, trimmed, with_title
+from unslant.news.reading.html.page import html_paragraphs
+from unslant.news.reading.markdown import looks_like_markdown, markdown_blocks, without_struck
+from unslant.news.reading.mending import dehyphenated
+from unslant.news.reading.paragraphs import GAP, assemble
+from unslant.news.reading.plain import plain_blocks, trimmed
+from unslant.news.reading.subheads import with_subheads
 
 __all__ = ["MAX_ARTICLE_CHARS", "Article", "Block", "read_article"]
-
-_GAP = "\n\n"
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Article:
     @classmethod
     def from_text(cls, text: str, headline: str | None = None) -> Self:
         """Offsets count in `text` exactly as given, or in `headline`, a blank line and `text`."""
-        prefix = "" if headline is None else headline + _GAP
+        prefix = "" if headline is None else headline + GAP
         check_length(len(prefix) + len(text), cls.name)
         blocks = [Block(*trimmed(prefix, 0, len(prefix)), "headline")] if prefix.strip() else []
         for block in _text_blocks(text):
@@ -54,9 +55,9 @@ def parse_article(stream: IO[bytes], form: Format, name: str) -> Article:
         data = whole_bytes(stream, name)
         if office_kind(data, name) == "xlsx":
             raise _a_table(name)
-        article = _assembled(docx_paragraphs(data, name), name)
+        article = Article(*assemble(docx_paragraphs(data, name), name), name)
     elif form == "html":
-        article = _assembled(html_paragraphs(whole_bytes(stream, name), name), name)
+        article = Article(*assemble(html_paragraphs(whole_bytes(stream, name), name), name), name)
         if not article.blocks:
             raise UnslantError(
                 f"{name} holds no article: the page is empty, or a script loads its text. "
@@ -67,31 +68,19 @@ def parse_article(stream: IO[bytes], form: Format, name: str) -> Article:
         check_length(len(text), name)
         if form == "text" and table_format(text.lstrip().split("\n", 20)[:20], None, USUAL):
             raise _a_table(name)
+        kept = without_struck(text)
         article = Article(
-            text, tuple(markdown_blocks(text) if form == "markdown" else _text_blocks(text)), name
+            *dehyphenated(kept, markdown_blocks(kept) if form == "markdown" else _text_blocks(kept)), name
         )
+        if article.text != text:
+            warn(f"{name} has struck text or words cut at a line's end. Offsets count the mended text.")
     if not article.blocks:
         raise EmptyFileError(name)
     return article
 
 
 def _text_blocks(text: str) -> list[Block]:
-    return markdown_blocks(text, is_declared=False) if looks_like_markdown(text) else plain_blocks(text)
-
-
-def _assembled(paragraphs: list[Paragraph], name: str) -> Article:
-    text = _GAP.join(paragraph.text for paragraph in paragraphs)
-    check_length(len(text), name)
-    blocks: list[Block] = []
-    start = 0
-    for paragraph in paragraphs:
-        end = start + len(paragraph.text)
-        if paragraph.kind == "body":  # writers type subheads without giving them a style
-            blocks += plain_blocks(text, start, end)
-        else:
-            blocks.append(Block(*trimmed(text, start, end), paragraph.kind))
-        start = end + len(_GAP)
-    return Article(text, tuple(with_title(text, blocks)), name)
+    return markdown_blocks(text) if looks_like_markdown(text) else with_subheads(text, plain_blocks(text))
 
 
 def _a_table(name: str) -> UnslantError:

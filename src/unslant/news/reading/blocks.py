@@ -17,14 +17,6 @@ class Block:
     kind: BlockKind
 
 
-@dataclass(frozen=True)
-class Paragraph:
-    """Text taken out of a Word file or a web page, before it has a place in an article."""
-
-    text: str
-    kind: BlockKind
-
-
 def check_length(length: int, name: str) -> None:
     if length > MAX_ARTICLE_CHARS:
         raise UnslantError(

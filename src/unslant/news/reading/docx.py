@@ -8,8 +8,9 @@ from typing import Any
 
 from unslant.core.errors import UnslantError
 from unslant.core.readers.office import blaming
-from unslant.news.reading.blocks import BlockKind, Paragraph, check_length
-from unslant.news.reading.plain import MAX_HEADLINE_CHARS
+from unslant.news.reading.blocks import BlockKind, check_length
+from unslant.news.reading.mending import CUT
+from unslant.news.reading.paragraphs import HEADLINE_STYLE, QUOTATION_STYLE, Paragraph, Run
 
 MAX_XML_BYTES = 30_000_000  # it is parsed whole, into many times its size
 
@@ -17,30 +18,80 @@ _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 # Word saves each text box twice, the second time as a fallback.
 _LEFT_OUT = {"del", "moveFrom", "Fallback", "pPr", "rPr", "rt"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_HEADLINE_STYLE = re.compile(r"(?:title|subtitle|heading|headline|titolo|sottotitolo|occhiello|catenaccio)")
-_QUOTATION_STYLE = re.compile(r"quot(?:e|ation)|citazione|block text")
+_CONTENTS_STYLE = re.compile(r"(?:toc|contents) (?:\d|heading)")
+# Typing over a placeholder may keep its style, so the style alone does not tell.
+_PROMPT = re.compile(
+    r"\s*(?:\[|(?:fare|inserire|immettere|digitare|scegliere|click|choose|enter|type) )", re.I
+)
+_SENTENCE_END = re.compile(r"[.!?](?:\s|$)")
 _MAX_STYLE_DEPTH = 10
 
 
+class _Styles:
+    """What a document's styles say of its paragraphs and runs."""
+
+    def __init__(self, styles: Any) -> None:
+        by_id = {style.get(f"{_W}styleId"): style for style in styles.iterfind(f"{_W}style")}
+        self._names: dict[str, list[str]] = {}  # a style's own, then those of the styles that it is based on
+        self._properties: dict[str, dict[str, str]] = {}
+        self._defaults = _properties(styles.find(f"{_W}docDefaults/{_W}rPrDefault"))
+        self._normal = ""
+        for key, style in by_id.items():
+            if style.get(f"{_W}type") == "paragraph" and _is_on(style.get(f"{_W}default")):
+                self._normal = key
+            names: list[str] = []
+            properties: dict[str, str] = {}
+            while style is not None and len(names) < _MAX_STYLE_DEPTH:
+                names.append((_value(style, "name") or "").lower())
+                properties = _properties(style) | properties
+                style = by_id.get(_value(style, "basedOn"))
+            self._names[key], self._properties[key] = names, properties
+
+    def of_paragraph(self, paragraph: Any) -> tuple[list[str], dict[str, str]]:
+        """Its style's names and properties. In an Italian Word, `heading 1` has the id `Titolo1`."""
+        key = _value(paragraph, "pPr", "pStyle") or self._normal
+        return self._names.get(key, []), self._properties.get(key, {})
+
+    def run(self, element: Any, text: str, inherited: dict[str, str]) -> Run:
+        """A run with this text, or with a `CUT` if it is struck, hidden or a placeholder."""
+        own = _properties(element)
+        names, styled = (
+            self._names.get(own.get("rStyle", ""), []),
+            self._properties.get(own.get("rStyle", ""), {}),
+        )
+
+        def has(switch: str) -> bool:
+            # Set by both the paragraph's style and the run's, a switch is off again (ECMA-376, 17.7.3).
+            toggled = _is_on(inherited.get(switch)) != _is_on(styled.get(switch))
+            return _is_on(own[switch]) if switch in own else toggled
+
+        if (
+            has("strike")
+            or has("dstrike")
+            or has("vanish")
+            or ("placeholder text" in names and _PROMPT.match(text))
+        ):
+            return Run(CUT)
+        half_points = (self._defaults | inherited | styled | own).get("sz", "")
+        is_bold = has("b") or any(map(HEADLINE_STYLE.match, names))
+        return Run(text, is_bold, float(half_points) / 2 if half_points.isdecimal() else 10)
+
+
 def docx_paragraphs(data: bytes, name: str) -> list[Paragraph]:
+    """The paragraphs of the .docx file in `data`, in order. `name` is the file's, for messages."""
     from docx import Document
 
     with blaming(name):
         _check_parts(data, name)
         document = Document(io.BytesIO(data))
-        kinds = _style_kinds(document.styles.element)
-        paragraphs: list[Paragraph] = []
-        length = 0
-        for element, text in _paragraphs(document.element.body):
-            if not (text := text.strip()):
-                continue
-            length += len(text)
-            check_length(length, name)
-            kind = kinds.get(_value(element, "pPr", "pStyle"), "body")
-            is_title = not paragraphs and len(text) <= MAX_HEADLINE_CHARS and _is_bold(element)
-            if kind == "body" and (is_title or _value(element, "pPr", "outlineLvl") not in ("", "9")):
-                kind = "headline"
-            paragraphs.append(Paragraph(text, kind))
+        if document.element.body.find(f".//{_W}altChunk") is not None:
+            raise UnslantError(
+                f"{name} has part of its text in a file that it embeds. Open it in Word and save it again."
+            )
+        paragraphs, length = [], 0
+        for paragraph in _paragraphs(document.element.body, _Styles(document.styles.element)):
+            check_length(length := length + sum(len(run.text) for run in paragraph.runs), name)
+            paragraphs.append(paragraph)
         return paragraphs
 
 
@@ -60,63 +111,107 @@ def _check_parts(data: bytes, name: str) -> None:
             )
 
 
-def _paragraphs(container: Any) -> Iterator[tuple[Any, str]]:
-    carried: list[str] = []
-    for element in _within(container, ("p",)):
-        boxes = []
-        for part in _within(element, ("t", "txbxContent", *_CHARACTERS)):
-            if _tag(part) == "txbxContent":
-                boxes.append(part)
+def _paragraphs(container: Any, styles: _Styles, is_in_columns: bool = False) -> Iterator[Paragraph]:
+    elements = list(_within(container, ("p", "tr")))
+    runs: list[Run] = []
+    boxes: list[tuple[int, Any]] = []  # each after so many of the runs
+    for at, element in enumerate(elements):
+        if _tag(element) == "tr":
+            cells = list(_within(element, ("tc",)))
+            for cell in cells:
+                yield from _paragraphs(cell, styles, len(cells) > 1)
+            continue
+        names, properties = styles.of_paragraph(element)
+        if names and _CONTENTS_STYLE.match(names[0]):
+            continue
+        for part in _runs(element, styles, properties):
+            if isinstance(part, Run):
+                runs.append(part)
             else:
-                carried.append(_CHARACTERS.get(_tag(part)) or (part.text or "").replace("\n", " "))
-        for box in boxes:
-            yield from _paragraphs(box)
-        # Deleting a paragraph's mark joins it to the next.
-        if element.find(f"{_W}pPr/{_W}rPr/{_W}del") is None:
-            yield element, "".join(carried)
-            carried = []
-    if carried:
-        yield container, "".join(carried)
+                boxes.append((len(runs), part))
+        # Deleting a paragraph's mark, or moving it away, joins it to the next.
+        is_unmarked = any(_value(element, "pPr", "rPr", change) for change in ("del", "moveFrom"))
+        if is_unmarked and at + 1 < len(elements) and _tag(elements[at + 1]) == "p":
+            continue
+        properties = properties | _properties(element)
+        is_label = (is_in_columns and len(elements) == 1) or "caption" in names
+        runs = [run._replace(is_bold=False) for run in runs] if is_label else runs  # bold, yet no subhead
+        is_item = is_label or properties.get("numId", "0") != "0"
+        above = _boxes_above(runs, boxes)
+        for _, box in boxes[:above]:
+            yield from _paragraphs(box, styles)
+        yield Paragraph(runs, _kind(names, properties), is_item)
+        for _, box in boxes[above:]:
+            yield from _paragraphs(box, styles)
+        runs, boxes = [], []
+
+
+def _runs(paragraph: Any, styles: _Styles, inherited: dict[str, str]) -> Iterator[Any]:
+    """Its runs, and between them the elements of its text boxes."""
+    fields: list[bool] = []  # for each open field, whether this is still its code and not yet its result
+    for run in _within(paragraph, ("r", "del", "moveFrom", "showingPlcHdr")):
+        if _tag(run) != "r":
+            yield Run(CUT)
+            continue
+        for part in _within(run, ("t", "fldChar", "txbxContent", *_CHARACTERS)):
+            if _tag(part) == "txbxContent":
+                yield part
+            elif _tag(part) == "fldChar":
+                step = part.get(f"{_W}fldCharType")
+                fields = [*fields, True] if step == "begin" else fields[:-1] + [False] * (step == "separate")
+            elif not any(fields):
+                text = _CHARACTERS.get(_tag(part)) or (part.text or "").replace("\n", " ")
+                yield styles.run(run, text, inherited)
+
+
+def _boxes_above(runs: list[Run], boxes: list[tuple[int, Any]]) -> int:
+    """How many text boxes are anchored before the end of the paragraph's first sentence."""
+    last = max((at for at, run in enumerate(runs) if run.text.strip()), default=0)
+    end = next((at for at, run in enumerate(runs) if _SENTENCE_END.search(run.text)), last)
+    return sum(anchor <= end for anchor, _ in boxes)
+
+
+def _kind(names: list[str], properties: dict[str, str]) -> BlockKind:
+    if properties.get("outlineLvl", "9") != "9":
+        return "headline"
+    for name in names:
+        if HEADLINE_STYLE.match(name):
+            return "headline"
+        if QUOTATION_STYLE.search(name):
+            return "quotation"
+    return "body"
 
 
 def _within(element: Any, tags: tuple[str, ...]) -> Iterator[Any]:
-    """The outermost elements with these tags, through tables, links, fields and insertions."""
+    """The outermost elements with these tags, through tables, links, content controls and insertions."""
     for child in element:
         tag = _tag(child)
-        if tag in tags:
+        if tag == "sdt" and _is_on(_value(child, "sdtPr", "showingPlcHdr")):
+            if "showingPlcHdr" in tags:
+                yield child
+        elif tag in ("tr", "tc") and (_value(child, "trPr", "del") or _value(child, "tcPr", "cellDel")):
+            continue
+        elif tag in tags:
             yield child
-        elif tag not in _LEFT_OUT and not (tag == "r" and _is_on(child, "vanish")):
+        elif tag not in _LEFT_OUT and tag != "sdtPr":
             yield from _within(child, tags)
 
 
-def _style_kinds(styles: Any) -> dict[str, BlockKind]:
-    """By name, since an Italian Word calls the style `heading 1` but gives it the id `Titolo1`."""
-    by_id = {style.get(f"{_W}styleId"): style for style in styles.iterfind(f"{_W}style")}
-    kinds: dict[str, BlockKind] = {}
-    for key, style in by_id.items():
-        for _ in range(_MAX_STYLE_DEPTH):
-            label = _value(style, "name").lower()
-            if _HEADLINE_STYLE.match(label) or _QUOTATION_STYLE.search(label):
-                kinds[key] = "headline" if _HEADLINE_STYLE.match(label) else "quotation"
-                break
-            if (style := by_id.get(_value(style, "basedOn"))) is None:
-                break
-    return kinds
+def _properties(element: Any) -> dict[str, str]:
+    """The formatting that a style, a paragraph or a run sets itself."""
+    if element is None:
+        return {}
+    paths = (f"{_W}rPr/*", f"{_W}pPr/{_W}outlineLvl", f"{_W}pPr/{_W}numPr/{_W}numId")
+    return {_tag(found): found.get(f"{_W}val", "on") for path in paths for found in element.iterfind(path)}
 
 
-def _is_bold(paragraph: Any) -> bool:
-    runs = [run for run in _within(paragraph, ("r",)) if run.findtext(f"{_W}t", "").strip()]
-    return bool(runs) and all(_is_on(run, "b") for run in runs)
+def _is_on(value: str | None) -> bool:
+    return value not in (None, "0", "false", "off")
 
 
-def _is_on(run: Any, switch: str) -> bool:
-    element = run.find(f"{_W}rPr/{_W}{switch}")
-    return element is not None and element.get(f"{_W}val") not in ("0", "false", "off")
-
-
-def _value(element: Any, *path: str) -> str:
+def _value(element: Any, *path: str) -> str | None:
     found = element.find("/".join(_W + step for step in path))
-    return "" if found is None else str(found.get(f"{_W}val", ""))
+    return None if found is None else str(found.get(f"{_W}val", "on"))
 
 
 def _tag(element: Any) -> str:

@@ -6,59 +6,92 @@ from dataclasses import replace
 
 from unslant.news.italian.tokens import Span
 from unslant.news.reading.blocks import Block
-from unslant.news.reading.plain import HAS_WORD, paragraph_blocks, trimmed, with_title
+from unslant.news.reading.mending import CUT, closed_up
+from unslant.news.reading.plain import HAS_WORD, paragraph_blocks, trimmed
+from unslant.news.reading.subheads import with_subheads
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|.|\Z)", re.DOTALL)
+# Its first key tells it from "Aggiornamento: ..." between two rules.
 _FRONT_MATTER = re.compile(
-    r"\s*+(---|\+\+\+)[ \t]*\r?\n(?=\s*+[\w-]+ *[:=]).*?\n(?:\1|\.\.\.)[ \t]*(?=\r?\n|\Z)", re.DOTALL
+    r"\s*+(---|\+\+\+)[ \t]*\r?\n(?=\s*+(?:[a-z_][\w-]*|(?i:title|titolo|dat[ae]|auth?ore?)) *[:=])"
+    r".*?\n(?:\1|\.\.\.)[ \t]*(?=\r?\n|\Z)",
+    re.DOTALL,
 )
 _TITLE = re.compile(r"""^(?:title|titolo) *[:=] *(["']?)([\w«“].{0,300}?)\1 *\r?$""", re.MULTILINE | re.I)
-_SIGNS = re.compile(r"^(?:#{1,6}[ \xa0]+\S|```|>[ \xa0]+\S|!\[|={3,}\r?$)", re.MULTILINE)
+_SIGNS = re.compile(r"^(?:#{1,6}[ \xa0]+\S|```|>[ \xa0]+\S|!\[|={3,}\r?$|\*\*\w[^*\n]*+\*\*)", re.MULTILINE)
 _IMAGE = r"!\[[^\[\]]*+\](?:\([^()]*+\)|\[[^\[\]]*+\])"
 _NOT_PROSE = re.compile(rf"\[{_IMAGE}\]\([^()]*+\)|{_IMAGE}|<!--.*?(?:-->|\Z)|<img\b[^<>]*+>", re.DOTALL)
-_TAGS = re.compile(
-    r"<(script|style|pre)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|</?(?:[^<>]*+)>", re.DOTALL | re.I
-)
+_TAGS = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|</?(?:[^<>]*+)>", re.DOTALL | re.I)
 _EMPHASISED = re.compile(r"(\*{1,3}|_{1,3})([^*_]++)\1")
+_BOLD = re.compile(r"(\*{2,3}|_{2,3})[^*_]++\1")
+_HTML_HEADING = re.compile(r"<h[1-6]\b[^<>]*+>\s*$", re.IGNORECASE)
+# Only a closed fence is code. Writers use rows of tildes as rules, and indent their paragraphs.
+_CODE = re.compile(r"^ {0,3}```[^`\n]*+\n(?:(?! {0,3}```).*+\n)*+ {0,3}```+", re.MULTILINE)
+_STRUCK = re.compile(
+    r"(?<![~\\])~~(?![~\s])(?:(?!~~|\n\s*\n).)++(?<!\s)~~(?!~[^~])"
+    r"|<(del|s|strike)(?:\s[^<>]*+)?>(?:(?!</?\1[\s>]).)*+</\1>",
+    re.DOTALL | re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"(?:[.!?][»”\"]?(?:~~|</\w+>)?\s*|\n\s*\n|\A\s*)\Z")
 
 
 def looks_like_markdown(text: str) -> bool:
-    return bool(_FRONT_MATTER.match(text) or _SIGNS.search(text))
+    return bool(_FRONT_MATTER.match(text) or _SIGNS.search(text) or _STRUCK.search(text))
 
 
-def markdown_blocks(text: str, *, is_declared: bool = True) -> list[Block]:
-    """If only its looks say that `text` is Markdown, an indented paragraph is prose and not code."""
+def without_struck(text: str) -> str:
+    """`text` less what is between `~~` and `~~`, or in `<del>`, `<s>` or `<strike>`."""
+    return closed_up(_STRUCK.sub(CUT, text))
+
+
+def markdown_blocks(text: str) -> list[Block]:
     from markdown_it import MarkdownIt
 
-    parser = MarkdownIt("commonmark").enable("table").disable("inline" if is_declared else ["inline", "code"])
+    parser = MarkdownIt("commonmark").enable("table").disable(["inline", "code", "fence"])
     text = text.replace("\xa0", " ")  # pasted text has them after a heading's #
+    text = _STRUCK.sub(_blank_if_sentence, _CODE.sub(lambda code: re.sub(".", " ", code[0]), text))
     front = _FRONT_MATTER.match(text)
     offset = front.end() if front else int(text.startswith("\ufeff"))
     lines = [match.span(1) for match in _LINE.finditer(text, offset)]
     blocks: list[Block] = []
     prose: list[list[Span]] = []
-    quote_depth = position = 0
+    quote_depth = item_depth = position = 0
     opener = ""
     for token in parser.parse(text[offset:]):
         if token.type.startswith("blockquote"):
             quote_depth += token.nesting
+        elif token.tag in ("li", "table"):
+            item_depth += token.nesting
         elif token.type == "html_block" and token.map:
-            whole = lines[token.map[0]][0], lines[token.map[1] - 1][1]
-            prose += _without(_TAGS, text, [whole])
+            for run in _without(_TAGS, text, lines[token.map[0] : token.map[1]]):
+                if _HTML_HEADING.search(text, max(run[0][0] - 200, 0), run[0][0]):
+                    blocks.append(Block(run[0][0], run[-1][1], "headline"))
+                else:
+                    prose.append(run)
         elif token.type == "inline" and token.map:
             spans = list(_located(text, token.content, lines[token.map[0] : token.map[1]], position))
             position = spans[-1][1] if spans else position
             for run in _without(_NOT_PROSE, text, spans):
                 if quote_depth or opener == "heading_open":
                     blocks.append(Block(run[0][0], run[-1][1], "quotation" if quote_depth else "headline"))
+                elif item_depth and len(run) == 1:
+                    blocks.append(Block(*run[0], "body"))
                 else:
                     prose.append(run)
         opener = token.type
     title = _TITLE.search(text, 0, offset)
     if title and all(text[block.start : block.end] != title[2] for block in blocks):
         blocks.append(Block(*title.span(2), "headline"))
-    blocks += paragraph_blocks(text, prose)
-    return with_title(text, sorted((_bare(text, block) for block in blocks), key=lambda block: block.start))
+    blocks = sorted(blocks + paragraph_blocks(text, prose), key=lambda block: block.start)
+    bold = {block.start: found.end() for block in blocks if (found := _BOLD.match(text, block.start))}
+    return [_bare(text, block) for block in with_subheads(text, blocks, bold)]
+
+
+def _blank_if_sentence(struck: re.Match[str]) -> str:
+    """A comment of the same length. A sentence is one slice of the text, so it can have no hole."""
+    before = struck.string[max(struck.start() - 9, 0) : struck.start()]
+    is_apart = _SENTENCE_END.search(before) and len(struck[0]) >= len("<!---->")
+    return "<!--".ljust(len(struck[0]) - 3) + "-->" if is_apart else struck[0]
 
 
 def _located(text: str, content: str, lines: list[Span], position: int) -> Iterator[Span]:

@@ -11,16 +11,17 @@ from unslant.news.reading.blocks import Block
 from unslant.news.reading.words import words
 
 MAX_HEADLINE_CHARS = 250
+SHORT_HEADLINE_CHARS = 100
 STOPS = (".", "!", "?", "...")
 HAS_WORD = re.compile(r"[^\W_]")
 
-_SHORT_HEADLINE_CHARS = 100
 _WRAP_WIDTHS = range(25, 141)
 _FULL = 0.9  # of the width: people and proportional fonts wrap less evenly than programs
 _EDGE_CHARS = 60
 _LINE = re.compile("([^\r\n\v\f\u2028\u2029]*)(?:\r\n|.|\\Z)", re.DOTALL)
 _BULLET = re.compile(r"[•▪◦‣·*]\s+")
 _SPACE = re.compile(r"[ \t]")
+_OPEN_END = re.compile(r"[\w,\xad-]\s*$")
 _INNER_STOP = re.compile(r"\.\s")
 _NOTICE = re.compile(r"©?\s*riproduzione riservata\W*(?:copyright.*)?$", re.IGNORECASE)
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
@@ -57,6 +58,8 @@ class _Line:
         ending = [token.key for token in self.tail[-2:]]
         if len(ending) == 2 and ending[1] == ".":
             return ending[0] in words().leading
+        if len(ending) == 2 and self.tail[-1].text in ("-", "‐") and self.tail[-2].kind == "word":
+            return self.tail[-2].end == self.tail[-1].start  # a word cut in two
         return bool(ending) and (ending[-1] in (",", "(") or ending[-1] in words().unfinished)
 
     def fills(self, width: float, following: "_Line") -> bool:
@@ -71,7 +74,7 @@ def plain_blocks(text: str, start: int = 0, end: int | None = None) -> list[Bloc
             paragraphs[-1].append(match.span(1))
         elif paragraphs[-1]:
             paragraphs.append([])
-    return with_title(text, paragraph_blocks(text, paragraphs))
+    return paragraph_blocks(text, _rejoined(text, [lines for lines in paragraphs if lines]))
 
 
 def paragraph_blocks(text: str, paragraphs: Iterable[Sequence[Span]]) -> list[Block]:
@@ -82,20 +85,30 @@ def paragraph_blocks(text: str, paragraphs: Iterable[Sequence[Span]]) -> list[Bl
     return [block for block in blocks if not _ADDRESS.fullmatch(text, block.start, block.end)]
 
 
-def with_title(text: str, blocks: list[Block]) -> list[Block]:
-    """A short question or exclamation that stands apart above an article is its headline."""
-    if len(blocks) > 1 and blocks[0].kind == "body" and blocks[1].kind != "headline":
-        first, gap = blocks[0], text[blocks[0].end : blocks[1].start]
-        title = text[first.start : first.end]
-        if len(title) <= _SHORT_HEADLINE_CHARS and title.endswith(("?", "!")) and len(gap.splitlines()) > 1:
-            return [Block(first.start, first.end, "headline"), *blocks[1:]]
-    return blocks
-
-
 def trimmed(text: str, start: int, end: int) -> Span:
     part = text[start:end]
     start += len(part) - len(part.lstrip().lstrip("\ufeff\u200b").lstrip())
     return start, max(start, end - len(part) + len(part.rstrip()))
+
+
+def _rejoined(text: str, paragraphs: list[list[Span]]) -> list[list[Span]]:
+    """Text from a PDF has blank lines in mid-sentence: at a page's end, or after every line."""
+    joined: list[list[Span]] = []  # backwards, and so are the lines of each
+    for lines in reversed(paragraphs):
+        if joined and _runs_on(text, lines[-1], joined[-1][-1], joined[-1][0]):
+            joined[-1] += reversed(lines)
+        else:
+            joined.append(lines[::-1])
+    return [lines[::-1] for lines in reversed(joined)]
+
+
+def _runs_on(text: str, above: Span, below: Span, last: Span) -> bool:
+    """Whether the line `above` is part of a sentence that goes on `below`, and has stopped by `last`."""
+    if text[above[1] : below[0]].strip() or not _OPEN_END.search(text, max(above[0], above[1] - 9), above[1]):
+        return False
+    line, following = _line(text, *above), _line(text, *below)
+    is_cut = _goes_on_in_lower_case(line, following) or (line.is_unfinished and line.last != ",")
+    return is_cut and _line(text, *last).is_stopped
 
 
 def _lines(text: str, spans: Sequence[Span]) -> Iterator[_Line]:
@@ -166,7 +179,7 @@ def _blocks(text: str, lines: list[_Line], wrap_width: float | None) -> Iterator
 def _is_too_long_for_headline(text: str, start: int, end: int) -> bool:
     """Below the first line, several sentences are a paragraph that lacks its last stop."""
     is_prose = _INNER_STOP.search(text, start, end) and HAS_WORD.search(text, 0, start)
-    return end - start > (_SHORT_HEADLINE_CHARS if is_prose else MAX_HEADLINE_CHARS)
+    return end - start > (SHORT_HEADLINE_CHARS if is_prose else MAX_HEADLINE_CHARS)
 
 
 def _is_joined(line: _Line, following: _Line, is_full: bool, is_wrapped: bool, stops: bool) -> bool:

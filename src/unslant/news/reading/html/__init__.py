@@ -1,0 +1,1 @@
+"""Saved web pages, and the HTML that word processors export."""
