@@ -1,6 +1,7 @@
 """The parts of `benchmarks.speed` that run whole commands on large files."""
 
 import os
+import sys
 from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
@@ -13,21 +14,33 @@ from unslant import fit_eraser
 from unslant.core.graphs.samples import samples
 from unslant.core.stored.batch import Batch
 from unslant.core.stored.files import write_vectors
+from unslant.core.stored.origin import Origin
+from unslant.core.vectors import unit
 
 ROWS, WIDTH, ROUNDS = 1_000_000, 384, 3
+_REWRITE = (
+    "import os, sys, pyarrow.parquet as pq; pq.write_table(pq.read_table(sys.argv[1]), sys.argv[2]); "
+    "os.fsync(os.open(sys.argv[2], os.O_RDWR))"
+)
+_COPY = (("sh", "-c", 'cp --reflink=never "$0" "$1" && sync "$1"'), "`cp` and `sync`", 1.5)
+_ARROW = ((sys.executable, "-c", _REWRITE), "Arrow's `read_table`, `write_table` and a sync", 1.3)
 
 
 def vector_file(file: Path, rows: int, dtype: str = "float32") -> Path:
     rng = np.random.default_rng(0)
     batches = (
-        Batch(rng.standard_normal((10_000, WIDTH), "float32").astype(dtype)) for _ in range(rows // 10_000)
+        Batch(unit(rng.standard_normal((10_000, WIDTH), "float32")).astype(dtype))
+        for _ in range(rows // 10_000)
     )
-    write_vectors(batches, file, file.suffix)
+    write_vectors(batches, file, file.suffix, Origin())
     return file
 
 
 def eraser_file(folder: Path) -> Path:
-    fit_eraser(MINILM).save(folder / "eraser.safetensors")
+    """Its direction makes no difference to the time, so the lengths of texts stand in for a model."""
+    vector, shift = np.random.default_rng(0).standard_normal((2, WIDTH))
+    eraser = fit_eraser(lambda texts: [vector + shift * len(text) / 100 for text in texts], method="mean")
+    eraser.save(folder / "eraser.safetensors")
     return folder / "eraser.safetensors"
 
 
@@ -39,23 +52,26 @@ def run_alone(out: Path, *command: object) -> tuple[float, float]:
 
 
 def applying(folder: Path) -> None:
-    """`apply` waits until its output is on the disk, and `cp` alone does not."""
+    """`apply` waits until its output is on the disk, so its peers do too."""
+    # As in an installed package, modules are compiled once: in a first round that is not counted.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ |= {"PYTHONPYCACHEPREFIX": str(folder / "compiled"), "XDG_CACHE_HOME": str(folder / "cache")}
     eraser = eraser_file(folder)
-    for suffix, dtype in ((".npy", "float32"), (".npy", "float16"), (".parquet", "float32")):
-        file, out = vector_file(folder / f"in{suffix}", ROWS, dtype), folder / f"out{suffix}"
-        commands = (
-            (*UNSLANT, "apply", eraser, file, "--out"),
-            ("cp", "--reflink=never", file),
-            ("sh", "-c", 'cp --reflink=never "$0" "$1" && sync "$1"', file),
-        )
-        rounds = [[run_alone(out, *command) for command in commands] for _ in range(ROUNDS)]
-        ours, copy, synced = (median(taken for taken, _ in runs) for runs in zip(*rounds, strict=True))
+    for suffix, dtype, rows, (peer, name, target) in (
+        (".npy", "float32", ROWS, _COPY),
+        (".npy", "float16", ROWS, _COPY),
+        (".parquet", "float32", ROWS // 4, _ARROW),
+    ):
+        file, out = vector_file(folder / f"in{suffix}", rows, dtype), folder / f"out{suffix}"
+        commands = ((*UNSLANT, "apply", eraser, file, "--out"), (*peer, file))
+        _, *rounds = [[run_alone(out, *command) for command in commands] for _ in range(1 + ROUNDS)]
+        ours, theirs = (median(taken for taken, _ in runs) for runs in zip(*rounds, strict=True))
         peak = max(run[0][1] for run in rounds)
         print_row(
-            f"`apply`, whole process, {ROWS:,} x {WIDTH}, {dtype} `{suffix}`",
-            "`cp` and `sync`; `cp` alone",
-            "2 times the time, 400 MB",
-            f"{ours / synced:.1f}; {ours / copy:.1f} times ({ours:.1f} s), {peak:.0f} MB",
+            f"`apply`, whole process, {rows:,} x {WIDTH}, {dtype} `{suffix}`",
+            name,
+            f"{target} times the time, 400 MB",
+            f"{ours / theirs:.2f} times ({ours:.2f} s beside {theirs:.2f} s), {peak:.0f} MB",
         )
 
 

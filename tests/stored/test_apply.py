@@ -26,6 +26,7 @@ def small_batches():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("unslant.core.stored.npy._BATCH_NUMBERS", 250)
         patch.setattr("unslant.core.stored.parquet._BATCH_NUMBERS", 7 * WIDTH)
+        patch.setattr("unslant.debias.applying._CACHED_NUMBERS", 3 * WIDTH)
         patch.setattr("unslant.core.stored.parquet._GROUP_BYTES", 2000)
         yield
 
@@ -135,6 +136,20 @@ def test_a_second_run_leaves_the_first_ones_work_alone(eraser, tmp_path):
     assert apply_eraser(*arguments, progress=start_another).rows == 20
 
 
+def test_a_shard_may_have_any_name_but_that_of_a_readme_or_licence(eraser, tmp_path):
+    for name in ("license_plates.parquet", "readme_embeddings.parquet", "README.npy"):
+        save(tmp_path / "in" / name, random_vectors(2))
+    for name in ("README.md", "readme.it.txt", "LICENSE", "Licence.txt", "LICENSE-MIT"):
+        (tmp_path / "in" / name).write_text("About these files.")
+    assert apply_eraser(eraser, tmp_path / "in", tmp_path / "out").rows == 6
+
+
+def test_numbers_too_large_for_float16_are_refused(eraser, tmp_path):
+    source = save(tmp_path / "in.npy", random_vectors(3) * 1e6)
+    with pytest.raises(UnslantError, match="too large for float16"):
+        apply_eraser(eraser, source, tmp_path / "out.npy", dtype="float16", normalize=False)
+
+
 def test_a_manifest_of_version_1_is_read(tmp_path):
     shutil.copy(FIXTURES / "shards-v1.json", tmp_path / "_unslant.json")
     ((name, entry),) = json.loads((tmp_path / "_unslant.json").read_text())["shards"].items()
@@ -168,10 +183,11 @@ def array_of(array, cut=0):
         (lambda file: file.write_bytes(b"\x93NUMPY\x01\x00\x10\x00{'descr'"), "damaged"),
         (lambda file: file.write_bytes(b"PAR1 and no more"), "damaged or cut short"),
         (lambda file: file.write_bytes(b"PK\x03\x04"), "npz"),
-        (lambda file: file.write_text("0.1,0.2\n"), "neither .npy nor Parquet"),
+        (lambda file: file.write_text("0.1,0.2\n"), "no column of vectors"),
         (Path.touch, "is empty"),
         (lambda file: None, "no such file"),
-        (table_of(embedding=["[0.1, 0.2]"]), r"no column of vectors.*embedding \(string\)"),
+        (table_of(embedding=["[0.1, 0.2]"]), "vectors of 2 numbers"),
+        (table_of(embedding=["0.1"]), r"no column of vectors.*embedding \(string\)"),
         (
             table_of(a=as_lists(random_vectors(2)), b=as_lists(random_vectors(2))),
             "a, b. Name one with --column",
@@ -192,7 +208,7 @@ def test_bad_vectors_are_explained_and_leave_nothing(eraser, tmp_path, write, me
     [
         ("in/a.npy", "in/a.npy", "would delete"),
         ("in", "in/fair", "would be read as a shard"),
-        ("in/a.npy", "out.csv", "which format"),
+        ("in/a.npy", "out.npz", "which format"),
         ("in", "all.npy", "other columns or types"),
     ],
 )

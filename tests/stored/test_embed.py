@@ -86,6 +86,49 @@ def test_a_row_without_text_keeps_its_place_and_late_columns_are_kept(tmp_path):
     assert np.flatnonzero(~load(tmp_path / "a.parquet").any(axis=1)).tolist() == [1]
 
 
+def write_column(file, rows):
+    if file.suffix != ".xlsx":
+        file.write_bytes("".join(f"{row}\r\n" for row in rows).encode())
+        return file
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append([row or None])
+    book.save(file)
+    return file
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "texts"),
+    [
+        ("a.csv", ["text", "first doc", '""', "third doc"], ["first doc", "", "third doc"]),
+        ("a.csv", ["Docs", "", "Text", "", "One, two.", "Three.", '""', ""], ["", "One, two.", "Three.", ""]),
+        ("a.tsv", ["The first.", "", "", '"The\n\nlast."'], ["The first.", "", "", "The\n\nlast."]),
+        ("a.xlsx", ["job_title", "", "nurse", "", "clerk"], ["", "nurse", "", "clerk"]),
+        ("a.txt", ["", "nurse", " ", "clerk", "", ""], ["", "nurse", "", "clerk"]),
+    ],
+)
+def test_an_empty_row_of_one_column_keeps_its_place(tmp_path, name, rows, texts):
+    with pytest.warns(UnslantWarning, match=f"{texts.count('')} row.* no text"):
+        embed_file(BagOfWords(), write_column(tmp_path / name, rows), tmp_path / "a.npy")
+    wanted = [BagOfWords().encode([text])[0] if text else np.zeros(WIDTH) for text in texts]
+    np.testing.assert_allclose(load(tmp_path / "a.npy"), wanted, atol=1e-5)
+
+
+def test_a_blank_line_after_every_row_is_only_spacing(tmp_path):
+    file = write_column(tmp_path / "a.csv", ["text\r", "nurse\r", "clerk\r"])
+    assert embed_file(BagOfWords(), file, tmp_path / "a.npy").rows == 2
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+@pytest.mark.parametrize("rows", [["nurse", "engineer", "accountant"], ["head", "body", "legs"]])
+def test_a_first_row_that_may_be_a_header_is_asked_about(tmp_path, name, rows):
+    arguments = (BagOfWords(), write_column(tmp_path / name, rows), tmp_path / "a.npy")
+    with pytest.raises(UnslantError, match=r"the header, or a text.*--column 1"):
+        embed_file(*arguments)
+    assert embed_file(*arguments, column="1").rows == 3
+    assert embed_file(*arguments, column=rows[0], force=True).rows == 2
+
+
 def test_a_folder_gives_a_shard_for_each(tmp_path):
     source = write_text_shards(tmp_path / "in", [4, 7])
     embed_file(BagOfWords(), source, tmp_path / "out", shard_format="npy")

@@ -10,11 +10,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "eraser", metavar="ERASER", help="an eraser's file, or a folder from `unslant debias`"
     )
-    parser.add_argument("vectors", metavar="VECTORS", help="a .npy or Parquet file, or a folder of them")
-    shard_options.add_out(parser, "a .npy or .parquet file")
+    parser.add_argument(
+        "vectors", metavar="VECTORS", help="a .npy, Parquet, JSON Lines or CSV file, or a folder of them"
+    )
+    shard_options.add_out(parser, "a .npy, .parquet, .jsonl, .csv or .tsv file")
     parser.add_argument("--column", metavar="NAME", help="the column of vectors, if there are several")
     parser.add_argument("--dtype", choices=("float32", "float16"), help="of the result (default: as it was)")
     parser.add_argument("--no-normalize", action="store_true", help="do not scale the result to length 1")
+    parser.add_argument(
+        "--same-model", action="store_true", help="the vectors are the eraser's model's, under another name"
+    )
     shard_options.add_ray(parser)
 
 
@@ -28,6 +33,7 @@ def run(arguments: Namespace, status: Status) -> None:
         column=arguments.column,
         dtype=arguments.dtype,
         normalize=not arguments.no_normalize,
+        same_model=arguments.same_model,
         force=arguments.force,
         ray=shard_options.take_ray(arguments),
         progress=status,

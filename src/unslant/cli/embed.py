@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="a text a line; CSV, TSV, JSON Lines, xlsx or Parquet; a folder of them; or -",
     )
-    shard_options.add_out(parser, "a .npy file, or a .parquet file, which keeps the other columns")
+    shard_options.add_out(parser, "a .npy file; or .parquet, .jsonl, .csv or .tsv, with the other columns")
     parser.add_argument("--eraser", metavar="FILE", help="apply it to each vector")
     parser.add_argument("--column", metavar="NAME", help="the column or field that holds the text")
     parser.add_argument("--vector-column", default="embedding", metavar="NAME", help="(default: embedding)")

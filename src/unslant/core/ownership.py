@@ -41,7 +41,7 @@ _UNRECORDED = (
 
 def record_files(folder: Path) -> None:
     """Note that every file in `folder` is unslant's, with what tells later whether it has changed."""
-    files = {name: _digest(folder / name) for name in entries(folder) if name != RECORD}
+    files = {name: quick_digest(folder / name) for name in entries(folder) if name != RECORD}
     record = {"format": _FORMAT, "format_version": _VERSION, "files": dict(sorted(files.items()))}
     (folder / RECORD).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
 
@@ -51,7 +51,7 @@ def own_files(folder: Path) -> set[str]:
     match _json(folder / RECORD):
         case {"format": "unslant.files", "format_version": 1, "files": dict() as files}:
             found = (name for name in entries(folder) if name in files)
-            return {RECORD, *(name for name in found if _digest(folder / name) == files[name])}
+            return {RECORD, *(name for name in found if quick_digest(folder / name) == files[name])}
     match _json(folder / "_unslant.json"):
         case {"format": "unslant.shards", "shards": dict() as shards}:
             sizes = {name: entry.get("bytes") for name, entry in shards.items() if isinstance(entry, dict)}
@@ -87,8 +87,9 @@ def _unrecorded(folder: Path) -> Iterator[str]:
                 yield name
 
 
-def _digest(file: Path) -> str:
-    return f"{file.lstat().st_size}:{hashlib.sha256(_ends(file)).hexdigest()[:16]}" if file.is_file() else ""
+def quick_digest(file: Path) -> str:
+    """The size of `file`, and a hash of its two ends."""
+    return f"{file.stat().st_size}:{hashlib.sha256(_ends(file)).hexdigest()[:16]}" if file.is_file() else ""
 
 
 def _ends(file: Path) -> bytes:

@@ -18,14 +18,17 @@ def thread_count() -> int:
 
 
 def map_ahead(
-    work: Callable[[Part], Result], parts: Iterable[Part], threads: int
+    work: Callable[[Part], Result], parts: Iterable[Part], threads: int, ahead: int | None = None
 ) -> Generator[Result, None, None]:
-    """In order. Unlike `Executor.map`, it takes only a few parts ahead, so memory stays flat."""
+    """In order. Unlike `Executor.map`, it takes only `ahead` parts in advance, so memory stays flat.
+
+    By default that is one for each of the `threads`.
+    """
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for part in parts:
             pending.append(pool.submit(work, part))
-            if len(pending) > threads:
+            if len(pending) > (ahead or threads):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -1,6 +1,7 @@
 """Stored vectors -> erased ones, streamed, and without torch."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,14 +12,33 @@ from threadpoolctl import threadpool_limits
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
 from unslant.core.progress import Progress, silent
+from unslant.core.readers.lines import format_suffix
+from unslant.core.readers.texts import JSON_SUFFIXES
+from unslant.core.shards.finding import filled_shards
 from unslant.core.shards.job import ShardJob, Written
 from unslant.core.shards.tasks import Ray, Work
-from unslant.core.stored.batch import NPY, PARQUET, Batch, check_dtype, in_dtype
+from unslant.core.stored.batch import (
+    CSV,
+    FORMATS,
+    NPY,
+    PARQUET,
+    TSV,
+    Batch,
+    Buffers,
+    check_dtype,
+    check_fits,
+    convert,
+)
 from unslant.core.stored.files import VectorFile, merge_vectors, open_vectors, write_vectors
+from unslant.core.stored.origin import Origin
 from unslant.core.threads import map_ahead, thread_count
+from unslant.core.vectors import Floats
 from unslant.debias.eraser import Eraser, as_eraser
 
+_DUMPS = (*JSON_SUFFIXES, CSV, TSV)
 _MOST_THREADS = 3  # with more, the disk is the limit
+_CACHED_NUMBERS = 1 << 17  # so that every pass over them stays in a core's own cache
+_SAMPLE_ROWS = 256
 
 
 def apply_eraser(
@@ -29,17 +49,30 @@ def apply_eraser(
     column: str | None = None,
     dtype: str | None = None,
     normalize: bool = True,
+    same_model: bool = False,
     force: bool = False,
     ray: Ray = False,
     progress: Progress = silent,
 ) -> Written:
-    """Erase the vectors of a .npy or Parquet file, or of a folder of them. Rows and other columns stay."""
+    """Erase stored vectors. Rows and other columns stay.
+
+    Args:
+        eraser: An eraser, its file, or a folder from `debias_model`.
+        vectors: A .npy, Parquet, JSON Lines, CSV or TSV file, or a folder of them.
+        out: A file, whose suffix chooses the format, or a folder for a folder's results.
+        column: The column of vectors, if several have the eraser's width. In JSON it may be a path, `a.b`.
+        dtype: `float32` or `float16`, instead of the input's.
+        normalize: Whether to scale the results to length 1.
+        same_model: Take vectors that are recorded as another model's to be those of the eraser's.
+        force: Replace earlier results.
+        ray: True, or a number of workers, to run on Ray.
+        progress: Told of the rows done.
+    """
     check_dtype(dtype)
-    reads = (NPY, PARQUET, ".pq", ".parq")
-    job = ShardJob(vectors, out, reads, (PARQUET, NPY), force=force, ray=ray, other_inputs=[eraser])
-    erasing = _Erasing(as_eraser(eraser), column, dtype, normalize)
-    for shard in job.shards:
-        erasing.open(shard)
+    reads, writes = (NPY, PARQUET, ".pq", ".parq", *_DUMPS), tuple(dict.fromkeys((*FORMATS, *_DUMPS)))
+    job = ShardJob(vectors, out, reads, writes, force=force, ray=ray, other_inputs=[eraser])
+    erasing = _Erasing(as_eraser(eraser), column, dtype, normalize, same_model)
+    job.shards = filled_shards(_without_side_files(job.shards, erasing), erasing.check)
     settings = ("apply", erasing.eraser.digest(), column, dtype, normalize)
     merge = partial(merge_vectors, column, erasing.eraser.width)
     return job.run(Work(lambda: erasing.convert), settings, merge, progress)
@@ -51,6 +84,7 @@ class _Erasing:
     column: str | None
     dtype: str | None
     normalize: bool
+    same_model: bool
 
     def open(self, file: Path) -> VectorFile:
         stored, model = open_vectors(file, self.column, self.eraser.width), self.eraser.model
@@ -61,27 +95,103 @@ class _Erasing:
             )
         return stored
 
+    def check(self, file: Path) -> None:
+        """Refuse vectors that the eraser is not for. Those with nothing to remove have been erased."""
+        stored = self.open(file)
+        with closing(stored.batches(NPY)) as batches:
+            first = next(batches).vectors
+        spread = first[:: max(1, len(first) // _SAMPLE_ROWS)].astype(np.float64)
+        rows = spread[spread.any(axis=1) & np.isfinite(spread).all(axis=1)]
+        removed = np.linalg.norm(rows @ self.eraser.readers.T @ self.eraser.directions, axis=1)
+        # The wider bound allows for float16. A vector is within it by chance, but not four different ones.
+        bound = 3e-4 if len({row.tobytes() for row in rows}) > 3 else 3e-7
+        if len(rows) and (removed < bound * np.linalg.norm(rows, axis=1)).all():
+            raise _erased_already(file)
+        self._check_origin(file, stored.origin)
+
     def convert(self, source: Path, target: Path, suffix: str, progress: Progress) -> int:
         stored = self.open(source)
+        origin = replace(stored.origin, erasers=(*stored.origin.erasers, self.eraser.digest()))
+        if suffix == NPY and stored.has_other_columns:
+            warn(f"a .npy file holds the vectors alone. To keep the other columns, write {PARQUET}.")
         threads = min(thread_count(), _MOST_THREADS)
-        erased = map_ahead(partial(self._erase, source), self._read(stored, suffix, progress), threads)
-        with threadpool_limits(1, "blas"):  # its idle threads would spin on the cores that ours need
-            return write_vectors(erased, target, suffix, like=stored)
+        erase = partial(self._erase, source, Buffers())
+        erased = map_ahead(erase, _numbered(stored, suffix, progress), threads)
+        # The idle threads of BLAS would spin on the cores that ours need.
+        with threadpool_limits(1, "blas"), closing(erased):
+            return write_vectors(erased, target, suffix, origin, like=stored)
 
-    def _read(self, stored: VectorFile, suffix: str, progress: Progress) -> Iterator[tuple[int, Batch]]:
-        done = 0
-        for batch in stored.batches():
-            progress("Erasing", done, stored.rows)
-            if not done and suffix == NPY and batch.table is not None and batch.table.num_columns > 1:
-                warn(f"a .npy file holds the vectors alone. To keep the other columns, write {PARQUET}.")
-            yield done, batch
-            done += len(batch.vectors)
+    def _check_origin(self, file: Path, origin: Origin) -> None:
+        eraser, made, own = self.eraser, origin.model, self.eraser.model
+        if eraser.digest() in origin.erasers:
+            raise _erased_already(file)
+        if origin.erasers:
+            raise UnslantError(
+                f"{file} has been through another eraser, and this one could bring back what that removed. "
+                "Fit one eraser with every --attribute, and apply it to the original vectors."
+            )
+        if made is None or self.same_model:
+            return
+        if not eraser.was_fitted_on(made):
+            other = "another version of it" if made.model == own.model else made.model
+        elif eraser.pooling_for(made):
+            other = f"it with pooling {made.pooling!r}, not {own.pooling!r}"
+        else:
+            return
+        raise UnslantError(
+            f"the eraser is for {own.model}, but {file} holds vectors of {other}. "
+            "Fit one on the model that made them. If the two give the same vectors, add --same-model."
+        )
 
-    def _erase(self, file: Path, placed: tuple[int, Batch]) -> Batch:
+    def _erase(self, file: Path, buffers: Buffers, placed: tuple[int, Batch]) -> Batch:
         earlier, batch = placed
+        vectors, step = batch.vectors, max(1, _CACHED_NUMBERS // self.eraser.width)
+        dtype, precision = self.dtype or vectors.dtype, np.promote_types(vectors.dtype, np.float32)
+        out = (
+            vectors
+            if vectors.flags.writeable and vectors.dtype == dtype
+            else buffers.array(vectors.shape, dtype)
+        )
+        scratch = buffers.array((step, vectors.shape[1]), precision)
+        for start in range(0, len(vectors), step):
+            rows, result = vectors[start : start + step], out[start : start + step]
+            exact: Floats = result if result.dtype == precision else scratch[: len(rows)]
+            try:
+                self.eraser.erase_into(
+                    rows if rows.dtype == precision else convert(rows, exact), exact, self.normalize
+                )
+            except UnslantError as error:
+                row = earlier + start + int(np.isfinite(exact).all(axis=1).argmin()) + 1
+                raise UnslantError(f"{file}, row {row}: {error}") from error
+            if exact is not result:
+                convert(exact, result)
+                if not self.normalize:
+                    check_fits(result)
+        return replace(batch, vectors=out)
+
+
+def _numbered(stored: VectorFile, suffix: str, progress: Progress) -> Iterator[tuple[int, Batch]]:
+    done = 0
+    for batch in stored.batches(suffix):
+        progress("Erasing", done, stored.rows)
+        yield done, batch
+        done += len(batch.vectors)
+
+
+def _without_side_files(shards: list[Path], erasing: _Erasing) -> list[Path]:
+    """Beside arrays or Parquet, a text file with no vectors holds their ids or settings."""
+    if all(format_suffix(shard) in _DUMPS for shard in shards):
+        return shards
+    kept, width = [], erasing.eraser.width
+    for shard in shards:
         try:
-            erased = self.eraser.apply(batch.vectors, normalize=self.normalize)
+            if format_suffix(shard) in _DUMPS and open_vectors(shard, erasing.column, width).width != width:
+                raise UnslantError("its lists of numbers are not the model's vectors.")
+            kept.append(shard)
         except UnslantError as error:
-            row = earlier + int(np.isfinite(batch.vectors).all(axis=1).argmin()) + 1
-            raise UnslantError(f"{file}, row {row}: {error}") from error
-        return replace(batch, vectors=in_dtype(erased, self.dtype))
+            warn(f"left out {shard.name}: {error}")
+    return kept
+
+
+def _erased_already(file: Path) -> UnslantError:
+    return UnslantError(f"{file} holds vectors that are erased already. Use them as they are.")

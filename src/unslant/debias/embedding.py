@@ -19,8 +19,9 @@ from unslant.core.readers.texts import SHARD_SUFFIXES
 from unslant.core.shards.finding import filled_shards
 from unslant.core.shards.job import ShardJob, Written
 from unslant.core.shards.tasks import Convert, Ray, Work
-from unslant.core.stored.batch import NPY, PARQUET, Batch, check_dtype, in_dtype
+from unslant.core.stored.batch import FORMATS, NPY, PARQUET, Batch, check_dtype, in_dtype
 from unslant.core.stored.files import merge_vectors, write_vectors
+from unslant.core.stored.origin import Origin
 from unslant.core.stored.texts import check_texts, read_text_batches
 from unslant.debias.eraser import Eraser, as_eraser
 
@@ -57,9 +58,7 @@ def embed_file(
         raise unknown_choice("role", str(role), ROLES)
     if f".{shard_format}" not in (PARQUET, NPY):
         raise unknown_choice("format", shard_format, ("parquet", "npy"))
-    job = ShardJob(
-        texts, out, SHARD_SUFFIXES, (PARQUET, NPY), force=force, ray=ray, other_inputs=[model, eraser]
-    )
+    job = ShardJob(texts, out, SHARD_SUFFIXES, FORMATS, force=force, ray=ray, other_inputs=[model, eraser])
     eraser = None if eraser is None else as_eraser(eraser)
     job.shards = filled_shards(job.shards, partial(check_texts, column=column))
 
@@ -93,12 +92,13 @@ class _Embedding:
         return partial(self._convert, self.model.load())
 
     def _convert(self, encoder: Encoder, source: Path, target: Path, suffix: str, progress: Progress) -> int:
-        return write_vectors(self._batches(encoder, source, suffix, progress), target, suffix)
+        origin = Origin(encoder.info, (self.eraser.digest(),) if self.eraser else ())
+        return write_vectors(self._batches(encoder, source, suffix, progress), target, suffix, origin)
 
     def _batches(self, encoder: Encoder, source: Path, suffix: str, progress: Progress) -> Iterator[Batch]:
         done = blank = 0
         progress(f"Reading {display_name(source)}")
-        for batch in read_text_batches(source, self.column, with_columns=suffix == PARQUET):
+        for batch in read_text_batches(source, self.column, with_columns=suffix != NPY):
             progress("Encoding", done, batch.total)
             if batch.table is not None and self.vector_column in batch.table.schema.names:
                 raise UnslantError(

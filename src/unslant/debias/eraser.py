@@ -88,7 +88,8 @@ class Eraser:
                 "an eraser takes numbers, in rows of equal length. Encode text first."
             ) from error
         self._check_vectors(array.shape, finite=True)
-        erased = self._erase_rows(exact.reshape(-1, self.width), normalize).reshape(array.shape)
+        erased = np.empty(array.shape, precision)
+        self.erase_into(exact.reshape(-1, self.width), erased.reshape(-1, self.width), normalize)
         return erased.astype(array.dtype, copy=False) if array.dtype.kind == "f" else erased
 
     __call__ = apply
@@ -149,18 +150,19 @@ class Eraser:
         except (TypeError, ValueError) as error:
             raise _FORMAT.damaged(file, first_line(error)) from error
 
-    def _erase_rows(self, rows: Floats, normalize: bool) -> Floats:
-        """In few passes over the memory, since a file of millions of rows goes through here."""
+    def erase_into(self, rows: Floats, out: Floats, normalize: bool) -> None:
+        """Write the erased `rows` to `out`, which may be `rows` itself. Both are float32, or float64.
+
+        In few passes over the memory, since a file of millions of rows goes through here.
+        """
         with np.errstate(invalid="ignore", over="ignore"):
-            erased: Floats = np.dot(rows @ self.readers.T, self.directions)
-            np.subtract(rows, erased, out=erased)
-            lengths = np.sqrt(np.einsum("ij,ij->i", erased, erased))
+            np.subtract(rows, np.dot(rows @ self.readers.T, self.directions), out=out)
+            lengths = np.sqrt(out[:, None, :] @ out[:, :, None])[:, 0]
         if not np.isfinite(lengths).all():
-            self._check_vectors(rows.shape, finite=bool(np.isfinite(erased).all()))
-            lengths = np.linalg.norm(erased.astype(np.float64), axis=1)  # only the squares overflowed
+            self._check_vectors(rows.shape, finite=bool(np.isfinite(out).all()))
+            lengths = np.linalg.norm(out.astype(np.float64), axis=1, keepdims=True)  # the squares overflowed
         if normalize:
-            erased *= (1 / np.where(lengths > 0, lengths, 1))[:, None]
-        return erased
+            out *= 1 / np.where(lengths > 0, lengths, 1)
 
     def _apply_to_tensor(self, vectors: "Tensor", normalize: bool) -> "Tensor":
         import torch

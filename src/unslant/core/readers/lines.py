@@ -65,8 +65,23 @@ def decode_lines(stream: IO[bytes], name: str, *, keep_controls: bool = False) -
     """
     repairs = _WITHOUT_BOM if keep_controls else _REPAIRS
     for number, line in _checked_lines(stream, name):
-        line = line.rstrip("\n\x1a")
-        yield number, line if line.isascii() else _decoded_once(line).translate(repairs)
+        yield number, mended(line, repairs)
+
+
+def as_written(stream: IO[bytes], name: str) -> tuple[str, Iterator[Line]]:
+    """An encoding, and lines that give the same bytes when encoded in it with `surrogateescape`."""
+    head, stream = _peek(stream)
+    encoding = guess_encoding(head)
+    if encoding in ("utf-16", "utf-32"):  # these would drop the byte-order mark
+        encoding += "-le" if head.startswith(codecs.BOM_UTF16_LE) else "-be"
+    text = io.TextIOWrapper(stream, encoding, "surrogateescape", newline="")
+    return encoding, _numbered(text, name)
+
+
+def mended(line: str, repairs: dict[int, str] = _REPAIRS) -> str:
+    """A line without its ending, in which what was not UTF-8 is read as Windows-1252."""
+    line = line.rstrip("\n\x1a")
+    return line if line.isascii() else _decoded_once(line).translate(repairs)
 
 
 def decode_text(stream: IO[bytes], name: str, limit: int) -> str:
@@ -76,9 +91,9 @@ def decode_text(stream: IO[bytes], name: str, limit: int) -> str:
     """
     text, is_mended = io.StringIO(), False
     for _, line in _checked_lines(stream, name):
-        mended = _decoded_once(line)
-        is_mended |= mended != line
-        text.write(mended.translate(_DECODING))
+        decoded = _decoded_once(line)
+        is_mended |= decoded != line
+        text.write(decoded.translate(_DECODING))
         if text.tell() > limit + 1:
             break
     if is_mended:
@@ -150,9 +165,7 @@ def guess_encoding(head: bytes) -> str:
     return "utf-8"
 
 
-def _checked_lines(stream: IO[bytes], name: str) -> Iterator[Line]:
-    """Lines with their ends, in which bytes that are not UTF-8 stand as surrogates."""
-    text, warned = _text_stream(stream, name), False
+def _numbered(text: IO[str], name: str) -> Iterator[Line]:
     for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARS + 2), ""), start=1):
         if "\0" in line:
             raise UnslantError(
@@ -163,6 +176,13 @@ def _checked_lines(stream: IO[bytes], name: str) -> Iterator[Line]:
                 f"{name}, line {number}: longer than the limit of {MAX_LINE_CHARS:,} characters. "
                 "Split it into shorter lines."
             )
+        yield number, line
+
+
+def _checked_lines(stream: IO[bytes], name: str) -> Iterator[Line]:
+    """Lines with their ends, in which bytes that are not UTF-8 stand as surrogates."""
+    warned = False
+    for number, line in _numbered(_text_stream(stream, name), name):
         if not line.isascii():
             if _UNDECODED_RUN.search(line):
                 raise UnslantError(

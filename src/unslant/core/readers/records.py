@@ -1,14 +1,15 @@
 """CSV, TSV, JSON and xlsx -> records with named values, streamed."""
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from unslant.core.errors import UnslantError, warn
-from unslant.core.readers.columns import find_column, is_name
+from unslant.core.readers.columns import find_column, is_label, is_name
 from unslant.core.readers.documents import json_values
 from unslant.core.readers.lines import Line
 from unslant.core.readers.sheets import read_sheets
@@ -47,19 +48,28 @@ class Table:
         return [key for key, sizes in counts.items() if sizes and sum(sizes) >= PROSE_WORDS * len(sizes)]
 
 
-def delimited_table(lines: Iterator[Line], name: str, wanted: Sequence[str], *, is_tsv: bool) -> Table:
+def delimited_table(
+    lines: Iterator[Line], name: str, wanted: Sequence[str], *, is_tsv: bool, aligned: bool = False
+) -> Table:
+    """`aligned` is for a caller whose results are known by their position alone: see `_one_column`."""
     lines = (line for line in lines if not _FENCE.fullmatch(line[1]))
     sample = list(islice(lines, SAMPLE_LINES))
     delimiter = "\t" if is_tsv and any("\t" in text for _, text in sample) else None
-    return _headed(read_rows(chain(sample, lines), name, delimiter), name, wanted, "line ", is_grid=False)
+    rows = read_rows(chain(sample, lines), name, delimiter, keep_blank=True)
+    return _headed(rows, name, wanted, "line ", is_grid=False, aligned=aligned)
 
 
-def sheet_tables(data: bytes, name: str, wanted: Sequence[str]) -> list[Table]:
+def sheet_tables(data: bytes, name: str, wanted: Sequence[str], *, aligned: bool = False) -> list[Table]:
     """Every sheet that has a wanted column, or else the one with most prose."""
     sheets = read_sheets(data, name)
     tables = {
         title: _headed(
-            rows, name, wanted, f"sheet {title}, row " if len(sheets) > 1 else "row ", is_grid=True
+            rows,
+            name,
+            wanted,
+            f"sheet {title}, row " if len(sheets) > 1 else "row ",
+            is_grid=True,
+            aligned=aligned,
         )
         for title, rows in sheets
     }
@@ -116,14 +126,24 @@ def _encodable(value: Any) -> Any:
     return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
 
 
-def _headed(rows: Iterator[Cells], name: str, wanted: Sequence[str], unit: str, *, is_grid: bool) -> Table:
-    sample = list(islice(rows, SAMPLE_LINES))
+def _headed(
+    rows: Iterator[Cells], name: str, wanted: Sequence[str], unit: str, *, is_grid: bool, aligned: bool
+) -> Table:
+    top: list[Cells] = []
+    sample: list[Cells] = []
+    while len(sample) < SAMPLE_LINES and (row := next(rows, None)):
+        top.append(row)
+        sample += [row] * _is_filled(row)
     if not sample:
         return Table([], iter(()), [])
     at, is_header = _first_row(sample, wanted)
+    is_single = len(sample[at][1]) == 1 if is_header and not is_grid else all(len(c) == 1 for _, c in sample)
+    if aligned and is_single:
+        return _one_column(sample, chain(top, rows), name, wanted, unit, is_grid)
+    rows = filter(_is_filled, rows)
     header = list(sample[at][1]) if is_header else []
     width = len(header) if is_header and not is_grid else max(len(cells) for _, cells in sample[at:])
-    columns = _column_names(header, width)
+    columns = column_names(header, width)
 
     def records() -> Iterator[Record]:
         for number, cells in chain(sample[at + is_header :], rows):
@@ -140,6 +160,59 @@ def _headed(rows: Iterator[Cells], name: str, wanted: Sequence[str], unit: str, 
 
     rest = records()
     return Table(list(islice(rest, len(sample))), rest, columns)
+
+
+def _is_filled(row: Cells) -> bool:
+    return any(cell != "" for cell in row[1])
+
+
+def _one_column(
+    sample: list[Cells], rows: Iterator[Cells], name: str, wanted: Sequence[str], unit: str, is_grid: bool
+) -> Table:
+    """An empty row keeps its place, and a first row that may be a header or a text is asked about."""
+    texts = [str(cells[0]) for _, cells in sample]
+    at = _lone_header(texts, name, wanted)
+    column, start = ("column 1", 0) if at is None else (texts[at], sample[at][0])
+    numbers = [number for number, _ in sample if number >= start]
+    # Python's csv module, on Windows, easily puts a blank line after every row.
+    is_spaced = not is_grid and len(numbers) > 2 and all(b - a > 1 for a, b in pairwise(numbers))
+
+    def records() -> Iterator[Record]:
+        last, blank = start, []
+        for number, cells in rows:
+            if is_grid:  # a sheet has no row for an empty one
+                blank, last = list(range(max(last, start) + 1, number)), number
+            if number <= start or list(cells) == [column] or (is_spaced and not cells):
+                continue
+            if not cells:  # at the end of the file it is no row
+                blank.append(number)
+                continue
+            yield from (Record(f"{unit}{each}", {column: ""}) for each in blank)
+            blank = []
+            text = cells[0] if len(cells) == 1 else ", ".join(map(str, filter(None, cells)))  # unquoted
+            yield Record(f"{unit}{number}", {column: text})
+
+    rest = records()
+    return Table(list(islice(rest, len(sample))), rest, [column])
+
+
+def _lone_header(texts: list[str], name: str, wanted: Sequence[str]) -> int | None:
+    """Which of a single column's first `texts` is its header, if any."""
+    if list(wanted) == ["1"]:
+        return None
+    at = find_column(texts[:_MAX_TITLE_ROWS], wanted)
+    # In a list of words, "body" or "document" may be one of them.
+    if at is not None and (at == 0 or len(wanted) == 1 or not all(map(is_name, texts[at + 1 :]))):
+        return at
+    if at is None and is_label(texts[0]):
+        return 0
+    doubtful = texts[at or 0]
+    if len(texts) > 1 and is_name(doubtful) and len(doubtful.split()) < PROSE_WORDS and len(wanted) > 1:
+        raise UnslantError(
+            f"{name}: is {doubtful!r} the header, or a text? If it is the header, give --column "
+            f"{shlex.quote(doubtful)}. If there is none, give --column 1."
+        )
+    return None
 
 
 def _first_row(sample: list[Cells], wanted: Sequence[str]) -> tuple[int, bool]:
@@ -161,7 +234,7 @@ def _first_row(sample: list[Cells], wanted: Sequence[str]) -> tuple[int, bool]:
     return at, is_header and len(sample) > at + 1
 
 
-def _column_names(header: Sequence[Any], width: int) -> list[str]:
+def column_names(header: Sequence[Any], width: int) -> list[str]:
     """A column with no name, or with that of an earlier one, is known by its number."""
     names: dict[str, None] = {}
     for number, cell in enumerate(chain(header, [""] * (width - len(header))), start=1):

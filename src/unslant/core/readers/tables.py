@@ -19,16 +19,21 @@ _DECLARED = re.compile(r'"?sep=(.)"?\W*', re.IGNORECASE)  # Excel's own first li
 _QUOTED = re.compile(r'"[^"]*"')
 
 
-def read_rows(lines: Iterator[Line], name: str, delimiter: str | None = None) -> Iterator[Row]:
-    """Stream (line number, stripped cells), without blank rows. The delimiter is guessed if not given."""
+def read_rows(
+    lines: Iterator[Line], name: str, delimiter: str | None = None, *, keep_blank: bool = False
+) -> Iterator[Row]:
+    """Stream (line number, stripped cells). The delimiter is guessed if not given.
+
+    With `keep_blank`, rows without text are kept, and a blank line has no cells.
+    """
     sample = list(islice(lines, SAMPLE_LINES))
     if sample and (declared := _DECLARED.fullmatch(sample[0][1])):
         delimiter, sample = declared[1], sample[1:]
-    delimiter = delimiter or _guess_delimiter([text for _, text in sample])
+    delimiter = delimiter or guess_delimiter([text for _, text in sample])
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARS))
     for number, cells in _records(chain(sample, lines), name, delimiter):
         stripped = [cell.strip() for cell in cells]
-        if any(stripped):
+        if keep_blank or any(stripped):
             yield number, stripped
 
 
@@ -36,7 +41,7 @@ def filled(cells: Sequence[str]) -> list[str]:
     return [cell for cell in cells if cell]
 
 
-def _guess_delimiter(lines: list[str]) -> str:
+def guess_delimiter(lines: list[str]) -> str:
     """The one that gives most rows the same number of cells.
 
     Punctuation in prose is followed by a space. A delimiter that is too counts only under a header.
@@ -72,7 +77,7 @@ def _records(lines: Iterator[Line], name: str, delimiter: str) -> Iterator[Row]:
     while first := take():
         number, text = first
         if '"' not in text:
-            yield number, text.split(delimiter)
+            yield number, text.split(delimiter) if text.strip() else []
             continue
         record = [first]
         try:

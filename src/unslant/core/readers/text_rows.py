@@ -1,7 +1,7 @@
 """Tables and plain files -> a text for each row, with the row's other columns."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 from unslant.core.atomic import StrPath
@@ -16,17 +16,22 @@ from unslant.core.readers.texts import DELIMITED_SUFFIXES, JSON_SUFFIXES, TEXT_C
 _HEAD_LINES = 20
 
 
-def read_text_records(path: StrPath, column: str | None = None) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Stream (text, all of its row's values). A row with other values but no text has "" for it."""
+def read_text_records(
+    path: StrPath, column: str | None = None, *, blank_lines: bool = False
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Stream (text, all of its row's values). A row without text has "" for it.
+
+    With `blank_lines`, so has a blank line of a plain file, unless only such lines follow it.
+    """
     name, wanted, found = display_name(path), TEXT_COLUMNS if column is None else (column,), False
     with open_bytes(path) as (head, stream):
         refuse_other_formats(head, name)
         content = (
-            sheet_tables(workbook_bytes(stream, name), name, wanted)
+            sheet_tables(workbook_bytes(stream, name), name, wanted, aligned=True)
             if is_office(head)
-            else tables_or_lines(decode_lines(stream, name), path, column, wanted, wanted)
+            else tables_or_lines(decode_lines(stream, name), path, column, wanted, wanted, aligned=True)
         )
-        for row in _text_records(content, name, column):
+        for row in _text_records(content, name, column, blank_lines):
             found = True
             yield row
     if not found:
@@ -34,27 +39,32 @@ def read_text_records(path: StrPath, column: str | None = None) -> Iterator[tupl
 
 
 def _text_records(
-    content: list[Table] | Iterator[Line], name: str, column: str | None
+    content: list[Table] | Iterator[Line], name: str, column: str | None, blank_lines: bool
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     if not isinstance(content, list):
         if column is not None:
             warn(f"{name} has no column {column!r}, so it is read as plain text.")
-        yield from ((text, {"text": text}) for _, line in content if (text := line.strip()))
+        last = 0
+        for number, line in content:
+            if text := line.strip():
+                yield from repeat(("", {"text": ""}), (number - last - 1) * blank_lines)
+                yield text, {"text": text}
+                last = number
         return
     for table in filter(lambda table: table.sample, content):
-        if (
-            column is None
-            and len(table.columns) == 1
-            and find_column(table.columns, (*TEXT_COLUMNS, "column 1")) is None
-        ):
-            warn(f"{name}: {table.columns[0]!r} is taken as the header, not as a text.")
         yield from (
             (text, record.values) for text, _, record in table_texts(table, name, column, TEXT_COLUMNS)
         )
 
 
 def tables_or_lines(
-    lines: Iterator[Line], path: StrPath, column: str | None, wanted: Sequence[str], usual: Sequence[str]
+    lines: Iterator[Line],
+    path: StrPath,
+    column: str | None,
+    wanted: Sequence[str],
+    usual: Sequence[str],
+    *,
+    aligned: bool = False,
 ) -> list[Table] | Iterator[Line]:
     """By suffix or first lines. A header holds one of `wanted`; any of `usual` shows a table."""
     name, suffix = display_name(path), format_suffix(path)
@@ -63,7 +73,7 @@ def tables_or_lines(
     if seen == "json" or suffix in JSON_SUFFIXES:
         return [json_table(lines, name, wanted)]
     if seen == "delimited" or suffix in (*DELIMITED_SUFFIXES, ".xls", ".ods"):
-        return [delimited_table(lines, name, wanted, is_tsv=suffix in (".tsv", ".tab"))]
+        return [delimited_table(lines, name, wanted, is_tsv=suffix in (".tsv", ".tab"), aligned=aligned)]
     return lines
 
 

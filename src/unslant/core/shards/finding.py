@@ -9,6 +9,8 @@ from unslant.core.atomic import StrPath
 from unslant.core.errors import EmptyFileError, UnslantError, collecting_warnings, warn
 from unslant.core.readers.lines import format_suffix
 
+_ABOUT = re.compile(r"(?i:README|LICEN[CS]E)(?:-(?:MIT|APACHE))?(?i:(?:\.[a-z]{2})?\.(?:md|txt|rst))?")
+
 
 def is_folder(path: StrPath) -> bool:
     return str(path) != "-" and os.path.isdir(Path(path).expanduser())  # noqa: PTH112 (never raises)
@@ -26,7 +28,7 @@ def find_shards(path: StrPath, suffixes: Collection[str]) -> list[Path]:
         for file in folder.rglob("*")
         if not any(part.startswith((".", "_", "~$")) for part in file.relative_to(folder).parts)
         and (file.is_symlink() or not file.is_dir())
-        and not file.name.upper().startswith(("README", "LICENSE"))
+        and not _ABOUT.fullmatch(file.name)
     ]
     shards = sorted(
         (file for file in files if format_suffix(file) in suffixes and not file.is_dir()), key=_natural

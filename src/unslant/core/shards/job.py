@@ -52,11 +52,12 @@ class ShardJob:
         self._source, self._out = Path(source).expanduser(), Path(out).expanduser()
         self._writes, self._force, self._ray = writes, force, ray
         is_named_as_file = self._out.suffix.lower() in writes
-        self._to_folder = is_folder(source) and (not is_named_as_file or self._source.suffix in writes)
+        is_data_set = self._source.suffix in (writes[0], self._out.suffix)  # as Spark names its folders
+        self._to_folder = is_folder(source) and (not is_named_as_file or is_data_set)
         is_misnamed = self._out.suffix.lower() in (*reads, ".csv", ".npz") and not is_named_as_file
         if is_misnamed or not (self._to_folder or is_named_as_file):
             raise UnslantError(
-                f"--out {out} does not say which format to write. End it in {' or '.join(writes)}."
+                f"--out {out} does not say which format to write. End it in {' or '.join(writes[:5])}."
             )
         inputs = [path for path in (source, *other_inputs) if isinstance(path, str | os.PathLike)]
         self._may_resume = self._to_folder and not force and os.path.isfile(self._out / MANIFEST)  # noqa: PTH113

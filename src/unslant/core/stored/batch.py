@@ -1,9 +1,12 @@
 """What passes from a reader of vectors to a writer."""
 
+import math
+import weakref
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from unslant.core.errors import UnslantError, unknown_choice
 from unslant.core.vectors import Floats
@@ -11,8 +14,18 @@ from unslant.core.vectors import Floats
 if TYPE_CHECKING:
     import pyarrow as pa
 
-NPY, PARQUET = ".npy", ".parquet"
+NPY, PARQUET, JSONL, CSV, TSV = ".npy", ".parquet", ".jsonl", ".csv", ".tsv"
+FORMATS = (PARQUET, NPY, JSONL, CSV, TSV)
 DTYPES = ("float32", "float16")
+
+
+@dataclass(frozen=True)
+class SourceText:
+    """A stretch of a text file, cut at its vectors, so that all else is written again as it was."""
+
+    before: list[str]  # what precedes each row's vector, and lastly what follows them all
+    vectors: list[str]  # "" for a row without one
+    encoding: str
 
 
 @dataclass(frozen=True)
@@ -22,6 +35,27 @@ class Batch:
     vectors: Floats  # a row without a vector has zeros
     table: "pa.Table | None" = None  # all the columns of these rows
     column: str = "embedding"  # the one that the vectors replace, or that is added for them
+    text: SourceText | None = None
+
+
+class Buffers:
+    """Arrays whose memory is used again once nothing refers to them: new memory costs a fault a page."""
+
+    def __init__(self) -> None:
+        self._free: list[bytearray] = []
+
+    def array(self, shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+        count = math.prod(shape)
+        size = count * np.dtype(dtype).itemsize
+        try:
+            memory = self._free.pop()
+        except IndexError:
+            memory = bytearray()
+        if len(memory) < size:
+            memory = bytearray(size)
+        array = np.frombuffer(memory, dtype, count)  # the base of every view
+        weakref.finalize(array, self._free.append, memory)
+        return array.reshape(shape)
 
 
 def check_dtype(dtype: str | None) -> None:
@@ -30,10 +64,25 @@ def check_dtype(dtype: str | None) -> None:
 
 
 def in_dtype(vectors: Floats, dtype: str | None) -> Floats:
-    if dtype is None:
+    if dtype is None or vectors.dtype == dtype:
         return vectors
-    try:
-        with np.errstate(over="raise"):
-            return vectors.astype(dtype, copy=False)
-    except FloatingPointError as error:
-        raise UnslantError(f"the vectors hold numbers too large for {dtype}. Leave out --dtype.") from error
+    return check_fits(convert(vectors, np.empty(vectors.shape, dtype)))
+
+
+def convert(vectors: Floats, out: Floats) -> Floats:
+    """Copy `vectors` into the contiguous `out`, in its precision. What is too large becomes infinite."""
+    if {vectors.itemsize, out.itemsize} == {2, 4}:
+        import numkong  # NumPy converts float16 in software, at a twentieth of the speed
+
+        numkong.astype(vectors, "float16" if out.itemsize == 2 else "float32", out=out)
+    else:
+        with np.errstate(over="ignore"):
+            np.copyto(out, vectors, "same_kind")
+    return out
+
+
+def check_fits(vectors: Floats) -> Floats:
+    """Refuse `vectors` if converting them has made a number infinite."""
+    if not np.isfinite(vectors).all():
+        raise UnslantError(f"the vectors hold numbers too large for {vectors.dtype}. Give --dtype float32.")
+    return vectors

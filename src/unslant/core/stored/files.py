@@ -1,77 +1,111 @@
-"""Either format of vectors: known by its content when read, and by its suffix when written."""
+"""Any format of vectors: known by its content when read, and by its suffix when written."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from unslant.core.errors import UnslantError
+from unslant.core.errors import EmptyFileError, UnslantError
 from unslant.core.readers.lines import display_name
 from unslant.core.readers.parquet import MAGIC
-from unslant.core.stored.batch import NPY, Batch
+from unslant.core.stored.batch import NPY, PARQUET, Batch
 from unslant.core.stored.npy import NpyFile, write_npy
+from unslant.core.stored.origin import Origin, recall_origin, remember_origin
 
 _OTHER_FORMATS = {
-    b"PK": "an .npz or torch archive",
+    b"PK\x03\x04": "an .npz or torch archive, or a workbook",
     b"\x80": "a pickle",
     b"ARROW1": "an Arrow or Feather file",
-    b"\x1f\x8b": "compressed with gzip",
 }
+_REMEDY = "Save the vectors as .npy, Parquet, JSON Lines or CSV."
 
 
 class VectorFile(Protocol):
     file: Path
-    rows: int
     width: int
-    layout: Any  # an array's dtype, or a table's schema
+    has_other_columns: bool
+    layout: Any  # equal for files that can be joined as they are
 
-    def batches(self) -> Iterator[Batch]: ...
+    @property
+    def rows(self) -> int | None: ...
+
+    @property
+    def origin(self) -> Origin: ...
+
+    def batches(self, suffix: str) -> Generator[Batch, None, None]:
+        """With all that the format of `suffix` can hold."""
 
 
 def open_vectors(file: Path, column: str | None = None, width: int | None = None) -> VectorFile:
-    """`column`, or else `width`, picks among a Parquet file's lists of numbers."""
+    """`column`, or else `width`, picks among a table's lists of numbers."""
     if not file.is_file():
-        raise UnslantError(f"{display_name(file)} is no regular file. Save the vectors as .npy or Parquet.")
+        raise UnslantError(f"{display_name(file)} is no regular file. {_REMEDY}")
     try:
         with file.open("rb") as stream:
             head = stream.read(8)
     except OSError as error:
         raise UnslantError(f"{file} cannot be read: {error.strerror}. Check its permissions.") from error
+    if not head:
+        raise EmptyFileError(str(file))
     if head.startswith(b"\x93NUMPY"):
         return NpyFile(file)
     if head.startswith(MAGIC):
         from unslant.core.stored.parquet import ParquetVectors
 
         return ParquetVectors(file, column, width)
-    kind = next((f"{kind}, and " for magic, kind in _OTHER_FORMATS.items() if head.startswith(magic)), "")
-    problem = f"{kind}neither .npy nor Parquet" if head else "empty"
-    raise UnslantError(f"{file} is {problem}. Save the vectors with np.save, or as Parquet.")
+    if kind := next((kind for magic, kind in _OTHER_FORMATS.items() if head.startswith(magic)), None):
+        raise UnslantError(f"{file} is {kind}. {_REMEDY}")
+    from unslant.core.stored.dumps import Dump
+
+    return Dump(file, column, width)
 
 
-def write_vectors(batches: Iterable[Batch], file: Path, suffix: str, like: VectorFile | None = None) -> int:
+def write_vectors(
+    batches: Iterable[Batch], file: Path, suffix: str, origin: Origin, like: VectorFile | None = None
+) -> int:
     """Returns the number of rows. An array keeps the shape of `like`, and Parquet its compression."""
-    if suffix == NPY:
-        return write_npy(batches, file, getattr(like, "shape", None))
-    from unslant.core.stored.parquet import write_parquet
+    if suffix == PARQUET:
+        from unslant.core.stored.parquet import write_parquet
 
-    return write_parquet(batches, file, getattr(like, "compression", "SNAPPY"))
+        return write_parquet(batches, file, origin, getattr(like, "compression", "SNAPPY"))
+    if suffix == NPY:
+        rows = write_npy(batches, file, getattr(like, "shape", None))
+    else:
+        from unslant.core.stored.dump_writing import write_dump
+
+        rows = write_dump(batches, file, suffix)
+    remember_origin(file, origin)
+    return rows
 
 
 def merge_vectors(
     column: str | None, width: int, parts: Sequence[Path], sources: Sequence[Path], file: Path, suffix: str
 ) -> None:
+    """Join `parts`, which were made from `sources` and have the format of `suffix`."""
+    if suffix not in (NPY, PARQUET):
+        from unslant.core.stored.dumps import join_dumps
+
+        if (at := join_dumps(parts, file)) is not None:
+            raise _unlike(sources[at], sources[0])
+        remember_origin(file, recall_origin(parts[0]))
+        return
+
     def opened() -> Iterator[VectorFile]:
         return (open_vectors(part, column, width) for part in parts)
 
     layouts = [each.layout for each in opened()]
     odd = [source for source, layout in zip(sources, layouts, strict=True) if layout != layouts[0]]
-    batches: Iterator[Batch] = (batch for each in opened() for batch in each.batches())
+    batches: Iterator[Batch] = (batch for each in opened() for batch in each.batches(suffix))
     if odd:
         from unslant.core.stored.parquet import common_schema, in_schema
 
         if suffix == NPY or (schema := common_schema(layouts)) is None:
-            raise UnslantError(
-                f"{odd[0]} has other columns or types than {sources[0]}, so they cannot be joined. "
-                "Write a folder, or make the types alike."
-            )
+            raise _unlike(odd[0], sources[0])
         batches = (in_schema(batch, schema) for batch in batches)
-    write_vectors(batches, file, suffix)
+    write_vectors(batches, file, suffix, next(opened()).origin)
+
+
+def _unlike(source: Path, first: Path) -> UnslantError:
+    return UnslantError(
+        f"{source} has other columns or types than {first}, so they cannot be joined. "
+        "Write a folder, or make the types alike."
+    )

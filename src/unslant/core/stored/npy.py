@@ -1,7 +1,7 @@
 """NumPy's format, streamed. Its own functions want the whole array in memory, or mapped."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -10,16 +10,19 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from unslant.core.errors import UnslantError, first_line
-from unslant.core.stored.batch import Batch
+from unslant.core.stored.batch import Batch, Buffers
+from unslant.core.stored.origin import Origin, recall_origin
 from unslant.core.stored.writing import write_behind
 from unslant.core.vectors import Floats
 
-_BATCH_NUMBERS = 1 << 19
+_BATCH_NUMBERS = 1 << 20
 _HEADER_BYTES = 128
 
 
 class NpyFile:
     """Its last axis is the vectors' width."""
+
+    has_other_columns = False
 
     def __init__(self, file: Path) -> None:
         self.file = file
@@ -50,26 +53,30 @@ class NpyFile:
                 f"{file} has {len(self.shape)} axes in Fortran order. Save np.ascontiguousarray of it."
             )
 
-    def batches(self) -> Iterator[Batch]:
-        step = max(1, _BATCH_NUMBERS // max(1, self.width))
+    @property
+    def origin(self) -> Origin:
+        return recall_origin(self.file)
+
+    def batches(self, suffix: str) -> Generator[Batch, None, None]:
+        step, buffers = max(1, _BATCH_NUMBERS // max(1, self.width)), Buffers()
         with self.file.open("rb") as stream:
             for start in range(0, max(1, self.rows), step):
                 count = min(step, self.rows - start)
+                numbers = buffers.array((count * self.width,), self._dtype)
                 if self._is_by_column:  # as pandas gives them
-                    columns = (self._read(stream, at * self.rows + start, count) for at in range(self.width))
-                    vectors = np.stack(list(columns), axis=1)
+                    columns = numbers.reshape(self.width, count)
+                    for at, column in enumerate(columns):
+                        self._read(stream, at * self.rows + start, column)
+                    vectors = columns.T
                 else:
-                    vectors = self._read(stream, start * self.width, count * self.width)
-                yield Batch(
-                    vectors.reshape(count, self.width).astype(self._dtype.newbyteorder("="), copy=False)
-                )
+                    self._read(stream, start * self.width, numbers)
+                    vectors = numbers.reshape(count, self.width)
+                yield Batch(np.ascontiguousarray(vectors, self._dtype.newbyteorder("=")))
 
-    def _read(self, stream: Any, skipped: int, count: int) -> Floats:
-        numbers = np.empty(count, self._dtype)
+    def _read(self, stream: Any, skipped: int, numbers: Floats) -> None:
         stream.seek(self._start + skipped * self._dtype.itemsize)
         if stream.readinto(numbers) != numbers.nbytes:
             raise UnslantError(f"{self.file} changed while it was read. Run the command again.")
-        return numbers
 
 
 def write_npy(batches: Iterable[Batch], file: Path, shape: tuple[int, ...] | None = None) -> int:

@@ -1,7 +1,7 @@
 """A Parquet column of vectors <-> arrays. All other columns pass through as they are."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Generator, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from unslant.core.errors import UnslantError
-from unslant.core.readers.columns import find_column
+from unslant.core.readers.columns import choose_vector_column
 from unslant.core.readers.parquet import ParquetFile
 from unslant.core.stored.batch import Batch
+from unslant.core.stored.origin import Origin, parse_origin
+from unslant.core.stored.printed import (
+    VECTOR,
+    count_numbers,
+    is_missing,
+    other_width,
+    parse_vectors,
+    print_vectors,
+)
 from unslant.core.stored.writing import write_behind
 from unslant.core.vectors import Floats
 
@@ -28,51 +36,43 @@ class ParquetVectors:
         self.file, self._parquet = file, ParquetFile(file)
         self.rows, self.compression = self._parquet.rows, self._parquet.compression
         self.layout: Any = self._parquet.schema
-        self._column = self._choose(column, width)
-        self.width = self._width_of(self._column) or width or 0
+        widths = {field.name: self._width_of(field, width or 0) for field in self.layout}
+        widths = {name: found for name, found in widths.items() if found is not None}
+        listed = ", ".join(f"{field.name} ({field.type})" for field in self.layout)
+        self._column = choose_vector_column(str(file), widths, column, width, listed)
+        self.width, self.has_other_columns = widths[self._column] or 0, len(self.layout) > 1
 
-    def batches(self) -> Iterator[Batch]:
+    @property
+    def origin(self) -> Origin:
+        return parse_origin((self.layout.metadata or {}).get(_origin_key(self._column)), self.file)
+
+    def batches(self, suffix: str) -> Generator[Batch, None, None]:
         done = 0
         for table in self._parquet.tables(max(1, _BATCH_NUMBERS // max(1, self.width))):
-            yield Batch(self._array(table[self._column].combine_chunks(), done), table, self._column)
+            yield Batch(self._array(_whole(table[self._column]), done), table, self._column)
             done += len(table)
 
-    def _choose(self, column: str | None, width: int | None) -> str:
-        schema = self._parquet.schema
-        lists = [
-            field.name
-            for field in schema
-            if _is_list(field.type) and pa.types.is_floating(field.type.value_type)
-        ]
-        if column is not None and (at := find_column(lists, [column])) is not None:
-            return str(column if column in lists else lists[at])
-        fitting = [name for name in lists if len(lists) == 1 or self._width_of(name) == width]
-        if column is None and len(fitting) == 1:
-            return str(fitting[0])
-        if column is None and lists:
-            raise UnslantError(f"{self.file} has vectors in {', '.join(lists)}. Name one with --column.")
-        found = ", ".join(f"{field.name} ({field.type})" for field in schema)[:300]
-        raise UnslantError(
-            f"{self.file} has no column {f'{column!r} ' if column else ''}of vectors, only: {found}. "
-            "Save the vectors in one column, as lists of floating-point numbers."
-        )
-
-    def _width_of(self, column: str) -> int | None:
-        if size := getattr(self._parquet.schema.field(column).type, "list_size", None):
-            return int(size)
-        lengths = (
-            pc.list_value_length(table[column]).to_pylist() for table in self._parquet.tables(64, [column])
-        )
-        return next(filter(None, chain.from_iterable(lengths)), None)
+    def _width_of(self, field: pa.Field, if_empty: int) -> int | None:
+        """None for a column that holds no vectors."""
+        cells = (cell for table in self._parquet.tables(64, [field.name]) for cell in table[0].to_pylist())
+        first = (cell for cell in cells if not is_missing(cell))
+        if _is_list(field.type) and pa.types.is_floating(field.type.value_type):
+            return int(getattr(field.type, "list_size", 0) or len(next(first, ())) or if_empty)
+        if _is_text(field.type):
+            vectors = filter(VECTOR.fullmatch, (text.strip() for text in islice(first, 64)))
+            return next((count_numbers(text, if_empty) for text in vectors), None)
+        return None
 
     def _array(self, lists: Any, earlier: int) -> Floats:
+        def place(at: int) -> str:
+            return f"{self.file}, row {earlier + at + 1}"
+
+        if _is_text(lists.type):
+            return parse_vectors(_texts(lists), self.width, place)
         lengths = _lengths(lists)
         if (odd := (lengths != self.width) & (lengths > 0)).any():
             at = int(odd.argmax())
-            raise UnslantError(
-                f"{self.file}, row {earlier + at + 1}: a vector of {lengths[at]} numbers among those of "
-                f"{self.width}. Encode it again, or drop it."
-            )
+            raise other_width(place(at), lengths[at], self.width)
         numbers = lists.flatten().to_numpy(zero_copy_only=False)  # a missing number becomes NaN
         if lengths.all():
             return np.asarray(numbers).reshape(len(lists), self.width)
@@ -81,11 +81,12 @@ class ParquetVectors:
         return vectors
 
 
-def write_parquet(batches: Iterable[Batch], file: Path, compression: str = "SNAPPY") -> int:
+def write_parquet(batches: Iterable[Batch], file: Path, origin: Origin, compression: str) -> int:
     """Returns the number of rows."""
     rest = iter(batches)
     first = next(rest)
     schema = _table(first).schema
+    schema = schema.with_metadata((schema.metadata or {}) | {_origin_key(first.column): origin.as_json()})
     # Looking for repeats and extremes among the vectors' numbers takes long, and serves no query.
     others = [name for name in schema.names if name != first.column]
     options = {"use_dictionary": others, "write_statistics": others, "write_batch_size": 1 << 14}
@@ -105,7 +106,8 @@ def common_schema(schemas: list[pa.Schema]) -> pa.Schema | None:
 
 def in_schema(batch: Batch, schema: pa.Schema) -> Batch:
     table = pa.concat_tables([schema.empty_table(), batch.table], promote_options="permissive")
-    dtype = schema.field(batch.column).type.value_type.to_pandas_dtype()
+    kind = schema.field(batch.column).type
+    dtype = kind.value_type.to_pandas_dtype() if _is_list(kind) else batch.vectors.dtype
     return Batch(batch.vectors.astype(dtype), table, batch.column)
 
 
@@ -125,7 +127,11 @@ def _table(batch: Batch) -> pa.Table:
     if table is None or name not in table.schema.names:
         lists = pa.FixedSizeListArray.from_arrays(pa.array(batch.vectors.reshape(-1)), width)
         return pa.table({name: lists}) if table is None else table.append_column(name, lists)
-    field, old = table.schema.field(name), table[name].combine_chunks()
+    field, old = table.schema.field(name), _whole(table[name])
+    at = table.schema.get_field_index(name)
+    if _is_text(field.type):
+        printed = zip(print_vectors(batch.vectors, _texts(old)), old.to_pylist(), strict=True)
+        return table.set_column(at, field, pa.array([new or missing for new, missing in printed], field.type))
     item = field.type.value_field.with_type(pa.from_numpy_dtype(batch.vectors.dtype))
     missing = old.is_null() if old.null_count else None
     if pa.types.is_fixed_size_list(field.type):
@@ -136,7 +142,7 @@ def _table(batch: Batch) -> pa.Table:
         kind = pa.large_list(item) if pa.types.is_large_list(field.type) else pa.list_(item)
         numbers = pa.array((batch.vectors if lengths.all() else batch.vectors[lengths > 0]).reshape(-1))
         lists = type(old).from_arrays(np.append(0, lengths.cumsum()), numbers, kind, mask=missing)
-    return table.set_column(table.schema.get_field_index(name), field.with_type(lists.type), lists)
+    return table.set_column(at, field.with_type(lists.type), lists)
 
 
 def _lengths(lists: Any) -> Any:
@@ -145,3 +151,20 @@ def _lengths(lists: Any) -> Any:
 
 def _is_list(kind: Any) -> bool:
     return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind))
+
+
+def _is_text(kind: Any) -> bool:
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    return "string" in str(kind) and not kind.num_fields
+
+
+def _texts(column: Any) -> list[str]:
+    return ["" if is_missing(text) else text.strip() for text in column.to_pylist()]
+
+
+def _whole(column: Any) -> Any:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()  # which always copies
+
+
+def _origin_key(column: str) -> bytes:
+    return f"unslant.origin.{column}".encode()

@@ -3,7 +3,7 @@
 import json
 import pickle
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -47,19 +47,17 @@ def read_text_batches(file: Path, column: str | None, *, with_columns: bool) -> 
             texts = [(text or "").strip() for text in table[name].to_pylist()]
             yield TextBatch(texts, table if with_columns else None, parquet.rows)
         return
-    rows, total = read_text_records(file, column), 0
+    rows, total = read_text_records(file, column, blank_lines=not with_columns), 0
     kinds: dict[str, set[type]] = {}
     with _spool(file) as spool:
         while batch := list(islice(rows, _ROWS)):
-            for _, values in batch:
-                for key, value in values.items():
-                    kinds.setdefault(key, set()).update(_kind(value))
+            note_kinds(kinds, (values for _, values in batch))
             pickle.dump(batch, spool)
             total += len(batch)
         spool.seek(0)
         for _ in range(0, total, _ROWS):
             lines, records = zip(*pickle.load(spool), strict=True)
-            yield TextBatch(list(lines), _table(records, kinds) if with_columns else None, total)
+            yield TextBatch(list(lines), typed_table(records, kinds) if with_columns else None, total)
 
 
 @contextmanager
@@ -83,13 +81,20 @@ def _parquet_column(parquet: ParquetFile, column: str | None) -> str:
     return text_column(table, str(parquet.path), column, TEXT_COLUMNS)
 
 
+def note_kinds(kinds: dict[str, set[type]], records: Iterable[dict[str, Any]]) -> None:
+    """Add the types of the values in `records` to each column's `kinds`, for `typed_table`."""
+    for values in records:
+        for key, value in values.items():
+            kinds.setdefault(key, set()).update(_kind(value))
+
+
 def _kind(value: Any) -> list[type]:
     if value is None or value == "":
         return []
     return [str if type(value) is int and abs(value) > _EXACT_INTEGERS else type(value)]
 
 
-def _table(records: Any, kinds: dict[str, set[type]]) -> "pa.Table":
+def typed_table(records: Any, kinds: dict[str, set[type]]) -> "pa.Table":
     """A column of one plain type keeps it. Any other is text, with lists and objects as JSON."""
     import pyarrow as pa
 
