@@ -102,6 +102,7 @@ def test_markdown_is_read_in_place(save, source, expected):
             "È stata uc-\ncisa dal ma\xad\nrito nell'ap- \n  partamento.",
             "È stata uccisa dal marito nell'appartamento.",
         ),
+        ('Era **~~con lui~~** <span style="text-decoration: line-through">ieri</span> sola.', "Era sola."),
         ("È STATA UC-\nCISA.", "È STATA UCCISA."),
         ("Lo dice Bel-\nlandi.", "Lo dice Bellandi."),
         ("L'ex-\nmarito, il marito-\npadrone.", "L'ex-marito, il marito-padrone."),

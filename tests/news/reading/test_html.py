@@ -72,6 +72,8 @@ LAYOUTS = {
     "<p>Domani torna il sole.</p></div>",
     "a bar above the headline": f"<div><p>Segui la diretta del consiglio.</p></div>"
     f"<div>{H1}{TOP}{REST}</div>",
+    "the site's name as the only h1": f"<h1>La Voce</h1><article><h2>{HEADLINE}</h2>{TOP}{REST}</article>",
+    "English comments": f"<article>{H1}{TOP}{REST}<div id=comments><h2>Comments</h2><p>Che pena.</article>",
     "the headline repeated": f"<article>{H1}<h2>{HEADLINE}</h2>{TOP}{REST}</article>",
     "WordPress": f"""<div id=page class=site><main id=main>"
     "<article class="post hentry author-neri comments-open">
@@ -102,6 +104,10 @@ SECTIONS = """\
 <div id=autore-del-delitto><p>{}</p></div>
 <div id=minacce-sui-social><p>{}</p></div>
 <div class=social-embed><p>{}</p></div>
+<section id=pubblicita-ingannevole><h2>Pubblicità ingannevole</h2><p>{}</p></section>
+<section id=fatti-correlati><h2>Fatti correlati</h2><p>{}</p></section>
+<div class=author-note><p>{}</p></div>
+<p>Leggi anche: <a href=/b>La sagra</a>. {}</p>
 <p id=commento>{}</p>
 <p><span class=commento>{}</span></p>
 <aside class=scheda><p>{}</p></aside>
@@ -251,6 +257,8 @@ def test_a_word_processors_page_reads_as_its_document(save, page):
         ("<p>Era sola.<h1>Il precedente</h1><p>Tace.", ["Era sola.", "# Il precedente", "Tace."]),
         ("<h1>Uccisa</h1><p>Tace.<h2>Il caso</h2><p>Uccisa", ["# Uccisa", "Tace.", "# Il caso", "# Uccisa"]),
         ("<pre>Era sola.\n\nIl precedente\n\nTace.</pre>", ["Era sola.", "# Il precedente", "Tace."]),
+        ("<p>Era sola, <s>ieri</s>, dice. <s>Piange</s>.</p><s><p>Tace.</p></s>", ["Era sola, dice."]),
+        ("<p>Era sola.</p><aside>È assolto.</aside><p>Tace.", ["Era sola.", "È assolto.", "Tace."]),
         ("<p>«Guarda anche tu», disse.", ["{«Guarda anche tu»}, disse."]),
         ("<p>Tace.<p>Era sola.<p>Tace.", ["Tace.", "Era sola.", "Tace."]),
         ("<p>È morta il <time>12 marzo</time>.", ["È morta il 12 marzo."]),

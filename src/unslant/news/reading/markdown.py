@@ -29,9 +29,11 @@ _HTML_HEADING = re.compile(r"<h[1-6]\b[^<>]*+>\s*$", re.IGNORECASE)
 _CODE = re.compile(r"^ {0,3}```[^`\n]*+\n(?:(?! {0,3}```).*+\n)*+ {0,3}```+", re.MULTILINE)
 _STRUCK = re.compile(
     r"(?<![~\\])~~(?![~\s])(?:(?!~~|\n\s*\n).)++(?<!\s)~~(?!~[^~])"
-    r"|<(del|s|strike)(?:\s[^<>]*+)?>(?:(?!</?\1[\s>]).)*+</\1>",
+    r"|<(del|s|strike)(?:\s[^<>]*+)?>(?:(?!</?\1[\s>]).)*+</\1>"
+    r"|<span\s[^<>]*line-through[^<>]*+>[^<>]*+</span>",
     re.DOTALL | re.IGNORECASE,
 )
+_EMPTY_EMPHASIS = re.compile(rf"(\*{{1,3}}|_{{1,3}}){CUT}\1")
 _SENTENCE_END = re.compile(r"(?:[.!?][»”\"]?(?:~~|</\w+>)?\s*|\n\s*\n|\A\s*)\Z")
 
 
@@ -40,8 +42,8 @@ def looks_like_markdown(text: str) -> bool:
 
 
 def without_struck(text: str) -> str:
-    """`text` less what is between `~~` and `~~`, or in `<del>`, `<s>` or `<strike>`."""
-    return closed_up(_STRUCK.sub(CUT, text))
+    """`text` less what is between `~~` and `~~`, or is struck with HTML."""
+    return closed_up(_EMPTY_EMPHASIS.sub(CUT, _STRUCK.sub(CUT, text)))
 
 
 def markdown_blocks(text: str) -> list[Block]:

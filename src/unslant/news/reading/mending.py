@@ -10,6 +10,9 @@ from unslant.news.reading.blocks import Block
 CUT = "\ufdd0"
 
 _AROUND_CUT = re.compile(rf"(?<![ \t\xa0])[ \t\xa0]*+{CUT}[ \t\xa0{CUT}]*+")
+_LEFT_OVER_MARK = re.compile(
+    rf"(?<=[.!?])[ \xa0]*+{CUT}[ \xa0{CUT}]*+\.|,[ \xa0]*+{CUT}[ \xa0{CUT}]*+(?=[,.;])"
+)
 # What Word shows in an empty content control. Other programs save it as if it were text.
 _PROMPT = re.compile(
     r"Fare clic (?:o toccare )?qui per immettere (?:il testo|testo|una data)\.|Scegliere un elemento\."
@@ -25,7 +28,7 @@ def closed_up(text: str) -> str:
         before, after = text[cut.start() - 1 : cut.start()], text[cut.end() : cut.end() + 1]
         return " " if cut[0].strip(CUT) and before not in "\n(«“" and after not in "\n.,;:!?)»”" else ""
 
-    return _AROUND_CUT.sub(spacing, text)
+    return _AROUND_CUT.sub(spacing, _LEFT_OVER_MARK.sub(CUT, text))
 
 
 def without_prompts(text: str) -> str:

@@ -58,7 +58,7 @@ class _Line:
         ending = [token.key for token in self.tail[-2:]]
         if len(ending) == 2 and ending[1] == ".":
             return ending[0] in words().leading
-        if len(ending) == 2 and self.tail[-1].text in ("-", "‐") and self.tail[-2].kind == "word":
+        if len(ending) == 2 and self.tail[-1].text in ("-", "‐") and self.tail[-2].is_word:
             return self.tail[-2].end == self.tail[-1].start  # a word cut in two
         return bool(ending) and (ending[-1] in (",", "(") or ending[-1] in words().unfinished)
 

@@ -1,6 +1,7 @@
 """What a web page shows besides its article. Nothing is left out without a sign that it is not the body."""
 
 import re
+import unicodedata
 from itertools import chain
 from typing import Any
 
@@ -17,8 +18,9 @@ from unslant.news.reading.html.elements import (
     text_of,
 )
 
+# "Leggi anche" may also open a sentence of the body, or be followed by one.
 _NOTICE = re.compile(
-    r"[^\w«“\"]*(?:(?:leggi anche|(?:guarda|vedi) anche(?! \w[^:]*[.?!]$))\b|ti potrebbe(?:ro)? interessare"
+    r"[^\w«“\"]*(?:(?:leggi|guarda|vedi) anche\b(?!(?: \w[^:]*|.*[.?!] .*)\.$)|ti potrebbe(?:ro)? interessare"
     r"|potrebbe(?:ro)? interessarti|(?:articoli|notizie) correlat[ie]|(?:i |le )?più lett[ie]$|pubblicità$"
     r"|tutti i diritti (?:sono )?riservati|iscriviti alla (?:nostra )?newsletter"
     r"|(?:questo|il nostro) sito (?:web )?(?:usa|utilizza)|(?:usiamo|utilizziamo) (?:i )?cookie)|©",
@@ -40,6 +42,8 @@ _DOUBTFUL_LABEL = re.compile(
 )
 # And these on parts of it: a fact box, a correction, a lawyer's comment, a post that it quotes.
 _BOX_LABEL = re.compile(r"\b(?:aside|complementary|sidebar|footer|read ?more|social|autore|comment[io]?)\b")
+_EDITORIAL_LABEL = re.compile(r"\b(?:not[ae]|quote|legale?|editors?|redazione|case|caso)\b")
+_MARGINS = {"aside", "complementary", "sidebar", "footer"}
 _COMMENTS_HEADING = re.compile(
     r"(?:\d+ |nessun )?commenti(?: \(\d+\))?|(?:1|un|nessun|(?:lascia|scrivi) un) commento"
     r"|(?:i )?commenti de(?:i lettori|gli utenti)",
@@ -54,14 +58,15 @@ def is_notice(line: str) -> bool:
     return len(line) < _MAX_NOTICE_CHARS and bool(_NOTICE.match(line))
 
 
-def clear_clutter(page: Any, heading: Any) -> bool:
+def clear_clutter(page: Any, heading: Any, is_titled: bool) -> bool:
     """Empty the menus, banners, teasers and comments, and say whether there were any.
 
     Args:
         page: An lxml tree.
         heading: The element of the article's headline, or None.
+        is_titled: Whether the page's title says the same, so that another h1's article is another story.
     """
-    size, cleared = sizes(page), _Page(page, heading).clutter()
+    size, cleared = sizes(page), _Page(page, heading, is_titled).clutter()
     for element in cleared:
         empty(element)
     for element in cleared:
@@ -88,7 +93,8 @@ def _clear_heading_of(links: Any, headline: Any) -> None:
 class _Page:
     """In its methods, `is_inside` says whether an element stands within the article's text."""
 
-    def __init__(self, page: Any, heading: Any) -> None:
+    def __init__(self, page: Any, heading: Any, is_titled: bool) -> None:
+        self._is_titled = is_titled
         self._page, self._heading, self._sizes = page, heading, sizes(page)
         self._has_article = heading is not None and next(heading.iterancestors("article"), None) is not None
         bodies = [element for element in page.iter(*BLOCK_TAGS) if is_marked_as_body(element)]
@@ -122,8 +128,6 @@ class _Page:
 
     def _holds_body(self, element: Any) -> bool:
         is_own = element in self._spared
-        if element.tag == "body":  # with a header, a column or a footer beside the paragraphs
-            return False
         if element in self._bodies or (element.tag == "article" and (is_own or not self._has_article)):
             return True
         return is_own and any(is_stopped(text_of(each)) for each in element.iterfind("p"))
@@ -160,7 +164,7 @@ class _Page:
     def _is_labelled(self, element: Any, is_inside: bool) -> bool:
         """Whether its class, id or tag calls it clutter, and its content does not say otherwise."""
         names, size = labels(element), self._sizes[element]
-        if is_inside and element in self._bodies:
+        if is_inside and (element in self._bodies or self._is_section(element, names)):
             return False
         if element.get("itemprop") == "comment" or any(map(_CLUTTER_LABEL.search, names)):
             return True
@@ -170,6 +174,8 @@ class _Page:
         kinds = set(_BOX_LABEL.findall("|".join([*names, element.tag, element.get("role", "")])))
         if not kinds:
             return False
+        if element.getparent().tag == "body" and kinds & _MARGINS:  # the page's own, unless the text goes on
+            is_inside = is_inside and next(element.itersiblings("p"), None) is not None
         is_comment = any(kind.startswith("comment") for kind in kinds)
         heading = _opening_heading(element)
         if is_comment and ("commenti" in kinds or "comment" in names or _has_twin(element) or not is_inside):
@@ -184,6 +190,18 @@ class _Page:
         is_prose = size.unlinked > size.linked and _SENTENCE.search(text_of(element))
         return not is_prose or self._is_other_story(element, is_inside=False)
 
+    def _is_section(self, element: Any, names: list[str]) -> bool:
+        """Whether it is prose without links, and is an editor's note, or has an id made from its subhead."""
+        if not names or self._sizes[element].linked or element.find(".//form") is not None:
+            return False
+        if (heading := _opening_heading(element)) is None:
+            is_own = any(map(_EDITORIAL_LABEL.search, names)) or (element.tag, names) == ("p", ["comment"])
+            return is_own and is_stopped(text_of(element))
+        subhead = text_of(heading)  # of one word, it may be the widget's name
+        is_slug = " " in subhead and _letters(subhead) == _letters(element.get("id", ""))
+        is_own = is_slug or any(map(_EDITORIAL_LABEL.search, names))
+        return is_own and is_stopped(text_of(element)) and not self._is_other_story(element, is_inside=False)
+
     def _is_other_story(self, element: Any, is_inside: bool) -> bool:
         """Whether the way it opens shows it to be readers' comments, a teaser or the site's next article."""
         heading = _opening_heading(element)
@@ -192,7 +210,7 @@ class _Page:
         if is_inside and element.tag not in ("article", "li"):
             return False
         if heading is not None and heading.tag == "h1" and element.tag == "article":
-            return self._has_article and not is_inside
+            return self._is_titled and self._has_article and not is_inside
         if self._sizes[element].unlinked >= MAX_TEASER_CHARS:
             return False
         if heading is not None:
@@ -210,6 +228,10 @@ class _Page:
 def _opening_heading(element: Any) -> Any:
     first = next(element.iterdescendants("p", *HEADINGS), None)
     return first if first is not None and first.tag != "p" else None
+
+
+def _letters(text: str) -> str:
+    return re.sub("[^a-z]", "", unicodedata.normalize("NFD", text.lower()))
 
 
 def _has_twin(element: Any) -> bool:

@@ -20,21 +20,21 @@ _TEXT_TAGS = {"p", "blockquote", *HEADINGS}
 _MIN_SENTENCE_WORDS, _MIN_UNSTOPPED_WORDS = 3, 12
 
 
-def within_article(page: Any, placed: list[Placed], heading: Any, opens_article: bool) -> list[Placed]:
+def within_article(page: Any, placed: list[Placed], heading: Any, is_titled: bool) -> list[Placed]:
     """All from the headline to the end of the article's element; beyond that, prose that may carry it on.
 
     Args:
         page: An lxml tree, cleared of its clutter.
         placed: Its paragraphs, in order.
         heading: The element of the headline, or None.
-        opens_article: Whether that is known to be the headline, so that only a kicker can precede it.
+        is_titled: Whether the page's title says the same, so that only a kicker can precede it.
     """
     bodies = [element for element in page.iter(*BLOCK_TAGS) if is_marked_as_body(element)]
     root = _root(page, heading, bodies)
     own = {element for part in (root, heading) if part is not None for element in part.iter()}
     inside = [at for at, (block, _) in enumerate(placed) if block in own] or [0]
     above, below = placed[: inside[0]], placed[inside[-1] + 1 :]
-    if opens_article:
+    if is_titled:
         above = [each for each in above if each[0].getparent() is heading.getparent()]
     else:
         above = _carrying_on(above, root, bodies, is_followed=True)

@@ -51,11 +51,11 @@ def html_paragraphs(data: bytes, name: str) -> list[Paragraph]:
     if is_document:  # all of it is the article, and its <title> may be that of a template
         return [paragraph for _, paragraph in _paragraphs(page, look)]
     heading = _heading(page, title)
-    has_clutter = clear_clutter(page, heading)
+    is_titled = heading is not None and _is_like(text_of(heading), title)
+    has_clutter = clear_clutter(page, heading, is_titled)
     placed = list(_paragraphs(page, look))
     if has_clutter:
-        opens_article = heading is not None and _is_like(text_of(heading), title)
-        placed = within_article(page, placed, heading, opens_article)
+        placed = within_article(page, placed, heading, is_titled)
     paragraphs = list(_without_notices([paragraph for _, paragraph in placed]))
     if heading is not None and len(paragraphs) == 1:
         warn(f"{name} holds a headline but no text. If it has some, copy it into a plain text file.")
@@ -91,6 +91,7 @@ def _parse(source: str, name: str) -> Any:
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # Browsers read on past a closing </html>; lxml stops.
     source = re.sub(r"(?i)</(?:html|body)\s*>|[\x01-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "", source)
+    source = re.sub(r"(?i)<(/?)(?:s|strike)(?=[\s>])", r"<\1del", source)  # lxml ends only these at a <p>
     page = etree.fromstring(source.encode(errors="replace"), parser) if source.strip() else None
     if any(error.level_name == "FATAL" for error in parser.error_log):
         raise UnslantError(f"{name} is damaged, or its HTML is nested too deeply. Save its text alone.")
@@ -125,7 +126,7 @@ def _title(page: Any) -> str:
 
 
 def _heading(page: Any, title: str) -> Any:
-    """The h1 that says what the page's title says, or else the first: another may be a logo or a subhead."""
+    """The heading that says what the page's title says, or else the first h1: another may be a subhead."""
 
     def fitness(heading: Any) -> tuple[bool, bool, bool]:
         above = {ancestor.tag for ancestor in heading.iterancestors()}
@@ -136,6 +137,7 @@ def _heading(page: Any, title: str) -> Any:
         )
 
     headings = [heading for heading in page.xpath("(//h1)[position() <= 50]") if not _is_logo(heading)]
+    headings += [each for each in page.xpath("(//article//h2)[1]") if _is_like(text_of(each), title)]
     return max(headings, key=fitness, default=None)
 
 
