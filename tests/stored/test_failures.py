@@ -19,8 +19,8 @@ from unslant.core.stored.files import open_vectors
 KILLED_IN_SECOND_SHARD = """
 import os, signal, sys, unslant
 import unslant.core.stored.npy as npy, unslant.core.stored.parquet as parquet
-npy._BATCH_NUMBERS = 5_000
-parquet._BATCH_NUMBERS = parquet._GROUP_BYTES = 20_000
+npy._BATCH_NUMBERS = parquet._BATCH_NUMBERS = 5_000
+parquet._GROUP_BYTES = 20_000
 def progress(stage, done=0, total=None):
     if "shard 2" in stage and done > 3000:
         os.kill(os.getpid(), signal.SIGKILL)
