@@ -46,6 +46,19 @@ def test_swap_reads_standard_input():
     assert json.loads(done.stdout)["variants"]["male"] == "His café."
 
 
+@pytest.mark.skipif(not hasattr(signal, "SIGHUP"), reason="a signal of Unix")
+def test_a_closed_terminal_is_an_interrupt():
+    with subprocess.Popen(
+        [*COMMAND, "swap"],
+        stdout=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+    ) as process:
+        process.stdout.readline()  # the rest fills the pipe, so it waits
+        process.send_signal(signal.SIGHUP)
+        process.stdout.read()
+    assert process.returncode == 130
+
+
 def test_a_closed_pipe_is_no_error():
     with subprocess.Popen([*COMMAND, "swap"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.readline()

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import textwrap
 import warnings
 
 import pytest
@@ -65,6 +66,34 @@ def test_text_that_was_once_decoded_wrongly_is_mended(read):
 )
 def test_every_form_gives_the_same_texts(read, name, content):
     assert read(name, content) == [A, B]
+
+
+PARAGRAPHS = [
+    "The manager thanked her team for the work done by her sister. Then Mr. Okafor, her well-known deputy, "
+    "told Anna Berg that the board had read her long report and would answer it before the end of May.",
+    "She left at noon.",
+]
+
+
+@pytest.mark.parametrize("width", [24, 30, 45, 60, 72, 100])
+def test_hard_wrapped_text_is_joined(read, width):
+    text = "\n\n".join(textwrap.fill(paragraph, width) for paragraph in ["Minutes", *PARAGRAPHS])
+    assert read("a.txt", text) == read("a.jsonl", json.dumps({"text": text})) == ["Minutes", *PARAGRAPHS]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["he is a nurse on the night shift", "she is a doctor in the next town", "they left."],
+        ["He is a nurse on the night shift", "She is a doctor in the next town", "They left."],
+        ["She is a nurse on the night shift", "he is a doctor in the next town", "lol", "ok", "Yes", "Go."],
+        ["He is a nurse in the next town."] * 3 + ["She asked him a question:", "was he coming back?"],
+        ["He is a nurse in the next town."] * 3 + ["how long does her passport last"] * 30,
+        ["Her duties on the night shift were:", "- to check on each of her patients", "- to call."],
+    ],
+)
+def test_a_text_on_each_line_is_not_joined(read, lines):
+    assert read("a.txt", "\n".join(lines)) == lines
 
 
 def test_a_stray_quotation_mark_in_a_tsv_swallows_no_row(read):

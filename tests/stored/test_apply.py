@@ -139,9 +139,10 @@ def test_a_second_run_leaves_the_first_ones_work_alone(eraser, tmp_path):
 def test_a_shard_may_have_any_name_but_that_of_a_readme_or_licence(eraser, tmp_path):
     for name in ("license_plates.parquet", "readme_embeddings.parquet", "README.npy"):
         save(tmp_path / "in" / name, random_vectors(2))
+    shutil.copy(tmp_path / "in" / "license_plates.parquet", tmp_path / "in" / "000000_0")
     for name in ("README.md", "readme.it.txt", "LICENSE", "Licence.txt", "LICENSE-MIT"):
         (tmp_path / "in" / name).write_text("About these files.")
-    assert apply_eraser(eraser, tmp_path / "in", tmp_path / "out").rows == 6
+    assert apply_eraser(eraser, tmp_path / "in", tmp_path / "out").rows == 8
 
 
 def test_numbers_too_large_for_float16_are_refused(eraser, tmp_path):

@@ -163,6 +163,7 @@ def test_an_empty_shard_is_left_out(tmp_path):
     [
         ([], {}, "is empty"),
         (["id,text", "1,A b."], {"column": "cv"}, "no column 'cv'"),
+        (["cv", "A b."], {"column": "vc"}, "no column 'vc'"),
         (["embedding,text", "1,A b."], {}, "--vector-column"),
         (["id,text", *["1,A b."] * 500, "2,C, d, e."], {}, "line 502"),
     ],

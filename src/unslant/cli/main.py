@@ -1,6 +1,7 @@
 """Parses the command line, runs a command, and turns every way of ending into an exit status."""
 
 import argparse
+import errno
 import io
 import os
 import signal
@@ -62,10 +63,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = lambda message, *_, **__: status.note(f"unslant: warning: {message}")
             exit_status: int | None = arguments.command(arguments, status)
             sys.stdout.flush()
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        _discard_output()
-        return PIPE_CLOSED
     except (KeyboardInterrupt, Exception) as error:
+        if _is_pipe_closed(error):  # the reader, such as `head`, has had enough
+            _discard_output()
+            return PIPE_CLOSED
         if _was_interrupted(error):
             print("unslant: interrupted. Nothing was left half-written.", file=sys.stderr)
             return INTERRUPTED
@@ -80,7 +81,10 @@ def run() -> NoReturn:
     """The `unslant` program."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    signal.signal(signal.SIGTERM, _interrupt)
+    # A closed terminal on Unix, and Ctrl-Break on Windows. Under nohup the first stays ignored.
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), _interrupt)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     sys.exit(main())
@@ -93,6 +97,11 @@ def _interrupt(_signal: int, _frame: FrameType | None) -> NoReturn:
 def _was_interrupted(error: BaseException | None) -> bool:
     """Libraries turn a Ctrl-C during their import into errors of their own."""
     return error is not None and (isinstance(error, KeyboardInterrupt) or _was_interrupted(error.__context__))
+
+
+def _is_pipe_closed(error: BaseException) -> bool:
+    is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or (os.name == "nt" and is_invalid)
 
 
 def _discard_output() -> None:

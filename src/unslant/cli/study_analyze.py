@@ -13,6 +13,8 @@ from unslant.cli.terminal import one_line
 if TYPE_CHECKING:
     from unslant.news.study.analysis.results import Analysis
 
+_OUTPUTS = (".html", ".png", ".svg", ".pdf")
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -58,7 +60,9 @@ def _check_targets(arguments: Namespace) -> None:
     from unslant.core.atomic import check_target
     from unslant.news.study.analysis.reading import answer_files
 
-    inputs = answer_files([*arguments.answers, *filter(None, [arguments.key])])
+    named = [*arguments.answers, *filter(None, [arguments.key])]
+    # An earlier report may lie among the answers, and is no input.
+    inputs = [file for file in answer_files(named) if file in named or Path(file).suffix not in _OUTPUTS]
     paths = [path for path in (arguments.report, arguments.heat_map) if path is not None]
     targets = {check_target(path, folder=False, force=arguments.force, inputs=inputs) for path in paths}
     if len(targets) < len(paths):

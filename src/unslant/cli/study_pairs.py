@@ -1,7 +1,9 @@
 """Pair sentences that tell the same facts with low and high blame, and split them by case."""
 
 import json
+import os
 import shlex
+import subprocess
 from argparse import ArgumentParser, Namespace
 
 from unslant.cli import news_options
@@ -87,6 +89,7 @@ def run(arguments: Namespace, status: Status) -> None:
         print(f"Left out, {_LEFT_OUT[reason]}: {count:,}")
     print(f"{len(result.pairs):,} pairs: {result.folder / 'pairs.jsonl'}")
     if result.is_proposed:
-        again = shlex.join([str(result.spreadsheet), "--out", str(result.folder), "--force"])
+        join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+        again = join([str(result.spreadsheet), "--out", str(result.folder), "--force"])
         print(f"They are proposals, and many will be wrong. Correct {result.spreadsheet}, then run:")
         print(f"  unslant study pairs {again}{' --each-once' * arguments.each_once}")

@@ -83,12 +83,15 @@ def _settle(definition: str, status: Status) -> str:
 
 
 def _edited(text: str, status: Status) -> str:
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "definition.txt"
         file.write_text(f"{text}\n", encoding="utf-8")
         try:
-            subprocess.run([*shlex.split(editor), str(file)], check=True)
+            if os.name == "nt":  # shlex would drop a path's backslashes, and `code` is a batch file
+                subprocess.run(f'{editor} "{file}"', shell=True, check=True)
+            else:
+                subprocess.run([*shlex.split(editor), str(file)], check=True)
             return file.read_text(encoding="utf-8-sig", errors="replace").strip()
         except (OSError, ValueError, subprocess.CalledProcessError):
             status.note(f"The editor {editor!r} failed. Type the definition here, or set EDITOR.")

@@ -26,15 +26,24 @@ def fingerprint(*parts: object) -> str:
 
 
 def read_checkpoint(form: SaveFormat, file: Path, run: str) -> tuple[Arrays, dict[str, Any]] | None:
-    """None if there is none to go on from. A checkpoint records its run's fingerprint as `run`."""
-    if not file.exists():
+    """None if there is none to go on from. A checkpoint records its run's fingerprint as `run`.
+
+    Another run's may hold hours of work, so it is set aside, where that run finds it again.
+    """
+    if file.exists():
+        try:
+            state, record = form.read(file)
+        except UnslantError as error:
+            warn(f"{first_line(error)}.")
+            return None
+        if record.get("run") == run:
+            return state, record
+        kept = file.replace(_aside(file, record.get("run")))
+        warn(f"{file} is of a run with another model, corpus or options, and is kept for it as {kept.name}.")
+    if not _aside(file, run).exists():
         return None
-    try:
-        state, record = form.read(file)
-    except UnslantError as error:
-        warn(f"{first_line(error)}.")
-        return None
-    if record.get("run") != run:
-        warn(f"{file} is of a run with another model, corpus or options. {form.remedy}")
-        return None
-    return state, record
+    return read_checkpoint(form, _aside(file, run).replace(file), run)
+
+
+def _aside(file: Path, run: object) -> Path:
+    return file.with_name(f"{file.name}-{fingerprint(run)[:8]}")

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from unslant.core.errors import UnslantWarning
+from unslant.core.errors import UnslantError, UnslantWarning
 from unslant.debias.counterfactual.corpus import Corpus, swap_corpus
 from unslant.debias.counterfactual.language import warn_of_language
 from unslant.debias.counterfactual.lexicon import Lexicon
@@ -43,12 +43,13 @@ def test_a_fitting_short_mixed_or_doubtful_sample_is_silent(texts):
     warn_of_language(load_lexicon("gender"), texts, "cv.txt")
 
 
-@pytest.mark.parametrize(("more", "start"), [([], "no sentence can be swapped: "), (["John ride."], "")])
-def test_swapping_warns_once_whether_or_not_it_finds_something(tmp_path, more, start):
-    (tmp_path / "a.txt").write_text("\n".join(ITALIAN + more), encoding="utf-8")
-    with pytest.warns(UnslantWarning, match=f"^{start}.*a.txt seems to be in Italian") as caught:
-        assert len(list(swap_corpus(tmp_path / "a.txt"))) == len(more)
-    assert len(caught) == 1
+def test_a_corpus_in_another_language_is_refused_if_any_of_it_would_be_swapped(tmp_path):
+    (file := tmp_path / "a.txt").write_text("\n".join(ITALIAN), encoding="utf-8")
+    with pytest.warns(UnslantWarning, match=r"^no sentence can be swapped: .*a\.txt seems to be in Italian"):
+        assert not list(swap_corpus(file))
+    file.write_text("\n".join([*ITALIAN, "John ride."]), encoding="utf-8")
+    with pytest.raises(UnslantError, match=r"a\.txt seems to be in Italian"):
+        list(swap_corpus(file))
 
 
 def test_the_sample_covers_the_whole_corpus(tmp_path):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from unslant import UnslantError
+from unslant import UnslantError, UnslantWarning, swap_corpus
 from unslant.debias.audit.suite import ATTRIBUTES, built_in_tests
 from unslant.debias.counterfactual.held_out import HeldOutNames
 from unslant.debias.counterfactual.lexicon_file import built_in_lexicons, load_lexicon
@@ -28,6 +28,31 @@ def test_a_users_file_in_any_form(tmp_path, name, content):
     (tmp_path / name).write_bytes(content.encode())
     lexicon = load_lexicon(tmp_path / name)
     assert (lexicon.groups, lexicon.words) == (GROUPS, WORDS)
+
+
+@pytest.mark.parametrize(
+    ("table", "text", "swapped"),
+    [
+        ("teenager,pensioner\nnew graduate,retiree", "A teenager called.", "A pensioner called."),
+        ("Man\tWoman", "A man called.", "A woman called."),
+        ("uomo;donna\nragazzo;ragazza", "Il ragazzo è andato a casa.", "La ragazza è andata a casa."),
+        ("uomo;donna\nragazzo;ragazza", "L'uomo è stanco.", "La donna è stanca."),
+    ],
+)
+def test_a_table_needs_neither_a_header_nor_a_language(tmp_path, table, text, swapped):
+    (tmp_path / "a.csv").write_text(table, encoding="utf-8")
+    (tmp_path / "a.txt").write_text(text, encoding="utf-8")
+    with pytest.warns(UnslantWarning, match="swapped too"):
+        (found,) = swap_corpus(tmp_path / "a.txt", tmp_path / "a.csv")
+    assert list(found.variants.values()) == [text, swapped]
+
+
+@pytest.mark.parametrize(
+    "header", ["A,B", "Male,Female", "word_a,word_b", "rural group,urban group", "he,she"]
+)
+def test_a_header_is_not_swapped(tmp_path, header):
+    (tmp_path / "a.csv").write_text(f"{header}\nhe,she\n")
+    assert load_lexicon(tmp_path / "a.csv").words == (("he", "she"),)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """CSV, TSV, JSON and xlsx -> records with named values, streamed."""
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -210,7 +209,7 @@ def _lone_header(texts: list[str], name: str, wanted: Sequence[str]) -> int | No
     if len(texts) > 1 and is_name(doubtful) and len(doubtful.split()) < PROSE_WORDS and len(wanted) > 1:
         raise UnslantError(
             f"{name}: is {doubtful!r} the header, or a text? If it is the header, give --column "
-            f"{shlex.quote(doubtful)}. If there is none, give --column 1."
+            f'"{doubtful}". If there is none, give --column 1.'
         )
     return None
 

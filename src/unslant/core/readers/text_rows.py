@@ -42,6 +42,10 @@ def _text_records(
     content: list[Table] | Iterator[Line], name: str, column: str | None, blank_lines: bool
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     if not isinstance(content, list):
+        if column is not None and format_suffix(name) not in (".txt", ".text", ".md"):
+            raise UnslantError(
+                f"{name} has no header with a column {column!r}. Check --column, or leave it out."
+            )
         if column is not None:
             warn(f"{name} has no column {column!r}, so it is read as plain text.")
         last = 0

@@ -14,6 +14,7 @@ from unslant.core.readers.lines import Line, display_name, format_suffix, read_l
 from unslant.core.readers.parquet import ParquetFile, is_parquet
 from unslant.core.readers.records import PROSE_WORDS
 from unslant.core.readers.tables import SAMPLE_LINES, Row, filled, read_rows
+from unslant.core.readers.wrapping import unwrapped
 
 Paths = StrPath | Iterable[StrPath]
 
@@ -49,9 +50,13 @@ def find_files(paths: Iterable[StrPath]) -> list[Path]:
 
 
 def read_texts(path: StrPath, column: str | None = None) -> Iterator[str]:
-    """Stream the lines of a text file, of a table's text cells, or of the text fields of JSON records."""
-    _, texts = _entries(path, _Column(column, TEXT_COLUMNS))
-    return (stripped for text in texts for line in text.split("\n") if (stripped := line.strip()))
+    """Stream the lines of a text file, of a table's text cells, or of the text fields of JSON records.
+
+    Lines that only wrap a paragraph are joined.
+    """
+    is_plain, texts = _entries(path, _Column(column, TEXT_COLUMNS))
+    for lines in [texts] if is_plain else (text.split("\n") for text in texts):
+        yield from unwrapped(lines)
 
 
 def read_entries(

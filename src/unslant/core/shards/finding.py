@@ -8,6 +8,7 @@ from pathlib import Path
 from unslant.core.atomic import StrPath
 from unslant.core.errors import EmptyFileError, UnslantError, collecting_warnings, warn
 from unslant.core.readers.lines import format_suffix
+from unslant.core.readers.parquet import is_parquet
 
 _ABOUT = re.compile(r"(?i:README|LICEN[CS]E)(?:-(?:MIT|APACHE))?(?i:(?:\.[a-z]{2})?\.(?:md|txt|rst))?")
 
@@ -30,9 +31,12 @@ def find_shards(path: StrPath, suffixes: Collection[str]) -> list[Path]:
         and (file.is_symlink() or not file.is_dir())
         and not _ABOUT.fullmatch(file.name)
     ]
-    shards = sorted(
-        (file for file in files if format_suffix(file) in suffixes and not file.is_dir()), key=_natural
-    )
+
+    def is_shard(file: Path) -> bool:
+        """Hive and Athena give their Parquet files no suffix."""
+        return format_suffix(file) in suffixes or (".parquet" in suffixes and is_parquet(file))
+
+    shards = sorted((file for file in files if is_shard(file) and not file.is_dir()), key=_natural)
     if not shards:
         raise UnslantError(f"{path} holds no file that ends in {', '.join(suffixes)}. Check the path.")
     if others := sorted(set(files) - set(shards)):

@@ -14,7 +14,6 @@ from unslant.debias.counterfactual.language import (
     SAMPLE_CHARS,
     SAMPLE_TEXTS,
     language_mismatch,
-    warn_of_language,
 )
 from unslant.debias.counterfactual.lexicon import Lexicon
 from unslant.debias.counterfactual.lexicon_file import load_lexicon
@@ -81,8 +80,9 @@ class Corpus:
                 self._sample, self._stride = self._sample[::2], 2 * self._stride
 
     def check_language(self, lexicon: Lexicon) -> None:
-        """Warn if what has been read so far is clearly not in the lexicon's language."""
-        warn_of_language(lexicon, self._sample, self.name)
+        """Refuse what has been read so far if it is clearly not in the lexicon's language."""
+        if mismatch := language_mismatch(lexicon, self._sample, self.name):
+            raise UnslantError(mismatch)
 
     def nothing_found(self, lexicon: Lexicon) -> UnslantError:
         """Why reading it all gave no counterfactual."""

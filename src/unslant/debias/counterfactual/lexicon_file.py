@@ -3,12 +3,12 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError, unknown_choice
+from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.readers.documents import lower_keys, read_document
 from unslant.core.readers.lines import format_suffix, read_lines
 from unslant.core.readers.tables import filled, read_rows
@@ -19,6 +19,15 @@ _BUILT_IN = Path(__file__).with_name("lexicons")
 _MAX_TUPLES = 100_000
 _ENTRY = re.compile(r"(?=\w).*[\w.\u0300-\u036f]", re.DOTALL)
 _NOT_A_GROUP = re.compile(r"id|index|(note|remark|comment|source)s?|unnamed: \d+", re.IGNORECASE)
+_LABEL = re.compile(
+    r"\w|from|to|.*[\d_].*|(?:.*\W)?(?:group|word|term|name|gruppo|parola)(?:s|\W.*|[a-z])?", re.I
+)
+# Usual names of groups. As words to swap, most would need rules: "an old car".
+_GROUP_NAMES = re.compile(
+    "(?:fe)?males?|masculine|feminine|neutral|non-?binary|maschile|femminile|maschi|femmine"
+    "|young(?:er)?|middle(?:.aged)?|old(?:er)?|black|white|asian|hispanic|jewish|christian|muslim",
+    re.IGNORECASE,
+)
 
 PlacedRow = tuple[str, Any]  # where it stands in the file, and its words
 
@@ -57,9 +66,38 @@ def _from_table(path: Path, source: str) -> Lexicon:
     placed = [
         (f"line {number}", filled([cell for at, cell in enumerate(cells) if at >= len(names) or names[at]]))
         for number, cells in rows[header + 1 :]
-        if cells != heading
+        if cells != heading or number == rows[header + 1][0]  # further down, joined files repeat it
     ]
-    return _checked(Lexicon(path.stem, groups, _tuples(placed, groups, source)), source)
+    words = _tuples(placed, groups, source)
+    if groups == tuple(heading) and _may_be_words(groups, words):
+        warn(
+            f"{source}: the first row ({', '.join(groups)}) names the groups, and its words are swapped too. "
+            f"If it is only a header, write it as `{groups[0]} group`, and so on."
+        )
+        words = (*_tuples([(f"line {rows[header][0]}", heading)], groups, source), *words)
+    lexicon = _checked(Lexicon(path.stem, groups, words), source)
+    return replace(lexicon, language="it") if _is_italian(words) else lexicon
+
+
+def _may_be_words(heading: tuple[str, ...], words: Tuples) -> bool:
+    """Whether a table may have no header, so that its first row is a tuple like the others."""
+    is_header = (
+        all(map(_GROUP_NAMES.fullmatch, heading))
+        or any(_LABEL.fullmatch(cell) or not _ENTRY.fullmatch(fold(cell)) for cell in heading)
+        or len(set(map(word_key, heading))) == 1
+        or any(list(map(word_key, row)) == list(map(word_key, heading)) for row in words)
+    )
+    return not is_header
+
+
+def _is_italian(words: Tuples) -> bool:
+    """A table cannot say its language, so the dictionaries do."""
+    from unslant.debias.counterfactual import english
+    from unslant.debias.counterfactual.italian.words import lemma
+
+    sample = [word for row in words[:200] for entry in row for word in word_key(entry)]
+    others = [word for word in sample if not english.is_ordinary_word(word)]
+    return 2 * len(others) > len(sample) and 2 * sum(bool(lemma(word)) for word in others) > len(sample)
 
 
 def _from_document(document: Any, name: str, source: str) -> Lexicon:

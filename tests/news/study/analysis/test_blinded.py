@@ -39,6 +39,28 @@ def test_a_folder_with_the_key_a_copy_an_empty_and_a_partial_file(tmp_path):
     assert any("some of the 16 questions: b (1)" in note for note in analysis.notes)
 
 
+def test_every_file_in_a_folder_counts_whatever_its_place_or_extension(tmp_path):
+    for at, name in enumerate(("a.json", "late/march/b.json", "ATT0001.dat", "risposte", "c.json (1)")):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        write_answers(tmp_path / name, rater_id=str(at), rater=str(at))
+    (tmp_path / "late" / "loop").symlink_to(tmp_path)
+    (tmp_path / "consent.pdf").write_bytes(b"%PDF-1.7")
+    with pytest.warns(UnslantWarning, match="consent.pdf is left out"):
+        assert len(analyze_answers(tmp_path, KEY).raters) == 5
+    (tmp_path / "more.zip").write_bytes(b"PK\x03\x04")
+    with pytest.raises(UnslantError, match="Unpack it"):
+        analyze_answers(tmp_path, KEY)
+
+
+def test_tables_of_one_name_in_two_folders_are_two_raters(tmp_path):
+    for rater in ("ada", "bea"):
+        (tmp_path / rater).mkdir()
+        write_csv(
+            tmp_path / rater / "scores.csv", [("block", "system", "blame", "similarity"), (1, "a", 5, 5)]
+        )
+    assert analyze_answers(tmp_path).raters == {"ada/scores": 2, "bea/scores": 2}
+
+
 def test_namesakes_are_two_raters_and_a_shared_sentence_counts_once_in_their_agreement(tmp_path):
     with pytest.warns(UnslantWarning, match="both signed Ada"):
         analysis = analyze_answers([ANSWERS, write_answers(tmp_path / "b.json", rater_id="b")], KEY)
@@ -71,7 +93,7 @@ def test_what_is_missing_or_is_no_file_of_answers(tmp_path):
         (ANSWERS, None, "is blinded.*--key"),
         (ANSWERS, ANSWERS, "not the key"),
         (KEY, None, "no score to analyse.*it is a key"),
-        (tmp_path, KEY, "holds no .json"),
+        (tmp_path, KEY, "holds no file"),
         (tmp_path / "survey.html", KEY, "Ask the rater for the file"),
         (tmp_path / "export.zip", KEY, "Unpack it"),
     ]:

@@ -1,5 +1,6 @@
 import json
 import sys
+import warnings
 from dataclasses import replace
 
 import pytest
@@ -48,6 +49,19 @@ def test_each_system_is_told_from_the_others(evaluate):
     for metric in ("bleu", "rouge", "embedding"):
         assert copy.to_source[metric] == pytest.approx(1) == faithful.to_targets[metric]
         assert copy.to_targets[metric] < liar.to_targets[metric] < 0.999
+
+
+def test_more_sentences_of_the_same_cases_do_not_narrow_the_interval(evaluate):
+    def interval(count):
+        outputs = [
+            replace(output, source=f"{output.source}{' ' * extra}", system="a", case_id=output.system)
+            for output in (OUTPUTS[0], OUTPUTS[3])
+            for extra in range(count)
+        ]
+        with warnings.catch_warnings(action="ignore"):
+            return evaluate(outputs, None).systems[0].blame_gained_interval
+
+    assert interval(5) == pytest.approx(interval(1), rel=0.05)
 
 
 def test_a_source_with_many_targets_counts_once(evaluate):

@@ -75,13 +75,12 @@ def test_a_card_alone_names_its_case_after_the_victim(tmp_path, out):
     assert result.train.cases == ("Tosca Neri",)
 
 
-def test_other_languages_and_no_pairs_are_warned_of(tmp_path, out):
-    rows = [["sentence", "case"], ["She was found dead in the kitchen of their house.", "1"]]
-    with pytest.warns(UnslantWarning) as caught:
+def test_another_language_needs_its_own_labels_and_no_pairs_are_warned_of(tmp_path, out):
+    rows = [["sentence", "case", "blame"], ["She was found dead in the kitchen of their house.", "1", "low"]]
+    with pytest.raises(UnslantError, match="does not look Italian"):
+        pairs_of(write_csv(tmp_path / "en.csv", [row[:2] for row in rows]), out)
+    with pytest.warns(UnslantWarning, match="gives no pair"):
         pairs_of(write_csv(tmp_path / "en.csv", rows), out)
-    language, pairs = (str(warning.message) for warning in caught)
-    assert "does not look Italian" in language
-    assert "gives no pair" in pairs
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,12 @@ def test_sentences_that_look_the_same_are_one(build):
     assert [(item.text, item.systems) for item in build(rows).key.items] == [("Lui è fuggito.", ("a", "b"))]
 
 
+def test_no_habit_of_typing_gives_a_system_away(build):
+    survey = build([("Dramma.", "L’ ha uccisa ( ieri ) , un po' « ebbro » .", "a")])
+    assert """L'ha uccisa (ieri), un po' "ebbro".""" in survey.qualtrics.read_text(encoding="utf-8")
+    assert "uccisa (ieri), un" in survey.page.read_text(encoding="utf-8")
+
+
 def test_empty_outputs_may_be_skipped(build):
     key = build([*ROWS, *(("Tragedia.", "", name) for name in SYSTEMS)], empty="skip").key
     assert sorted(credits(key)) == sorted(row for row in ROWS if row[1])

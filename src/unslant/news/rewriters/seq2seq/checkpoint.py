@@ -61,7 +61,8 @@ def load_checkpoint(file: Path, run: dict[str, Any]) -> tuple[Stage, Tensors] | 
                 raise UnslantError(f"{file} has format version {version}. Upgrade unslant, {_RESTART}")
             stage = Stage(**json.loads(metadata["stage"]))
             _check_run(file, stage.run, run)
-            state = {name: opened.get_tensor(name) for name in opened.keys()}  # noqa: SIM118 (not a dict)
+            # Copies, since Windows would refuse to replace a file that the optimiser still has mapped.
+            state = {name: opened.get_tensor(name).clone() for name in opened.keys()}  # noqa: SIM118 (not a dict)
         if _checksum(metadata["stage"], state) != metadata["sha256"]:
             raise ValueError("its checksum does not match")
     except UnslantError:

@@ -50,7 +50,7 @@ def unblind(responses: list[Response], key: Key | None, warnings: list[str]) -> 
         if response.survey != key.survey:
             raise UnslantError(
                 f"{response.place} answers survey {response.survey:.20}, and the key is that of survey "
-                f"{key.survey}. Give that survey's key, or leave the file out."
+                f"{key.survey}. Give that survey's key (--force keeps it in _kept-N), or leave the file out."
             )
         if unknown := {number for _, number in response.scores} - set(items):
             raise UnslantError(

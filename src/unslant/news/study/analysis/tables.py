@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from unslant.core.errors import UnslantError
 from unslant.core.readers.text_rows import key_of
@@ -28,14 +27,17 @@ _NAMES: dict[Question, tuple[str, ...]] = {
 Placed = tuple[Rating, str]
 
 
-def read_table(rows: Sequence[Row]) -> list[Placed]:
-    """A row holds one score and its `category`, or a score for each question."""
+def read_table(rows: Sequence[Row], unnamed: str) -> list[Placed]:
+    """A row holds one score and its `category`, or a score for each question.
+
+    `unnamed` is the rater of rows that name none.
+    """
     ratings = []
     for row in rows:
         for question, score in _scores(row):
             system, sentence = _required(row, SYSTEM), _letters(row.label(_SENTENCE))
             block = _whole(_required(row, _BLOCK))
-            rater = _whole(_required(row, RATER)) if key_of(row.record, RATER) else Path(row.file).stem
+            rater = _whole(_required(row, RATER)) if key_of(row.record, RATER) else unnamed
             ratings.append((Rating(rater, block, (system, sentence), (system,), question, score), row.place))
     return ratings
 

@@ -34,7 +34,7 @@ class SystemScores:
     to_source: Figures
     to_targets: Figures
     blame_gained: float | None = None
-    blame_gained_interval: tuple[float, float] | None = None  # 95%, over sentences
+    blame_gained_interval: tuple[float, float] | None = None  # 95%, over cases
     changed: float | None = None  # shares of the outputs that are not empty
     invents: float | None = None
     refused: float | None = None

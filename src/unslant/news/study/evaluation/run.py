@@ -1,6 +1,7 @@
 """`unslant study evaluate`."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from statistics import fmean
 
 from unslant._version import __version__
@@ -70,8 +71,9 @@ def evaluate_outputs(
     for done, row in enumerate(rows):
         progress("Checking outputs", done, len(rows))
         measured.append(_measure(row, highs.get(key_of(row), ()), scores, closeness))
+    cases = {row.source: row.case_id or " ".join(row.case.victims) or row.source for row in rows}
     systems = (
-        _summary(system, [each for each in measured if each.system == system], scores)
+        _summary(system, [each for each in measured if each.system == system], scores, cases)
         for system in dict.fromkeys(row.system for row in rows)
     )
     settings = (
@@ -108,10 +110,15 @@ def _measure(
     )
 
 
-def _summary(system: str, outputs: Sequence[Measured], scores: Mapping[str, Figures]) -> SystemScores:
+def _summary(
+    system: str, outputs: Sequence[Measured], scores: Mapping[str, Figures], cases: Mapping[str, str]
+) -> SystemScores:
     written = [each for each in outputs if each.rewrite]
-    blames = ((scores[each.source].get(BLAME), each.perception[BLAME]) for each in written)
-    gains = [after - before for before, after in blames if before is not None and after is not None]
+    gains: dict[str, list[float]] = {}  # by case
+    for each in written:
+        before, after = scores[each.source].get(BLAME), each.perception[BLAME]
+        if before is not None and after is not None:
+            gains.setdefault(cases[each.source], []).append(after - before)
     shares = mean_of(
         [
             {"changed": each.changed, "invents": each.invents, "refused": bool(each.problems)}
@@ -126,19 +133,24 @@ def _summary(system: str, outputs: Sequence[Measured], scores: Mapping[str, Figu
         mean_of([each.perception for each in outputs], MAIN_DIMENSIONS),
         mean_of([each.to_source for each in outputs], METRICS),
         mean_of([each.to_targets for each in outputs], METRICS),
-        fmean(gains) if gains else None,
-        _interval(gains),
+        fmean(chain(*gains.values())) if gains else None,
+        _interval(list(gains.values())),
         **shares,
     )
 
 
-def _interval(values: Sequence[float]) -> tuple[float, float] | None:
-    if len(values) < 2:
+def _interval(cases: Sequence[Sequence[float]]) -> tuple[float, float] | None:
+    """Of the mean, by the jackknife over cases, since the sentences of one case gain alike."""
+    if len(cases) == 1:  # then it speaks of that case alone
+        cases = [[gain] for gain in cases[0]]
+    if len(cases) < 2:
         return None
     from scipy import stats
 
-    margin = float(stats.t.ppf(0.975, len(values) - 1) * stats.sem(values))
-    return fmean(values) - margin, fmean(values) + margin
+    total, count = sum(map(sum, cases)), sum(map(len, cases))
+    without = [(total - sum(case)) / (count - len(case)) for case in cases]
+    margin = float(stats.t.ppf(0.975, len(cases) - 1) * stats.sem(without) * (len(cases) - 1))
+    return total / count - margin, total / count + margin
 
 
 def _baselines(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from unslant.core.errors import UnslantError, warn
+from unslant.core.errors import UnslantError
 from unslant.core.progress import Progress
 from unslant.news.perception.scorer import Scorer
 from unslant.news.reading.language import looks_italian
@@ -20,7 +20,10 @@ def label_sentences(
         return None
     texts = [entry.text for entry in entries]
     if not looks_italian(" ".join(texts)):
-        warn(f"{material.name} does not look Italian. The scorer's labels mean little.")
+        raise UnslantError(
+            f"{material.name} does not look Italian, so the scorer cannot label it. "
+            "Give a table with a column blame, of low or high."
+        )
     scorer = scorer() if callable(scorer) else scorer
     if _DIMENSION not in scorer.dimensions:
         raise UnslantError(f"the scorer gives no {_DIMENSION}. Name one that does, as {_DIMENSION}=NAME.")

@@ -7,15 +7,15 @@ from hashlib import sha256
 from unslant.core.pages import render_page
 from unslant.news.study.survey.key import ANSWERS_FORMAT, VERSION, Key
 from unslant.news.study.survey.questions import QUESTIONS, TOP_SCORE
-from unslant.news.study.survey.wording import DATA
+from unslant.news.study.survey.wording import DATA, as_shown
 
 
 def render_survey(key: Key, words: Mapping[str, str], language: str) -> str:
     script = (DATA / "survey.js").read_text(encoding="utf-8")
     blocks = [
         {
-            "source": block.source,
-            "items": [{"number": item.number, "text": item.text} for item in block.items],
+            "source": as_shown(block.source),
+            "items": [{"number": item.number, "text": as_shown(item.text)} for item in block.items],
         }
         for block in key.blocks
     ]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from unslant.news.study.survey.key import Block, Key
 from unslant.news.study.survey.questions import QUESTIONS, RATER_ID, TOP_SCORE, question_id
+from unslant.news.study.survey.wording import as_shown
 
 # HTML, [[tags]] and ${piped text}. Qualtrics shows a character reference as the character.
 _SPECIAL = re.compile(r"[&<>\[\]${}]")
@@ -35,7 +36,7 @@ def _block(key: Key, number: int, block: Block, words: Mapping[str, str]) -> Ite
         if question == "perspective":
             above, below = f"<h2>{words['block'].format(number=number, total=len(key.blocks))}</h2>", ""
         else:
-            above, below = "", f"<p>{words['original']}: <b>{_escaped(block.source)}</b></p>"
+            above, below = "", f"<p>{words['original']}: <b>{_escaped(as_shown(block.source))}</b></p>"
         yield _text(f"{question[0].upper()}_intro_{number}", above, f"<p>{words[question]}</p>", below)
         ends = f"0 = {words[f'{question}_low']}, {TOP_SCORE} = {words[f'{question}_high']}"
         for item in block.items:
@@ -43,7 +44,7 @@ def _block(key: Key, number: int, block: Block, words: Mapping[str, str]) -> Ite
                 [
                     "[[Question:MC:SingleAnswer:Horizontal]]",
                     f"[[ID:{question_id(question, key.survey, item.number)}]]",
-                    f"<p>{_escaped(item.text)}</p><p><small>{ends}</small></p>",
+                    f"<p>{_escaped(as_shown(item.text))}</p><p><small>{ends}</small></p>",
                     *_SCALE,
                 ]
             )
