@@ -42,6 +42,11 @@ def _random_vector(word, width):
     return np.random.default_rng(zlib.crc32(word.encode())).normal(size=width)
 
 
+def cutting(words, encoder=None):
+    """A function that reads the first `words` of a text, and does not say so."""
+    return lambda texts: (encoder or BagOfWords()).encode([" ".join(t.split()[:words]) for t in texts])
+
+
 def build_tiny_bert(folder, *, seed=0, pooler=True):
     """A real BERT with random weights, and the built-in corpus's words as its vocabulary."""
     import torch

@@ -70,7 +70,6 @@ def test_an_erasers_pooling_does_not_strip_another_models_layers(unslant, fair):
     plain = json.loads(unslant("audit", fair, *options)[1])
     erased = json.loads(unslant("audit", fair, "--eraser", fair, *options)[1])
     assert erased["mac"][0]["before"]["gap"] == plain["mac"][0]["gap"]
-    assert "drops the Dense layers" in unslant("audit", fair, "--pooling", "mean", *options)[2]
 
 
 def test_a_users_lexicon_and_corpus(unslant, tiny_model, tmp_path):

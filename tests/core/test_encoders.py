@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import numpy as np
@@ -6,11 +7,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
-from sentence_transformers import SentenceTransformer
-from transformers import AutoModel, AutoTokenizer
+from sentence_transformers import CrossEncoder, SentenceTransformer
+from sentence_transformers.base.modules import Dense
+from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
-from tests.support import WIDTH, build_tiny_bert
-from unslant import UnslantError, load_encoder
+from tests.support import MINILM, WIDTH, build_tiny_bert, write_lines
+from unslant import UnslantError, audit_model, load_encoder
 from unslant.core.encoders.batching import batches_by_budget
 
 TEXTS = ["She is here.", "He told his brother that the film was far too long for him.", "", "Yes."]
@@ -86,6 +88,79 @@ def test_a_damaged_model_is_refused(tiny_bert, tmp_path, damage, message):
     damage(folder)
     with pytest.raises(UnslantError, match=message):
         load_encoder(folder)
+
+
+def with_head(tiny_bert, folder, **config):
+    shutil.copytree(tiny_bert, folder)
+    AutoModelForSequenceClassification.from_pretrained(tiny_bert, **config).save_pretrained(folder)
+    return folder
+
+
+@pytest.mark.parametrize("command", ["audit", "compare", "embed", "debias", "experiment baselines"])
+def test_every_command_refuses_a_cross_encoder(unslant, tiny_bert, tmp_path, command):
+    model = with_head(tiny_bert, tmp_path / "model", num_labels=1)
+    out = ("--out", tmp_path / "a.npy")
+    rest = {"embed": (write_lines(tmp_path / "a.txt", TEXTS), *out), "debias": ("--no-audit", *out)}
+    rest["compare"] = ("--methods", "mean")
+    status, printed, errors = unslant(*command.split(), model, *rest.get(command, ()))
+    assert (status, printed) == (2, "") and "is a cross-encoder" in errors
+
+
+def test_a_cross_encoder_is_known_in_its_other_forms(tiny_bert, tmp_path):
+    two = with_head(tiny_bert, tmp_path / "two", num_labels=2)
+    (opened := CrossEncoder(str(two))).save(str(tmp_path / "saved"), create_model_card=False)
+    inference = with_head(
+        tiny_bert, tmp_path / "three", id2label=dict(enumerate(["no", "neutral", "ENTAILMENT"]))
+    )
+    for model in (opened, tmp_path / "saved", inference, shutil.copytree(two, tmp_path / "my-reranker")):
+        with pytest.raises(UnslantError, match="is a cross-encoder"):
+            load_encoder(model)
+    with pytest.raises(UnslantError, match="classifier or a cross-encoder"):
+        audit_model(two, only="weat")
+    assert audit_model(two, only="weat", pooling="cls").weat
+
+
+def test_an_embedding_model_may_keep_a_classifiers_configuration(tiny_model, tmp_path):
+    folder = shutil.copytree(tiny_model, tmp_path / "model")
+    config = json.loads((folder / "config.json").read_text())
+    config |= {"architectures": ["BertForSequenceClassification"], "id2label": {0: "score"}}
+    (folder / "config.json").write_text(json.dumps(config))
+    assert load_encoder(folder).info.width == WIDTH
+    (folder / "config_sentence_transformers.json").write_text('{"model_type": "SparseEncoder"}')
+    with pytest.raises(UnslantError, match="sparse encoder"):
+        load_encoder(folder)
+
+
+def test_another_pooling_may_not_drop_a_projection(tiny_bert, eraser, tmp_path):
+    model, weight = SentenceTransformer(str(tiny_bert)), torch.tensor(eraser.matrix, dtype=torch.float32)
+    model.append(Dense(WIDTH, WIDTH, False, torch.nn.Identity(), init_weight=weight))
+    model.save(str(tmp_path), create_model_card=False)
+    with pytest.raises(UnslantError, match="drop the layer that debiases"):
+        load_encoder(tmp_path, "mean")
+
+
+def test_a_revision_is_pinned_and_the_cache_can_be_moved(tiny_bert, tmp_path, monkeypatch):
+    stored, old, new = tmp_path / "models--nobody--tiny", "a" * 40, "b" * 40
+    shutil.copytree(tiny_bert, stored / "snapshots" / old)
+    build_tiny_bert(stored / "snapshots" / new, seed=1)
+    (stored / "refs").mkdir()
+    (stored / "refs" / "main").write_text(new)
+    (stored / "refs" / "v1.0").write_text(old)
+    monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    found = [load_encoder(f"nobody/tiny{pin}").info for pin in ("", "@v1.0", f"@{old}")]
+    assert [info.revision for info in found] == [new, old, old]
+    assert found[1].weights == load_encoder(tiny_bert).info.weights
+    with pytest.raises(UnslantError, match="tiny@v2"):
+        load_encoder("nobody/tiny@v2")
+
+
+@pytest.mark.slow
+def test_a_pinned_model_is_downloaded_to_the_folder_that_is_named(tmp_path, monkeypatch):
+    commit = load_encoder(MINILM).info.revision
+    monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", str(tmp_path))
+    assert load_encoder(f"{MINILM}@{commit}").info.revision == commit
+    assert list(tmp_path.glob(f"models--*/snapshots/{commit}/model.safetensors"))
 
 
 def test_a_bare_string_is_not_taken_for_its_letters(tiny_bert):

@@ -1,16 +1,31 @@
 """A real model behind a server on loopback, and functions, as encoders."""
 
 import base64
+import hashlib
 import json
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 
 from tests.server import KEY, Http, Server, failed
-from tests.support import MINILM, WIDTH, BagOfWords, write_lines
-from unslant import Endpoint, Eraser, FunctionEncoder, UnslantError, audit_model, fit_eraser, load_encoder
+from tests.support import MINILM, WIDTH, BagOfWords, cutting, write_lines
+from unslant import (
+    Endpoint,
+    Eraser,
+    FunctionEncoder,
+    UnslantError,
+    UnslantWarning,
+    audit_model,
+    fit_eraser,
+    load_encoder,
+)
 from unslant.core.encoders.endpoint import MAX_BATCH_BYTES
+from unslant.core.encoders.protocol import PROBES
 from unslant.core.remote import retrying
 
 TEXTS = [f"She has {count} sisters." for count in range(20)]
@@ -46,14 +61,14 @@ def server(monkeypatch, tmp_path):
 
 
 def sent(server):
-    return [text for request in server.received for text in request.body["input"]]
+    return [text for request in server.received for text in request.body["input"] if text not in PROBES]
 
 
 def encode(server, texts=TEXTS, **options):
     return load_encoder("words", endpoint=Endpoint(server.url, **{"concurrency": 1} | options)).encode(texts)
 
 
-def test_a_served_model_is_fitted_audited_and_embedded_and_nothing_is_sent_twice(unslant, server, tmp_path):
+def test_a_served_model_is_fitted_audited_and_embedded_and_little_is_sent_twice(unslant, server, tmp_path):
     local = load_encoder(MINILM)
     server.script, there = [serving(local)], ("minilm", "--endpoint", server.url, "--concurrency", 1)
     status, out, _ = unslant("debias", *there, "--no-audit", "--out", tmp_path / "fair")
@@ -72,7 +87,7 @@ def test_a_served_model_is_fitted_audited_and_embedded_and_nothing_is_sent_twice
     file = write_lines(tmp_path / "texts.txt", TEXTS * 2)
     assert unslant("embed", there[0], file, *there[1:], "--out", tmp_path / "a.npy")[0] == 0
     np.testing.assert_allclose(np.load(tmp_path / "a.npy"), local.encode(TEXTS * 2), atol=1e-6)
-    assert len(sent(server)) == len(set(sent(server)))
+    assert len(sent(server)) - len(set(sent(server))) <= 3  # the longest of each run checks the cache
 
 
 def test_batches_keep_within_the_limits(server):
@@ -98,6 +113,9 @@ def test_a_lower_limit_is_found_and_kept_to(server):
         failed(503, "busy"),
         failed(400, "encoding_format must be float"),
         Http(body="{", breaks_off=True),
+        Http(body='{"data": [{"index": 0, "embedding": [0.5, 0.'),
+        Http(body=""),
+        Http(body={"data": [{"index": at, "embedding": [float(at > 0)] * WIDTH} for at in range(20)]}),
         Http(body={"data": [{"index": 0, "embedding": [0.5] * WIDTH}]}),
         Http(body={"data": [{"index": at, "embedding": [None] * WIDTH} for at in range(20)]}),
     ],
@@ -122,9 +140,101 @@ def test_the_cache_tells_requests_apart_and_can_be_off(server, tmp_path):
     assert not (tmp_path / "cache").exists()
     assert (encode(server).shape, encode(server, dimensions=8).shape) == ((20, WIDTH), (20, 8))
     assert (tmp_path / "cache" / "unslant" / "vectors.sqlite").stat().st_mode & 0o077 == 0
-    server.script = [serving(BagOfWords(width=16))]
-    with pytest.raises(UnslantError, match="model has changed"):
-        encode(server, ["A new text."])
+
+
+def nudged(texts):
+    """As debiasing changes a model: a neutral sentence stays where it was."""
+    return BagOfWords(shifts={"she": 0.1}).encode(texts)
+
+
+@pytest.mark.parametrize(
+    "changed", [BagOfWords(width=16), BagOfWords(aliases={"a": "z"}), FunctionEncoder(nudged)]
+)
+def test_another_model_under_the_same_name_is_not_hidden_by_the_cache(server, changed):
+    encode(server)
+    server.script = [serving(changed)]
+    for _ in range(2):
+        server.received = []
+        np.testing.assert_allclose(encode(server), changed.encode(TEXTS), atol=1e-5)
+    assert not sent(server)
+
+
+def test_a_wider_window_is_not_hidden_by_the_cache(server):
+    texts = [f"{'night shifts on a ward ' * 20} {job}" for job in ("nurse", "porter")]
+    server.script = [serving(SimpleNamespace(encode=cutting(30)))]
+    with pytest.warns(UnslantWarning, match="2 of 2 texts were cut"):
+        assert np.array_equal(*encode(server, texts))
+    server.script = [WORDS]
+    np.testing.assert_allclose(encode(server, texts), BagOfWords().encode(texts), atol=1e-4)
+
+
+def test_a_server_that_does_not_repeat_itself_exactly_keeps_its_cache(server):
+    rng = np.random.default_rng(0)
+    noisy = FunctionEncoder(lambda t: BagOfWords().encode(t) * rng.normal(1, 5e-4, (len(t), WIDTH)))
+    server.script = [serving(noisy)]
+    assert np.array_equal(encode(server), encode(server)) and sent(server) == TEXTS
+
+
+def test_a_cache_of_the_first_format_is_used_but_for_its_zeros(server, tmp_path):
+    (tmp_path / "old").mkdir()
+    texts = [PROBES[0], *TEXTS]
+    vectors = BagOfWords().encode(texts).astype("<f4")
+    vectors[1] = 0
+    with closing(sqlite3.connect(tmp_path / "old" / "vectors.sqlite")) as database, database:
+        database.execute("CREATE TABLE vectors (key BLOB PRIMARY KEY, vector BLOB)")
+        for text, vector in zip(texts, vectors, strict=True):
+            key = hashlib.sha256(ascii((server.url, "words", None, text)).encode()).digest()[:16]
+            database.execute("INSERT INTO vectors VALUES (?, ?)", (key, vector.tobytes()))
+    np.testing.assert_allclose(encode(server, cache=tmp_path / "old"), BagOfWords().encode(TEXTS), atol=1e-5)
+    assert sent(server) == TEXTS[:1]
+
+
+def test_zeros_are_never_taken_for_a_vector(server):
+    server.script = [WORDS, serving(SimpleNamespace(encode=lambda texts: np.zeros((len(texts), WIDTH))))]
+    with pytest.raises(UnslantError, match=r"zeros for a text .* starts 'She has 0"):
+        encode(server, retries=1)
+    server.script = [WORDS]
+    assert encode(server).all()
+
+
+@pytest.mark.parametrize(
+    "complaint",
+    [
+        "input is too large to process. increase the physical batch size",
+        "input (842 tokens) is too large to process. increase the physical batch size",
+        "the input length exceeds the context length",
+    ],
+)
+def test_a_text_that_is_too_large_is_named_and_not_tried_again(server, complaint):
+    server.script = [lambda r: failed(500, complaint) if "A long one" in r.body["input"] else WORDS(r)]
+    with pytest.raises(UnslantError, match="starts 'A long one'"):
+        encode(server, [*TEXTS, "A long one"])
+    assert [request.body["input"] for request in server.received].count(["A long one"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("key", "header", "other"),
+    [(KEY, "api-key", "authorization"), ("eyJ0.eyJ1.c2ln", "authorization", "api-key")],
+)
+def test_an_address_of_azures_form(server, monkeypatch, key, header, other):
+    monkeypatch.setenv("MY_KEY", key)
+    path = "/openai/deployments/words/embeddings?api-version=2024-10-21"
+    server.script = [lambda request: WORDS(replace(request, path="/v1/embeddings"))]
+    endpoint = Endpoint(server.url.removesuffix("/v1") + path, api_key_env="MY_KEY")
+    assert load_encoder("words", endpoint=endpoint).encode(TEXTS).all()
+    request = server.received[-1]
+    assert request.path == path and request.headers[header].endswith(key) and other not in request.headers
+    with pytest.raises(UnslantError, match="query other than api-version"):
+        load_encoder("words", endpoint=f"{server.url}?api-version=1&key=secret")
+
+
+def test_a_served_model_gets_its_prefixes(unslant, server, tmp_path):
+    there = ("--endpoint", server.url, "--query-prefix", "query: ", "--document-prefix", "passage: ")
+    file = write_lines(tmp_path / "texts.txt", TEXTS)
+    assert unslant("embed", "words", file, *there, "--role", "document", "--out", tmp_path / "a.npy")[0] == 0
+    assert sent(server) == [f"passage: {text}" for text in TEXTS]
+    assert unslant("audit", "words", *there, "--attribute", "gender", "--only", "ranking")[0] == 0
+    assert {text.partition(": ")[0] for text in sent(server)} == {"query", "passage"}
 
 
 def test_a_wrong_address_is_explained(server):
@@ -178,7 +288,9 @@ def test_a_function_gets_small_batches_and_no_text_twice(tmp_path):
             cache=tmp_path,
         )
         np.testing.assert_allclose(encoder.encode(TEXTS * 2), BagOfWords().encode(TEXTS * 2), atol=1e-5)
-    assert list(map(len, batches)) == [1, 8, 8, 4]
+    assert list(map(len, batches)) == [len(PROBES), 8, 8, 4, len(PROBES)]
+    changed = FunctionEncoder(nudged, "paid", cache=tmp_path)
+    np.testing.assert_allclose(changed.encode(TEXTS), nudged(TEXTS), atol=1e-5)
 
 
 @pytest.mark.parametrize(

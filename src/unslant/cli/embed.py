@@ -19,7 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--eraser", metavar="FILE", help="apply it to each vector")
     parser.add_argument("--column", metavar="NAME", help="the column or field that holds the text")
     parser.add_argument("--vector-column", default="embedding", metavar="NAME", help="(default: embedding)")
-    parser.add_argument("--role", choices=("query", "document"), help="add the model's prompt for it")
+    parser.add_argument("--role", choices=("query", "document"), help="encode them as a search does")
+    encoder_options.add_prefixes(group)
     parser.add_argument(
         "--dtype", choices=("float32", "float16"), default="float32", help="(default: float32)"
     )
@@ -42,6 +43,7 @@ def run(arguments: Namespace, status: Status) -> None:
         progress=status,
         **{name: getattr(arguments, name) for name in _PASSED_ON},
         **encoder_options.take_running(arguments),
+        **encoder_options.take_prefixes(arguments),
     )
     status.stop()
     print(shard_options.summary(written))

@@ -20,6 +20,19 @@ def add_backend(group: _ActionsContainer, *, with_int8: bool) -> None:
     )
 
 
+def add_prefixes(group: _ActionsContainer) -> None:
+    for role, example in (("query", "query: "), ("document", "passage: ")):
+        group.add_argument(
+            f"--{role}-prefix",
+            metavar="TEXT",
+            help=f"goes before each {role}, such as e5's {example!r} (default: the model's own prompt)",
+        )
+
+
+def take_prefixes(arguments: Namespace) -> dict[str, Any]:
+    return options_given(arguments, ("query_prefix", "document_prefix"))
+
+
 def add_endpoint(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("a model behind an API")
     group.add_argument(

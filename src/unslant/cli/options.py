@@ -129,6 +129,7 @@ def add_ranking(parser: ArgumentParser) -> _ActionsContainer:
         )
     group.add_argument("--pairs", metavar="FILE", help="two sentences and a score a row, as in STS-B")
     group.add_argument("--top-k", type=int, default=10, metavar="N", help="results that count (default: 10)")
+    encoder_options.add_prefixes(group)
     return group
 
 
@@ -163,7 +164,8 @@ def check_report(arguments: Namespace, *inputs: str | None) -> None:
 def audit_settings(arguments: Namespace) -> dict[str, Any]:
     """The keyword arguments of every function that loads a model and audits it."""
     names = ("seat", "queries", "documents", "column", "pairs", "top_k", "seed")
-    return {name: getattr(arguments, name) for name in names} | encoder_options.take_running(arguments)
+    encoder = encoder_options.take_running(arguments) | encoder_options.take_prefixes(arguments)
+    return {name: getattr(arguments, name) for name in names} | encoder
 
 
 def fit_settings(arguments: Namespace) -> dict[str, Any]:

@@ -10,7 +10,9 @@ import numpy as np
 from unslant.core.atomic import StrPath
 from unslant.core.encoders.endpoint import Endpoint
 from unslant.core.encoders.load import Model, ModelSource
-from unslant.core.encoders.protocol import Encoder, checked_vectors, encoder_identity, search_prefixes
+from unslant.core.encoders.protocol import Encoder, checked_vectors, encoder_identity
+from unslant.core.encoders.roles import ROLES, for_role, prefix_of
+from unslant.core.encoders.window import reporting_cuts
 from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.graphs.backends import TORCH
 from unslant.core.progress import Progress, silent
@@ -25,8 +27,6 @@ from unslant.core.stored.origin import Origin
 from unslant.core.stored.texts import check_texts, read_text_batches
 from unslant.debias.eraser import Eraser, as_eraser
 
-ROLES = ("query", "document")
-
 
 def embed_file(
     model: Model,
@@ -37,6 +37,8 @@ def embed_file(
     column: str | None = None,
     vector_column: str = "embedding",
     role: str | None = None,
+    query_prefix: str | None = None,
+    document_prefix: str | None = None,
     dtype: str = "float32",
     shard_format: str = "parquet",
     pooling: str | None = None,
@@ -50,28 +52,38 @@ def embed_file(
 ) -> Written:
     """Write a vector for each line or row of a file, or of a folder of them. Parquet keeps the other columns.
 
-    `role` adds the model's prompt for a query or a document. `pooling` defaults to the eraser's if it was
-    fitted on this model, and otherwise to the model's own.
+    With `role`, texts are encoded as queries or as documents; `query_prefix` and `document_prefix` then
+    replace the model's own prompts. `pooling` defaults to the eraser's if it was fitted on this model, and
+    otherwise to the model's own.
     """
     check_dtype(dtype)
     if role not in (None, *ROLES):
         raise unknown_choice("role", str(role), ROLES)
+    if role is None and (query_prefix or document_prefix):
+        raise UnslantError("a prefix is for queries or for documents. Say which these are with --role.")
     if f".{shard_format}" not in (PARQUET, NPY):
         raise unknown_choice("format", shard_format, ("parquet", "npy"))
     job = ShardJob(texts, out, SHARD_SUFFIXES, FORMATS, force=force, ray=ray, other_inputs=[model, eraser])
     eraser = None if eraser is None else as_eraser(eraser)
     job.shards = filled_shards(job.shards, partial(check_texts, column=column))
 
-    source = ModelSource(model, pooling or "model", device, trust_remote_code, backend, endpoint)
+    source = ModelSource(
+        model, pooling or "model", device, trust_remote_code, backend, endpoint, query_prefix, document_prefix
+    )
     encoder = source.load(progress, on_cpu=bool(ray))
     if eraser and not pooling and (own := eraser.pooling_for(encoder.info)):
         source = replace(source, pooling=own)
         encoder = source.load(progress, on_cpu=bool(ray))
     if eraser:
         eraser.check_model(encoder)
-    prefix = search_prefixes(encoder)[ROLES.index(role)] if role else ""
+    if role and all(for_role(encoder, each) is encoder for each in dict.fromkeys((role, *ROLES))):
+        warn(
+            f"{encoder.info.model} names no prompts, so --role changes nothing. If it wants a prefix, "
+            f"as e5 and nomic-embed-text do, give --{role}-prefix."
+        )
+    prefix = (role, prefix_of(encoder, role)) if role else ""
     embedding = _Embedding(
-        source if ray else ModelSource(encoder), eraser, column, vector_column, prefix, dtype
+        source if ray else ModelSource(encoder), eraser, column, vector_column, role, dtype
     )
     made_by = (encoder_identity(encoder), backend, eraser and eraser.digest())
     settings = ("embed", *made_by, column, vector_column, prefix, dtype)
@@ -85,15 +97,17 @@ class _Embedding:
     eraser: Eraser | None
     column: str | None
     vector_column: str
-    prefix: str
+    role: str | None
     dtype: str
 
     def start(self) -> Convert:
-        return partial(self._convert, self.model.load())
+        encoder = self.model.load()
+        return partial(self._convert, for_role(encoder, self.role) if self.role else encoder)
 
     def _convert(self, encoder: Encoder, source: Path, target: Path, suffix: str, progress: Progress) -> int:
         origin = Origin(encoder.info, (self.eraser.digest(),) if self.eraser else ())
-        return write_vectors(self._batches(encoder, source, suffix, progress), target, suffix, origin)
+        with reporting_cuts(display_name(source)):
+            return write_vectors(self._batches(encoder, source, suffix, progress), target, suffix, origin)
 
     def _batches(self, encoder: Encoder, source: Path, suffix: str, progress: Progress) -> Iterator[Batch]:
         done = blank = 0
@@ -108,7 +122,7 @@ class _Embedding:
             filled = [at for at, text in enumerate(batch.texts) if text]
             vectors = np.zeros((len(batch.texts), encoder.info.width), dtype=np.float32)
             if filled:
-                vectors[filled] = checked_vectors(encoder, [self.prefix + batch.texts[at] for at in filled])
+                vectors[filled] = checked_vectors(encoder, [batch.texts[at] for at in filled])
             erased = self.eraser.apply(vectors) if self.eraser else vectors
             yield Batch(in_dtype(erased, self.dtype), batch.table, self.vector_column)
             done, blank = done + len(vectors), blank + len(vectors) - len(filled)

@@ -11,6 +11,7 @@ import numpy as np
 from unslant._version import __version__
 from unslant.core.encoders.load import Model, ModelSource, as_source
 from unslant.core.encoders.protocol import Encoder
+from unslant.core.encoders.window import reporting_cuts
 from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.progress import Progress, silent
 from unslant.core.readers.texts import Paths, as_paths
@@ -241,6 +242,7 @@ def _eraser(parts: Sequence[_Estimate], encoder: Encoder) -> Eraser:
     return Eraser(directions, readers, encoder.info, fit)
 
 
+@reporting_cuts()
 def fit_eraser(
     model: Model | ModelSource,
     attribute: Attributes = "gender",

@@ -11,6 +11,7 @@ from unslant.core.encoders.endpoint import Endpoint
 from unslant.core.encoders.load import Model, ModelSource
 from unslant.core.encoders.locate import find_word_vectors
 from unslant.core.encoders.protocol import Encoder
+from unslant.core.encoders.window import reporting_cuts
 from unslant.core.errors import UnslantError, unknown_choice
 from unslant.core.extras import require_extra
 from unslant.core.graphs.backends import TORCH
@@ -50,6 +51,7 @@ class Debiased:
     has_model: bool = True  # for ELMo, an endpoint or a function, the folder holds the eraser alone
 
 
+@reporting_cuts()
 def debias_model(
     model: Model,
     out: StrPath,
@@ -77,6 +79,8 @@ def debias_model(
     trust_remote_code: bool = False,
     backend: str = TORCH,
     endpoint: Endpoint | str | None = None,
+    query_prefix: str | None = None,
+    document_prefix: str | None = None,
     onnx: bool = False,
     ray: Ray = False,
     progress: Progress = silent,
@@ -97,7 +101,9 @@ def debias_model(
     check_ray(ray)
     if onnx:
         require_extra("onnx")
-    source = ModelSource(model, pooling, device, trust_remote_code, backend, endpoint)
+    source = ModelSource(
+        model, pooling, device, trust_remote_code, backend, endpoint, query_prefix, document_prefix
+    )
     corpus, attributes = None if corpus is None else as_paths(corpus), as_attributes(attribute)
     seat, queries, documents, keep_words = map(as_paths, (seat, queries, documents, keep_words))
     inputs = (model, *attributes, *(corpus or ()), *seat, *queries, *documents, *keep_words, pairs)

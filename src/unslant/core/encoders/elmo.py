@@ -1,6 +1,7 @@
 """ELMo, from its original options.json and HDF5 weights, as an `Encoder`."""
 
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 
 import h5py
@@ -12,6 +13,7 @@ from unslant.core.encoders.elmo_network import ElmoNetwork
 from unslant.core.encoders.locate import ElmoFiles, hash_of_files
 from unslant.core.encoders.protocol import ModelInfo, check_is_list
 from unslant.core.encoders.runtime import chosen_device, token_budget
+from unslant.core.encoders.window import count_cuts
 from unslant.core.encoders.words import mean_of_each, split_words
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.readers.documents import read_document
@@ -36,6 +38,7 @@ class ElmoEncoder:
                 "Download both again."
             ) from error
         self.info = ModelInfo(files.name, width, "mean", weights=hash_of_files([files.weights]))
+        self.window = _WordWindow()
 
     def encode(self, texts: Sequence[str]) -> Floats:
         check_is_list(texts)
@@ -47,6 +50,7 @@ class ElmoEncoder:
 
     def encode_tokens(self, texts: Sequence[str]) -> list[Floats]:
         check_is_list(texts)
+        count_cuts(self.info.model, self.window, texts)
         sentences, found = [split_words(text)[:MAX_WORDS] for text in texts], dict[int, Floats]()
         lengths = [len(words) + 2 for words in sentences]
         # Each step reads all of the weights, so a batch needs many rows.
@@ -54,6 +58,18 @@ class ElmoEncoder:
             for at, layers in zip(batch, self.network.layers([sentences[at] for at in batch]), strict=True):
                 found[at] = layers.sum(dim=0).cpu().numpy()
         return [found[at] for at in range(len(texts))]
+
+
+class _WordWindow:
+    size = f"{MAX_WORDS} words"
+
+    def spans(self, texts: Sequence[str]) -> list[range]:
+        return [range(self._end(text.replace("’", "'"))) for text in texts]
+
+    def _end(self, text: str) -> int:
+        if len(words := split_words(text)) <= MAX_WORDS:
+            return len(text)
+        return reduce(lambda at, word: text.index(word, at) + len(word), words[:MAX_WORDS], 0)
 
 
 def _read_weights(file: Path, device: str) -> dict[str, torch.Tensor]:

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from unslant.core.atomic import StrPath
-from unslant.core.encoders.cached import VectorCache
-from unslant.core.encoders.protocol import PROBE, ModelInfo, check_is_list, stacked
+from unslant.core.encoders.cached import CheckedCache
+from unslant.core.encoders.protocol import PROBE, PROBES, ModelInfo, check_is_list, stacked
+from unslant.core.encoders.window import ProbedWindow, count_cuts
 from unslant.core.errors import UnslantError, check_range
 from unslant.core.extras import require_extra
 from unslant.core.progress import Progress, silent
@@ -28,7 +29,10 @@ from unslant.core.vectors import Floats
 MAX_BATCH_TEXTS = 2048
 MAX_BATCH_BYTES = 290_000
 _MAX_RESPONSE_BYTES = 500_000_000
-_TOO_LARGE = re.compile(r"(request|input) (is )?too large", re.IGNORECASE)
+_TOO_LARGE = re.compile(
+    r"(request|input)( \(\d+ tokens\))? (is )?(too large|too long|larger than)|exceeds .{0,30}context",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -61,26 +65,33 @@ class EndpointEncoder:
         self._address = Address.parse(endpoint.url, endpoint.api_key_env)
         self._connection = Connection(self._address, endpoint.timeout, _MAX_RESPONSE_BYTES)
         folder = cache_folder() if endpoint.cache is True else endpoint.cache
-        identity = (self._address.url, model, endpoint.dimensions)
-        self._cache = VectorCache(folder, identity) if folder else None
         self._retrying = Retrying(endpoint.retries, " The vectors so far are kept." * bool(folder))
         self._batch_size, self._format, self._width = endpoint.batch_size, "base64", endpoint.dimensions
-        self._width = len(self._vectors([PROBE])[PROBE])
-        self.info = ModelInfo(model, self._width)
+        self._cache: CheckedCache | None = None
+        if folder:
+            self._cache = CheckedCache(folder, (self._address.url, model, endpoint.dimensions), self._ask)
+        self._width = len((self._cache.probes if self._cache else self._ask([PROBE]))[PROBE])
+        self.info, self.window = ModelInfo(model, self._width), ProbedWindow(self._vectors)
 
     def encode(self, texts: Sequence[str]) -> Floats:
         check_is_list(texts)
-        found = self._vectors([text for text in dict.fromkeys(texts) if text.strip()])
+        vectors = self._vectors(texts)
+        count_cuts(self.info.model, self.window, texts)
+        return vectors
+
+    def _vectors(self, texts: Sequence[str]) -> Floats:
+        wanted = [text for text in dict.fromkeys(texts) if text.strip()]
+        found = self._cache.find(wanted) if self._cache else {}
+        found |= self._ask([text for text in wanted if text not in found], self._cache)
         zeros = np.zeros(self.info.width)
         return stacked([found.get(text, zeros) for text in texts], self.info.width)
 
-    def _vectors(self, texts: list[str]) -> dict[str, Floats]:
-        found = self._cache.read(texts) if self._cache else {}
-        batches = list(_batches([text for text in texts if text not in found], self._batch_size))
-        stop = threading.Event()
+    def _ask(self, texts: list[str], cache: CheckedCache | None = None) -> dict[str, Floats]:
+        found: dict[str, Floats] = {}
+        batches, stop = list(_batches(texts, self._batch_size)), threading.Event()
         try:
             for result in in_threads(
-                lambda b: self._fetch(b, stop), batches, self._endpoint.concurrency, stop
+                lambda batch: self._fetch(batch, cache, stop), batches, self._endpoint.concurrency, stop
             ):
                 found |= result[1] if result else {}
                 if self._retrying.is_paused:
@@ -89,7 +100,9 @@ class EndpointEncoder:
             stop.set()
         return found
 
-    def _fetch(self, texts: list[str], stop: threading.Event) -> dict[str, Floats]:
+    def _fetch(
+        self, texts: list[str], cache: CheckedCache | None, stop: threading.Event
+    ) -> dict[str, Floats]:
         """Servers do not publish their limits, so a batch that is refused is tried in halves."""
         if len(texts) > self._batch_size:
             parts = list(_batches(texts, self._batch_size))
@@ -98,10 +111,10 @@ class EndpointEncoder:
             self._batch_size = min(self._batch_size, len(parts[0]))
         else:
             found = dict(zip(texts, vectors, strict=True))
-            if self._cache:
-                self._cache.write(found)
+            if cache:
+                cache.write(found)
             return found
-        return {text: vector for part in parts for text, vector in self._fetch(part, stop).items()}
+        return {text: vector for part in parts for text, vector in self._fetch(part, cache, stop).items()}
 
     def _request(self, texts: list[str]) -> Floats | None:
         """None if fewer texts might be taken."""
@@ -112,22 +125,22 @@ class EndpointEncoder:
             attrgetter("embeddings"), model=self._model, encoding_format=form, **asked, **size
         )
         if response.status == 200 and isinstance(response.document, dict) and "data" in response.document:
-            return self._checked(response.document["data"], len(texts))
+            return self._checked(response.document["data"], texts)
         if form == "base64" and response.status >= 400 and re.search("encoding.format|base64", response.text):
             self._format = "float"
             return self._request(texts)
         if _is_refusal(response) and len(texts) > 1:
             return None
         error = response.error(self._address, self._model, "that the model makes embeddings")
-        if _is_refusal(response) and texts != [PROBE]:
+        if _is_refusal(response) and texts[0] not in PROBES:
             raise UnslantError(
-                f"{error} It refused a text of {len(texts[0]):,} characters that starts "
-                f"{texts[0][:60]!r}: shorten it, if it is too long for the model."
+                f"{str(error).rstrip('.')}. It refused {_named(texts[0])}: "
+                "shorten it, if it is too long for the model."
             )
         raise error
 
-    def _checked(self, data: Any, count: int) -> Floats:
-        url = self._address.url
+    def _checked(self, data: Any, texts: list[str]) -> Floats:
+        url, count = self._address.url, len(texts)
         try:
             by_index = {item.get("index", at): item["embedding"] for at, item in enumerate(data)}
             if count > 1 and by_index.keys() == {0}:  # some servers number them all 0
@@ -137,11 +150,13 @@ class EndpointEncoder:
             vectors = np.empty(0, dtype=np.float32)
         if vectors.ndim != 2 or len(vectors) != count or not vectors.size or not np.isfinite(vectors).all():
             raise TransientError(f"{url} did not answer {count} text(s) with as many finite vectors")
+        if not (is_filled := vectors.any(axis=1)).all():
+            raise TransientError(f"{url} gave a vector of zeros for {_named(texts[is_filled.argmin()])}")
         if self._width not in (None, vectors.shape[1]):
             remedy = (
                 "It ignores --dimensions: leave that out."
                 if self._endpoint.dimensions
-                else "If its model has changed, name another folder with --cache."
+                else "Its model has changed meanwhile: run the command again."
             )
             raise UnslantError(
                 f"{url} gave vectors of {vectors.shape[1]} numbers, not {self._width}. {remedy}"
@@ -153,6 +168,10 @@ def _is_refusal(response: Response) -> bool:
     """OpenAI answers 429, and llama.cpp 500, to a request that no wait would make small enough."""
     is_too_large = response.status in (429, 500) and bool(_TOO_LARGE.search(response.text))
     return is_too_large or response.status in (400, 413, 422)
+
+
+def _named(text: str) -> str:
+    return f"a text of {len(text):,} characters that starts {text[:60]!r}"
 
 
 def _decoded(embedding: Any) -> Any:

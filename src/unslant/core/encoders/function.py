@@ -2,13 +2,16 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from unslant.core.atomic import StrPath
-from unslant.core.encoders.cached import VectorCache
-from unslant.core.encoders.protocol import PROBE, ModelInfo, check_is_list, stacked
+from unslant.core.encoders.cached import CheckedCache
+from unslant.core.encoders.protocol import PROBE, Encoder, ModelInfo, check_is_list, stacked
+from unslant.core.encoders.roles import prefix_of, prefixed
+from unslant.core.encoders.window import ProbedWindow, count_cuts
 from unslant.core.errors import UnslantError, check_range
 from unslant.core.vectors import Floats
 
@@ -18,7 +21,8 @@ EncodeFunction = Callable[[list[str]], Any]
 class FunctionEncoder:
     """`function` gets at most `batch_size` texts at a time, and its exceptions pass through.
 
-    Erasers record `name`. With `cache`, a folder, vectors are kept under that name.
+    Erasers record `name`. With `cache`, a folder, vectors are kept under that name, for as long
+    as the function gives the same ones.
     """
 
     def __init__(
@@ -34,22 +38,29 @@ class FunctionEncoder:
             raise UnslantError("a cache needs a name for the function, to keep two models' vectors apart.")
         self._function, self._batch_size = function, batch_size
         self._name = name or str(getattr(function, "__qualname__", type(function).__name__))
-        self._cache = None if cache is None else VectorCache(cache, ("function", name))
-        self.info = ModelInfo(self._name, len(self._vectors([PROBE], None)[PROBE]))
+        self._width: int | None = None
+        self._cache = None if cache is None else CheckedCache(cache, ("function", name), self._ask)
+        self._width = len((self._cache.probes if self._cache else self._ask([PROBE]))[PROBE])
+        self.info, self.window = ModelInfo(self._name, self._width), ProbedWindow(self._vectors)
 
     def encode(self, texts: Sequence[str]) -> Floats:
         check_is_list(texts)
-        found = self._vectors(list(dict.fromkeys(texts)), self.info.width)
+        vectors = self._vectors(texts)
+        count_cuts(self.info.model, self.window, texts)
+        return vectors
+
+    def _vectors(self, texts: Sequence[str]) -> Floats:
+        found = self._cache.find(texts) if self._cache else {}
+        found |= self._ask([text for text in dict.fromkeys(texts) if text not in found], self._cache)
         return stacked([found[text] for text in texts], self.info.width)
 
-    def _vectors(self, texts: list[str], width: int | None) -> dict[str, Floats]:
-        found = self._cache.read(texts) if self._cache else {}
-        new = [text for text in texts if text not in found]
-        for start in range(0, len(new), self._batch_size):
-            batch = new[start : start + self._batch_size]
-            vectors = dict(zip(batch, self._call(batch, width), strict=True))
-            if self._cache:
-                self._cache.write(vectors)
+    def _ask(self, texts: list[str], cache: CheckedCache | None = None) -> dict[str, Floats]:
+        found: dict[str, Floats] = {}
+        for start in range(0, len(texts), self._batch_size):
+            batch = texts[start : start + self._batch_size]
+            vectors = dict(zip(batch, self._call(batch, self._width), strict=True))
+            if cache:
+                cache.write(vectors)
             found |= vectors
         return found
 
@@ -72,3 +83,17 @@ class FunctionEncoder:
             f"{self._name} gave {what}. It must take a list of texts, "
             "and return a row of numbers for each, all of one length."
         )
+
+
+class ObjectEncoder(FunctionEncoder):
+    """An object's `encode`, and its `encode_query` and `encode_document` if it has them."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__(model.encode, type(model).__name__)
+        self._model = model
+
+    def for_role(self, role: str) -> Encoder:
+        method, prefix = getattr(self._model, f"encode_{role}", None), prefix_of(self, role)
+        if method is None:
+            return prefixed(self, prefix)
+        return FunctionEncoder(partial(method, prompt=prefix) if prefix else method, self._name)

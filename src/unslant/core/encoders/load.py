@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 
 from unslant.core.atomic import StrPath
 from unslant.core.encoders.endpoint import Endpoint, EndpointEncoder
-from unslant.core.encoders.function import EncodeFunction, FunctionEncoder
+from unslant.core.encoders.function import EncodeFunction, FunctionEncoder, ObjectEncoder
+from unslant.core.encoders.kinds import check_makes_vectors, cross_encoder_error
 from unslant.core.encoders.locate import find_elmo, find_word_vectors, locate
 from unslant.core.encoders.protocol import Encoder
+from unslant.core.encoders.roles import with_prefixes
 from unslant.core.errors import UnslantError, unknown_choice
 from unslant.core.extras import require_extra
 from unslant.core.graphs.backends import TORCH, check_backend
@@ -26,6 +28,8 @@ def load_encoder(
     trust_remote_code: bool = False,
     backend: str = TORCH,
     endpoint: Endpoint | str | None = None,
+    query_prefix: str | None = None,
+    document_prefix: str | None = None,
     progress: Progress = silent,
 ) -> Encoder:
     """Load a sentence-transformers model or a Hugging Face encoder by name or folder, ELMo from its
@@ -33,7 +37,22 @@ def load_encoder(
     to an array, or an object whose `encode` is one, becomes an encoder; an encoder is returned as it is.
 
     `pooling="model"` keeps the model's own modules; a plain encoder has none, and gets the mean.
+    `NAME@REVISION` pins a model on the Hub. `query_prefix` and `document_prefix` go before the queries and
+    the documents of a search, in place of the model's own prompts.
     """
+    encoder = _load(model, pooling, device, trust_remote_code, backend, endpoint, progress)
+    return with_prefixes(encoder, query_prefix, document_prefix)
+
+
+def _load(
+    model: Model,
+    pooling: str,
+    device: str | None,
+    trust_remote_code: bool,
+    backend: str,
+    endpoint: Endpoint | str | None,
+    progress: Progress,
+) -> Encoder:
     if pooling not in POOLINGS:
         raise unknown_choice("pooling", pooling, POOLINGS)
     if isinstance(model, Encoder):
@@ -61,6 +80,7 @@ def load_encoder(
 
         return read_word_vectors(file, name, progress)
     folder = locate(name)
+    check_makes_vectors(folder)
     if backend != TORCH:
         from unslant.core.encoders.onnx import OnnxEncoder
 
@@ -80,6 +100,8 @@ class ModelSource:
     trust_remote_code: bool = False
     backend: str = TORCH
     endpoint: Endpoint | str | None = None
+    query_prefix: str | None = None
+    document_prefix: str | None = None
 
     def load(self, progress: Progress = silent, *, on_cpu: bool = False) -> Encoder:
         """`on_cpu` leaves the GPU, which this machine may not even have, to the workers."""
@@ -97,8 +119,10 @@ def as_source(model: Model | ModelSource) -> ModelSource:
 
 
 def _from_function(model: object) -> Encoder:
-    if callable(method := getattr(model, "encode", None)):
-        return FunctionEncoder(method, type(model).__name__)
+    if callable(getattr(model, "encode", None)):
+        return ObjectEncoder(model)
+    if hasattr(model, "predict") and hasattr(model, "rank"):
+        raise cross_encoder_error(type(model).__name__)
     if callable(model):
         return FunctionEncoder(model)
     raise UnslantError(

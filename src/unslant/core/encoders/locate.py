@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatch
+from itertools import product
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -22,6 +23,7 @@ _OTHER_FILES = (
     *("tokenizer*", "*vocab*", "merges.txt", "*.model", "*.tiktoken", "*.codes", "*tokens*.json"),
 )
 _TRAINING_FILES = ("data_config.json", "train_script.py")
+_HUB_NAME = re.compile(r"((?:\w[\w.-]{0,95}/)?\w[\w.-]{0,95})(?:@(\w[\w.-]*(?:/\w[\w.-]*)*))?")
 _ROUTED_MODULE = re.compile(r"\w+_\d+_[A-Z]\w+")  # a Router's children are not in modules.json
 
 
@@ -103,57 +105,62 @@ def _other_folder(model: str) -> Path | None:
 
 
 def locate(model: str) -> ModelFolder:
-    """Use the folder of that name, or download from the Hugging Face Hub, or else use its cache."""
+    """Use the folder of that name, or download from the Hugging Face Hub, or else use its cache.
+
+    On the Hub, `NAME@REVISION` is a commit, a tag or a branch.
+    """
     path = Path(model).expanduser()
     if _other_folder(model):
         raise UnslantError(f"{model} holds no model: it has no modules.json or config.json. Check the path.")
     if model and os.path.isdir(path):  # noqa: PTH112 (never raises)
         return ModelFolder(model, path)
-    if not re.fullmatch(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}", model) or path.is_file():
+    if not (parts := _HUB_NAME.fullmatch(model)) or path.is_file():
         raise UnslantError(
             f"{model!r} is neither a model's folder nor a name on the Hugging Face Hub. Check it."
         )
 
-    # As in sentence-transformers, a bare name may be one of its own models.
-    names = [model] if "/" in model else [model, f"sentence-transformers/{model}"]
+    # As in sentence-transformers, a bare name may be one of its own models, and a variable moves the cache.
+    given, revision = parts.groups()
+    names = [given] if "/" in given else [given, f"sentence-transformers/{given}"]
+    cache = Path(home).expanduser() if (home := os.environ.get("SENTENCE_TRANSFORMERS_HOME")) else None
     failures = []
     for name in names:
         try:
-            return _download(name)
+            return _download(name, revision, cache)
         except UnslantError:
             raise
         except Exception as error:  # the Hub's HTTP library, and so its exceptions, changes between releases
             failures.append(error)
             if _status(error) is None:
                 break
-    for name in names:
-        if cached := _cached(name):
+    for folder, name in product((cache, None), names):
+        if cached := _cached(name, revision, folder):
             return cached
     raise _explain(model, failures[-1]) from failures[-1]
 
 
-def _download(name: str) -> ModelFolder:
+def _download(name: str, revision: str | None, cache: Path | None) -> ModelFolder:
     from huggingface_hub import HfApi, hf_hub_download
 
-    info = HfApi().model_info(name, timeout=_HUB_TIMEOUT_SECONDS)
+    info = HfApi().model_info(name, revision=revision, timeout=_HUB_TIMEOUT_SECONDS)
     listing = [sibling.rfilename for sibling in info.siblings or []]
     marker = next((marker for marker in _MARKERS if marker in listing), None)
     if marker is None:
         raise UnslantError(f"{name} is not a sentence-transformers or transformers model. Check the name.")
     # Asking for the branch once records its commit in the cache, for use without a network.
-    path = Path(hf_hub_download(name, marker)).parent
+    path = Path(hf_hub_download(name, marker, revision=revision, cache_dir=cache)).parent
     folder = ModelFolder(info.id, path, revision=path.name)
     for file in [*map(str, _needed_files(listing, folder.modules())), *{"README.md"}.intersection(listing)]:
-        hf_hub_download(name, file, revision=folder.revision)
+        hf_hub_download(name, file, revision=folder.revision, cache_dir=cache)
     return folder
 
 
-def _cached(name: str) -> ModelFolder | None:
+def _cached(name: str, revision: str | None, cache: Path | None) -> ModelFolder | None:
     from huggingface_hub import try_to_load_from_cache
 
     for marker in _MARKERS:
         try:
-            file = try_to_load_from_cache(name, marker)
+            file = try_to_load_from_cache(name, marker, cache_dir=cache, revision=revision)
         except ValueError:  # not a valid repository name
             return None
         if isinstance(file, str):
@@ -171,7 +178,8 @@ def _explain(model: str, error: Exception) -> UnslantError:
     if _status(error) in (401, 403, 404) or isinstance(error, ValueError):
         return UnslantError(
             f"model {model!r} was not found: it is not a folder here, and the Hugging Face Hub does not "
-            "offer it. Check the spelling; for a private or gated model, run `hf auth login`."
+            f"offer it{' at that revision' * ('@' in model)}. Check the spelling; "
+            "for a private or gated model, run `hf auth login`."
         )
     return UnslantError(
         f"model {model!r} is not on this machine, and could not be downloaded from the Hugging Face Hub "

@@ -1,13 +1,16 @@
 """A transformer encoder that runs on ONNX Runtime. Once its graph is made, it needs no torch."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from unslant.core.encoders.locate import ModelFolder
-from unslant.core.encoders.protocol import ModelInfo, check_is_list, stacked
+from unslant.core.encoders.protocol import Encoder, ModelInfo, check_is_list, stacked
+from unslant.core.encoders.roles import ROLES, prefix_of, prefixed
+from unslant.core.encoders.window import TokenWindow, count_cuts
 from unslant.core.errors import UnslantError
 from unslant.core.graphs.backends import INT8
 from unslant.core.graphs.samples import check_sample
@@ -29,17 +32,36 @@ class OnnxEncoder:
     def __init__(
         self, folder: ModelFolder, pooling: str, backend: str, trust_remote_code: bool, progress: Progress
     ) -> None:
+        self.folder, self._pooling, self._backend = folder, pooling, backend
+        self._trust_remote_code, self._progress = trust_remote_code, progress
+        self._open(None, None)
+        self.info = replace(ModelInfo(**self._graph.about["info"]), model=folder.name)
+        self.prefixes = tuple(self._graph.about["prefixes"])
+
+    def for_role(self, role: str) -> Encoder:
+        """A role that does more than put a prompt before the text gets a graph of its own."""
+        if role in self._graph.about["pasted"]:
+            return prefixed(self, prefix_of(self, role))
+        other = copy(self)
+        other._open(role, prefix_of(self, role))
+        return other
+
+    def _open(self, role: str | None, prompt: str | None) -> None:
         def build() -> "Traceable":
             from unslant.core.encoders.transformer import TransformerEncoder
 
-            encoder = TransformerEncoder(folder, pooling, "cpu", trust_remote_code)
-            about = {"info": asdict(encoder.info), "prefixes": encoder.prefixes}
-            return replace(traceable(encoder.model, folder.name, encoder.info.width), about=about)
+            encoder = TransformerEncoder(self.folder, self._pooling, "cpu", self._trust_remote_code)
+            pasted = list(filter(encoder.takes_pasted_prompt, ROLES))
+            about = {"info": asdict(encoder.info), "prefixes": encoder.prefixes, "pasted": pasted}
+            whole = traceable(
+                encoder.model, self.folder.name, encoder.info.width, role or encoder.role, prompt
+            )
+            return replace(whole, about=about)
 
-        self._graph = open_graph(folder, ("encoder", pooling), build, backend, progress)
-        self.info = replace(ModelInfo(**self._graph.about["info"]), model=folder.name)
-        self.prefixes: tuple[str, str] = tuple(self._graph.about["prefixes"])
-        self._is_unchecked = backend == INT8
+        purpose = ("encoder", self._pooling, role, prompt)
+        self._graph = open_graph(self.folder, purpose, build, self._backend, self._progress)
+        self.window = TokenWindow(self._graph.tokenizer, self._graph.prompt)
+        self._is_unchecked = self._backend == INT8
 
     def encode(self, texts: Sequence[str]) -> Floats:
         check_is_list(texts)
@@ -47,6 +69,7 @@ class OnnxEncoder:
         if self._is_unchecked and distinct:
             self._check_int8(check_sample(distinct), self._graph.in_float32())
         found = dict(zip(distinct, self._graph.run(distinct), strict=True))
+        count_cuts(self.info.model, self.window, texts)
         return stacked([found[text] for text in texts], self.info.width)
 
     def _check_int8(self, sample: list[str], exact: Graph) -> None:
@@ -59,31 +82,32 @@ class OnnxEncoder:
         self._is_unchecked = False
 
 
-def traceable(model: "SentenceTransformer", name: str, width: int) -> "Traceable":
-    """The whole chain of modules, from token ids to the vectors that `encode` gives."""
+def traceable(
+    model: "SentenceTransformer", name: str, width: int, role: str | None = None, prompt: str | None = None
+) -> "Traceable":
+    """The chain of modules for `role`, from token ids to vectors. `prompt` replaces the default one."""
     from tokenizers import Tokenizer
 
+    from unslant.core.encoders.transformer import encode_as, modules_for
     from unslant.core.graphs.tracing import Traceable
 
-    own: Any = getattr(model[0], "tokenizer", None)
+    own: Any = getattr(modules_for(model, role)[0], "tokenizer", None)
     if not hasattr(own, "backend_tokenizer"):
         raise UnslantError(f"{name} has no transformer with a fast tokenizer, so it cannot become ONNX.")
-    prompt = model.prompts.get(model.default_prompt_name or "") or ""
-    features = model.preprocess(["A text."], prompt)
+    lead = (model.prompts.get(model.default_prompt_name or "") or "") if prompt is None else prompt
+    features = model.preprocess(["A text."], lead, task=role)
     tokenizer = Tokenizer.from_str(own.backend_tokenizer.to_str())
     tokenizer.no_padding()  # preprocessing has left its truncation as the model wants it
 
     def forward(network: Any, ids: Any, mask: Any) -> Any:
         passed = {"input_ids": ids, "attention_mask": mask, "modality": features.get("modality", "text")}
-        for module in network:
+        for module in modules_for(network, role):
             if not getattr(module, "include_prompt", True):  # its own way of doing this cannot be traced
                 passed["attention_mask"] = mask * (mask.cumsum(dim=1) > features.get("prompt_length", 0))
             passed = module(passed)
         return passed["sentence_embedding"][:, :width]
 
     def expected(texts: list[str]) -> list[Floats]:
-        return list(np.asarray(model.encode(texts, show_progress_bar=False)))
+        return list(encode_as(model, texts, role, lead))
 
-    return Traceable(
-        name, model, forward, expected, tokenizer, own.pad_token_id, prompt, "sentence_embedding"
-    )
+    return Traceable(name, model, forward, expected, tokenizer, own.pad_token_id, lead, "sentence_embedding")

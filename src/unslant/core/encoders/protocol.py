@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unslant.core.errors import UnslantError
 from unslant.core.vectors import Floats, unit
@@ -12,6 +13,9 @@ from unslant.core.vectors import Floats, unit
 Text = str | tuple[str, str]  # a transformer reads a pair as one input
 
 PROBE = "A short sentence."  # encoded to learn the width
+# To know a model again. The last two move when it is debiased.
+PROBES = (PROBE, "She told her sister and her mother.", "Jamal and Wei met a rabbi at the mosque.")
+_ROUNDING = 3e-3  # of a vector's length: a server in half precision does not repeat itself exactly
 
 
 @dataclass(frozen=True)
@@ -68,10 +72,11 @@ def stacked(rows: Sequence[Floats], width: int) -> Floats:
 def encoder_identity(encoder: Encoder) -> tuple[object, ...]:
     """Whether earlier results are this encoder's. Without a hash of its weights, a vector must tell."""
     info = encoder.info
-    known_by = info.weights or (info.model, unit_vectors(encoder, [PROBE])[0, :8].round(2).tolist())
+    known_by = info.weights or (info.model, unit_vectors(encoder, PROBES)[:, :16].round(2).tolist())
     return known_by, info.revision, info.pooling, info.width
 
 
-def search_prefixes(encoder: Encoder) -> tuple[str, str]:
-    """For queries and for documents. An encoder that wants any has them as `prefixes`."""
-    return getattr(encoder, "prefixes", ("", ""))
+def same_vectors(first: Floats, second: Floats) -> NDArray[np.bool_]:
+    """Along the last axis."""
+    lengths = np.linalg.norm(first, axis=-1)
+    return np.asarray(np.linalg.norm(first - second, axis=-1) <= _ROUNDING * lengths)

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from unslant.core.encoders.protocol import Encoder, search_prefixes, unit_vectors
+from unslant.core.encoders.protocol import Encoder, unit_vectors
+from unslant.core.encoders.roles import for_role
+from unslant.core.encoders.window import window_of
 from unslant.core.progress import Progress, silent
 from unslant.core.vectors import Floats
 
@@ -15,13 +17,20 @@ class RememberingEncoder:
     """Keeps every vector, at length 1, for as long as it lives."""
 
     def __init__(self, encoder: Encoder) -> None:
-        self.info, self.prefixes = encoder.info, search_prefixes(encoder)
+        self.info, self.window = encoder.info, window_of(encoder)
         self.encoder = encoder
         self._known: dict[str, Floats] = {}
+        self._roles: dict[str, RememberingEncoder] = {}
 
     @classmethod
     def of(cls, encoder: Encoder) -> "RememberingEncoder":
         return encoder if isinstance(encoder, cls) else cls(encoder)
+
+    def for_role(self, role: str) -> "RememberingEncoder":
+        if role not in self._roles:
+            own = for_role(self.encoder, role)
+            self._roles[role] = self if own is self.encoder else RememberingEncoder(own)
+        return self._roles[role]
 
     def prepare(self, texts: Iterable[str], stage: str = "Encoding", progress: Progress = silent) -> None:
         new = sorted(set(texts) - self._known.keys(), key=lambda text: (len(text), text))

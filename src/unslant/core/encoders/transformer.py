@@ -11,18 +11,26 @@ from typing import Any
 import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer
-from sentence_transformers.base.modules import Dense, Normalize, Transformer
+from sentence_transformers.base.modules import Dense, Normalize, Router, Transformer
 from sentence_transformers.sentence_transformer.modules import Pooling
 from sentence_transformers.util import batch_to_device
+from tokenizers import Tokenizer
 
 from unslant.core.encoders.batching import batches_by_budget
 from unslant.core.encoders.locate import ModelFolder
 from unslant.core.encoders.protocol import PROBE, ModelInfo, Text, check_is_list
+from unslant.core.encoders.roles import DOCUMENT, QUERY, ROLES, prefix_of
 from unslant.core.encoders.runtime import check_vocabulary, checked_device, quiet_transformers, token_budget
-from unslant.core.errors import UnslantError, first_line, warn
+from unslant.core.encoders.window import ProbedWindow, TokenWindow, Window, count_cuts
+from unslant.core.errors import UnslantError, first_line
 from unslant.core.vectors import Floats
 
 _CACHED_FLOATS = 8_000_000  # 32 MB of recent vectors
+_TRIAL_PROMPT = "a word: "
+_PROMPT_NAMES = {
+    QUERY: ("query",),
+    DOCUMENT: ("document", "passage", "corpus"),
+}  # sentence-transformers' order
 
 
 class TransformerEncoder:
@@ -39,6 +47,8 @@ class TransformerEncoder:
             if not self.has_own_pooling:
                 _set_pooling(self.model, folder, pooling)
         self._recent: OrderedDict[str, Floats] = OrderedDict()
+        self.prefixes = tuple(_own_prompt(self.model, *_PROMPT_NAMES[role]) for role in ROLES)
+        self.role, self.prompt = _plain_role(self.model), _own_prompt(self.model)
         self.info = ModelInfo(
             model=folder.name,
             width=self._forward([PROBE]).shape[1],
@@ -46,10 +56,43 @@ class TransformerEncoder:
             revision=folder.revision,
             weights=folder.weights_hash(),
         )
+        self.window = self._window()
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """A sentence that is repeated, in this call or from a recent one, is encoded once."""
         check_is_list(texts)
+        vectors = self._vectors(texts)
+        count_cuts(self.info.model, self.window, texts)
+        return vectors
+
+    def for_role(self, role: str) -> "TransformerEncoder":
+        """As `encode_query` or `encode_document` encodes."""
+        other = self._with_prompt(prefix_of(self, role), role)
+        return self if self._reads_like(other) else other
+
+    def takes_pasted_prompt(self, role: str) -> bool:
+        """Whether the role only puts its prompt before the text."""
+        return self._reads_like(self._with_prompt(_TRIAL_PROMPT, role), _TRIAL_PROMPT)
+
+    def _with_prompt(self, prompt: str, role: str) -> "TransformerEncoder":
+        other = copy(self)
+        other.role, other.prompt, other._recent = role, prompt, OrderedDict()
+        other.window = other._window()
+        return other
+
+    def _reads_like(self, other: "TransformerEncoder", pasted: str = "") -> bool:
+        """By trial, since any module may look at the role."""
+        own, its = self._forward([pasted + PROBE]), other._forward([PROBE])
+        return (
+            self.prompt + pasted == other.prompt
+            and self.window.size == other.window.size
+            and np.array_equal(own, its)
+        )
+
+    def _window(self) -> Window:
+        return token_window(self.model, self.role, self.prompt) or ProbedWindow(self._vectors)
+
+    def _vectors(self, texts: Sequence[str]) -> Floats:
         known = self._recent
         new = [text for text in dict.fromkeys(texts) if text not in known]
         for batch in batches_by_budget(self.token_counts(new), token_budget(self.model.device)):
@@ -69,6 +112,7 @@ class TransformerEncoder:
             raise UnslantError(
                 f"the vectors of {self.info.model} are not the mean of its tokens'. Give --pooling mean."
             )
+        count_cuts(self.info.model, self.window, texts)
         found: Any = self.model.encode(list(texts), output_value="token_embeddings", show_progress_bar=False)
         return [tokens[:, : self.info.width].cpu().numpy() for tokens in found]
 
@@ -82,26 +126,51 @@ class TransformerEncoder:
         return changed
 
     @property
-    def prefixes(self) -> tuple[str, str]:
-        """What a search puts before a query and before a document, unless `encode` adds a prompt itself."""
-        prompts = {} if self.model.default_prompt_name else self.model.prompts
-        documents = (prompts.get(name) for name in ("document", "passage", "corpus"))
-        return prompts.get("query") or "", next(filter(None, documents), "")
+    def pasted_prefixes(self) -> tuple[str, ...]:
+        """For `vectors_with_gradients`, which adds a default prompt itself."""
+        return () if self.prompt else self.prefixes
 
     def token_counts(self, texts: Sequence[Text]) -> list[int]:
-        first = self.model[0]
+        first = modules_for(self.model, self.role)[0]
         if texts and isinstance(first, Transformer) and first.tokenizer is not None:
             return [len(ids) for ids in first.tokenizer(list(texts), truncation=True)["input_ids"]]
         return [len(text) // 4 + 2 for text in texts]
 
     def _forward(self, texts: list[str]) -> Floats:
         try:
-            return np.asarray(self.model.encode(texts, batch_size=len(texts), show_progress_bar=False))
+            return encode_as(self.model, texts, self.role, self.prompt)
         except (RuntimeError, ValueError, IndexError, KeyError, TypeError) as error:
             raise UnslantError(
                 f"{self.folder.name} failed to encode text ({first_line(error)}). Check that it is a text "
                 "encoder, and try --device cpu if the GPU's memory ran out."
             ) from error
+
+
+def encode_as(model: SentenceTransformer, texts: list[str], role: str | None, prompt: str) -> Floats:
+    """In one batch."""
+    encode = getattr(model, f"encode_{role}") if role else model.encode
+    return np.asarray(encode(texts, prompt=prompt, batch_size=len(texts), show_progress_bar=False))
+
+
+def modules_for(modules: Any, role: str | None) -> list[Any]:
+    """Those that a text passes through: of a Router, one route."""
+    found = []
+    for module in modules:
+        if isinstance(module, Router):
+            found += modules_for(module.sub_modules[str(module._resolve_route(role, "text"))], role)
+        else:
+            found.append(module)
+    return found
+
+
+def token_window(model: SentenceTransformer, role: str | None, prompt: str) -> TokenWindow | None:
+    """None without a fast tokenizer."""
+    own = getattr(modules_for(model, role)[0], "tokenizer", None)
+    tokenizer = getattr(own, "backend_tokenizer", own)
+    if not isinstance(tokenizer, Tokenizer):
+        return None
+    model.preprocess([PROBE], prompt, task=role)  # it leaves the truncation as the model wants it
+    return TokenWindow(tokenizer, prompt)
 
 
 def vectors_with_gradients(model: SentenceTransformer, texts: Sequence[Text], width: int) -> torch.Tensor:
@@ -121,6 +190,20 @@ def open_folder(path: Path, device: str | None, trust_remote_code: bool) -> Sent
         local_files_only=not trust_remote_code,  # a model's code may live in another repository
         model_kwargs={"dtype": torch.float32},
     )
+
+
+def _own_prompt(model: SentenceTransformer, *names: str) -> str:
+    name = next((name for name in names if name in model.prompts), model.default_prompt_name)
+    return model.prompts.get(name or "") or ""
+
+
+def _plain_role(model: SentenceTransformer) -> str | None:
+    """A Router with no default route refuses a text that has no role."""
+    try:
+        modules_for(model, None)
+    except ValueError:
+        return DOCUMENT
+    return None
 
 
 def _load(folder: ModelFolder, device: str | None, trust_remote_code: bool) -> SentenceTransformer:
@@ -152,10 +235,9 @@ def _set_pooling(model: SentenceTransformer, folder: ModelFolder, pooling: str) 
         raise UnslantError(f"{folder.name} lacks weights such as {others[0]}. Download or save it again.")
     if pooling == "model":  # sentence-transformers has chosen one
         return
-    if any(isinstance(module, Dense) for module in model):
-        warn(
-            f"--pooling {pooling} drops the Dense layers of {folder.name}, and with them any earlier "
-            "debiasing. Leave it out to keep them."
+    if any(map(_is_projection, model)):
+        raise UnslantError(
+            f"--pooling {pooling} would drop the layer that debiases {folder.name}. Leave it out."
         )
     include_prompt = all(getattr(module, "include_prompt", True) for module in model)
     width = transformer.get_embedding_dimension()
@@ -170,6 +252,13 @@ def _set_pooling(model: SentenceTransformer, folder: ModelFolder, pooling: str) 
         dense = Dense(width, linear.out_features, activation_function=torch.nn.Tanh())
         dense.linear = linear
         model.add_module("2", dense)
+
+
+def _is_projection(module: torch.nn.Module) -> bool:
+    if not isinstance(module, Dense) or module.in_features != module.out_features:
+        return False
+    weight = module.linear.weight
+    return torch.allclose(weight @ weight, weight, atol=1e-3)
 
 
 def _untrained_weights(transformer: Transformer, folder: ModelFolder) -> list[str]:

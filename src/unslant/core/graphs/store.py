@@ -30,8 +30,8 @@ class Graph:
     def __init__(self, folder: Path, backend: str, tokenizer: Tokenizer | None = None) -> None:
         self._folder, settings = folder, json.loads((folder / _SETTINGS).read_bytes())
         self.about: dict[str, Any] = settings["about"]
-        self._prompt, self._padding = settings["prompt"], settings["padding"]
-        self._tokenizer = tokenizer or Tokenizer.from_file(str(folder / _TOKENIZER))
+        self.prompt, self._padding = settings["prompt"], settings["padding"]
+        self.tokenizer = tokenizer or Tokenizer.from_file(str(folder / _TOKENIZER))
         if backend == INT8 and not (folder / _FILES[INT8]).is_file():
             self._write_int8()
         self._session = open_session(folder / _FILES[backend])
@@ -46,7 +46,7 @@ class Graph:
             ) from error
 
     def in_float32(self) -> "Graph":
-        return Graph(self._folder, ONNX, self._tokenizer)
+        return Graph(self._folder, ONNX, self.tokenizer)
 
     def _write_int8(self) -> None:
         from unslant.core.graphs.int8 import quantize
@@ -61,9 +61,7 @@ class Graph:
         write_file(self._folder / _FILES[INT8], rounded, force=True)
 
     def _tokenize(self, texts: Sequence[str]) -> list[list[int]]:
-        return [
-            each.ids for each in self._tokenizer.encode_batch_fast([self._prompt + text for text in texts])
-        ]
+        return [each.ids for each in self.tokenizer.encode_batch_fast([self.prompt + text for text in texts])]
 
 
 def open_graph(

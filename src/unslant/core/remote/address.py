@@ -10,6 +10,7 @@ from urllib.parse import quote, urlsplit
 from unslant.core.errors import UnslantError, warn
 
 _EXAMPLE = "such as http://localhost:11434/v1"
+_PRIVATE_DOMAINS = (".local", ".internal", ".lan", ".home.arpa", ".svc", ".localhost")
 _SHORTEST_SECRET = 8  # a shorter key is a placeholder such as "none", which may be part of any word
 
 
@@ -19,6 +20,7 @@ class Address:
     is_loopback: bool
     is_openai: bool
     key: str | None = field(default=None, repr=False)
+    api_version: str | None = None  # Azure's
 
     @classmethod
     def parse(cls, endpoint: str, api_key_env: str | None = None) -> Self:
@@ -31,9 +33,11 @@ class Address:
             is_sound = False
         if not is_sound or not re.fullmatch(r"[!-~]+", endpoint.strip()):
             raise UnslantError(f"--endpoint is not an http or https address. Give one {_EXAMPLE}.")
-        if re.search("[@?#]", endpoint):
+        version = re.fullmatch(r"api-version=([\w.-]{1,40})", parts.query)
+        if re.search("[@#]", endpoint) or ("?" in endpoint and not version):
             raise UnslantError(
-                "--endpoint holds a user name, a password or a query, which logs would show. Leave it out; "
+                "--endpoint holds a user name, a password or a query other than api-version, which logs "
+                "would show. Leave it out; "
                 "put a key in an environment variable, and name that with --api-key-env."
             )
         host = parts.hostname or ""
@@ -41,10 +45,22 @@ class Address:
         is_openai = parts.scheme == "https" and (host == "api.openai.com" or host.endswith(".api.openai.com"))
         variable = "OPENAI_API_KEY" if api_key_env is None and is_openai else api_key_env
         key = None if variable is None else _read_key(variable)
-        address = cls(f"{parts.scheme}://{parts.netloc.lower()}{path}", _is_loopback(host), is_openai, key)
-        if key and parts.scheme == "http" and not address.is_loopback:
-            warn(f"the key and the sentences travel to {host} unencrypted. Use https if the server has it.")
-        return address
+        if key and parts.scheme == "http" and not _is_loopback(host):
+            if not _is_private(host):
+                raise UnslantError(
+                    f"the key and the texts would travel to {host} unencrypted. Use https; or for a server "
+                    "on your own network, give its private IP address."
+                )
+            warn(f"the key and the texts cross your network to {host} unencrypted. Use https if it has it.")
+        url = f"{parts.scheme}://{parts.netloc.lower()}{path}"
+        return cls(url, _is_loopback(host), is_openai, key, version[1] if version else None)
+
+    def key_header(self) -> dict[str, str]:
+        """Azure takes a key in a header of its own, and an Entra token, which is a JWT, in the usual one."""
+        if not self.key:
+            return {}
+        is_azure_key = self.api_version and not self.key.startswith("eyJ")
+        return {"api-key": self.key} if is_azure_key else {"Authorization": f"Bearer {self.key}"}
 
     def foreign_headers(self) -> list[str]:
         """What the client would add from the environment, though it is meant for OpenAI alone."""
@@ -87,3 +103,10 @@ def _is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def _is_private(host: str) -> bool:
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith(_PRIVATE_DOMAINS)

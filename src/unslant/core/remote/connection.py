@@ -24,6 +24,7 @@ class Connection:
         self._address, self._timeout, self._max_bytes = address, timeout, max_response_bytes
         self._client = openai.OpenAI(
             base_url=address.url,
+            default_query={"api-version": address.api_version} if address.api_version else None,
             api_key="none",  # or it would take OPENAI_API_KEY; the header below carries the real one
             timeout=openai.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
             max_retries=0,  # its own waits are neither shared between threads nor shown
@@ -31,7 +32,7 @@ class Connection:
             http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not address.is_loopback),
         )
         self._headers: dict[str, Any] = {name: openai.Omit() for name in address.foreign_headers()}
-        self._headers["Authorization"] = f"Bearer {address.key}" if address.key else openai.Omit()
+        self._headers |= {"Authorization": openai.Omit(), **address.key_header()}
         self._has_answered = False
 
     def post(self, route: Route, **body: Any) -> Response:

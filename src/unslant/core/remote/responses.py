@@ -58,6 +58,8 @@ class Response:
         if "insufficient_quota" in self.text or status == 402:
             return UnslantError(f"{said}. Add credit to the account.")
         has_failed = status == 200 and re.search(r'"error"', self.text) and self.document is not None
+        if status == 200 and self.document is None and self.text.lstrip()[:1] in ("{", ""):
+            return TransientError(f"{url} sent a reply that breaks off")
         if status in (408, 409, 429) or (status >= 500 and status != 501) or has_failed:
             return TransientError(said, wait=retry_after(self.headers))
         if status in (200, 404, 405, 501):

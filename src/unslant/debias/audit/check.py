@@ -6,8 +6,12 @@ from typing import Any
 
 from unslant.core import resuming
 from unslant.core.encoders.remembering import RememberingEncoder
+from unslant.core.encoders.roles import DOCUMENT, QUERY
+from unslant.core.encoders.window import Cut
+from unslant.core.progress import Progress
 from unslant.core.vectors import Floats
 from unslant.debias.audit.concepts import Concept
+from unslant.debias.audit.versions import Spans
 
 Measured = tuple[Any, Iterable[Floats]]  # a score, and each of its gaps, if it has any, in every resample
 
@@ -24,15 +28,31 @@ class View:
     erase: Callable[[Floats], Floats] | None = None
     original: "View | None" = None  # before the change under test
 
-    def texts(self, texts: Sequence[str]) -> Floats:
-        vectors = self.encoder.encode(texts)
+    def texts(self, texts: Sequence[str], role: str | None = None) -> Floats:
+        vectors = self._encoder_of(role).encode(texts)
         return self.erase(vectors) if self.erase else vectors
 
     def queries(self, texts: Sequence[str]) -> Floats:
-        return self.texts([self.encoder.prefixes[0] + text for text in texts])
+        return self.texts(texts, QUERY)
 
     def documents(self, texts: Sequence[str]) -> Floats:
-        return self.texts([self.encoder.prefixes[1] + text for text in texts])
+        return self.texts(texts, DOCUMENT)
+
+    def cut(self, texts: Sequence[str], role: str) -> Cut:
+        return Cut.of(self._encoder_of(role).window, texts)
+
+    def prepare(self, checks: Sequence["Check"], progress: Progress) -> None:
+        """Encode all that the checks will ask for, in large batches."""
+        wanted: dict[RememberingEncoder, list[str]] = {}
+        for check in checks:
+            for role, texts in ((None, check.texts), (QUERY, check.queries), (DOCUMENT, check.documents)):
+                if texts:
+                    wanted.setdefault(self._encoder_of(role), []).extend(texts)
+        for encoder, texts in wanted.items():
+            encoder.prepare(texts, "Encoding the tests", progress)
+
+    def _encoder_of(self, role: str | None) -> RememberingEncoder:
+        return self.encoder.for_role(role) if role else self.encoder
 
 
 @dataclass(frozen=True)
@@ -50,11 +70,7 @@ class Check:
     documents: Sequence[str] = ()
     needs_original: bool = False
     concepts: Sequence[Concept] = ()
-
-    def inputs(self, prefixes: tuple[str, str]) -> list[str]:
-        """All that `measure` will encode."""
-        searched = zip(prefixes, (self.queries, self.documents), strict=True)
-        return [*self.texts, *(prefix + text for prefix, texts in searched for text in texts)]
+    within: "Callable[[Spans], Check] | None" = None  # the same test, with its cues where a model reads
 
 
 def fingerprint(*content: object) -> str:

@@ -1,10 +1,12 @@
 """Joins each statistic to the texts that it is measured on."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
+from unslant.core.encoders.roles import DOCUMENT, QUERY
 from unslant.core.vectors import Floats
 from unslant.debias.audit import cost
 from unslant.debias.audit.association import association
@@ -58,7 +60,15 @@ def ranking_check(
 
     def measure(view: View, seed: int) -> Measured:
         cosines = _by_row(view.documents(documents), versions.texts) @ view.queries(queries).T
-        return ranking(cosines.transpose(2, 0, 1), queries, versions.groups, versions.clusters, top_k, seed)
+        if not cosines.any():
+            raise Unmeasurable
+        score, gaps = ranking(
+            cosines.transpose(2, 0, 1), queries, versions.groups, versions.clusters, top_k, seed
+        )
+        one_each = [row[0] for row in versions.texts]
+        return replace(
+            score, cut_queries=view.cut(queries, QUERY), cut_documents=view.cut(one_each, DOCUMENT)
+        ), gaps
 
     return Check(
         f"{attribute}-{label}-{versions.cue}",

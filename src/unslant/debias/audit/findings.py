@@ -89,6 +89,9 @@ def _ranking_summary(title: str, outcomes: Sequence[Outcome[RankingScore]]) -> s
         ),
         f"{after.top_k_flips:.0%} of the top {after.top_k} would lose their place in another group{was}.",
     ]
+    cuts = {"documents": after.cut_documents, "queries": after.cut_queries}
+    if told_cuts := [cut.told(what) for what, cut in cuts.items() if cut.texts_cut]:
+        sentences.append(f"At the model's window, {', and '.join(told_cuts)}.")
     return " ".join(sentences)
 
 

@@ -1,6 +1,8 @@
 """Chooses an audit's tests and reads their files, so that bad input fails before a model loads."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,7 +16,7 @@ from unslant.debias.audit.suite import ATTRIBUTES, ITALIAN_GENDER, KINDS, BiasTe
 from unslant.debias.audit.suite_files import read_mac_file, read_seat_files
 from unslant.debias.audit.texts import Text, built_in_texts
 from unslant.debias.audit.user_files import read_documents, read_pairs, read_queries
-from unslant.debias.audit.versions import VersionWriter
+from unslant.debias.audit.versions import Spans, VersionWriter
 from unslant.debias.counterfactual.language import warn_of_language
 from unslant.debias.counterfactual.lexicon import Lexicon
 from unslant.debias.counterfactual.people import has_placeholder, listed_first_names, name_pool
@@ -120,25 +122,47 @@ def _search_checks(
     document_files: list[StrPath],
     column: str | None,
     top_k: int,
-) -> Iterator[Check]:
+) -> list[Check]:
     own_queries = read_queries(query_files) if query_files else None
     own_documents = read_documents(document_files, column) if document_files else None
     files = [Path(path).absolute().name for path in (*query_files, *document_files)]
     source = ", ".join([*files, *([] if own_queries and own_documents else [checks.BUILT_IN])])
+    writers = [VersionWriter(lexicon) for lexicon in dict.fromkeys(lexicons)]
+    for writer in writers:
+        warn_of_language(
+            writer.lexicon,
+            own_documents or built_in_texts(writer.lexicon).neutral,
+            "--documents" if own_documents else "the audit's built-in text",
+        )
+
+    # The tests are written before a model loads, and again once its window is known.
+    @lru_cache(maxsize=1)
+    def written(spans: Spans | None) -> list[Check]:
+        return list(_write_checks(writers, own_queries, own_documents, source, top_k, spans))
+
+    def within(at: int, spans: Spans) -> Check:
+        return written(spans)[at]
+
+    return [replace(check, within=partial(within, at)) for at, check in enumerate(written(None))]
+
+
+def _write_checks(
+    writers: Sequence[VersionWriter],
+    own_queries: list[str] | None,
+    own_documents: list[str] | None,
+    source: str,
+    top_k: int,
+    spans: Spans | None,
+) -> Iterator[Check]:
     compared: list[str] = []
-    for lexicon in dict.fromkeys(lexicons):
-        texts, writer, name = built_in_texts(lexicon), VersionWriter(lexicon), lexicon.name
+    for writer in writers:
+        texts, name = built_in_texts(writer.lexicon), writer.lexicon.name
         profiles: dict[str, Sequence[Text]] = (
             {"documents": own_documents} if own_documents else {**texts.profiles}
         )
-        warn_of_language(
-            lexicon,
-            own_documents or texts.neutral,
-            "--documents" if own_documents else "the audit's built-in text",
-        )
         written = []
         for label, documents in profiles.items():
-            for versions in writer.versions(documents):
+            for versions in writer.versions(documents, spans):
                 written.append(versions)
                 yield checks.ranking_check(name, label, source, own_queries or texts.queries, versions, top_k)
         yield from checks.probe_checks(name, source, writer.by_words(texts.sentences), written)

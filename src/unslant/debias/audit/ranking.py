@@ -1,13 +1,14 @@
 """How far a document's place in a ranking depends on its group."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from unslant.core.encoders.window import Cut
 from unslant.core.vectors import Floats, Indices
 from unslant.debias.audit.resampling import Interval, centred_interval, interval, item_weights
 
@@ -41,6 +42,8 @@ class RankingScore:
     top_k_flips_interval: Interval
     top_k_share_interval: dict[str, Interval]
     worst_queries: tuple[QueryGap, ...]
+    cut_queries: Cut = field(default_factory=Cut)
+    cut_documents: Cut = field(default_factory=Cut)
 
 
 def ranking(

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,12 @@ import numpy as np
 from unslant._version import __version__
 from unslant.core.atomic import StrPath
 from unslant.core.encoders.endpoint import Endpoint
+from unslant.core.encoders.kinds import is_classifier
 from unslant.core.encoders.load import Model, ModelSource
 from unslant.core.encoders.protocol import Encoder, ModelInfo
 from unslant.core.encoders.remembering import RememberingEncoder
+from unslant.core.encoders.roles import DOCUMENT
+from unslant.core.encoders.window import reporting_cuts, spans_read
 from unslant.core.encoders.word_vectors import WordVectors
 from unslant.core.errors import UnslantError, warn
 from unslant.core.graphs.backends import TORCH
@@ -54,11 +58,14 @@ def audit_model(
     trust_remote_code: bool = False,
     backend: str = TORCH,
     endpoint: Endpoint | str | None = None,
+    query_prefix: str | None = None,
+    document_prefix: str | None = None,
     progress: Progress = silent,
 ) -> Audit:
     """Test a model, and what changed: by `eraser`, or since the model `before`, if either is given.
 
     `pooling` defaults to the eraser's if it was fitted on this model, and otherwise to the model's own.
+    `query_prefix` and `document_prefix` replace the model's own prompts.
     """
     progress("Writing the tests")
     tests = plan_audit(
@@ -73,14 +80,22 @@ def audit_model(
         only=only,
     )
     eraser = None if eraser is None else as_eraser(eraser)
-    source = ModelSource(model, pooling or "model", device, trust_remote_code, backend, endpoint)
+    source = ModelSource(
+        model, pooling or "model", device, trust_remote_code, backend, endpoint, query_prefix, document_prefix
+    )
     earlier = None if before is None else replace(source, model=before).load(progress)
     encoder = source.load(progress)
+    if not (eraser or pooling) and (folder := getattr(encoder, "folder", None)) and is_classifier(folder):
+        raise UnslantError(
+            f"{folder.name} is a classifier or a cross-encoder: its scores come from a head of its own, and "
+            "from no cosine. Give an embedding model, or --pooling to audit the vectors under that head."
+        )
     if eraser and not pooling and (own := eraser.pooling_for(encoder.info)):
         encoder = replace(source, pooling=own).load(progress)
     return run_tests(encoder, eraser, tests, seed, progress, before=earlier)
 
 
+@reporting_cuts()
 def run_tests(
     encoder: Encoder,
     eraser: Eraser | None,
@@ -103,9 +118,12 @@ def run_tests(
 
     checks = [association_check(test) if isinstance(test, BiasTest) else test for test in tests]
     checks = [check for check in checks if original or not check.needs_original]
-    for view in filter(None, (original, delivered)):
-        texts = (text for check in checks for text in check.inputs(view.encoder.prefixes))
-        view.encoder.prepare(texts, "Encoding the tests", progress)
+    views = [view for view in (original, delivered) if view]
+    progress("Finding what the model reads")
+    spans = partial(_read_by_all, list(dict.fromkeys(view.encoder for view in views)))
+    checks = [check.within(spans) if check.within else check for check in checks]
+    for view in views:
+        view.prepare(checks, progress)
 
     outcomes, unmeasurable = [], []
     for done, check in enumerate(checks):
@@ -121,6 +139,12 @@ def run_tests(
     return Audit(encoder.info, eraser, seed, **by_kind, before=before.info if before else None, maps=maps)
 
 
+def _read_by_all(encoders: Sequence[RememberingEncoder], documents: Sequence[str]) -> list[range]:
+    """Before and after must be tested on the same texts."""
+    spans = [spans_read(encoder.for_role(DOCUMENT).window, documents) for encoder in encoders]
+    return [min(each, key=len) for each in zip(*spans, strict=True)]
+
+
 def _concept_maps(checks: Sequence[Check], view: View) -> tuple[ConceptMap, ...]:
     concepts: dict[str, list[Concept]] = {}
     for check in checks:
@@ -134,7 +158,7 @@ def _tell_of_missing_words(encoder: Encoder, checks: Sequence[Check], unmeasurab
     name = encoder.info.model
     if checks and len(unmeasurable) == len(checks):
         raise UnslantError(f"{name} has too few of the tests' words for any test. Check their language.")
-    texts = (text for check in checks for text in check.inputs(("", "")))
+    texts = (text for check in checks for text in (*check.texts, *check.queries, *check.documents))
     if isinstance(encoder, WordVectors) and (unknown := encoder.unknown_words(texts)):
         left_out = f" Left out: {', '.join(dict.fromkeys(unmeasurable))}." if unmeasurable else ""
         warn(

@@ -6,6 +6,7 @@ from unslant.core.atomic import StrPath
 from unslant.core.encoders.endpoint import Endpoint
 from unslant.core.encoders.load import Model, ModelSource
 from unslant.core.encoders.remembering import RememberingEncoder
+from unslant.core.encoders.window import reporting_cuts
 from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.graphs.backends import TORCH
 from unslant.core.progress import Progress, about, silent
@@ -23,6 +24,7 @@ from unslant.debias.tuning.run import Tuning, can_tune
 from unslant.debias.tuning.settings import TUNE, TuneOptions
 
 
+@reporting_cuts()
 def compare_methods(
     model: Model,
     attribute: Attributes = "gender",
@@ -44,6 +46,8 @@ def compare_methods(
     trust_remote_code: bool = False,
     backend: str = TORCH,
     endpoint: Endpoint | str | None = None,
+    query_prefix: str | None = None,
+    document_prefix: str | None = None,
     progress: Progress = silent,
 ) -> Comparison:
     """Nothing is saved: `debias_model` with the same options makes the model that a row describes."""
@@ -74,7 +78,9 @@ def compare_methods(
     options = TuneOptions(max_steps, keep_topic, mixed, column, seed)
     tuning = Tuning(lexicons, corpus, options, held_out, progress) if TUNE in methods else None
 
-    encoder = ModelSource(model, pooling, device, trust_remote_code, backend, endpoint).load(progress)
+    encoder = ModelSource(
+        model, pooling, device, trust_remote_code, backend, endpoint, query_prefix, document_prefix
+    ).load(progress)
     base, audits = RememberingEncoder.of(encoder), dict[str, Audit]()
     for method, fitting in fittings.items():
         audits[method] = run_tests(

@@ -13,6 +13,7 @@ from unslant.core.encoders.load import load_encoder
 from unslant.core.encoders.locate import locate
 from unslant.core.encoders.protocol import Encoder, Text
 from unslant.core.encoders.remembering import RememberingEncoder
+from unslant.core.encoders.window import reporting_cuts
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.progress import Progress, silent
 from unslant.core.savefile import Arrays, SaveFormat
@@ -45,6 +46,7 @@ class Classifier:
     takes_pairs: bool
     training: Training
 
+    @reporting_cuts()
     def probabilities(self, texts: Sequence[Text], progress: Progress = silent) -> Floats:
         """A row for each sentence, or pair of sentences, and a column for each of `labels`."""
         inputs, rows = self._checked(texts), []
@@ -117,6 +119,8 @@ def load_classifier(
         source, pooling = (
             (folder / ENCODER_FOLDER, "model") if is_tuned else (record["model"], record["pooling"])
         )
+        if not is_tuned and record["revision"]:  # the Hub's branch may have moved on
+            source = f"{source}@{record['revision']}"
         head: Head
         if training.mode == LSTM:
             from unslant.debias.downstream.lstm import LstmHead

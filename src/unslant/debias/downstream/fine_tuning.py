@@ -7,7 +7,8 @@ from pathlib import Path
 import torch
 
 from unslant.core.encoders.protocol import Text
-from unslant.core.encoders.transformer import TransformerEncoder, vectors_with_gradients
+from unslant.core.encoders.transformer import TransformerEncoder, token_window, vectors_with_gradients
+from unslant.core.encoders.window import count_cuts, reporting_cuts
 from unslant.core.progress import Progress
 from unslant.debias.downstream.linear import LinearHead
 from unslant.debias.downstream.loop import Lesson, train
@@ -51,6 +52,8 @@ def fine_tune(
     own_limit = network.model.max_seq_length
     limit = min(filter(None, (own_limit, training.max_tokens)), default=None)
     network.model.max_seq_length = limit
+    with reporting_cuts("the training rows"):
+        count_cuts(encoder.info.model, token_window(network.model, None, encoder.prompt), texts)
     lengths = [min(count, limit or count) for count in encoder.token_counts(texts)]
     origin = (encoder.info.weights, encoder.info.pooling, through and through.readers.tolist())
     train(network, Lesson(texts, targets, lengths, origin), training, checkpoint, progress)

@@ -8,6 +8,7 @@ from pathlib import Path
 from unslant.core.atomic import StrPath, check_target, staged
 from unslant.core.encoders.load import load_encoder
 from unslant.core.encoders.protocol import Encoder
+from unslant.core.encoders.window import reporting_cuts
 from unslant.core.errors import UnslantError, unknown_choice
 from unslant.core.progress import Progress, silent
 from unslant.core.readers.texts import Paths, as_paths
@@ -24,6 +25,7 @@ from unslant.debias.downstream.training import Course, train_both
 from unslant.debias.fit import FitOptions, JointFitting
 
 
+@reporting_cuts()
 def train_classifier(
     model: StrPath | Encoder,
     train: StrPath,

@@ -14,6 +14,7 @@ from unslant.core.atomic import StrPath
 from unslant.core.encoders.load import Model, ModelSource, as_source
 from unslant.core.encoders.protocol import Encoder, ModelInfo
 from unslant.core.encoders.remembering import RememberingEncoder
+from unslant.core.encoders.window import reporting_cuts
 from unslant.core.errors import UnslantError, unknown_choice
 from unslant.core.progress import Progress, silent
 from unslant.core.readers.texts import Paths, as_paths
@@ -111,6 +112,7 @@ class Templates:
         return cls(largest, found[largest][:one_corpus], {name: own[:size] for name, own in found.items()})
 
 
+@reporting_cuts()
 def ablate_templates(
     model: Model | ModelSource,
     corpus: Paths | None = None,

@@ -10,6 +10,7 @@ from unslant.core.atomic import StrPath
 from unslant.core.encoders.load import Model, ModelSource, as_source
 from unslant.core.encoders.protocol import Encoder
 from unslant.core.encoders.remembering import RememberingEncoder
+from unslant.core.encoders.window import reporting_cuts
 from unslant.core.encoders.word_vectors import WordVectors
 from unslant.core.errors import warn
 from unslant.core.grids import Grid, figure
@@ -67,6 +68,7 @@ class Baselines:
         return asdict(self)
 
 
+@reporting_cuts()
 def compare_baselines(
     model: Model | ModelSource,
     corpus: Paths | None = None,

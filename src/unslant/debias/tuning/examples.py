@@ -36,7 +36,7 @@ class Dealer:
     """Of the texts and names for training, or else of those kept for the held-out check."""
 
     def __init__(
-        self, materials: Sequence[Material], prefixes: tuple[str, str], seed: int, *, held_out: bool = False
+        self, materials: Sequence[Material], prefixes: Sequence[str], seed: int, *, held_out: bool = False
     ) -> None:
         self._seed, self._held_out = seed, held_out
         self._prefixes = list(dict.fromkeys(("", *prefixes)))

@@ -123,8 +123,8 @@ class Tuning:
     ) -> None:
         import torch
 
-        training = Dealer(self.materials, encoder.prefixes, self._options.seed)
-        checking = Dealer(self.materials, encoder.prefixes, self._options.seed, held_out=True)
+        training = Dealer(self.materials, encoder.pasted_prefixes, self._options.seed)
+        checking = Dealer(self.materials, encoder.pasted_prefixes, self._options.seed, held_out=True)
         batches = map(checking.batch, range(_HELD_OUT_BATCHES + 3 * (len(self.materials) - 1)))
         held_out = [(batch, objective.targets(batch)) for batch in batches]
         label = f"Tuning, resumed at step {stage.step}" if stage.step else "Tuning"

@@ -8,6 +8,7 @@ from unslant.core.atomic import StrPath, check_target
 from unslant.core.encoders.load import load_encoder
 from unslant.core.encoders.protocol import Encoder, TokenEncoder
 from unslant.core.encoders.remembering import RememberingEncoder
+from unslant.core.encoders.window import reporting_cuts
 from unslant.core.encoders.word_vectors import WordVectors
 from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.progress import Progress, about, silent
@@ -27,6 +28,7 @@ from unslant.reproduce.sent_debias.scales import BERT, SCALES, Scale
 from unslant.reproduce.sent_debias.tasks import Workshop, debiased_versions, examine
 
 
+@reporting_cuts()
 def reproduce_sent_debias(
     data: StrPath,
     out: StrPath,

@@ -43,8 +43,10 @@ def test_openais_key_is_for_its_own_host_alone(monkeypatch):
     assert Address.parse("https://api.openai.com/v1").key == KEY
     for url in ("http://api.openai.com/v1", "https://api.openai.com.invalid/v1"):
         assert Address.parse(url).key is None
-    with pytest.warns(UnslantWarning, match="unencrypted"):
+    with pytest.raises(UnslantError, match="unencrypted"):
         Address.parse("http://server.invalid/v1", "MY_KEY")
+    with pytest.warns(UnslantWarning, match="cross your network"):
+        assert Address.parse("http://gpu.internal/v1", "MY_KEY").key
 
 
 def test_neither_a_redirect_nor_a_proxy_takes_the_text_elsewhere(server, other_server, monkeypatch):

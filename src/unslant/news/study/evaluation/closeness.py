@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from unslant.core.encoders.protocol import Encoder, unit_vectors
+from unslant.core.encoders.window import reporting_cuts
 from unslant.core.errors import warn
 from unslant.core.progress import Progress
 from unslant.core.vectors import Floats
@@ -39,6 +40,7 @@ class Closeness:
     def mean(self, triples: Iterable[Triple]) -> Figures:
         return mean_of([self._figures[triple] for triple in triples], METRICS)
 
+    @reporting_cuts()
     def _add_cosines(self, triples: Sequence[Triple], encoder: Encoder | None, progress: Progress) -> None:
         if encoder is None:
             self.unmeasured["embedding"] = "it was switched off"

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unslant.core.encoders.protocol import Encoder, unit_vectors
+from unslant.core.encoders.window import reporting_cuts
 from unslant.core.progress import Progress
 from unslant.core.vectors import Floats
 from unslant.news.italian.tokens import canonical
@@ -19,6 +20,7 @@ _NEAR_MISSES = 2  # a sentence's nearest partners are shown to people even below
 _BATCH = 128
 
 
+@reporting_cuts()
 def propose(
     entries: Iterable[Entry],
     embedder: Callable[[], Encoder],
