@@ -2,17 +2,21 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
+from unslant.core.readers.columns import is_label, is_name
 from unslant.core.readers.documents import is_json, json_values, lower_keys
-from unslant.core.readers.lines import Line, display_name, format_suffix, read_lines
+from unslant.core.readers.formatted import FORMATTED_SUFFIXES, read_paragraphs
+from unslant.core.readers.lines import Line, display_name, format_suffix, open_bytes, read_lines
+from unslant.core.readers.office import refuse_other_formats, workbook_bytes
 from unslant.core.readers.parquet import ParquetFile, is_parquet
 from unslant.core.readers.records import PROSE_WORDS
+from unslant.core.readers.sheets import read_sheets
 from unslant.core.readers.tables import SAMPLE_LINES, Row, filled, read_rows
 from unslant.core.readers.wrapping import unwrapped
 
@@ -25,6 +29,9 @@ JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _SUFFIXES = (".txt", ".text", ".md", *DELIMITED_SUFFIXES, *JSON_SUFFIXES, ".parquet")
 SHARD_SUFFIXES = (*_SUFFIXES, ".xlsx")
 _IN_FOLDERS = {"", *_SUFFIXES}
+_WHOLE_IN_FOLDERS = {*_IN_FOLDERS, ".xlsx", *FORMATTED_SUFFIXES}
+_OFFICE_SUFFIXES = (".xlsx", ".xlsm", ".doc", ".odt", ".pdf", ".rtf")  # all but workbooks get their remedy
+_HEADING = re.compile(r"\w+_\w+|(job|role|position|occupation|profession|keyword|search|search term)s?", re.I)
 _CSV_HEADER = re.compile(r"(?:[\w -]{0,30}[,;](?! ))+[\w -]{0,30}")
 
 
@@ -38,13 +45,13 @@ def as_paths(paths: Paths | None) -> list[StrPath]:
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
 
 
-def find_files(paths: Iterable[StrPath]) -> list[Path]:
+def find_files(paths: Iterable[StrPath], suffixes: Collection[str] = _IN_FOLDERS) -> list[Path]:
     """Every file named, and every text file under each folder named: once, in a stable order."""
     found: dict[Path, Path] = {}
     for path in (Path(path).expanduser() for path in paths):
         if str(path) != "-" and not os.path.exists(path):  # noqa: PTH110 (never raises)
             raise UnslantError(f"{path}: no such file or folder. Check the path.")
-        for file in _files_under(path) if str(path) != "-" and path.is_dir() else [path]:
+        for file in _files_under(path, suffixes) if str(path) != "-" and path.is_dir() else [path]:
             found.setdefault(file.resolve(), file)
     return list(found.values())
 
@@ -63,14 +70,16 @@ def read_entries(
     paths: Paths, column: str | None = None, usual: Sequence[str] = TEXT_COLUMNS
 ) -> Iterator[str]:
     """Stream whole texts: a line, a row or a record each, but in a folder a plain file is one text.
+    So is a web page or a Word file, unless it is the only file: then each paragraph is.
 
     `usual` are the names that mark the column if `column` is not given.
     """
     paths = as_paths(paths)
     named = {Path(path).expanduser() for path in paths}
-    for file in find_files(paths):
+    for file in (files := find_files(paths, _WHOLE_IN_FOLDERS)):
         is_plain, texts = _entries(file, _Column(column, usual, joins=True))
-        whole = ["\n".join(texts)] if is_plain and file not in named else texts
+        is_one = file not in named or (len(files) > 1 and format_suffix(file) in FORMATTED_SUFFIXES)
+        whole = ["\n".join(texts)] if is_plain and is_one else texts
         yield from (text.strip() for text in whole if text.strip())
 
 
@@ -79,6 +88,10 @@ def _entries(path: StrPath, column: _Column) -> tuple[bool, Iterator[str]]:
     name, suffix = display_name(path), format_suffix(path)
     if is_parquet(path):
         return False, _table_texts(_parquet_rows(path), name, column)
+    if suffix in _OFFICE_SUFFIXES:
+        return False, _sheet_texts(path, name, column)
+    if suffix in FORMATTED_SUFFIXES:
+        return True, iter(read_paragraphs(path))
     lines = read_lines(path)
     sample = list(islice(lines, SAMPLE_LINES))
     lines = chain(sample, lines)
@@ -95,6 +108,20 @@ def _entries(path: StrPath, column: _Column) -> tuple[bool, Iterator[str]]:
     return True, (text for _, text in lines)
 
 
+def _sheet_texts(path: StrPath, name: str, column: _Column) -> Iterator[str]:
+    """Of every sheet that has the column, or else of them all."""
+    with open_bytes(path) as (head, stream):
+        refuse_other_formats(head, name)
+        sheets = [list(rows) for _, rows in read_sheets(workbook_bytes(stream, name), name)]
+    tables = []
+    for rows in sheets:
+        width = max((len(cells) for _, cells in rows), default=0)
+        tables.append([(number, [*map(str, cells), *[""] * (width - len(cells))]) for number, cells in rows])
+    headed = [rows for rows in tables if any(_named(cells, column) is not None for _, cells in rows[:20])]
+    for table in headed or tables:
+        yield from _table_texts(iter(table), name, column)
+
+
 def _parquet_rows(path: StrPath) -> Iterator[Row]:
     table = ParquetFile(path).records(text_only=True)
     yield 0, table.columns
@@ -102,7 +129,7 @@ def _parquet_rows(path: StrPath) -> Iterator[Row]:
         yield number, [text or "" for text in record.values.values()]
 
 
-def _files_under(folder: Path) -> list[Path]:
+def _files_under(folder: Path, suffixes: Collection[str]) -> list[Path]:
     files = [
         file
         for file in sorted(folder.rglob("*"))
@@ -112,10 +139,10 @@ def _files_under(folder: Path) -> list[Path]:
             for part in file.relative_to(folder).parts
         )
     ]
-    readable = [file for file in files if format_suffix(file) in _IN_FOLDERS]
+    readable = [file for file in files if format_suffix(file) in suffixes]
     if not readable:
         raise UnslantError(f"{folder} holds no .txt, .md, .csv, .tsv, .jsonl or .json file. Check the path.")
-    if others := [file for file in files if format_suffix(file) not in _IN_FOLDERS]:
+    if others := [file for file in files if format_suffix(file) not in suffixes]:
         warn(
             f"{folder}: skipped {len(others)} file(s) of other types, such as {others[0].name}. "
             "Name a file itself to read it as text."
@@ -171,7 +198,10 @@ def _table_texts(rows: Iterator[Row], name: str, column: _Column) -> Iterator[st
 
 
 def _is_header(rows: list[list[str]], columns: set[int]) -> bool:
-    """Whether the first row has only labels, where all the others have prose."""
+    """Whether the first row has a column's name, or only labels where all the others have prose."""
+    labels = filled(rows[0])
+    if all(map(is_name, labels)) and any(is_label(cell) or _HEADING.fullmatch(cell) for cell in labels):
+        return True
     first, *others = (
         max((len(cell.split()) for index, cell in enumerate(cells) if index in columns), default=0)
         for cells in rows
@@ -197,7 +227,7 @@ def _prose_columns(rows: list[list[str]]) -> set[int]:
     for cells in rows:
         for index, cell in enumerate(cells):
             if cell:
-                words.setdefault(index, []).append(len(cell.split()))
+                words.setdefault(index, []).append(len(cell.split()) * any(map(str.isalpha, cell)))
     means = {index: sum(counts) / len(counts) for index, counts in words.items()}
     return {index for index, mean in means.items() if mean >= min(PROSE_WORDS, max(means.values()))}
 
