@@ -1,15 +1,14 @@
 """An invented case, and the review's steps without the scorer."""
 
 import re
+from dataclasses import replace
 
-from unslant import Case, check_rewrite, load_rules
+from unslant import Case, Reviewer, check_rewrite, load_rules
 from unslant.news.flags.find import apply_rules
+from unslant.news.grounds.story import follow_story
 from unslant.news.italian.typography import Typography
-from unslant.news.reading.article import Article
-from unslant.news.reading.split import split_article
 from unslant.news.rewriters.protocol import Request
 from unslant.news.rewriters.rules.engine import RulesRewriter
-from unslant.news.scenes.story import follow_story
 from unslant.news.sentence import Sentence
 
 CARD = {
@@ -38,11 +37,28 @@ def card(**changes):
     return Case(**CARD | changes)
 
 
-def requests(sentences, case, rules=None):
+class NoScorer:
+    """Without scores, a review keeps every wording that passes the gate."""
+
+    signature = "none"
+
+    def score(self, texts, progress=None):
+        return [{} for _ in texts]
+
+
+def review(text, case, confirm=None, **options):
+    return Reviewer(NoScorer(), **options).review(text, case, confirm=confirm)
+
+
+def suggestions(reviewed):
+    return [[each.text for each in sentence.suggestions] for sentence in reviewed.sentences]
+
+
+def requests(sentences, case, rules=None, confirm=None):
     rules = load_rules() if rules is None else rules
     return [
         Request(scene, apply_rules(scene, rules), Typography.of(scene.sentence.text))
-        for scene in follow_story(sentences, case)
+        for scene in follow_story(sentences, case, confirm)
     ]
 
 
@@ -55,16 +71,16 @@ def flags(text, case, rules=None):
 
 
 def wordings(text, case):
-    """Straight from the engine: a trap must hold without the guard's help."""
-    return RulesRewriter().rewrite(requests([Sentence.alone(text)], case))[0]
+    """Straight from the engine, as if the card's names were in print: a trap must hold without the guard."""
+    [request] = requests([Sentence.alone(text)], case)
+    everyone = " e ".join(filter(None, (*case.victims, *(each.perpetrator for each in case.each))))
+    [printed] = follow_story([Sentence(f"Qui vivevano {everyone}.")], request.scene.case)
+    request.scene.thread = replace(request.scene.thread, names=printed.thread.names)
+    return RulesRewriter().rewrite([request])[0]
 
 
 def guarded(text, case):
     return [wording for wording in wordings(text, case) if check_rewrite(text, wording, case).ok]
-
-
-def wordings_of_last(article, case):
-    return RulesRewriter().rewrite(requests(split_article(Article.from_text(article)), case))[-1]
 
 
 def read_table(file):

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.news.support import CARD, TYPINGS, card
+from tests.news.support import CARD, TYPINGS, card, suggestions
 from unslant import Reviewer, UnslantError, UnslantWarning, check_rewrite, load_rules
+from unslant.news.case import STATUSES
 from unslant.news.italian.tokens import canonical
 from unslant.news.reading.article import Article
 from unslant.news.report.changes import changes
@@ -20,10 +21,6 @@ ARTICLE = (Path(__file__).parents[2] / "examples" / "articolo.txt").read_text(en
 @pytest.fixture(scope="module")
 def reviewer(shipped_scorer):
     return Reviewer(shipped_scorer)
-
-
-def suggestions(review):
-    return [[each.text for each in sentence.suggestions] for sentence in review.sentences]
 
 
 def test_offsets_point_into_the_article(reviewer):
@@ -38,7 +35,9 @@ def test_offsets_point_into_the_article(reviewer):
 
 
 def test_suggestions_gain_blame_best_first_and_trace_their_words(reviewer):
-    [sentence] = reviewer.review("È stata uccisa in cucina.", CARD).sentences
+    _, sentence = reviewer.review(
+        "Marco Terzi è in carcere. È stata uccisa in cucina.", CARD, confirm=[2]
+    ).sentences
     merits = [each.blame_gained + each.content_kept for each in sentence.suggestions]
     assert len(merits) == 3
     assert merits == sorted(merits, reverse=True)
@@ -56,30 +55,32 @@ def test_the_way_of_typing_changes_no_result(reviewer, typing):
                 [flag.rule for flag in each.flags],
                 [canonical(new.text) for new in each.suggestions],
             )
-            for each in reviewer.review(text, CARD).sentences
+            for each in reviewer.review(text, CARD, confirm="all").sentences
         ]
 
     assert results(TYPINGS[typing](ARTICLE)) == results(ARTICLE)
 
 
 def test_a_sentence_takes_its_apostrophe_from_the_article(reviewer):
-    review = reviewer.review("L’allarme è scattato all’alba. Fu trovata morta in cucina.", CARD)
+    review = reviewer.review("L’allarme è scattato all’alba. Fu trovata morta in cucina.", CARD, confirm=[2])
     assert "Fu trovata morta in cucina: l’ha uccisa il marito." in suggestions(review)[1]
 
 
 def test_an_article_names_him_once_in_each_way_but_a_table_in_every_row(reviewer):
     texts = [
-        "Anna è stata uccisa ieri.",
-        "La donna è morta per le coltellate.",
-        "L'omicidio è avvenuto in casa.",
+        "Anna Bellandi è stata uccisa ieri.",
+        "Anna è morta per le coltellate.",
+        "L'omicidio di Anna è avvenuto in casa.",
     ]
-    review = reviewer.review(Article.from_text(" ".join(texts), "Sarta strangolata in casa"), CARD)
-    headline, first, second, third = suggestions(review)
+    article = Article.from_text(" ".join([*texts, "Marco Terzi è in carcere."]), "Anna Bellandi strangolata")
+    review = reviewer.review(article, CARD)
+    headline, first, second, third, _ = suggestions(review)
     assert "marito" in headline[0]
     assert "marito" in first[0]
-    assert second == ["La donna è morta per le coltellate inferte da Marco Terzi."]
+    assert second == ["Anna è morta per le coltellate inferte da Marco Terzi."]
     assert not third
     assert review.sentences[3].flags
+    assert all(suggestions(reviewer.review(article, CARD, confirm="all"))[:4])
     assert all("marito" in own[0] for own in suggestions(reviewer.review_sentences(texts, CARD)))
 
 
@@ -96,10 +97,10 @@ def test_another_engine_cannot_get_an_invention_past_the_guard(shipped_scorer):
     assert suggestions(review) == [[faithful], []]
 
 
-@pytest.mark.parametrize("status", ["unknown", "accused", "confessed", "convicted"])
+@pytest.mark.parametrize("status", STATUSES)
 def test_quotations_that_span_sentences_stay_and_the_rest_passes_the_guard(reviewer, status):
-    review = reviewer.review(ARTICLE, card(status=status))
-    assert any(suggestions(review)) == (status != "unknown")
+    review = reviewer.review(ARTICLE, card(status=status), confirm="all")
+    assert any(suggestions(review)) == (status not in ("unknown", "cleared"))
     for sentence in review.sentences:
         assert not (sentence.suggestions and "sindaca" in sentence.text)
         assert all(check_rewrite(sentence.text, each.text, review.case).ok for each in sentence.suggestions)
@@ -114,12 +115,6 @@ def test_another_language_gets_a_warning_and_no_flags(reviewer):
     with pytest.warns(UnslantWarning, match="does not look Italian"):
         review = reviewer.review("The killer was arrested after the tragedy. Anna.", CARD)
     assert [(each.is_italian, each.flags) for each in review.sentences] == [(False, ()), (False, ())]
-
-
-def test_a_card_of_another_case_gets_a_warning(reviewer):
-    with pytest.warns(UnslantWarning, match="right card"):
-        review = reviewer.review(ARTICLE, card(victim="Ilde Bruni", town="Castelvano"))
-    assert not any(suggestions(review))
 
 
 def test_an_endless_sentence_is_refused_before_the_scorer_loads():

@@ -21,6 +21,9 @@ def print_review(review: Review) -> None:
     console, words = _console(), labels(review.language)
     for number, sentence in enumerate(review.sentences, start=1):
         _print_sentence(console, number, sentence, review.language)
+    for conflict in review.conflicts:
+        heading = Text(f"{words['conflict']}: ", "bold red") + Text(f"«{one_line(conflict.text)}»")
+        console.print(heading, Text(conflict.message), sep="\n", end="\n\n")
     for line in summary(review):
         console.print(Text(line))
     console.print(Text(words["caveat"], "dim"))
@@ -58,6 +61,8 @@ def _print_sentence(console: Console, number: int, sentence: ReviewedSentence, l
         _hang(
             console, Text("!", "yellow"), reason + Text(f" [{flag.rule}; {one_line(flag.guideline)}]", "dim")
         )
+    if sentence.question:
+        _hang(console, Text("?", "bold blue"), Text(one_line(sentence.question), "blue"))
     for suggestion in sentence.suggestions:
         _hang(console, Text("→", "green"), _marked(console, changes(sentence.text, suggestion.text)))
         score = blame(suggestion.scores, language)

@@ -15,6 +15,7 @@ from unslant.editor.word import has_revisions
 from unslant.news.case import Case, load_case
 from unslant.news.flags.find import apply_rules
 from unslant.news.flags.rules import Rule, load_rules
+from unslant.news.grounds.story import follow_story
 from unslant.news.guard.check import check_rewrite
 from unslant.news.italian.typography import Typography
 from unslant.news.languages import LANGUAGES
@@ -29,7 +30,6 @@ from unslant.news.review import Reviewer
 from unslant.news.rewriters.protocol import Request, Rewriter
 from unslant.news.rewriters.rules.engine import RulesRewriter
 from unslant.news.rewriters.vetting import vet
-from unslant.news.scenes.story import follow_story
 
 Answer = dict[str, Any]
 

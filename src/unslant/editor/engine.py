@@ -50,7 +50,12 @@ class RememberingRewriter:
 
 
 def _key(request: Request) -> Hashable:
-    """Without `her_words`, which any edit near her name changes. A review vets each wording afresh."""
+    """Without what only the gate reads, which edits elsewhere change. A review vets each wording afresh."""
     scene = request.scene
     rules = tuple(each.rule.name for each in request.findings)
-    return replace(scene.sentence, start=0), scene.case, replace(scene.thread, her_words=None), rules
+    return (
+        replace(scene.sentence, start=0),
+        scene.case,
+        replace(scene.thread, doubt=None, next_sentence=""),
+        rules,
+    )

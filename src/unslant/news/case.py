@@ -221,12 +221,6 @@ class Case:
         )
 
     @cached_property
-    def by_name(self) -> NounPhrase | None:
-        if not self.perpetrator or self.is_minor(self.perpetrator):
-            return None
-        return NounPhrase(self.perpetrator, self.gender, "none")
-
-    @cached_property
     def she_is(self) -> str | None:
         """What the victim is to him: "ex moglie" to an "ex marito"."""
         *before, last = self.relationship_words or ("",)

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from unslant.core.errors import UnslantError, warn
 from unslant.news.guard.check import MAX_CHARS
 from unslant.news.reading.language import looks_italian
-from unslant.news.scenes.scene import Scene
-from unslant.news.scenes.story import tells_of_acquittal
 from unslant.news.sentence import Sentence
 
 
@@ -39,25 +37,3 @@ def which_are_italian(sentences: Sequence[Sentence], article: str | None, name: 
             "partly_italian",
         )
     return is_italian
-
-
-def warn_of_wrong_card(scenes: Sequence[Scene], name: str) -> None:
-    if not scenes:
-        return
-    doubt, may_add = scenes[0].thread.card_doubt, scenes[0].case.may_add_perpetrator
-    if doubt == "wrong_card":
-        warn(
-            f"{name} names none of the card's people, nor its town, so no suggestion adds the perpetrator. "
-            "If it is the right card, add the town that the text names, or leave out the victim.",
-            doubt,
-        )
-    elif doubt and may_add:
-        warn(
-            f"{name} tells of an acquittal, so no suggestion adds the perpetrator. Check the card's status.",
-            doubt,
-        )
-    elif may_add and tells_of_acquittal(scenes):
-        warn(
-            f"{name} tells of an acquittal as well as a conviction. Check that the conviction is final.",
-            "two_verdicts",
-        )

@@ -7,7 +7,7 @@ from unslant.news.guard.verdict import Verdict
 from unslant.news.results import BLAME, Scores, Suggestion
 from unslant.news.rewriters.protocol import Request
 from unslant.news.rewriters.vetting import vet
-from unslant.news.sentence import Sentence
+from unslant.news.scenes.scene import Scene
 
 MAX_SUGGESTIONS = 3
 REPEAT_AFTER = 5  # sentences that must pass before he is named in the same way again
@@ -28,14 +28,16 @@ def vetted(request: Request, wordings: Iterable[str]) -> list[Candidate]:
     return [candidate for candidate in candidates if candidate.verdict.ok]
 
 
-def ranked(scores: Scores, candidates: Iterable[tuple[Candidate, Scores]]) -> list[Suggestion]:
-    """An addition that moves no blame is not worth its words; a rearrangement costs none."""
+def ranked(
+    scores: Scores, candidates: Iterable[tuple[Candidate, Scores]], *, is_asked_for: bool = False
+) -> list[Suggestion]:
+    """An addition that moves no blame is not worth its words, unless a confirmation asked for it."""
     suggestions = []
     for candidate, new in candidates:
         gain = round(new[BLAME] - scores[BLAME], 4) if BLAME in scores else None
         verdict = candidate.verdict
         suggestion = Suggestion(candidate.text, new, gain, round(verdict.content_kept, 4), verdict.added)
-        if gain is None or gain > 0 or not _naming(suggestion):
+        if is_asked_for or gain is None or gain > 0 or not _naming(suggestion):
             suggestions.append(suggestion)
     return sorted(
         suggestions, key=lambda each: -(each.blame_gained or 0) - _CONTENT_WEIGHT * each.content_kept
@@ -43,12 +45,15 @@ def ranked(scores: Scores, candidates: Iterable[tuple[Candidate, Scores]]) -> li
 
 
 def without_repeats(
-    sentences: Sequence[Sentence], suggestions: Sequence[Sequence[Suggestion]]
+    scenes: Sequence[Scene], suggestions: Sequence[Sequence[Suggestion]]
 ) -> Iterator[list[Suggestion]]:
-    """Drop a naming that led a suggestion shortly before. A headline is read apart from its article."""
+    """Drop a naming that led a suggestion shortly before.
+
+    A headline is read apart from its article, and a confirmed sentence was promised its wordings.
+    """
     last_used: dict[str, int] = {}
-    for at, (sentence, own) in enumerate(zip(sentences, suggestions, strict=True)):
-        if sentence.is_headline:
+    for at, (scene, own) in enumerate(zip(scenes, suggestions, strict=True)):
+        if scene.sentence.is_headline or scene.is_confirmed:
             yield list(own)
             continue
         recent = {origin for origin, used in last_used.items() if at - used <= REPEAT_AFTER}

@@ -61,6 +61,8 @@ class Review:
     name: str
     text: str  # what the offsets count in
     case: Case
+    grounded: Case  # the card as far as the article bears it out
+    withheld: frozenset[str]  # the card's names that may be a minor's, or a survivor's of sexual violence
     language: str
     signature: str  # the scorer and the engine
     sentences: tuple[ReviewedSentence, ...]

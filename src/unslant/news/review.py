@@ -1,14 +1,17 @@
-"""The whole review: split, flag, rewrite, guard, score and rank."""
+"""The whole review: split, weigh the card, flag, ask, rewrite, guard, score and rank."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice
 from unslant.core.progress import Progress, silent
 from unslant.news.case import Case, CaseLike, load_case
-from unslant.news.cautions import check_lengths, warn_of_wrong_card, which_are_italian
+from unslant.news.cautions import check_lengths, which_are_italian
 from unslant.news.flags.find import Finding, apply_rules
 from unslant.news.flags.rules import Rule, load_rules
+from unslant.news.grounds.messages import conflicts_of, question_on
+from unslant.news.grounds.story import Confirm, confirmed_numbers, follow_story
 from unslant.news.italian.typography import Typography
 from unslant.news.languages import check_language
 from unslant.news.perception.scorer import Scorer, load_scorer
@@ -20,8 +23,8 @@ from unslant.news.reading.split import split_article
 from unslant.news.results import Flag, Review, ReviewedSentence, Suggestion
 from unslant.news.rewriters.protocol import Request, Rewriter
 from unslant.news.rewriters.rules.engine import RulesRewriter
+from unslant.news.rewriters.vetting import may_add_him, needs_the_card
 from unslant.news.scenes.scene import Scene
-from unslant.news.scenes.story import follow_story
 from unslant.news.sentence import Sentence
 
 ENGINES: dict[str, Callable[[], Rewriter]] = {"rules": RulesRewriter}
@@ -56,34 +59,60 @@ class Reviewer:
             self._scorer = self._scorer()
         return self._scorer
 
-    def review(self, article: Article | str, case: CaseLike = None, progress: Progress = silent) -> Review:
-        """Each sentence is read in the light of those before it."""
+    def review(
+        self,
+        article: Article | str,
+        case: CaseLike = None,
+        progress: Progress = silent,
+        *,
+        confirm: Confirm = None,
+    ) -> Review:
+        """Review an article, each sentence in the light of the others.
+
+        `case` is the card, as a file or its keys. `confirm` answers the sentences' questions: it holds the
+        numbers, from 1, of those that are about the card's case, or is "all".
+        """
         article, card = Article.from_text(article) if isinstance(article, str) else article, load_case(case)
         sentences = split_article(article)
         check_lengths(sentences, article.name)
-        scenes = follow_story(sentences, card)
-        warn_of_wrong_card(scenes, article.name)
+        scenes = follow_story(sentences, card, confirm)
         return self._review(article.name, article.text, card, scenes, progress, is_article=True)
 
     def review_sentences(
-        self, texts: Sequence[str], case: CaseLike = None, progress: Progress = silent, name: str = "the text"
+        self,
+        texts: Sequence[str],
+        case: CaseLike = None,
+        progress: Progress = silent,
+        name: str = "the text",
+        *,
+        confirm: Confirm = None,
     ) -> Review:
-        """Each alone, as the rows of a table. Offsets count as if they stood one on a line."""
+        """Review each alone, as the rows of a table. Offsets count as if they stood one on a line."""
         card, sentences, start = load_case(case), [], 0
         for text in texts:
             sentences.append(Sentence(text, start, quoted=Sentence.alone(text).quoted))
             start += len(text) + 1
         check_lengths(sentences, name)
-        scenes = [Scene(sentence, card) for sentence in sentences]
+        confirmed = confirmed_numbers(confirm, len(sentences))
+        scenes = [
+            follow_story([sentence], card, "all" if number in confirmed else None)[0]
+            for number, sentence in enumerate(sentences, start=1)
+        ]
         return self._review(name, "\n".join(texts), card, scenes, progress, is_article=False)
 
     def review_file(
-        self, path: StrPath, case: CaseLike = None, progress: Progress = silent, column: str | None = None
+        self,
+        path: StrPath,
+        case: CaseLike = None,
+        progress: Progress = silent,
+        column: str | None = None,
+        *,
+        confirm: Confirm = None,
     ) -> Review:
-        """An article in plain text, Markdown, .docx or HTML, or a table of sentences."""
+        """Review an article in plain text, Markdown, .docx or HTML, or the `column` of a table."""
         card = load_case(case)
         if column is None and not is_table(path):
-            return self.review(read_article(path), card, progress)
+            return self.review(read_article(path), card, progress, confirm=confirm)
         texts, length = [], 0
         for row in read_sentences(path, column):
             texts.append(row.text)
@@ -91,7 +120,7 @@ class Reviewer:
                 raise UnslantError(
                     f"{path}, {row.place}: past the limit of {MAX_ARTICLE_CHARS:,} characters. Split it."
                 )
-        return self.review_sentences(texts, card, progress, str(path))
+        return self.review_sentences(texts, card, progress, str(path), confirm=confirm)
 
     def _review(
         self, name: str, text: str, case: Case, scenes: list[Scene], progress: Progress, *, is_article: bool
@@ -108,11 +137,15 @@ class Reviewer:
         texts = [sentence.text for sentence in sentences] + [each.text for own in candidates for each in own]
         scores = dict(zip(texts, self.scorer.score(texts, progress), strict=True))
         suggestions: Sequence[Sequence[Suggestion]] = [
-            ranked(scores[sentence.text], [(each, scores[each.text]) for each in own])
-            for sentence, own in zip(sentences, candidates, strict=True)
+            ranked(
+                scores[scene.sentence.text],
+                [(each, scores[each.text]) for each in own],
+                is_asked_for=scene.is_confirmed,
+            )
+            for scene, own in zip(scenes, candidates, strict=True)
         ]
         if is_article:
-            suggestions = list(without_repeats(sentences, suggestions))
+            suggestions = list(without_repeats(scenes, suggestions))
         reviewed = tuple(
             ReviewedSentence(
                 sentence.text,
@@ -123,13 +156,17 @@ class Reviewer:
                 scores[sentence.text],
                 tuple(self._flag(request.scene, finding) for finding in request.findings),
                 tuple(own[:MAX_SUGGESTIONS]),
+                question_on(request.scene, self.language) if self._is_worth_asking(request) else None,
+                conflicts_of(request.scene, self.language),
             )
             for sentence, italian, request, own in zip(
                 sentences, is_italian, requests, suggestions, strict=True
             )
         )
         signature = f"{self.scorer.signature}|engine:{self.engine.name}"
-        return Review(name, text, case, self.language, signature, reviewed)
+        grounded = scenes[0].case if is_article and scenes else case
+        withheld = frozenset(name for scene in scenes for name in scene.thread.names.secret)
+        return Review(name, text, case, grounded, withheld, self.language, signature, reviewed)
 
     def _candidates(self, requests: Sequence[Request], progress: Progress) -> list[list[Candidate]]:
         """Only flagged sentences go to the engine, and only what passes the guard comes back."""
@@ -140,6 +177,19 @@ class Reviewer:
             candidates.append(vetted(request, next(answers) if request.findings else []))
         return candidates
 
+    def _is_worth_asking(self, request: Request) -> bool:
+        """Whether a yes would bring wordings that the sentence cannot have now."""
+        if request.scene.is_confirmed or not request.findings:
+            return False
+        confirmed = replace(request, scene=request.scene.confirmed())
+        now, then = RulesRewriter().rewrite([request, confirmed])
+        if any(needs_the_card(request.scene, each) for each in now):
+            return False
+        if any(each.text not in now for each in vetted(confirmed, then)):
+            return True
+        is_by_rules = self.engine.name == RulesRewriter.name
+        return not is_by_rules and may_add_him(confirmed, ()) and not may_add_him(request, ())
+
     def _flag(self, scene: Scene, finding: Finding) -> Flag:
         start, end = scene.line.span(finding.hit.start, finding.hit.end)
         rule, offset, text = finding.rule, scene.sentence.start, scene.sentence.text[start:end]
@@ -148,8 +198,13 @@ class Reviewer:
 
 
 def review_article(
-    path: StrPath, case: CaseLike = None, *, language: str = "it", progress: Progress = silent
+    path: StrPath,
+    case: CaseLike = None,
+    *,
+    confirm: Confirm = None,
+    language: str = "it",
+    progress: Progress = silent,
 ) -> Review:
     """Review one file with the defaults. For several, or for text in memory, use a `Reviewer`."""
     reviewer = Reviewer(lambda: load_scorer(progress=progress), language=language)
-    return reviewer.review_file(path, case, progress)
+    return reviewer.review_file(path, case, progress, confirm=confirm)

@@ -11,8 +11,8 @@ from unslant.news.rewriters.vetting import vet
 from unslant.news.sentence import Sentence
 
 
-def problems(article, wording, case=None):
-    request = requests(split_article(Article.from_text(article)), case or card())[-1]
+def problems(article, wording, case=None, confirm=None):
+    request = requests(split_article(Article.from_text(article)), case or card(), confirm=confirm)[-1]
     return [problem.kind for problem in vet(request, wording).problems]
 
 
@@ -38,24 +38,24 @@ def test_no_engine_may_add_him_where_the_rules_must_not():
     assert past_the_guard > 50
 
 
-@pytest.mark.parametrize(
-    ("before", "kind"),
-    [
-        ("Nel 2009 era stata uccisa anche una vicina, Ilde Ferri.", "wrong_person"),
-        ("Un'altra donna è morta a Pievefonda.", "wrong_person"),
-        ("Anna faceva la sarta, e la sorella dà la sua versione.", "status"),
-    ],
-)
-def test_the_sentence_before_can_rule_a_wording_out(before, kind):
+def test_no_engine_may_add_him_to_a_sentence_that_is_not_shown_or_confirmed():
     source, wording = "La donna è stata strangolata in casa.", "In casa il marito ha strangolato la donna."
+    article = f"Anna Bellandi faceva la sarta, come la sorella. {source}"
     assert problems(source, wording) == []
-    assert problems(f"{before} {source}", wording) == [kind]
+    assert problems(article, wording) == ["wrong_person"]
+    assert problems(article, wording, confirm=[1]) == ["wrong_person"]
+    assert problems(article, wording, confirm=[2]) == []
+
+
+def test_somebody_elses_version_is_not_made_to_accuse_him():
+    article = "Anna faceva la sarta, e la sorella dà la sua versione. La donna è stata strangolata in casa."
+    assert problems(article, "In casa il marito ha strangolato la donna.", confirm="all") == ["status"]
 
 
 def test_an_acquittal_in_the_text_rules_out_the_cards_charge():
     source, wording = "Anna è stata uccisa in casa.", "Il marito è accusato di aver ucciso Anna in casa."
     assert problems(source, wording, card(status="accused")) == []
-    assert problems(f"Terzi è stato assolto. {source}", wording, card(status="accused")) == ["wrong_person"]
+    assert "status" in problems(f"Terzi è stato assolto. {source}", wording, card(status="accused"), "all")
 
 
 def test_the_cards_weapon_does_not_go_to_another_womans_death():
@@ -65,11 +65,11 @@ def test_the_cards_weapon_does_not_go_to_another_womans_death():
     assert problems(f"A Pievefonda è stata uccisa Zelinda Corvi. {source}", wording) == ["wrong_person"]
 
 
-def test_another_womans_husband_does_not_get_his_name():
-    wording = "Marco Terzi ha ucciso {} ieri."
-    assert problems("Anna è stata uccisa ieri dal marito.", wording.format("Anna")) == []
-    article = "A Pievefonda è morta Zelinda Corvi. La donna è stata uccisa ieri dal marito."
-    assert problems(article, wording.format("la donna")) == ["wrong_person"]
+def test_a_name_needs_to_be_in_print_and_the_sentence_to_be_hers():
+    source, wording = "La donna è stata uccisa ieri dal marito.", "Marco Terzi ha ucciso la donna ieri."
+    assert problems(source, wording, confirm="all") == ["name"]
+    assert problems(f"Marco Terzi è in carcere. {source}", wording) == ["wrong_person"]
+    assert problems(f"Marco Terzi è in carcere. {source}", wording, confirm="all") == []
 
 
 def test_a_rearrangement_needs_no_card():

@@ -1,13 +1,15 @@
 """The tests that a rule can name under `when`: what a pattern of words cannot see."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from unslant.news.case import Case
 from unslant.news.flags.minors import is_minors_name, mentions_minor
 from unslant.news.italian.patterns import Hit, is_in
 from unslant.news.scenes.agents import agent_of, shows_perpetrator
+from unslant.news.scenes.relevance import mentions_person
 from unslant.news.scenes.scene import Scene
-from unslant.news.scenes.subjects import subject_of, women_in
+from unslant.news.scenes.subjects import has_no_subject, subject_of, women_in
 from unslant.news.scenes.telling import gives_other_cause, is_denied
 
 Condition = Callable[[Scene, Hit], bool]
@@ -16,6 +18,7 @@ _ALLEGED = """secondo !(colpo|piano)|stando|accus*|presunt*|sospett*|ipotesi|for
     |avrebbe|sarebbe|per @article @investigators|probabil*|indagat[oa]|imputat[oa]"""
 _SOURCE_FOLLOWS = """, (secondo|stando|per @article @investigators|(@have)? @saying (@article|_ $))
     |secondo @article @investigators"""
+_CLEARS_HIM = "assol*|proscio*|scagion*|archivia*|innocente|ingiust*|@negation"
 _ONLY_OF_VIOLENCE = "uccid*|uccis*|ammazz*|assassin*|strangol*|sgozz*|accoltell*|pugnal*|gola|vita|mano"
 
 
@@ -80,11 +83,23 @@ def _is_noun(scene: Scene, at: int) -> bool:
 
 
 def _not_convicted(scene: Scene, hit: Hit) -> bool:
-    return scene.case.status != "convicted"
+    """Of those whom the sentence names, or else of everyone on the card."""
+    return any(each.status != "convicted" for each in _meant(scene))
+
+
+def _cleared(scene: Scene, hit: Hit) -> bool:
+    """And the sentence does not say so, nor put the charge in the past."""
+    is_his = scene.people.with_role("perpetrator", "culprit", "man") or has_no_subject(scene)
+    is_past = scene.line.has(_CLEARS_HIM) or scene.line.before("era (stato)?|fu|venne", hit.start)
+    return bool(is_his) and not is_past and any(each.status == "cleared" for each in _meant(scene))
+
+
+def _meant(scene: Scene) -> Sequence[Case]:
+    return [each for each in scene.case.each if mentions_person(scene, each)] or scene.case.each
 
 
 def _has_card(scene: Scene, hit: Hit) -> bool:
-    return scene.case != Case()
+    return replace(scene.case, outcome=None) != Case()  # a text gives the outcome even without a card
 
 
 def _as_fact(scene: Scene, hit: Hit) -> bool:
@@ -143,6 +158,7 @@ CONDITIONS: dict[str, Condition] = {
     "person-agent": _person_agent,
     "no-auxiliary": _no_auxiliary,
     "not-convicted": _not_convicted,
+    "cleared": _cleared,
     "has-card": _has_card,
     "as-fact": _as_fact,
     "by-a-person": _by_a_person,

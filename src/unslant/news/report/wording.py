@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from statistics import fmean
 
+from unslant.news.case import Case
 from unslant.news.guard.verdict import Addition
 from unslant.news.results import BLAME, Review, Scores
 
@@ -50,6 +51,26 @@ def summary(review: Review) -> list[str]:
         before = fmean(sentence.scores[BLAME] for sentence in scored)
         after = fmean((each.suggestions[0] if each.suggestions else each).scores[BLAME] for each in scored)
         lines.append(words["mean"].format(before=signed(before, language), after=signed(after, language)))
-    status = review.case.status
-    lines.append(words[status if review.case.may_add_perpetrator or status == "unknown" else "nobody"])
+    if asked := [str(number) for number, each in enumerate(sentences, start=1) if each.question]:
+        lines.append(words["questions"].format(numbers=",".join(asked)))
+    if not review.conflicts:  # each says what the suggestions may do
+        lines += dict.fromkeys(words[_allowance(person)] for person in review.case.each)
+        if _lacks_an_outcome(review):
+            lines.append(words["no_outcome"])
     return lines
+
+
+def _allowance(person: Case) -> str:
+    """The label for what suggestions may say of him."""
+    if person.status in ("unknown", "cleared"):
+        return person.status
+    if not person.may_add_perpetrator:
+        return "nobody"
+    if person.status != "investigated" and not person.deeds:
+        return "step"
+    return "accused" if person.status in ("arrested", "on_trial") else person.status
+
+
+def _lacks_an_outcome(review: Review) -> bool:
+    has_gaps = any(each.flags and not (each.suggestions or each.question) for each in review.sentences)
+    return has_gaps and review.grounded.outcome is None and "killing" in review.case.deeds

@@ -1,27 +1,34 @@
 """The one gate between any engine and the editor.
 
-The guard sees a sentence alone. A wording that leans on the card must also meet the doubts that
-keep the rules silent, since a language model has none. And it must mend something.
+The guard sees a sentence and a card alone. A wording that leans on the card also needs the sentence to be
+about the card's case, and adds no name that the text does not print. And it must mend something.
 """
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from unslant.news.case import Case
 from unslant.news.flags.find import apply_rules
 from unslant.news.guard.check import MAX_CHARS, check_rewrite, problems_of
 from unslant.news.guard.verdict import Fault, Verdict
+from unslant.news.italian.patterns import Line
 from unslant.news.italian.tokens import keys
 from unslant.news.languages import Language
-from unslant.news.rewriters.grounds import tells_her_killing
+from unslant.news.rewriters.acts import tells_the_act
 from unslant.news.rewriters.protocol import Request
 from unslant.news.rewriters.rules.engine import RulesRewriter
-from unslant.news.scenes.relevance import is_this_case, names_victim
+from unslant.news.scenes.agents import shows_perpetrator
+from unslant.news.scenes.relevance import fits_the_card, is_elsewhere
 from unslant.news.scenes.scene import Scene
 from unslant.news.scenes.telling import is_reported
 from unslant.news.sentence import Sentence
 
 _LONG_RUN = 5  # words
+_WHAT_HE_IS = (
+    "uccis[aeo]|uccid*|ammazz*|per mano",
+    *("indagat*", "accusat*", "arrestat*", "processo", "confess*", "condannat*"),
+)
 
 
 def vet(request: Request, wording: str, language: Language = "it", *, is_by_hand: bool = False) -> Verdict:
@@ -29,33 +36,74 @@ def vet(request: Request, wording: str, language: Language = "it", *, is_by_hand
     if len(wording) > MAX_CHARS:
         return Verdict(problems_of([Fault("unsupported", "long", wording[:40])], language), (), 0.0)
     scene = request.scene
-    verdict = check_rewrite(scene.sentence, wording, scene.case, language=language)
-    if not verdict.ok or wording in (by_rules := RulesRewriter().rewrite([request])[0]):
+    verdict = check_rewrite(scene.sentence, wording, _for_the_guard(scene), language=language)
+    if not verdict.ok:
         return verdict
-    fault = _doubt(request, wording, verdict, by_rules) or (None if is_by_hand else _flaw(request, wording))
+    fault = _unprinted_name(scene, wording) or (None if is_by_hand else _said_next(scene, wording))
+    if not fault and wording not in (by_rules := RulesRewriter().rewrite([request])[0]):
+        fault = _ungrounded(request, wording, verdict, by_rules)
+        fault = fault or (None if is_by_hand else _flaw(request, wording))
     return replace(verdict, problems=problems_of([fault], language)) if fault else verdict
 
 
-def _doubt(request: Request, wording: str, verdict: Verdict, by_rules: Sequence[str]) -> Fault | None:
+def may_add_him(request: Request, by_rules: Sequence[str]) -> bool:
+    """Whether any engine may. `by_rules` is what the rules write for the request."""
+    scene = request.scene
+    if not scene.is_this_case or not any(person.may_add_perpetrator for person in scene.case.each):
+        return False
+    hits = ((each.rule.name, each.hit) for each in request.findings)
+    return tells_the_act(scene, hits) or any(needs_the_card(scene, each) for each in by_rules)
+
+
+def needs_the_card(scene: Scene, wording: str) -> bool:
+    """Whether it accuses him of more than the sentence does."""
+    case = _for_the_guard(scene)
+    nobody_accused = case.with_people([replace(person, status="unknown") for person in case.each])
+    return not check_rewrite(scene.sentence, wording, nobody_accused).ok
+
+
+def _for_the_guard(scene: Scene) -> Case:
+    """A town that the card lacks makes the guard doubt the case, which the user has settled."""
+    is_settled = scene.is_confirmed and is_elsewhere(scene)
+    return replace(scene.case, town=None, area=None) if is_settled else scene.case
+
+
+def _unprinted_name(scene: Scene, wording: str) -> Fault | None:
+    case, names = scene.case, scene.thread.names
+    on_card = (*case.victims, *(person.perpetrator or "" for person in case.each))
+    barred = {key for name in on_card for key in keys(name)} - set(scene.line.keys)
+    barred -= {key for _, printed in names.printed for key in keys(printed)}
+    written = Scene(Sentence.alone(wording), case)
+    for start, end in written.people.names.items():
+        if not barred.isdisjoint(written.line.keys[start:end]):
+            return Fault("name", "unprinted", written.line.written(start, end))
+    return None
+
+
+def _said_next(scene: Scene, wording: str) -> Fault | None:
+    """A closing clause on him that the next sentence has already, as after the same suggestion was taken."""
+    line, kept = Line(wording), scene.line.keys[: scene.end]
+    if line.keys[: scene.end] != kept or line.key(scene.end) not in (".", ":"):
+        return None
+    following = Scene(Sentence.alone(scene.thread.next_sentence), scene.case)
+    is_on_him = following.people.with_role("perpetrator") or shows_perpetrator(following)
+    if is_on_him and any(line.has(each, scene.end) and following.line.has(each) for each in _WHAT_HE_IS):
+        return Fault("content", "repeated", line.written(scene.end + 1, len(line)))
+    return None
+
+
+def _ungrounded(request: Request, wording: str, verdict: Verdict, by_rules: Sequence[str]) -> Fault | None:
     scene = request.scene
     from_card = " ".join(each.text for each in verdict.added if (each.origin or "").startswith("card."))
     fault = Fault("wrong_person", "context", from_card or wording)
-    rules_accuse = any(_needs_the_card(scene, each) for each in by_rules)
-    if not _needs_the_card(scene, wording):
-        is_hers = rules_accuse or (
-            is_this_case(scene) and (names_victim(scene) or not scene.thread.other_woman)
-        )
+    if not needs_the_card(scene, wording):
+        is_hers = scene.is_this_case and fits_the_card(scene)
         return fault if from_card and not is_hers else None
-    if scene.thread.card_doubt or not (rules_accuse or tells_her_killing(scene, request.findings)):
+    if not may_add_him(request, by_rules):
         return fault
     if is_reported(scene) and not wording.startswith(scene.sentence.text):
         return Fault("status", "reported", fault.text)
     return None
-
-
-def _needs_the_card(scene: Scene, wording: str) -> bool:
-    """Whether it accuses him of more than the sentence does."""
-    return not check_rewrite(scene.sentence, wording, replace(scene.case, status="unknown")).ok
 
 
 def _flaw(request: Request, wording: str) -> Fault | None:

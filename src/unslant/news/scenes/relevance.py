@@ -1,9 +1,11 @@
-"""Is the sentence about this victim and this case? Every doubt counts as no."""
+"""Could the sentence, read alone, be about this victim? The user's word settles what it leaves open."""
 
 import re
 
+from unslant.news.case import Case
 from unslant.news.italian.nouns import kinships, known_names
 from unslant.news.italian.patterns import is_in
+from unslant.news.italian.tokens import keys
 from unslant.news.people import Mention
 from unslant.news.scenes.agents import shows_perpetrator
 from unslant.news.scenes.scene import Scene, remembered
@@ -35,7 +37,23 @@ def mentions_him(scene: Scene) -> bool:
     """Or a man who may be him. To add him then would tell of two people, or say it twice."""
     line, people = scene.line, scene.people
     men = [each for each in people.with_role("perpetrator", "man") if not line.at("uomini @di", each.end - 1)]
-    return bool(men) or shows_perpetrator(scene) or any(_is_his(scene, each) for each in people.mentions)
+    is_named = any(names_person(scene, each) for each in scene.case.co_perpetrators)
+    return (
+        bool(men)
+        or is_named
+        or shows_perpetrator(scene)
+        or any(_is_his(scene, each) for each in people.mentions)
+    )
+
+
+def names_person(scene: Scene, person: Case) -> bool:
+    """Whether it has the name of this one among the card's perpetrators."""
+    name = set(keys(person.perpetrator or ""))
+    return any(set(scene.line.keys[start:end]) <= name for start, end in scene.people.names.items())
+
+
+def mentions_person(scene: Scene, person: Case) -> bool:
+    return person.relationship_noun in scene.line.keys or names_person(scene, person)
 
 
 def victim_of(scene: Scene, verb: int, *, plural: bool) -> Subject | None:
@@ -49,24 +67,22 @@ def victim_of(scene: Scene, verb: int, *, plural: bool) -> Subject | None:
 
 def is_her(scene: Scene, mention: Mention | None) -> bool:
     """Whether a mention, or a subject left unsaid, is the card's victim."""
-    thread = scene.thread
     if mention is None:
-        is_in_story = not tells_other_case(scene) if thread.follows_her else is_this_case(scene)
         rivals = [each for each in other_women(scene) if not scene.line.before(_IN_FRONT_OF, each.start + 1)]
-        return is_in_story and not thread.other_woman and not rivals
+        return fits_the_card(scene) and not rivals
     if mention.role == "victim":
         return not _is_other_year(scene) and not _has_rival_victim(scene)
-    return mention.may_be_her and is_this_case(scene) and _describes_her(scene, mention)
+    return mention.may_be_her and fits_the_card(scene) and _describes_her(scene, mention)
 
 
 def _are_all_victims(scene: Scene, mention: Mention | None) -> bool:
     """Whether the card covers each of a plural subject."""
     count = len(scene.case.victims)
     has_company = any(not each.preposition for each in scene.people.with_role("other"))
-    if count < 2 or has_company or other_women(scene) or not is_this_case(scene):
+    if count < 2 or has_company or other_women(scene) or not fits_the_card(scene):
         return False
     if mention is None or mention.role == "victim":
-        return not scene.thread.other_woman and (mention is None or len(named_victims(scene)) > 1)
+        return mention is None or len(named_victims(scene)) > 1
     words = scene.line.keys[max(mention.start - 1, 0) : mention.end]
     stated = [_COUNTS.get(key) for key in words if is_in(key, "@quantity|entrambe")]
     is_these = bool(stated) or (mention.article == "le" and not mention.preposition)  # not women in general
@@ -80,7 +96,7 @@ def speaks_only_of_her(scene: Scene) -> bool:
     is_against_another = any(
         each.preposition == "contro" and not each.may_be_her for each in scene.people.mentions
     )
-    return is_this_case(scene) and not others_hurt and not is_against_another
+    return fits_the_card(scene) and not others_hurt and not is_against_another
 
 
 @remembered
@@ -97,20 +113,26 @@ def is_only_woman(scene: Scene) -> bool:
     )
 
 
-def is_this_case(scene: Scene) -> bool:
-    """For a sentence that may not name her."""
-    return (names_victim(scene) or not scene.thread.other_case) and not tells_other_case(scene)
+def fits_the_card(scene: Scene) -> bool:
+    return not (tells_other_case(scene) or (is_elsewhere(scene) and not scene.is_confirmed))
 
 
 @remembered
 def tells_other_case(scene: Scene) -> bool:
+    """In so many words: another victim, or another year than the card's."""
     if _is_other_year(scene) or _has_rival_victim(scene):
         return True
     has_more_victims = len(scene.case.victims) != 2 and scene.line.has("(duplice|doppio) @act")
     has_more_victims = has_more_victims or scene.line.has("triplice @act")
-    return not names_victim(scene) and (
-        has_more_victims or scene.line.has(_ONE_MORE) or _is_other_town(scene)
-    )
+    return not names_victim(scene) and (has_more_victims or scene.line.has(_ONE_MORE))
+
+
+@remembered
+def is_elsewhere(scene: Scene) -> bool:
+    """An unnamed woman, in a town or a year that the card does not give."""
+    is_dated = bool(_years(scene)) or scene.line.has("anni (fa|prima|addietro)|decenni*")
+    is_then = is_dated and scene.case.year not in _years(scene)
+    return not names_victim(scene) and (is_then or _is_other_town(scene))
 
 
 @remembered
@@ -130,7 +152,8 @@ def _is_his(scene: Scene, mention: Mention) -> bool:
     """To call her "la moglie" is to speak of him. A headline's bare "Mamma uccisa" is not."""
     has_determiner = not scene.line.at("ex? " + (mention.noun or "_"), mention.start)
     is_predicate = is_in(scene.line.key(mention.start - 1), "è|era")
-    is_killed = mention.start == 0 and scene.line.at("@article _ @auxiliary (stata)? @killed", 0)
+    harmed = "@killed|@wounded" if scene.is_confirmed else "@killed"
+    is_killed = mention.start == 0 and scene.line.at(f"@article _ @auxiliary (stata)? ({harmed})", 0)
     return (
         mention.may_be_her
         and mention.noun in kinships()
@@ -141,21 +164,20 @@ def _is_his(scene: Scene, mention: Mention) -> bool:
 
 def _describes_her(scene: Scene, mention: Mention) -> bool:
     """Whether "la donna", "una ragazza" or "la sarta" is the victim, and not just any woman."""
-    line, thread, names = scene.line, scene.thread, scene.people.with_role("victim")
+    line, names = scene.line, scene.people.with_role("victim")
     if names:  # "la maestra che insegnava ad Anna" is someone else
-        return any(each.start < mention.start or not each.preposition for each in names)
+        return any(
+            not each.preposition or (each.start < mention.start and not is_in(mention.article or "", "un*"))
+            for each in names
+        )
+    if scene.is_confirmed:
+        return True
     is_violent = line.has("@killed|accoltellat[ae]|a morte|@act|@stab|@shot|@weapon")
     is_found_dead = line.has("@found @lifeless|@body")
-    if thread.other_woman and not is_violent and mention.noun != "vittima":
+    if not is_in(mention.noun or "", _ANY_WOMAN) and not (is_violent or is_found_dead):
         return False
-    if not is_in(mention.noun or "", _ANY_WOMAN):
-        is_known = mention.noun in thread.her_words if thread.her_words else is_violent or is_found_dead
-        if not is_known:
-            return False
     if is_in(mention.article or "", "un*"):
-        is_later_one = thread.is_introduced or line.has(
-            "@earlier|era stata|@time_noun (dopo|più tardi) @auxiliary"
-        )
+        is_later_one = line.has("@earlier|era stata|@time_noun (dopo|più tardi) @auxiliary")
         return not is_later_one and (is_violent or is_found_dead or scene.is_at_home or line.has("@event"))
     return True
 
@@ -178,14 +200,14 @@ def _has_rival_victim(scene: Scene) -> bool:
     return False
 
 
-def _is_other_year(scene: Scene) -> bool:
-    """Without a year on the card, any year is another one unless she is named."""
-    line, year = scene.line, scene.case.year
+def _years(scene: Scene) -> set[str]:
+    line = scene.line
     numbers = (line.key(hit.end - 1) for hit in line.find("(nel|del|@month|estate|inverno|autunno) #"))
-    years = {number for number in numbers if re.fullmatch(r"(19|20)\d\d", number)}
-    if year and years:
-        return year not in years
-    return (bool(years) or line.has("anni (fa|prima|addietro)|decenni*")) and not names_victim(scene)
+    return {number for number in numbers if re.fullmatch(r"(19|20)\d\d", number)}
+
+
+def _is_other_year(scene: Scene) -> bool:
+    return bool(scene.case.year and _years(scene)) and scene.case.year not in _years(scene)
 
 
 def _is_other_town(scene: Scene) -> bool:

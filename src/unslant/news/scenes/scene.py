@@ -1,9 +1,10 @@
 """A sentence read against the case card, and cut into statements and clauses."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property, wraps
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, NamedTuple, Self, TypeVar, cast
 
 from unslant.news.case import Case
 from unslant.news.italian.names import lemma
@@ -19,37 +20,37 @@ _NOT_FINITE = (
 )
 
 
-CardDoubt = Literal["acquittal", "wrong_card"]
+class Contradiction(NamedTuple):
+    """A conflict between text and card, before it is put into words."""
+
+    key: str  # the card's
+    value: str  # what the text has in its place
+    sentence: str
 
 
 @dataclass(frozen=True)
-class Asides:
-    """What the last sentences brought in. A number counts the sentences for which it still holds."""
+class Names:
+    """The card's people, as a suggestion may call them."""
 
-    other_story: int = 0
-    other_attacker: int = 0
-    namesakes: frozenset[str] = frozenset()  # the words of the last other women's names
-    has_told_her_death: bool = False  # so the article is a report of it, and need not keep naming her
-    has_left_her: bool = False  # the last sentence was on something else
-    is_in_body: bool = False  # a headline here is a subhead, or another article's
-    is_denied_next: bool = False  # the next sentence says that she lives, or that somebody else is sought
+    printed: tuple[tuple[str, str], ...] = ()  # a name on the card, and as much of it as the text prints
+    secret: frozenset[str] = frozenset()  # of those who may be minors, or survivors of sexual violence
+    is_a_woman: bool = False  # and not perhaps a girl
+
+    def of(self, name: str | None) -> str | None:
+        return dict(self.printed).get(name or "")
 
 
 @dataclass(frozen=True)
 class Thread:
-    """What the neighbouring sentences mean for this one."""
+    """What the rest of the text means for this sentence."""
 
-    other_case: bool = False  # the text has turned to another death, and not yet back
-    other_woman: bool = False  # the woman last spoken of is not the victim
-    follows_her: bool = False  # the last sentence had the victim, by name, as its subject
-    is_introduced: bool = False  # the body has named her, so "una donna" would be someone new
-    her_words: frozenset[str] | None = None  # those used around her name; None if it never appears
-    after_other_news: bool = False  # the last sentence did not tell of the killing
-    recalls_the_past: bool = False  # the last sentence went back to an earlier time
+    reference: Literal["open", "shown", "confirmed"] = "open"  # whether it is about the card's case
+    doubt: str | None = None  # a sentence after which the card may no longer stand
+    conflicts: tuple[Contradiction, ...] = ()
+    names: Names = Names()
     is_hearsay: bool = False  # a neighbour makes this sentence somebody's version
     subject_goes_on: bool = False  # the next sentence borrows this one's subject
-    asides: Asides = Asides()
-    card_doubt: CardDoubt | None = None  # why the text rules out any addition from the card
+    next_sentence: str = ""
 
 
 class Scene:
@@ -60,6 +61,20 @@ class Scene:
         self.line = Line(sentence.text)
         self.people = People(self.line, case)
         self.answers: dict[tuple[object, ...], Any] = {}
+
+    @property
+    def is_this_case(self) -> bool:
+        return self.thread.reference != "open"
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.thread.reference == "confirmed"
+
+    def confirmed(self) -> Self:
+        """As it would be if the user said that it is about the card's case."""
+        scene = copy(self)
+        scene.thread = replace(self.thread, reference="confirmed")
+        return scene
 
     @cached_property
     def quoted(self) -> frozenset[int]:

@@ -13,7 +13,9 @@ _GROUP = f"""({_HELPER}|muore|morì|@adverb|non|@found|@lifeless
 _FEMININE_THING = "(la|una|un'|l'|le|quest[ae]|quest'|quell[ae]|quell') !(@auxiliary|@time|altr[ao] @time) _"
 _NAMES_A_THING = """@place_noun|viale|corso|quartiere|rione|borgo|zona|contrada|località|frazione
     |chiesa|locale|discoteca|sito|teatro|istituto|università|policlinico|clinica|supermercato|\\("""
-_OPENS_AN_ADJUNCT = "@preposition|@adverb|@conjunction|@time|@participle|qui|lì|là|ora|intorno|poco|pochi"
+_OPENS_AN_ADJUNCT = (
+    "@preposition|@adverb|@conjunction|@time|@participle|qui|lì|là|ora|intorno|poco|pochi|(meno|più) di"
+)
 _ENDS_AN_ADJUNCT = """@place_noun|@time_noun|@day|@month|@numeral|enne|@nationality|@adverb|@conjunction
     |@lifeless|@participle"""
 _IMPERSONAL = """(si)? (è|era|sono) (@adverb)? (@happened|emerso|*ibile|(stat[ao]|trascors[ao])? @determiner)

@@ -40,13 +40,18 @@ def is_denied(scene: Scene, at: int) -> bool:
     return line.has("@negation", start if reaches else comma, scene.clause_end(at + 1) + 1)
 
 
+def is_unreal(scene: Scene, at: int) -> bool:
+    """Supposed, feared or threatened."""
+    return scene.line.has(_UNREAL, scene.statement(at)[0], at)
+
+
 def is_told_as_true(scene: Scene, at: int) -> bool:
     """By the writer, of a real death that is known to be a killing."""
-    line, (start, _) = scene.line, scene.statement(at)
+    line = scene.line
     is_aside = line.keys[:at].count("(") > line.keys[:at].count(")")
     if is_aside or at in scene.quoted or scene.says(_NOT_THE_WRITERS_CLAIM) or is_denied(scene, at):
         return False
-    if line.has(_UNREAL, start, at) or line.has(f"@unsolved|@generic|@fiction|{_SURVIVES}|{_FIGURATIVE}"):
+    if is_unreal(scene, at) or line.has(f"@unsolved|@generic|@fiction|{_SURVIVES}|{_FIGURATIVE}"):
         return False
     return not gives_other_cause(scene)
 

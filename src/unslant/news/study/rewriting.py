@@ -12,6 +12,7 @@ from unslant.news.cautions import check_lengths
 from unslant.news.examples import BLAME, IS_HIGH, LOW, Output, rows_of
 from unslant.news.flags.find import apply_rules
 from unslant.news.flags.rules import load_rules
+from unslant.news.grounds.story import follow_story
 from unslant.news.italian.typography import Typography
 from unslant.news.perception.scorer import Scorer, load_scorer
 from unslant.news.ranking import ranked, vetted
@@ -20,7 +21,6 @@ from unslant.news.reading.formats import is_table
 from unslant.news.reading.rows import read_sentences
 from unslant.news.rewriters.protocol import Request, Rewriter
 from unslant.news.rewriters.rules.engine import RulesRewriter
-from unslant.news.scenes.scene import Scene
 from unslant.news.sentence import Sentence
 
 _SOURCE = (*LOW, *TEXT)
@@ -89,7 +89,7 @@ def rewrite_sources(
 
 def requests_for(sources: Sequence[Source]) -> list[Request]:
     rules = load_rules()
-    scenes = (Scene(Sentence.alone(source.text), source.case) for source in sources)
+    scenes = (follow_story([Sentence.alone(source.text)], source.case)[0] for source in sources)
     return [Request(scene, apply_rules(scene, rules), Typography.of(scene.sentence.text)) for scene in scenes]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.news.rewriters.seq2seq import toy
-from tests.news.support import card
+from tests.news.support import card, requests
 from unslant import Case
 from unslant.news import corpus
 from unslant.news.examples import read_labelled
@@ -9,6 +9,7 @@ from unslant.news.italian.tokens import keys
 from unslant.news.rewriters.seq2seq.layout import Layout, publishable
 from unslant.news.rewriters.seq2seq.sentences import read_split
 from unslant.news.rewriters.seq2seq.spacing import ordinary, tokenised
+from unslant.news.sentence import Sentence
 
 FACTS = "Anna Bellandi, Marco Terzi, ex marito, pistola, Valdirosa, casa"
 
@@ -40,7 +41,10 @@ def test_what_a_model_reads(layout, source):
     ],
 )
 def test_a_model_is_not_shown_whom_it_may_not_name(changes, people):
-    assert Layout().facts(publishable(card(**changes))) == f"{people}, coltello, Valdirosa, casa"
+    assert (
+        Layout().facts(publishable(requests([Sentence("Piove.")], card(**changes))[0].scene))
+        == f"{people}, coltello, Valdirosa, casa"
+    )
 
 
 @pytest.mark.parametrize(

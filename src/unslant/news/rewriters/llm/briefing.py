@@ -18,8 +18,8 @@ def brief(request: Request, count: int, rejected: Rejected | None = None) -> str
     words, scene = texts()["guarded"], request.scene
     facts = shown_facts(request)
     card = [f"{label}: {facts[name]}" for name, label in words["labels"].items() if name in facts]
-    if facts and scene.case.gender == "f":
-        card.append(words["labels"]["gender"])
+    if facts.get("gender") == "f":
+        card.append(words["woman"])
     flags = (
         f"«{scene.line.written(each.hit.start, each.hit.end)}»: {each.rule.message['it']}"
         for each in request.findings
@@ -27,7 +27,7 @@ def brief(request: Request, count: int, rejected: Rejected | None = None) -> str
     )
     objections = (_objection(wording, problems) for wording, problems in (rejected or {}).items())
     parts = (
-        filled(words["status"][scene.case.status if facts else "unknown"], SOURCE=facts.get("source", "")),
+        filled(words["status"][facts.get("status", "unknown")], SOURCE=facts.get("source", "")),
         _listing(words["card"], card),
         f"<frase>{_inert(scene.sentence.text)}</frase>",
         words["headline"] if scene.sentence.is_headline else "",

@@ -3,33 +3,34 @@
 from unslant.news.case import Case, listed
 from unslant.news.guard.check import MAX_CHARS
 from unslant.news.italian.tokens import keys
-from unslant.news.rewriters.grounds import tells_her_killing
 from unslant.news.rewriters.protocol import Request
-from unslant.news.rewriters.rules.engine import RulesRewriter
-from unslant.news.rewriters.rules.voice import voices
+from unslant.news.rewriters.rules.engine import RulesRewriter, doer_of
+from unslant.news.rewriters.rules.voice import source_of
+from unslant.news.rewriters.vetting import may_add_him
 from unslant.news.scenes.relevance import mentions_him
 
-_FACTS = ("victim", "perpetrator", "relationship", "weapon", "town", "place")
+_FACTS = ("relationship", "weapon", "town", "place")
 _PARTICLES = frozenset({"d'", "da", "dal", "dalla", "de", "dei", "del", "dell'", "della", "di", "la", "lo"})
 
 
 def shown_facts(request: Request) -> dict[str, str]:
-    """The card's values that a wording of this sentence may use; none where it may not add him."""
-    scene, case = request.scene, request.scene.case
-    if not case.may_add_perpetrator or scene.thread.card_doubt:
+    """The card's values that a wording of this sentence may use; none where it may not give him the deed."""
+    scene, names = request.scene, request.scene.thread.names
+    case = doer_of(scene, keeps_the_verb=scene.line.has("@killed|@wounded|@blow"))
+    if case is None or not may_add_him(request, RulesRewriter().rewrite([request])[0]):
         return {}
-    if not (tells_her_killing(scene, request.findings) or any(RulesRewriter().rewrite([request]))):
-        return {}
-    secret = _minors_words(case)
+    victims = [names.of(name) for name in case.victims]
     values = {name: getattr(case, name) for name in _FACTS}
-    values["victim"] = ", ".join(name for name in case.victims if secret.isdisjoint(keys(name)))
-    if len(case.victims) > 1 and case.relationship:  # it is to the first victim alone
-        is_first_shown = secret.isdisjoint(keys(case.victims[0]))
-        values["relationship"] = f"{case.relationship} di {case.victims[0]}" if is_first_shown else None
-    values["source"] = next((voice.source for voice in voices(case)), None)
+    values |= {"victim": ", ".join(filter(None, victims)), "perpetrator": names.of(case.perpetrator)}
+    if len(victims) > 1 and case.relationship:  # it is to the first victim alone
+        values["relationship"] = f"{case.relationship} di {victims[0]}" if victims[0] else None
+    secret = _minors_words(case)
     facts = {name: value for name, value in values.items() if value and secret.isdisjoint(keys(value))}
-    can_be_named = "perpetrator" in facts or "relationship" in facts
-    return facts if can_be_named and (case.status == "convicted" or "source" in facts) else {}
+    source = source_of(case) or ""
+    if not ("perpetrator" in facts or "relationship" in facts) or not secret.isdisjoint(keys(source)):
+        return {}
+    status = "accused" if source else case.status
+    return facts | {"status": status, "source": source, "gender": case.gender}
 
 
 def is_worth_asking(request: Request) -> bool:

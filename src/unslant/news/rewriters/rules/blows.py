@@ -76,7 +76,7 @@ def _strikes_her(scene: Scene, clause: Hit) -> bool:
     )
     if (has_other_object and not has_pronoun) or line.has("gli", clause.start - 1, clause.end):
         return False
-    return not scene.thread.other_woman and not other_women(scene)
+    return not other_women(scene)
 
 
 def _with_him_as_subject(job: Job, clause: Hit) -> Iterator[str]:

@@ -1,11 +1,13 @@
 """Short clauses that name him without touching what the sentence says."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from unslant.news.italian.patterns import is_in
 from unslant.news.italian.tokens import Span
 from unslant.news.people import Mention
 from unslant.news.rewriters.rules.job import Job
+from unslant.news.rewriters.rules.steps import steps_taken
 from unslant.news.scenes.relevance import is_only_woman, named_victims
 from unslant.news.scenes.scene import Scene
 from unslant.news.scenes.telling import is_reported
@@ -27,7 +29,7 @@ def apposition(job: Job, her: Mention, needless: Span | None = None) -> Iterator
     else:
         before_adjunct = her.name is not None and is_in(line.key(at), "@in|@a|@day|@adverb")
         has_room = (scene.is_pause(at) and line.key(at) != "(") or scene.is_finite(at) or before_adjunct
-    if not has_room or is_reported(scene):
+    if not has_room or is_reported(scene) or not job.may_say_killed:
         return
     killed = f"che {job.voice.source} sarebbe stata uccisa" if job.is_alleged else "uccisa"
     pieces = (",", f"{killed} {job.voice.agent}", "" if scene.is_pause(at) else ",")
@@ -65,11 +67,25 @@ def tail(job: Job, *, plural: bool = False) -> Iterator[str]:
     if not ends_plainly or line.key(end) not in ("", "."):
         return
     is_title = scene.sentence.is_headline or end == len(line)
+    if not job.may_say_killed:
+        yield from _legal_step(job, is_title=is_title)
+        return
     has_colon = scene.statement(end - 1)[0] > 0
     has_source = job.is_alleged and line.has("secondo|stando")
     is_apart = is_reported(scene) or has_source or has_colon or last == '"' or (end > _SHORT and not is_title)
     clause = _who_killed(job, is_sentence=is_apart and not is_title, plural=plural)
     yield from job.draft.insert(end, "." if is_apart else ":", clause)
+
+
+def _legal_step(job: Job, *, is_title: bool) -> Iterator[str]:
+    scene, end = job.scene, job.scene.end
+    if any(each.key == "charge" for each in scene.thread.conflicts):  # that charge is not the card's to give
+        return
+    job = job if is_only_woman(scene) else job.with_her_name()
+    people = [(each.case, each.he) for each in (job.voice, *job.others)]
+    if clause := steps_taken(scene, people, is_headline=is_title):
+        is_apart = not is_title or is_reported(scene) or scene.line.key(end - 1) == '"'
+        yield from job.draft.insert(end, "." if is_apart else ",", clause)
 
 
 def _who_killed(job: Job, *, is_sentence: bool, plural: bool) -> str:
@@ -79,6 +95,8 @@ def _who_killed(job: Job, *, is_sentence: bool, plural: bool) -> str:
         return f"{source}le {voice.has} uccise {voice.he}"
     is_in_view = scene.people.may_include_her or scene.line.has(_HER_PARTICIPLE)
     is_plain = is_only_woman(scene)
+    if not is_plain:  # "la donna" could be the other one
+        voice = replace(voice, names=replace(voice.names, is_a_woman=False))
     # As the subject, "il marito" could be the other woman's.
     if not is_plain and voice.by_relationship and len(scene.case.victims) < 2:
         return f"{source}{voice.victim} {'sarebbe' if voice.source else 'è'} stata uccisa {voice.agent}"

@@ -39,14 +39,14 @@ def _is_done_to_her(scene: Scene, at: int) -> bool:
         return False
     if any(each.preposition == "a" and not each.may_be_her for each in mentions):
         return False
-    has_pronoun = line.has("le @auxiliary", 0, at) and not scene.thread.other_woman
+    has_pronoun = line.has("le @auxiliary", 0, at)
     return (has_pronoun or scene.people.may_include_her) and speaks_only_of_her(scene)
 
 
 def _turned(job: Job, clause: Hit) -> Iterator[str]:
     line, parts = job.line, clause.parts
     verb, auxiliary = Verb.of(line.key(parts["verb"][0])), line.key(parts["auxiliary"][0])
-    does = active(auxiliary, verb, "o", is_compound="been" in parts, is_alleged=job.is_alleged)
+    does = active(auxiliary, verb, "o", is_compound="been" in parts, mood=job.mood)
     fronted = job.scene.people.ending(clause.start)  # Ad Anna è stata tolta la vita
     start = fronted.start if fronted and fronted.preposition == "a" else clause.start
     if does and can_change_subject(job.scene, start, clause.end):

@@ -79,11 +79,8 @@ def owner_of(scene: Scene, noun_end: int) -> Mention | None:
 
 
 def _can_only_be_hers(scene: Scene) -> bool:
-    """In "la morte risale a ieri" or "il cadavere è stato trovato", only the story tells whose it is."""
-    is_about_her = scene.people.may_include_her or not scene.thread.after_other_news
-    return is_about_her and all(
-        is_in(each.noun or "", "@bystander") for each in scene.people.with_role("other")
-    )
+    """In "il cadavere è stato trovato", anyone else in the sentence could be meant."""
+    return all(is_in(each.noun or "", "@bystander") for each in scene.people.with_role("other"))
 
 
 def _dies_of_something_else(scene: Scene, end: int) -> bool:

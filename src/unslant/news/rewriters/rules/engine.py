@@ -3,21 +3,26 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from unslant.core.progress import Progress, silent
+from unslant.news.case import Case
+from unslant.news.italian.nouns import NounPhrase
 from unslant.news.italian.patterns import Hit
 from unslant.news.rewriters.protocol import Request
 from unslant.news.rewriters.rules import allegations, blows, datives, deaths, events, passives, turning
 from unslant.news.rewriters.rules.draft import Draft
 from unslant.news.rewriters.rules.job import Job
-from unslant.news.rewriters.rules.voice import voices
-from unslant.news.scenes.asides import may_be_an_aside
+from unslant.news.rewriters.rules.voice import Voice, source_of, voices
 from unslant.news.scenes.relevance import mentions_him, named_victims
 from unslant.news.scenes.scene import Scene
 from unslant.news.scenes.telling import is_told_as_true
 
 MAX_TOKENS = 150  # a longer sentence is a list or a splitting fault, and is only flagged
 
+_OF_A_DEATH = "@killed|@dies|@lifeless|a morte|mortalmente|la vita|ucci[ds]*|fatal[ei]|letal[ei]|mortal[ei]"
+
+Edit = Callable[[Job, Hit], Iterator[str]]
+
 # A sentence gets one addition, from the first of these that can make one: verbs show him best.
-_EDITS: tuple[tuple[str, Callable[[Job, Hit], Iterator[str]]], ...] = (
+_EDITS: tuple[tuple[str, Edit], ...] = (
     ("agentless-passive", passives.name_the_agent),
     ("bare-participle", passives.name_the_agent),
     ("thing-subject", blows.replace_the_cause),
@@ -29,6 +34,8 @@ _EDITS: tuple[tuple[str, Callable[[Job, Hit], Iterator[str]]], ...] = (
     ("act-noun", events.name_the_doer),
     ("tragedy", events.name_the_doer),
 )
+# These give him the sentence's own verb. The others say that he killed her.
+_KEEP_THE_VERB = (passives.name_the_agent, datives.name_the_dealer)
 
 
 class RulesRewriter:
@@ -45,27 +52,65 @@ class RulesRewriter:
 
 def _wordings(request: Request) -> Iterator[str]:
     scene, draft = request.scene, Draft(request.scene, request.typography)
-    jobs = _jobs(scene, draft)
-    for hit in _true_hits(request, "passive-with-agent"):
-        if "verb" in hit.parts:
-            yield from turning.turn_with_own_agent(scene, draft, jobs[0].voice.source if jobs else None, hit)
-    for hit in _true_hits(request, "guilt-as-fact") if jobs else ():
-        yield from allegations.as_an_allegation(jobs[0], hit)
-    if not jobs or mentions_him(scene) or may_be_an_aside(scene):
+    yield from _as_the_sentence_has_it(request, draft)
+    if not scene.is_this_case or mentions_him(scene):
         return
     for rule, edit in _EDITS:
         for hit in _true_hits(request, rule):
+            jobs = _jobs(scene, draft, keeps_the_verb=edit in _KEEP_THE_VERB or _only_wounds(scene, edit))
             if wordings := [wording for job in jobs for wording in edit(job, hit)]:
                 yield from wordings
                 return
 
 
-def _jobs(scene: Scene, draft: Draft) -> list[Job]:
-    """The card's relationship is to its first victim: the husband of one is not the other's."""
-    jobs = [] if scene.thread.card_doubt else [Job(scene, draft, voice) for voice in voices(scene.case)]
+def _as_the_sentence_has_it(request: Request, draft: Draft) -> Iterator[str]:
+    """Where it names a doer itself. To bring him forward is to stress a charge that the card must bear."""
+    scene = request.scene
+    doer = doer_of(scene, keeps_the_verb=True)
+    source = source_of(doer) if doer and scene.is_this_case else None
+    is_unjudged = not scene.thread.conflicts and all(each.status == "unknown" for each in scene.case.each)
+    if is_unjudged or source or (doer and doer.status == "convicted"):
+        for hit in _true_hits(request, "passive-with-agent"):
+            if "verb" in hit.parts:
+                yield from turning.turn_with_own_agent(scene, draft, source, hit)
+    if doer is scene.case.each[0] and scene.is_this_case:
+        voice = Voice(doer, scene.thread.names, NounPhrase("", doer.gender), False, tells_the_deed=True)
+        for hit in _true_hits(request, "guilt-as-fact"):
+            yield from allegations.as_an_allegation(Job(scene, draft, voice), hit)
+
+
+def _only_wounds(scene: Scene, edit: Edit) -> bool:
+    return edit is blows.replace_the_cause and not scene.line.has(_OF_A_DEATH)
+
+
+def doer_of(scene: Scene, *, keeps_the_verb: bool) -> Case | None:
+    """The one person to whom the card gives this deed."""
+    principals = [each for each in scene.case.each if each.role == "principal" and each.status != "cleared"]
+    if len(principals) != 1:
+        return None
+    [doer] = principals
+    if not keeps_the_verb:
+        return doer if "killing" in doer.deeds and doer.outcome == "killed" else None
+    return doer if ("killing" if scene.line.has(_OF_A_DEATH) else "wounding") in doer.deeds else None
+
+
+def _jobs(scene: Scene, draft: Draft, *, keeps_the_verb: bool) -> list[Job]:
+    """The deed, where the card bears it; and the legal step, unless the deed is a fact and his alone."""
+    names, doer, jobs = scene.thread.names, doer_of(scene, keeps_the_verb=keeps_the_verb), []
+    if doer and doer.status != "confessed":
+        jobs += [Job(scene, draft, voice) for voice in voices(doer, names, tells_the_deed=True)]
+    people = [
+        voices(each, names, tells_the_deed=False) for each in scene.case.each if each.may_add_perpetrator
+    ]
+    people = [own for own in people if own]
+    if people and not (doer and doer.status == "convicted" and len(people) == 1):
+        others = tuple(own[0] for own in people[1:])
+        jobs += [Job(scene, draft, voice, others) for voice in people[0]]
     if len(scene.case.victims) < 2 or named_victims(scene) == {0}:
         return jobs
-    return [job for job in jobs if not job.voice.by_relationship] or [job.with_her_name() for job in jobs]
+    # The card's relationship is to its first victim: the husband of one is not the other's.
+    jobs = [job for job in jobs if all(each.can_say_whose for each in (job.voice, *job.others))]
+    return [job.with_her_name() for job in [job for job in jobs if not job.voice.by_relationship] or jobs]
 
 
 def _true_hits(request: Request, rule: str) -> Iterator[Hit]:

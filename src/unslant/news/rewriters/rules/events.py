@@ -31,8 +31,7 @@ _DEFINITE = "il|l'|lo|la|quest[oa]|quest'|quel|quell'"
 
 def name_the_doer(job: Job, hit: Hit) -> Iterator[str]:
     scene, line = job.scene, job.line
-    is_other_attack = line.has("@attack", hit.start, hit.end) and scene.thread.after_other_news
-    if is_other_attack or not speaks_only_of_her(scene):
+    if not speaks_only_of_her(scene):
         return
     noun = next(line.find("@murder_suicide|@act|@attack|@event", hit.start, hit.end), None)
     if noun is None:
@@ -49,10 +48,10 @@ def name_the_doer(job: Job, hit: Hit) -> Iterator[str]:
 
 
 def _it_happened(job: Job, hit: Hit) -> Iterator[str]:
-    """Anything may be meant by "È successo ieri", so it needs the town, and the killing just before."""
+    """Anything may be meant by "È successo ieri", so it needs the town or the user's word."""
     scene = job.scene
     happens = job.line.at(f"(il fatto|l' episodio|tutto)? ({_HAPPENS})", hit.start)
-    if happens and scene.is_at_home and not scene.thread.after_other_news:
+    if happens and (scene.is_at_home or scene.is_confirmed):
         whole = (happens.start, happens.end)
         yield from list(_he_killed(job, whole, happens, Verb("uccis"), [job.voice.victim])) or tail(job)
 
@@ -91,7 +90,11 @@ def _in_a_sentence(job: Job, phrase: Hit) -> Iterator[str]:
         edits += (_committed if line.at("@act !(-|suicidio)", noun) else _as_a_murder)(
             _unambiguous(job), phrase
         )
-    if not edits and not her and (is_told or line.at("@murder_suicide", noun)):
+    if (
+        not edits
+        and not her
+        and (is_told or line.at("@murder_suicide", noun) or not job.voice.tells_the_deed)
+    ):
         edits += tail(job)
     yield from edits
 
@@ -159,10 +162,10 @@ def _committed(job: Job, phrase: Hit) -> Iterator[str]:
     happened = line.at("(,)? <verb: avvenut[oa]|accadut[oa]|consumat*|commess[oa]> !(@di|per)", end)
     if happened and not job.is_alleged:
         yield from job.draft.replace(*happened.parts["verb"], committed)
-    elif _is_whole(scene, end) and job.is_alleged:
+    elif _is_whole(scene, end) and job.voice.source:
         clause = f"che {job.voice.source} sarebbe stat{ending} {committed}"
         yield from job.draft.insert(end, ",", clause, "" if scene.is_pause(end) else ",")
-    elif _is_whole(scene, end):
+    elif _is_whole(scene, end) and not job.is_alleged:
         yield from job.draft.insert(end, committed)
 
 
@@ -172,8 +175,7 @@ def _as_a_murder(job: Job, phrase: Hit) -> Iterator[str]:
     preposition = (split_contraction(line.key(article)) or ("", ""))[0]
     is_governed = preposition or is_in(line.key(article - 1), "@preposition")
     is_event = line.fills(f"(tragedia|dramma) ({_SOFTENER})?", phrase.start, phrase.end)
-    is_in_context = job.scene.is_at_home or not job.scene.thread.after_other_news
-    if is_event and is_governed and is_in_context and _is_whole(job.scene, phrase.end) and not job.is_alleged:
+    if is_event and is_governed and _is_whole(job.scene, phrase.end) and not job.is_alleged:
         the = contract(preposition, "l'") if preposition else "l'"
         yield from job.draft.replace(article, phrase.end, f"{the}omicidio commesso {job.voice.agent}")
 

@@ -53,13 +53,14 @@ def _she_is_killed(job: Job, phrase: Hit, her: Mention) -> Iterator[str]:
         and not job.is_alleged
         and not job.line.has(f"@killed|{_SAYS_MORE}")
     ):
-        yield from job.draft.replace(phrase.start, her.end, f"{job.voice.victim} uccisa {job.voice.agent}")
+        name = job.voice.names.of(job.scene.case.victim) or (her.start + bool(her.preposition), her.end)
+        yield from job.draft.replace(phrase.start, her.end, name, f"uccisa {job.voice.agent}")
 
 
 def _he_kills(job: Job) -> str:
-    voice, case = job.voice, job.scene.case
+    voice, case = job.voice, job.voice.case
     she = NounPhrase(case.she_is or "", "f")
     is_hers_alone = str(she) != str(voice.he)  # "l'amante" is either
-    if voice.by_relationship and case.she_is and is_hers_alone and not case.is_minor(case.perpetrator or ""):
+    if voice.by_relationship and case.she_is and is_hers_alone and case.perpetrator not in voice.names.secret:
         return f"{'donna' if case.gender == 'f' else 'uomo'} uccide {she}"
     return f"{voice.he} uccide {voice.victim}"

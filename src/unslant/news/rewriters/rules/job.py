@@ -1,7 +1,7 @@
 """What every edit works with: one sentence, and one way of naming him."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Literal, Self
 
 from unslant.news.italian.nouns import split_contraction
 from unslant.news.italian.patterns import Line
@@ -12,12 +12,15 @@ from unslant.news.rewriters.rules.voice import Voice
 from unslant.news.scenes.scene import Scene
 from unslant.news.scenes.telling import is_reported
 
+Mood = Literal["fact", "alleged", "confessed"]
+
 
 @dataclass(frozen=True)
 class Job:
     scene: Scene
     draft: Draft
     voice: Voice
+    others: tuple[Voice, ...] = ()  # the card's other perpetrators, of whom a legal step tells too
 
     @property
     def line(self) -> Line:
@@ -25,7 +28,24 @@ class Job:
 
     @property
     def is_alleged(self) -> bool:
-        return self.voice.source is not None
+        return not self.voice.is_fact
+
+    @property
+    def mood(self) -> Mood:
+        return "alleged" if self.is_alleged else "fact"
+
+    @property
+    def may_say_killed(self) -> bool:
+        case = self.voice.case
+        return self.voice.tells_the_deed and "killing" in case.deeds and case.outcome == "killed"
+
+    @property
+    def may_be_in_a_confession(self) -> bool:
+        """The card does not say that he confessed to a weapon, a number of blows or a motive."""
+        case, line = self.voice.case, self.line
+        has_detail = line.has("@quantity !(@time_noun)|@blow|@weapon|per|perché|secondo|stando")
+        is_his = case.status == "confessed" and "killing" in case.deeds and not self.others
+        return is_his and not has_detail and not is_reported(self.scene)
 
     @property
     def cites_the_source(self) -> bool:
@@ -43,13 +63,11 @@ class Job:
         gives_a_motive = (
             self.is_alleged and self.line.has("per !(@time|strada)|perché") and not self.cites_the_source
         )
-        is_confession = self.scene.case.status == "confessed" and not self.scene.case.accused_by
-        may_be_unconfessed = is_confession and self.line.has("@quantity|@blow|@weapon")
         is_one_of_several = any(
             self.line.key(each.start - 1) == "anche" for each in self.scene.people.mentions
         )
-        is_anothers = is_reported(self.scene) or has_other_source or gives_a_motive or may_be_unconfessed
-        return not (is_anothers or is_one_of_several)
+        is_anothers = is_reported(self.scene) or has_other_source or gives_a_motive
+        return self.voice.tells_the_deed and not (is_anothers or is_one_of_several)
 
     def he(self, at: int) -> str:
         """Him as the subject of a clause that starts here, with the source of the charge if one is due."""
@@ -60,7 +78,7 @@ class Job:
 
     def with_her_name(self) -> Self:
         """For a sentence in which "il marito" could be someone else's."""
-        return replace(self, voice=self.voice.hers())
+        return replace(self, voice=self.voice.hers(), others=tuple(each.hers() for each in self.others))
 
 
 def article_in(line: Line, at: int) -> str:

@@ -25,13 +25,15 @@ def name_the_agent(job: Job, hit: Hit) -> Iterator[str]:
     """For "è stata uccisa in cucina" and "Sarta strangolata in casa"."""
     if "verb" not in hit.parts:
         return
-    scene, at = job.scene, hit.parts["verb"][0]
-    is_plural, agent = job.line.key(at).endswith("e"), agent_of(scene, at)
+    scene, line, at = job.scene, job.line, hit.parts["verb"][0]
+    is_plural, agent = line.key(at).endswith("e"), agent_of(scene, at)
     subject = victim_of(scene, at, plural=is_plural)
     if subject is None or not _is_this_act(scene, subject) or (agent and agent.kind in ("person", "unknown")):
         return
     job = job.with_her_name() if is_plural else job
     edits = list(_inline(job, subject, agent)) if _has_room(job, subject, agent) else []
+    if job.may_be_in_a_confession and agent is None and line.has("@killed", at, at + 1):
+        edits += turn(scene, job.draft, subject, [str(job.voice.he)], Rest(at + 1), mood="confessed")
     yield from edits or tail(job, plural=is_plural)
 
 
@@ -40,9 +42,10 @@ def _is_this_act(scene: Scene, subject: Subject) -> bool:
     line, at = scene.line, subject.verb
     if is_in(line.key(at), "@killed") or line.at("a morte|mortalmente|viva", at + 1):
         return True
-    if line.has("@earlier|@killed") or scene.thread.recalls_the_past:  # a killing is the better place for him
+    if line.has("@killed"):  # a killing is the better place for him
         return False
     is_earlier = line.has("era|erano|veniva|venivano", subject.verb_start, at) and not line.has("@dies")
+    is_earlier = is_earlier or line.has("@earlier")
     is_passive = line.has("stat[ae]|fu|venne|viene", subject.verb_start, at)
     is_mishap = is_in(line.key(at), "annegat[ae]|affogat[ae]|bruciat[ae]") and not is_passive
     is_bodily = line.has(_MEANS) or is_in(line.key(at), "accoltellat[ae]|pugnalat[ae]|decapitat[ae]")
@@ -52,8 +55,9 @@ def _is_this_act(scene: Scene, subject: Subject) -> bool:
         or (is_neutral(scene, at + 1, scene.end) and not line.has("rimast[ae]"))
     )
     is_named = subject.mention is not None and subject.mention.role == "victim"
-    is_surely_her = is_named or (scene.case.gender == "m" and not scene.thread.other_woman)
-    return is_surely_her and is_bodily and not (is_earlier or is_mishap)
+    is_surely_her = is_named or scene.case.gender == "m"
+    is_settled = scene.is_confirmed and (is_passive or is_bodily)
+    return not is_mishap and (is_settled or (is_surely_her and is_bodily and not is_earlier))
 
 
 def _has_room(job: Job, subject: Subject, agent: Agent | None) -> bool:
@@ -67,9 +71,7 @@ def _inline(job: Job, subject: Subject, agent: Agent | None) -> Iterator[str]:
         yield from dealt_by_him(job, (agent.start + 1, agent.end))
         return
     rest = _rest(job.scene, subject.verb, agent)
-    turned = list(
-        turn(job.scene, job.draft, subject, [job.he(subject.start)], rest, is_alleged=job.is_alleged)
-    )
+    turned = list(turn(job.scene, job.draft, subject, [job.he(subject.start)], rest, mood=job.mood))
     yield from turned
     if not (turned and job.is_alleged):
         yield from _with_agent(job, subject, rest)

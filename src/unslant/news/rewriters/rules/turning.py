@@ -8,7 +8,7 @@ from unslant.news.italian.tokens import Span
 from unslant.news.italian.verbs import COMPOUND, SIMPLE, Verb, with_clitic
 from unslant.news.rewriters.rules.clauses import description_end
 from unslant.news.rewriters.rules.draft import Draft, Piece, is_empty
-from unslant.news.rewriters.rules.job import article_in
+from unslant.news.rewriters.rules.job import Mood, article_in
 from unslant.news.rewriters.rules.moving import can_change_subject, is_neutral
 from unslant.news.scenes.agents import Agent, agent_of
 from unslant.news.scenes.scene import Scene
@@ -17,6 +17,7 @@ from unslant.news.scenes.subjects import Subject, subject_of
 PASSIVE = """<auxiliary: @auxiliary> <early: (@adverb){0,2}> <been: stat[ae]>? <late: (@adverb){0,2}>
     <first: (@killed|@wounded)>? (e|ed)? <between: @adverb>? <verb: @killed|@wounded>"""
 PAST_OR_PRESENT = "è|sono|era|erano|fu|furono|sarebbe|sarebbero|venne|vennero|viene|vengono|veniva|venivano"
+_AS_A_FACT = "è|sono|fu|furono|venne|vennero"
 _AND_DIES = "(e|ed) (@adverb)? (è|sono|era|sarebbe) (@adverb)? (mort[ae]|decedut[ae])"
 _AFTER_AN_AGENT = "@in|@a|@su|@time|con|per|durante|davanti|sotto|dopo|verso|intorno|poco"
 
@@ -30,14 +31,14 @@ class Rest:
 
 
 def turn(
-    scene: Scene, draft: Draft, subject: Subject, doer: list[Piece], rest: Rest, *, is_alleged: bool
+    scene: Scene, draft: Draft, subject: Subject, doer: list[Piece], rest: Rest, *, mood: Mood
 ) -> Iterator[str]:
     line = scene.line
     passive, her = line.fills(PASSIVE, subject.verb_start, subject.verb + 1), _object(scene, subject)
     if passive is None or her is None:
         return
     is_clitic = is_empty(her)
-    verbs = _active_verbs(line, passive, is_clitic=is_clitic, is_alleged=is_alleged)
+    verbs = _active_verbs(line, passive, is_clitic=is_clitic, mood=mood)
     if verbs is None:
         return
     start, end = subject.start, max(rest.start, her[1])
@@ -47,7 +48,8 @@ def turn(
     if dies is None:
         if can_change_subject(scene, start, end):
             yield from draft.replace(start, end, *pieces)
-    elif is_neutral(scene, end, dies.start) and scene.opens_statement(start):  # or it is he who dies
+    elif mood != "confessed" and is_neutral(scene, end, dies.start) and scene.opens_statement(start):
+        # Without a subject of its own, it would be he who dies.
         she = "e loro" if line.key(subject.verb).endswith("e") else "e lei" if is_clitic else "e la donna"
         yield from draft.replace(start, dies.start + 1, *pieces, (end, dies.start), she)
 
@@ -71,13 +73,18 @@ def turn_with_own_agent(scene: Scene, draft: Draft, source: str | None, hit: Hit
     ]
     if line.key(end - 1) != "," and line.has(",", agent.start, end):
         doer.append(",")
-    yield from turn(scene, draft, subject, doer, Rest(end, ((at + 1, agent.start),)), is_alleged=bool(source))
+    yield from turn(
+        scene, draft, subject, doer, Rest(end, ((at + 1, agent.start),)), mood="alleged" if source else "fact"
+    )
 
 
-def active(auxiliary: str, verb: Verb, ending: str, *, is_compound: bool, is_alleged: bool) -> str | None:
+def active(auxiliary: str, verb: Verb, ending: str, *, is_compound: bool, mood: Mood) -> str | None:
     """What is only alleged goes into the conditional, whatever its tense."""
-    if is_alleged:
+    if mood == "alleged":
         return f"avrebbe {verb.participle(ending)}" if is_in(auxiliary, PAST_OR_PRESENT) else None
+    if mood == "confessed":
+        have = {"o": "aver", "a": "averla", "e": "averle"}[ending]
+        return f"ha confessato di {have} {verb.participle(ending)}" if is_in(auxiliary, _AS_A_FACT) else None
     if is_compound:
         return f"{COMPOUND[auxiliary]} {verb.participle(ending)}" if auxiliary in COMPOUND else None
     return verb.singular(SIMPLE[auxiliary]) if auxiliary in SIMPLE else None
@@ -118,17 +125,16 @@ def _object(scene: Scene, subject: Subject) -> Span | None:
     return (mention.start, end) if end + closing_comma == verb else None
 
 
-def _active_verbs(line: Line, passive: Hit, *, is_clitic: bool, is_alleged: bool) -> list[Piece] | None:
+def _active_verbs(line: Line, passive: Hit, *, is_clitic: bool, mood: Mood) -> list[Piece] | None:
     parts, auxiliary = passive.parts, line.key(passive.start)
     ending = line.key(passive.end - 1)[-1] if is_clitic else "o"
     verbs = [Verb.of(line.key(parts[name][0])) for name in ("first", "verb") if name in parts]
-    forms = [
-        active(auxiliary, each, ending, is_compound="been" in parts, is_alleged=is_alleged) for each in verbs
-    ]
+    forms = [active(auxiliary, each, ending, is_compound="been" in parts, mood=mood) for each in verbs]
     if not forms[0] or not forms[-1]:
         return None
+    needs_clitic = is_clitic and mood != "confessed"
     first, last = (
-        with_clitic(form, plural=ending == "e") if is_clitic else form for form in (forms[0], forms[-1])
+        with_clitic(form, plural=ending == "e") if needs_clitic else form for form in (forms[0], forms[-1])
     )
     adverbs: list[Piece] = [parts[name] for name in ("early", "late") if name in parts]
     if " " in forms[0]:  # one auxiliary serves both participles

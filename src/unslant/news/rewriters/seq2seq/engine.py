@@ -55,9 +55,7 @@ class Seq2SeqRewriter:
     def rewrite(self, requests: Sequence[Request], progress: Progress = silent) -> list[list[str]]:
         if not requests:
             return []
-        texts = [
-            self.layout.source(each.scene.sentence.text, publishable(each.scene.case)) for each in requests
-        ]
+        texts = [self.layout.source(each.scene.sentence.text, publishable(each.scene)) for each in requests]
         with self._lock:
             written = self._write(list(dict.fromkeys(texts)), progress)
         answers = []

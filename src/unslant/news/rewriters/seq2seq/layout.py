@@ -6,6 +6,7 @@ from unslant.core.errors import unknown_choice
 from unslant.news.case import Case
 from unslant.news.rewriters.seq2seq.settings import VARIANTS
 from unslant.news.rewriters.seq2seq.spacing import ordinary, tokenised
+from unslant.news.scenes.scene import Scene
 
 NOT_RECORDED = "non rilevato"  # the records' own words; a gap keeps its place, since facts have no names
 
@@ -46,12 +47,13 @@ class Layout:
         return ", ".join(fact or NOT_RECORDED for fact in facts)
 
 
-def publishable(case: Case) -> Case:
+def publishable(scene: Scene) -> Case:
     """The card without whom a suggestion may not name, since a model writes what it is shown."""
-    victims = ", ".join(name for name in case.victims if not case.is_minor(name))
+    case, names = scene.case, scene.thread.names
+    may_add_him = scene.is_this_case and case.may_add_perpetrator
     return replace(
         case,
-        victim=victims or None,
-        perpetrator=case.perpetrator if case.may_add_perpetrator and case.by_name else None,
-        relationship=case.relationship if case.may_add_perpetrator else None,
+        victim=", ".join(name for name in case.victims if name not in names.secret) or None,
+        perpetrator=case.perpetrator if may_add_him and case.perpetrator not in names.secret else None,
+        relationship=case.relationship if may_add_him else None,
     )
