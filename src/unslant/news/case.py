@@ -81,7 +81,7 @@ class Case:
         for key, allowed in CHOICES.items():
             values[key] = _chosen(key, values[key], allowed)
         values["perpetrator"], *accomplices = _names(values["perpetrator"]) or (None,)
-        shared = {key: values[key] for key in ("status", "charge", "role")}
+        shared: dict[str, Any] = {key: values[key] for key in ("status", "charge", "role")}
         others = (*(Case(perpetrator=name, **shared) for name in accomplices), *_people(self.co_perpetrators))
         for key, value in (*values.items(), ("co_perpetrators", others)):
             object.__setattr__(self, key, value)

@@ -18,16 +18,17 @@ APOSTROPHES = "'’‘`´ʼ′\x91\x92"
 _INVISIBLE = "\u00ad\u200b-\u200f\u2060\ufeff\ufe0f\x81-\x84\x86-\x90\x95\x98-\x9f"
 _DEBRIS = r"\x80[\x80-\x9f]?|€[™œ˜“”]"  # what is left of UTF-8 punctuation that was read as Latin-1
 _LETTER = r"(?:(?!ˆ|ʼ)[^\W_]|[\u0300-\u036f])"
+_WRAP = r"(?<!\b[Ee]x)[-\u00ad][ \t]*+\r?\n[ \t]*+(?=[a-zà-ù])"  # a word cut at a line's end
 _PIECE = re.compile(
-    rf"""(?P<skip>{_DEBRIS}|[{_INVISIBLE}ˆ*_\[\\]|\](?:\([^()\s]*+\))?)
+    rf"""(?P<skip>~~(?![~\s])[^~]{{1,2000}}(?<!\s)~~|{_DEBRIS}|[{_INVISIBLE}ˆ*_\[\\]|\](?:\([^()\s]*+\))?)
     |(?P<number>\d++(?:[.,:]\d++)*+(?!{_LETTER}))
-    |(?P<word>{_LETTER}++(?:[{_INVISIBLE}]++{_LETTER}++)*+)
+    |(?P<word>{_LETTER}++(?:(?:{_WRAP}|[{_INVISIBLE}]++){_LETTER}++)*+)
     |(?P<double>``|''|‘‘|’’|<<|>>|["«»“”„‟\x93\x94]|'\x80[\x9c\x9d])
     |(?P<single>[{APOSTROPHES}])
     |(?P<mark>\.{{3,}}+|-{{2,}}+|\S)""",
     re.VERBOSE,
 )
-_UNSEEN = re.compile(f"[{_INVISIBLE}]")
+_UNSEEN = re.compile(f"{_WRAP}|[{_INVISIBLE}]")
 _ELIDED = re.compile(
     r"(?:a|da|de|ne|su|co|que|be|nu)ll|[lcdmntsv]|un|quest|sant|anch|neanch|nessun|qualcun|ciascun|alcun"
     r"|tutt|mezz|dov|cos|com|quand|quant|tant|senz|sott|sopr|prim|dev|gliel|ch|buon|grand|brav|pover"
@@ -91,7 +92,7 @@ def keys(text: str) -> tuple[str, ...]:
 
 def fold(word: str) -> str:
     """Lower case, with the accent on a final vowel as the dictionary has it: `PERCHÈ` -> `perché`."""
-    if word.isascii():
+    if word.isascii() and "\n" not in word:
         return word.lower()
     word = unicodedata.normalize("NFKC", _UNSEEN.sub("", word)).lower()
     if word.endswith(("è", "é")):

@@ -31,9 +31,16 @@ def rewrite(backend, text=SOURCE, case=None):
 
 def test_one_request_gives_several_candidates_and_the_guard_picks():
     backend = Scripted(f"1. {INVENTED}\n2. {FAITHFUL}\n3. {SOURCE}\n4. Marco Terzi ha ucciso Anna in cucina.")
-    assert rewrite(backend) == [FAITHFUL, "Marco Terzi ha ucciso Anna in cucina."]
+    assert rewrite(backend) == [FAITHFUL]  # his name is not in print
     [prompt] = backend.prompts
-    for words in ("Scrivi 4", "autore: Marco Terzi", "arma: coltello", "via definitiva", "«è stata uccisa»"):
+    assert "Terzi" not in prompt
+    for words in (
+        "Scrivi 4",
+        "per la vittima: marito",
+        "arma: coltello",
+        "via definitiva",
+        "«è stata uccisa»",
+    ):
         assert words in prompt
 
 
@@ -62,12 +69,19 @@ def test_the_rules_take_over_and_the_user_is_told(answer, tries, told):
     assert len({question.seed for question in backend.questions}) == len(backend.questions) == tries
 
 
-@pytest.mark.parametrize("status", ["accused", "confessed"])
+@pytest.mark.parametrize("status", ["accused", "arrested", "on_trial"])
 def test_before_a_conviction_only_an_allegation_passes(status):
     alleged = "Secondo la Procura, il marito avrebbe ucciso Anna in cucina."
     backend = Scripted(f"{FAITHFUL}\n{alleged}")
     assert rewrite(backend, case=card(status=status)) == [alleged]
     assert 'con la fonte: "secondo la Procura"' in backend.prompts[0]
+
+
+def test_after_a_confession_the_model_is_told_to_report_it():
+    confessed = "Il marito ha confessato di aver ucciso Anna in cucina."
+    backend = Scripted(f"{FAITHFUL}\n{confessed}")
+    assert rewrite(backend, case=card(status="confessed")) == [confessed]
+    assert "solo riferire che ha confessato" in backend.prompts[0]
 
 
 def test_the_writers_apostrophes_are_kept():
@@ -107,9 +121,11 @@ def test_a_card_that_does_not_apply_is_kept_back(article):
     ],
 )
 def test_no_key_of_the_card_gives_a_minors_name_away(changes):
-    prompt = brief(asked(case=card(minors="Ilde Bellandi", **changes))[0], 4)
+    prompt = brief(asked("Anna Bellandi è stata uccisa.", card(minors="Ilde Bellandi", **changes))[0], 4)
     assert "ilde" not in prompt.lower()
-    assert ("vittima: Anna Bellandi" in prompt) == ("status" not in changes)
+    assert ("vittima: Anna Bellandi" in prompt) == (
+        set(changes) not in ({"relationship"}, {"status", "accused_by"})
+    )
 
 
 @pytest.mark.parametrize(
