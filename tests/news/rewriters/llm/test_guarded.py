@@ -123,9 +123,8 @@ def test_a_card_that_does_not_apply_is_kept_back(article):
 def test_no_key_of_the_card_gives_a_minors_name_away(changes):
     prompt = brief(asked("Anna Bellandi è stata uccisa.", card(minors="Ilde Bellandi", **changes))[0], 4)
     assert "ilde" not in prompt.lower()
-    assert ("vittima: Anna Bellandi" in prompt) == (
-        set(changes) not in ({"relationship"}, {"status", "accused_by"})
-    )
+    has_no_way_to_name_him = "ILDE" in str(changes) or changes.get("victim", "").startswith("Ilde")
+    assert ("vittima: Anna Bellandi" in prompt) == ("status" not in changes and not has_no_way_to_name_him)
 
 
 @pytest.mark.parametrize(
