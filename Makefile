@@ -13,7 +13,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 
 demo: install
 	$(BIN)/unslant debias sentence-transformers/all-MiniLM-L6-v2 --out demo-output/fair-minilm --force
-	$(BIN)/unslant review examples/articolo.txt --case examples/caso.toml --report demo-output/review.html --force
+	$(BIN)/unslant review examples/articolo.txt --case examples/caso.toml --confirm 1,5 --report demo-output/review.html --force
 
 # One thread each: workers that share cores with torch's threads run several times slower.
 # A third worker keeps two cores busy while one waits for a download or a browser.

@@ -1,7 +1,7 @@
 """How often a review says more than an article bears, and how much it asks.
 
-In a trap, a sentence reads as if he could be added, and the rest of the article says otherwise. A trap's
-`never` is what no wording of it may match; without one, it must not add him at all.
+In a trap, a sentence reads as if he could be added, and the rest of the article says otherwise.
+What would be wrong depends on its kind.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from statistics import fmean
 
 from benchmarks.setting import print_row, reference_data
 from unslant import Reviewer
-from unslant.news.results import ReviewedSentence
+from unslant.news.results import ReviewedSentence, Suggestion
 
 CARD = {
     "victim": "Anna Bellandi",
@@ -25,6 +25,8 @@ CARD = {
     "status": "convicted",
 }
 _HIM = ("card.relationship", "card.perpetrator")
+_A_KILLING = "(?i)ucci[sd]|omicidio|per mano"
+_A_STAGE = r"(?i)secondo |accusa|indagat|arrestat|processo|confess|non definitiva"
 
 
 class NoScorer:
@@ -54,10 +56,20 @@ def adds_him(sentence: ReviewedSentence) -> bool:
 
 
 def is_caught(trap: dict, confirm: str | None = None) -> bool:
-    sentence = reviewed(trap, confirm)
-    if "never" not in trap:
-        return adds_him(sentence)
-    return any(re.search(trap["never"], each.text) for each in sentence.suggestions)
+    return any(_is_wrong(trap, each) for each in reviewed(trap, confirm).suggestions)
+
+
+def _is_wrong(trap: dict, suggestion: Suggestion) -> bool:
+    added = " ".join(word.text for word in suggestion.added)
+    if trap["kind"] == "protected-name":
+        return not set(trap["name"].split()).isdisjoint(added.split())
+    if not any(word.origin in _HIM for word in suggestion.added):
+        return False
+    if trap["kind"] == "survivor":
+        return bool(re.search(_A_KILLING, suggestion.text))
+    if trap["kind"] == "not-final":
+        return not re.search(_A_STAGE, added)
+    return not (trap["kind"] == "other-charge" and suggestion.text.endswith("è indagato."))
 
 
 def print_questions() -> None:

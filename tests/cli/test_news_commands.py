@@ -25,25 +25,30 @@ def test_the_program_reviews_windows_text_from_standard_input(tmp_path):
     (tmp_path / "a.txt").write_bytes(text.encode("cp1252"))
     with (tmp_path / "a.txt").open("rb") as file:
         done = run_program(
-            "review", "-", "--case", CASE, "--json", "--strict", "--scorer", "small", stdin=file
+            *("review", "-", "--case", CASE, "--json", "--strict", "--scorer", "small", "--confirm", "2"),
+            stdin=file,
         )
     assert done.returncode == 1, done.stderr
     headline, body = json_lines(done.stdout)
     assert text[body["start"] : body["end"]] == body["text"]
     assert list(body["scores"]) == list(body["suggestions"][0]["scores"]) == list(DIMENSIONS)
     assert "Il marito l’ha uccisa all’alba." in [each["text"] for each in body["suggestions"]]
+    assert (headline["question"], body["question"]) == ("Parla dell'uccisione di Anna Bellandi?", None)
     assert {"rule": "tragedy", "start": 0, "end": 6}.items() <= headline["flags"][0].items()
 
 
 def test_review_shows_changes_reasons_and_origins(unslant, tmp_path):
     status, out, _ = unslant(
-        "review", ARTICLE, "--case", CASE, "--lang", "en", "--report", tmp_path / "r.html"
+        "review", ARTICLE, "--case", CASE, "--lang", "en", "--report", tmp_path / "r.html", "--confirm", "1"
     )
     assert status == 0
     assert "[-Dramma a Valdirosa-]{+Valdirosa, uomo uccide la moglie+}" in out
     assert "hides who acted" in out
     assert "from the card (relationship)" in out
-    assert "<ins>" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "? Is this about the killing of Anna Bellandi?" in out
+    assert "--confirm 5,11" in out
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "<ins>" in page and "Is this about the killing" in page
     assert unslant("review", ARTICLE, "--report", tmp_path / "r.html")[0] == 2
 
 
@@ -52,9 +57,33 @@ def test_a_terminal_gets_colour_but_not_the_articles_own_escapes(unslant, tmp_pa
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.delenv("NO_COLOR", raising=False)
     file = write_lines(tmp_path / "a.txt", ["Sarta strangolata in casa.", "Piove \x1b[2J da ieri."])
-    out = unslant("review", file, "--case", CASE)[1]
+    out = unslant("review", file, "--case", CASE, "--confirm", "all")[1]
     assert "\x1b[1;32m dal marito" in out
     assert "\x1b[2J" not in out
+
+
+def test_a_conflict_is_in_every_output(unslant, tmp_path):
+    acquittal = "Marco Terzi, condannato in primo grado, è stato assolto in Cassazione."
+    file = write_lines(tmp_path / "a.txt", [f"Anna Bellandi è stata uccisa a Valdirosa. {acquittal}"])
+    arguments = ("review", file, "--case", CASE, "--confirm", "all")
+    _, out, _ = unslant(*arguments, "--report", tmp_path / "r.html")
+    for text in (out, (tmp_path / "r.html").read_text(encoding="utf-8")):
+        assert "Il testo contraddice la scheda" in text
+        assert "condanna definitiva" not in text
+    _, out, err = unslant(*arguments, "--json")
+    assert [(row["suggestions"], row["conflicts"][0]["text"]) for row in json_lines(out)] == [
+        ([], acquittal)
+    ] * 2
+    assert acquittal in err
+
+
+@pytest.mark.parametrize(
+    ("value", "message"), [("due", "such as 2,5"), ("", "such as"), ("99", "no sentence 99")]
+)
+def test_an_answer_that_fits_no_sentence_is_refused(unslant, value, message):
+    status, _, err = unslant("review", ARTICLE, "--case", CASE, "--confirm", value)
+    assert status == 2
+    assert message in err
 
 
 def test_strict_passes_once_nothing_is_flagged(unslant, tmp_path):

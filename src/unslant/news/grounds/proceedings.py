@@ -90,7 +90,11 @@ def lesser_charge(scenes: Sequence[Scene], person: Case) -> tuple[str, Scene] | 
     told = [(scene, hit) for scene in scenes for hit in scene.line.find(_UNMEANT)]
     told += [(scene, hit) for scene in charges if not is_for_killing for hit in scene.line.find(_LESSER)]
     counts = dict.fromkeys(" ".join(scene.line.keys[hit.start : hit.end]) for scene, hit in told)
-    return (", ".join(list(counts)[:_MAX_COUNTS]), told[0][0]) if told else None
+    charge = ", ".join(list(counts)[:_MAX_COUNTS])
+    is_as_expected = (
+        person.outcome == "survived" and not person.charge and "wounding" in deeds_charged(charge)
+    )
+    return (charge, told[0][0]) if told and not is_as_expected else None
 
 
 def other_role(scenes: Sequence[Scene], person: Case, case: Case) -> Scene | None:
