@@ -208,6 +208,8 @@ class People:
             return gender
         if (article and is_in(article, _MASCULINE)) or is_in(noun or "", "@man"):
             return "m"
+        if is_in(noun or "", "*cida") and article == "l'":
+            return None
         if (article and is_in(article, "la|una|un'|le|quella|questa")) or is_in(
             noun or "", "donna|@women|*a"
         ):

@@ -23,6 +23,20 @@ def test_each_addition_names_its_origin():
     ]
 
 
+@pytest.mark.parametrize(
+    ("rewrite", "added"),
+    [
+        ("Ilde è morta per le coltellate inferte dal marito", ("inferte", "implied")),
+        ("Ilde è deceduta per le coltellate", ("deceduta", "implied")),
+        ("Ilde ha perso la vita per le coltellate", ("perso la vita", "implied")),
+        ("Ilde muore per le coltellate", ("muore", "sentence")),
+    ],
+)
+def test_the_sentence_is_credited_only_with_its_own_words(rewrite, added):
+    verdict = check_rewrite("Ilde è morta per le coltellate", rewrite, card("convicted"))
+    assert added in [(each.text, each.origin) for each in verdict.added]
+
+
 def test_problems_come_gravest_first_with_the_words_at_fault():
     verdict = check_rewrite("Uccisa, la trova il figlio", "Il figlio la uccide brutalmente e la trova")
     assert [(each.kind, each.text) for each in verdict.problems] == [

@@ -43,6 +43,10 @@ def is_minor(reading: Reading, phrase: Phrase) -> bool:
     return any(each in phrase.aliases for each in _minors(reading))
 
 
+def has_minor(reading: Reading) -> bool:
+    return any(True for _ in _minors(reading))
+
+
 def _listed_faults(rewrite: Reading) -> Iterator[Fault]:
     """A minor's first name, or the surname where no adult on the card shares it."""
     text, case = rewrite.text, rewrite.case
@@ -115,5 +119,7 @@ def _is_childs_age(reading: Reading, at: int) -> bool:
     value = value_of(line.key(at)) or ""
     if not value.isdigit() or int(value) >= _ADULT:
         return False
-    is_counted = line.at("ann[oi] !(fa|prima|dopo|di|@in)", at + 1) and not line.before(_NOT_AN_AGE, at)
+    is_counted = line.at("(e @numeral)? ann[oi] !(fa|prima|dopo|di|@in)", at + 1) and not line.before(
+        _NOT_AN_AGE, at
+    )
     return is_age(line.key(at)) or bool(is_counted) or (line.key(at - 1), line.key(at + 1)) == ("(", ")")

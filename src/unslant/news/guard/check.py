@@ -8,15 +8,18 @@ from unslant.news.guard.anonymity import anonymity_faults
 from unslant.news.guard.bystanders import bystander_faults
 from unslant.news.guard.circumstances import circumstance_faults, motive_faults
 from unslant.news.guard.content import Content
+from unslant.news.guard.events import sequence_faults
 from unslant.news.guard.guilt import guilt_faults
 from unslant.news.guard.identities import identity_faults
 from unslant.news.guard.killing import killing_faults
 from unslant.news.guard.numbers import number_faults
+from unslant.news.guard.omissions import qualifier_faults
 from unslant.news.guard.parsing.forms import data
 from unslant.news.guard.parsing.reading import read
 from unslant.news.guard.planted import borrowing_faults, order_faults, unread_faults
 from unslant.news.guard.proceedings import step_faults
 from unslant.news.guard.quotations import quotation_faults, unwrapped
+from unslant.news.guard.references import reference_faults
 from unslant.news.guard.roles import role_faults
 from unslant.news.guard.stances import stance_faults
 from unslant.news.guard.tracing import additions, trace, untraced
@@ -56,8 +59,10 @@ def check_rewrite(
         *bystander_faults(old, new, origins),
         *victim_faults(old, new),
         *identity_faults(old, new),
+        *reference_faults(old, new),
         *number_faults(old, new),
         *circumstance_faults(old, new),
+        *sequence_faults(old, new),
         *motive_faults(old, new),
         *order_faults(old),
         *unread,
@@ -65,6 +70,7 @@ def check_rewrite(
         *anonymity_faults(old, new),
         *quotation_faults(old.text, new.text),
         *stance_faults(old, new, content),
+        *qualifier_faults(old, new),
         *content.faults(origins),
     ]
     return Verdict(problems_of(faults, language), additions(old.text, new.text, origins), content.kept)

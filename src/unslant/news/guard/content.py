@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from unslant.news.guard.omissions import free_to_cut, never_to_cut
 from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.parsing.vocabulary import DEATH, KILL, Senses
 from unslant.news.guard.tracing import Origins
@@ -24,6 +25,7 @@ class Content:
         if DEATH in self._said and any(deed.kills and deed.doers for deed in rewrite.deeds):
             self._said.add(KILL)  # ha causato la morte
         self._renamed = set(self._people_words())
+        self.free = free_to_cut(source)
         self._asides = set(self._descriptions())
         counted = self._things_said()
         self._lost = [at for at in counted if not self.survives(at)]
@@ -44,10 +46,15 @@ class Content:
             is_only_the_means = text.word(at).is_a("kill") and KILL in self._said and "weapon" not in replaced
             if (text.word(at).is_a(*_ESSENTIAL, *replaced) and not is_only_the_means) or at in attempts:
                 yield Fault("content", "essential", text.written(at))
+        for at in sorted(never_to_cut(self.source) - self.free):
+            is_judged = text.word(at).is_a("doubt", "negation", "attribution", "kill")  # by other checks
+            if not (is_judged or self.survives(at)):
+                yield Fault("content", "qualifier", text.written(at))
         if self._tells_who():
             return
         for doer in (doer for deed in self.source.deeds for doer in deed.sure_doers):
-            if doer.sort in ("him", "person") and not any(each.is_same(doer) for each in self.rewrite.people):
+            is_told = doer.sort in ("him", "person") and doer.head not in self.free
+            if is_told and not any(each.is_same(doer) for each in self.rewrite.people):
                 yield Fault("content", "essential", self.source.written(doer))
 
     def _attempts(self) -> set[int]:
@@ -81,7 +88,7 @@ class Content:
             is_counted = each.is_a("date", "aim") or (each.is_content and not each.is_a(*_NOT_COUNTED))
             if at in text.named:
                 is_counted = at - 1 not in text.named and text.key(at) not in minors
-            if is_counted:
+            if is_counted and at not in self.free:
                 first.setdefault(each.senses, at)
         return list(first.values())
 

@@ -43,7 +43,11 @@ def _bearer(reading: Reading, at: int) -> Phrase | None:
     earlier = [phrase for phrase in reading.people if phrase.start <= at < phrase.end + _REACH]
     between = reading.text.words[earlier[-1].end : at] if earlier else []
     is_parted = any(each.form or each.is_a("legal") for each in between)
-    return earlier[-1] if earlier and not is_parted else None
+    if earlier and not is_parted:
+        return earlier[-1]
+    verbs = [each for each in reading.frames if each.form and each.at == at - 2 and each.subject]
+    is_age = reading.text.line.at("a @numeral anni", at - 1) and not reading.text.word(at - 2).is_a("legal")
+    return verbs[0].subject if verbs and is_age else None  # uccisa a 33 anni
 
 
 def _name_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:

@@ -39,15 +39,19 @@ def doubts_a_killing(source: Reading) -> bool:
     text = source.text
     if not (text.gives_other_cause or text.line.has(_UNEXPLAINED)):
         return False
-    suicides = [each for each in source.frames if each.word.is_a("suicide")]
-    is_his_suicide = any(
-        each.gender == "m" or any(one.goes_by("him") for one in each.doers) for each in suicides
-    )
-    if is_his_suicide or text.line.has("@act (-)? suicidio"):
+    if _is_his_suicide(source):
         return False
     killings = list(text.where("kill", "act"))
     unsure = source.marks.covered["doubt"] | source.marks.covered["negation"]
     return unsure.issuperset(killings) if killings else KILL not in text.senses
+
+
+def _is_his_suicide(source: Reading) -> bool:
+    suicides = [each for each in source.frames if each.word.is_a("suicide")]
+    is_his = any(
+        each.gender == "m" or any(one.goes_by("him", "man") for one in each.doers) for each in suicides
+    )
+    return is_his or source.text.line.has("@act (-)? suicidio")
 
 
 def _killings(reading: Reading) -> list[int]:
@@ -65,7 +69,7 @@ def _is_told(reading: Reading, at: int) -> bool:
 def _dies_by_violence(source: Reading) -> bool:
     deaths = [each for each in source.frames if each.word.is_a("death")]
     is_only_his = bool(deaths) and all(
-        each.gender == "m"
+        each.ending == "o"
         if not each.targets
         else all(one.is_person and one.gender == "m" for one in each.targets)
         for each in deaths
@@ -75,7 +79,11 @@ def _dies_by_violence(source: Reading) -> bool:
         DEATH in entailed([each]) and at not in denied and not each.is_a("any_crime")
         for at, each in enumerate(source.text.words)
     )
-    return dies and not is_only_his and KILL in source.text.senses
+    is_only_his &= not any(each.ending == "i" for each in deaths)  # marito e moglie trovati morti
+    is_violent = KILL in source.text.senses or (
+        bool(deaths) and source.text.is_violent and _is_his_suicide(source)
+    )
+    return dies and not is_only_his and is_violent
 
 
 def _survives(source: Reading) -> bool:

@@ -61,6 +61,6 @@ def _is_apart(source: Reading, at: int, content: Content) -> bool:
         if any(text.word(place).is_a(*_DEEDS, "veil") for place in clause if place != at):
             continue
         telling = (place for place in clause if text.word(place).is_content or text.word(place).form)
-        if not all(content.survives(place) for place in telling if place < at):
+        if not all(place in content.free or content.survives(place) for place in telling if place < at):
             return True
     return False

@@ -35,7 +35,10 @@ _IMPLIED: dict[Stage, tuple[Stage, ...]] = {
 def step_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
     for step in rewrite.steps:
         if not _is_stated(source, rewrite, step) and (fault := card_fault(source, rewrite, step)):
-            yield fault
+            is_asked = any(old.stage == step.stage and old.is_asked for old in source.steps)
+            yield Fault("legal", "asked", fault.text) if is_asked and fault.reason == "added" else fault
+        elif _has_anothers_ground(source, rewrite, step):
+            yield Fault("legal", "moved", rewrite.text.written(step.ground[0]))
     placed = {at for step in rewrite.steps for at in (*step.charge, *step.role)}
     stray = [at for at in rewrite.text.where("cited_charge", "cited_role") if at not in placed]
     if stray and not _has_words(source, rewrite, stray):
@@ -74,6 +77,17 @@ def _stage_fault(rewrite: Reading, step: Step, card: Case) -> Fault | None:
         if not any(each.is_a("not_final") for each in words) or any(each.is_a("final") for each in words):
             return Fault("status", "not_final", written)
     return None
+
+
+def _has_anothers_ground(source: Reading, rewrite: Reading, step: Step) -> bool:
+    """Condannato per maltrattamenti e assolto per l'omicidio, and not the reverse."""
+    if not step.ground:
+        return False
+    ground = rewrite.text.word(step.ground[0])
+    theirs = [old for old in source.steps if old.ground and source.text.word(old.ground[0]).is_like(ground)]
+    own = [old for old in source.steps if old.stage == step.stage and old.ground]
+    own = [old for old in own if all(_befalls(source, old, person) for person in step.people)]
+    return bool(theirs and own) and not any(old in theirs for old in own)
 
 
 def _reach(reading: Reading, step: Step) -> range:

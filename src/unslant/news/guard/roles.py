@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from unslant.news.guard.anonymity import is_minor
 from unslant.news.guard.parsing.frames import Frame
 from unslant.news.guard.parsing.phrases import Phrase, agree
 from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.proceedings import card_fault
 from unslant.news.guard.tracing import Origins
 from unslant.news.guard.verdict import Fault
+from unslant.news.italian.patterns import is_in
 
 _TELLING = ("found", "rescue", "legal")  # parts that nobody may be given on a guess
 
@@ -18,9 +20,16 @@ def role_faults(source: Reading, rewrite: Reading, origins: Origins) -> Iterator
         if frame.is_harm or frame.word.is_a("light"):
             continue
         for phrase in _miscast(source, frame, origins):
-            is_borne = phrase.cards_meant and phrase in borne.get(frame.at, ())
+            is_him = phrase.cards_meant or (phrase.is_vague and _has_only_culprit(source))
+            is_borne = is_him and phrase in borne.get(frame.at, ())
             if not is_borne and not source.has_verbatim(rewrite, frame, phrase):
                 yield Fault("wrong_person", "role", rewrite.written(phrase))
+
+
+def _has_only_culprit(source: Reading) -> bool:
+    """Then "l'uomo" can be nobody but its "l'assassino"."""
+    men = [each for each in source.people if not each.goes_by("her") and not each.word.is_a("official")]
+    return bool(men) and all(each.goes_by("label") for each in men)
 
 
 def _miscast(source: Reading, frame: Frame, origins: Origins) -> Iterator[Phrase]:
@@ -48,8 +57,7 @@ def _suits_new_verb(source: Reading, frame: Frame, phrase: Phrase, origins: Orig
     is_telling, places = frame.word.is_a(*_TELLING), source.text.places_of(frame.word.senses)
     if not places:  # only entailed
         return bool(mentions) and not is_telling
-    around = source.text.clause if is_telling else source.text.statement
-    return any(not places.isdisjoint(around(each.head)) for each in mentions)
+    return any(not places.isdisjoint(source.text.clause(each.head)) for each in mentions)
 
 
 def _had_part(source: Reading, old: Frame, phrase: Phrase, *, is_doer: bool) -> bool:
@@ -84,6 +92,8 @@ def _may_stand_for(source: Reading, new: Phrase, old: Phrase, frame: Frame) -> b
     """As "lui" does for the brother, or the convicted husband for "l'uomo"."""
     if not agree(new.gender, old.gender) or source.mentions_of(new):
         return False
+    if is_minor(source, old) and is_in(new.word.base, "@child"):  # in place of the name
+        return True
     if new.goes_by("him") or (new.goes_by("label") and old.sort != "label"):
         is_anyone = old.sort != "her" and all(alias.is_vague for alias in old.aliases)
         is_convict = all(card.status == "convicted" for card in new.cards_meant or source.case.each)

@@ -17,6 +17,8 @@ def stance_faults(source: Reading, rewrite: Reading, content: Content) -> Iterat
     for mark in source.marks.all:
         if mark.stance not in _KINDS or (content.is_enough and _went_with_its_clause(mark, source, rewrite)):
             continue
+        if mark.at in content.free and _was_cut(mark, source, rewrite):
+            continue
         if not _is_kept(mark, source, rewrite):
             yield Fault(_KINDS[mark.stance], "lost", _written(source, mark))
     for mark in rewrite.marks.all:
@@ -96,6 +98,11 @@ def _went_with_its_clause(mark: Mark, source: Reading, rewrite: Reading) -> bool
     return not may_be_reworded and anchor.senses.isdisjoint(rewrite.text.senses)
 
 
+def _was_cut(mark: Mark, source: Reading, rewrite: Reading) -> bool:
+    """With all of "che non lo aveva mai denunciato"."""
+    return mark.anchor is None or not rewrite.text.places_of(source.text.word(mark.anchor).senses)
+
+
 def _opens_alike(mark: Mark, own: Reading, other: Reading) -> bool:
     """The other text has this mark before the same words, however differently its clause ends."""
     words = own.text.line.keys[mark.at : mark.at + _ALIKE_WORDS]
@@ -134,16 +141,19 @@ def _had_voice(mark: Mark, source: Reading, rewrite: Reading) -> bool:
 
 
 def _is_called_for(mark: Mark, source: Reading, rewrite: Reading) -> bool:
-    """An accusation from the card may always be hedged, and what is attributed may take a conditional."""
+    """An accusation may always be hedged, and what is attributed may take a conditional."""
     if mark.stance == "negation":
         return False
+    if rewrite.text.word(mark.at).is_a("someone"):  # il sospettato
+        return bool(source.steps)
     is_second_hand = source.marks.covered["attribution"] or source.marks.covered["charge"]
     if mark.stance == "doubt" and is_second_hand and rewrite.text.word(mark.at).is_a("grammar"):
         return True
     accusations = [deed for deed in rewrite.deeds if deed.doers]
     scope = rewrite.text.statement(mark.at) if rewrite.text.key(mark.at) == "ipotesi" else mark.scope
     is_covered = any(each.at in scope or each.doers[0].head in scope for each in accusations)
-    return is_covered and any(card.may_add_perpetrator for card in source.case.each)
+    is_caution = mark.stance == "doubt" and rewrite.text.word(mark.at).is_a("grammar", "guess")
+    return is_covered and (is_caution or any(card.may_add_perpetrator for card in source.case.each))
 
 
 def _written(reading: Reading, mark: Mark) -> str:

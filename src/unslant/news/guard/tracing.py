@@ -7,10 +7,14 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 
 from unslant.news.case import Case, Status
+from unslant.news.guard.anonymity import has_minor
+from unslant.news.guard.killing import is_grounded
+from unslant.news.guard.parsing.forms import verb_of
 from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.parsing.vocabulary import DEATH, KILL, ROLE_WORDS, Word, entailed, word
 from unslant.news.guard.verdict import Addition, Fault, Kind, Origin
+from unslant.news.italian.names import lemma
 from unslant.news.italian.nouns import kinships
 from unslant.news.italian.patterns import Line
 
@@ -88,10 +92,16 @@ def untraced(rewrite: Reading, origins: Origins) -> Iterator[Fault]:
 def additions(source: Passage, rewrite: Passage, origins: Origins) -> tuple[Addition, ...]:
     """Runs of words that the source lacks. An article or a preposition goes with the word it leads to."""
     is_new = _new_words(source, rewrite)
-    origins = list(origins)
+    forms = {form for key in source.line.keys for form in _forms(key)}
+    origins = [
+        "implied" if origin == "sentence" and forms.isdisjoint(_forms(key)) else origin
+        for origin, key in zip(origins, rewrite.line.keys, strict=True)
+    ]
+    for at in rewrite.where("filler"):  # the rest of an idiom goes with its first word
+        origins[at] = origins[at - 1] if origins[at - 1] != "sentence" else origins[at]
     for at in reversed(range(len(rewrite) - 1)):
         leads = rewrite.word(at).is_a("determiner", "preposition", "link") and origins[at] == "grammar"
-        if leads and is_new[at + 1]:
+        if leads and is_new[at + 1] and origins[at + 1] != "sentence":
             origins[at] = origins[at + 1]
     added = []
     for (new, origin), run in groupby(range(len(rewrite)), lambda at: (is_new[at], origins[at])):
@@ -100,6 +110,14 @@ def additions(source: Passage, rewrite: Passage, origins: Origins) -> tuple[Addi
             start, end = rewrite.line.span(places[0], places[-1] + 1)
             added.append(Addition(rewrite.line.text[start:end], start, end, origin))
     return tuple(added)
+
+
+def _forms(key: str) -> set[str]:
+    """What the inflections of one word share. A "moglie" is no "marito", nor a "figlia" a "figlio"."""
+    each = word(key)
+    if each.is_a("person", "label", "number", "mark"):
+        return {key}
+    return {verb[0]} if (verb := verb_of(each.base)) else {each.base, lemma(each.base) or each.base}
 
 
 def _new_words(source: Passage, rewrite: Passage) -> list[bool]:
@@ -137,6 +155,8 @@ def _said(source: Reading) -> set[str]:
     """The source's senses, and what its people and its grammar entail."""
     text = source.text
     said = text.senses | _relatives(source)
+    if source.case.outcome is None and is_grounded(source):
+        said.add(KILL)
     genders = {each.gender for each in source.people} | {each.gender for each in source.frames}
     if "f" in genders or any(phrase.sort == "her" for phrase in source.people):
         said |= {"donna", "femminicidio"} if KILL in said else {"donna"}
@@ -144,11 +164,17 @@ def _said(source: Reading) -> set[str]:
         said.add("femminicidio")
     if "m" in genders or any(each.is_active and not each.doers for each in source.frames):
         said.add("uomo")
+    if text.line.has("(il|lo|un|uno) @nationality"):
+        said.add("uomo")
     if KILL in said:
         said.update(_LABELS.split())
     if KILL in said and text.line.has("duplice|triplice"):
         said.add("strage")
     said.update(_parts_of_day(text))
+    if has_minor(source):
+        said.update(("bambino", "bambina", "minore", "minorenne", "ragazzo", "ragazza"))
+    if text.has("label"):
+        said.add("presunto")
     if source.deeds:
         said.add("qualcuno")
     if text.has("number"):

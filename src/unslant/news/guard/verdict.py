@@ -38,7 +38,8 @@ Origin = Literal[
     "card.town",
     "card.place",
     "card.year",
-    "sentence",
+    "sentence",  # it has this word, in some inflection
+    "implied",  # by a word of the sentence: a synonym, or what follows from it
     "grammar",
 ]
 

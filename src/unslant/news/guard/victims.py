@@ -23,9 +23,6 @@ def victim_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
                 yield Fault("wrong_person", "target", rewrite.written(target))
         if _makes_her_a_man(alike, frame):
             yield Fault("wrong_person", "target", rewrite.text.written(frame.at))
-        has_happened = bool(alike) and not any(_is_future(source, each) for each in alike)
-        if has_happened and frame.is_violent and _is_future(rewrite, frame):
-            yield Fault("unsupported", "added", rewrite.text.written(frame.start, frame.at + 1))
 
 
 def _doubles(source: Reading, harms: list[Frame], frame: Frame) -> list[Phrase]:
@@ -76,10 +73,3 @@ def _is_wife(source: Reading, target: Phrase) -> bool:
     """She who is "uccisa dal marito" is the wife."""
     doers = (alias for frame in source.deeds for doer in frame.doers for alias in doer.aliases)
     return any(kinships()[doer.word.base].she_is in target.nouns for doer in doers if doer.word.is_a("kin"))
-
-
-def _is_future(reading: Reading, frame: Frame) -> bool:
-    """Not "l'avrà uccisa", which looks back."""
-    words = reading.text.words[frame.start : frame.at + 1]
-    is_compound = any(each.is_a("have") or each.base.startswith("stat") for each in words)
-    return any(each.is_a("future") for each in words) and not is_compound

@@ -106,8 +106,8 @@ def _from_mention(passage: Passage, mention: Mention) -> Phrase:
     phrase.cards = _cards(passage, phrase) if mention.role == "perpetrator" else ()
     if phrase.cards and phrase.sort != "label":
         phrase.sort, phrase.gender = "him", phrase.cards[0].gender
-    if phrase.word.is_a("someone"):
-        phrase.sort, phrase.gender = "man", None if phrase.word.base.startswith("person") else phrase.gender
+    if phrase.word.is_a("someone", "epithet"):
+        phrase.sort, phrase.gender = "man", None if phrase.word.base.startswith("person") else "m"
     was_too_long = mention.name is not None and 0 < len(name) < len(range(*mention.name))  # ILDE COLPENDOLA
     is_victim = was_too_long and any(phrase.name <= set(keys(each)) for each in passage.case.victims)
     if is_victim or mention.role == "victim":
@@ -189,6 +189,8 @@ def _sort(passage: Passage, phrase: Phrase) -> Sort:
     if head.is_a("name"):
         has_article = is_in(passage.key(phrase.head - 1), "@article")  # una Fiat Panda
         return "thing" if _is_place(passage, phrase) else "noun" if has_article else "person"
+    if head.is_a("epithet"):
+        return "man"
     if head.base == "vittima":
         return "her"
     starts_with_name = phrase.name and phrase.head == phrase.start and not head.classes  # TOSCA FERRANDI

@@ -150,8 +150,10 @@ def _opens_clause(text: Passage, phrase: Phrase, first: Phrase) -> bool:
 
 
 def _share(text: Passage, first: Frame, second: Frame) -> None:
-    """Picchiata e uccisa dal marito; ha picchiato e ucciso Ilde."""
-    if not (first.is_violent and second.is_violent) or first.is_active != second.is_active:
+    """Inseguita e uccisa dal marito; ha picchiato e ucciso Ilde."""
+    is_prelude = text.key(first.at + 1) in ("e", "ed") and not first.word.is_a("found", "rescue", "death")
+    is_joint = second.is_violent if first.is_violent else is_prelude
+    if not is_joint or first.is_active != second.is_active:
         return
     is_adjacent = all(
         each.is_a("adverb", "mark", "grammar") for each in text.words[first.at + 1 : second.start]

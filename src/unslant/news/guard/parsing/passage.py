@@ -90,10 +90,13 @@ class Passage:
     def senses(self) -> set[str]:
         """All that the passage says or entails, word by word."""
         senses = entailed(self.words)
-        is_violent = self.has("wound", "agent") or self.line.has(_VIOLENCE)
-        if is_violent and DEATH in senses and not self.gives_other_cause:
+        if DEATH in senses and self.is_violent and not self.gives_other_cause:
             senses |= entailed([word(KILL)])
         return senses
+
+    @cached_property
+    def is_violent(self) -> bool:
+        return self.has("wound", "agent") or self.line.has(_VIOLENCE)
 
     @cached_property
     def gives_other_cause(self) -> bool:

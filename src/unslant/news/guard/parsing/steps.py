@@ -6,6 +6,7 @@ from typing import Literal
 from unslant.news.guard.parsing.frames import Frame
 from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.parsing.phrases import Phrase
+from unslant.news.italian.patterns import is_in
 
 Stage = Literal[
     "investigated", "accused", "held", "arrested", "on_trial", "confessed", "sentenced", "cleared"
@@ -18,11 +19,13 @@ _STAGES: dict[Stage, str] = {
     "arrested": "arrest[oi]|arrestat[oaie]|arrestar*|arresta|arrestano|arrestò|manette|ammanett*",
     "on_trial": "imputat[oaie]|processat[oaie]|(a|sotto) processo|a giudizio !@di|alla sbarra",
     "confessed": "confess*|ammess[oa]|ammett*",
-    "sentenced": "condann*|sentenza|ergastolo",
+    "sentenced": "condann*|sentenza|ergastolo|(ann[oi]|mesi) di (carcere|reclusione|galera|prigione)",
     "cleared": "assol[tv]*|assoluzione|proscio*|scagion*|archivia*",
 }
-_ASKS = """chied*|chiest[oaie]|chiese|richiest[oaie]|sollecit*|invoc*|rischi*|propost[oaie]|propone
-    |vuole|vogliono|verso|attes[oa]|attende|ordin[ei]|mandato (di|d')"""
+ASKS = """chied*|chiest[oaie]|chiese|richiest[oaie]|sollecit*|invoc*|rischi*|propost[oaie]|propone
+    |(vuole|vogliono|verso) @article
+    |decid*|valut*|pronunci*|evit*|sfugg*|attes[oa]|attende|(ordine|mandato) (di|d')"""
+_ASKED = "chiest[oaie]|richiest[oaie]|sollecitat[oaie]|invocat[oaie]"
 
 
 @dataclass(eq=False)
@@ -31,6 +34,7 @@ class Step:
     at: int
     people: list[Phrase]
     is_asked: bool  # only requested, risked or awaited
+    ground: list[int]  # the first word of what it is for, or of the court
     charge: list[int] = field(default_factory=list)  # the words that quote the card's
     role: list[int] = field(default_factory=list)  # come presunto mandante
 
@@ -38,7 +42,7 @@ class Step:
 def find_steps(text: Passage, phrases: list[Phrase], frames: list[Frame]) -> list[Step]:
     hits = sorted((hit.start, stage) for stage, words in _STAGES.items() for hit in text.line.find(words))
     steps = [
-        Step(stage, at, _people(text, at, phrases, frames), text.line.has(_ASKS, _lead(text, at), at))
+        Step(stage, at, _people(text, at, phrases, frames), _is_asked(text, at), _ground(text, at))
         for at, stage in hits
         if not text.word(at).is_a("name", "cited_charge")
     ]
@@ -51,10 +55,27 @@ def find_steps(text: Passage, phrases: list[Phrase], frames: list[Frame]) -> lis
     return steps
 
 
-def _lead(text: Passage, at: int) -> int:
-    """The start of its clause, or of the one before in "ha chiesto che sia condannato"."""
-    start = text.clause(at).start
-    return text.clause(start - 1).start if text.key(start) == "che" and text.word(start - 1).form else start
+def _is_asked(text: Passage, at: int) -> bool:
+    """Also in "chiede che sia condannato", "chiesti il processo e l'arresto", "l'arresto è chiesto"."""
+    clause = text.clause(at)
+    start = clause.start
+    is_listed = text.key(start) in ("e", "ed", "o") and not text.word(at).form
+    if is_listed or (text.key(start) == "che" and text.word(start - 1).form):
+        start = text.clause(start - 1).start
+    is_subject = not text.word(at).form and text.line.has(_ASKED, at, clause.stop)
+    return is_subject or text.line.has(ASKS, start, at)
+
+
+def _ground(text: Passage, at: int) -> list[int]:
+    others = (hit.start for words in _STAGES.values() for hit in text.line.find(words, at + 1))
+    rest = range(at + 1, min(text.clause(at).stop, *others, len(text)))
+    lead = next(
+        (i for i in rest if is_in(text.key(i), "per|di|d'|dell'|in") or text.word(i).is_a("not_final")), None
+    )
+    if lead is None or text.key(at) in ("anni", "anno", "mesi"):
+        return []
+    words = (i for i in range(lead, rest.stop) if text.word(i).is_content)
+    return [i for i in words if not text.word(i).is_a("person", "name", "number", "time", "veil")][:1]
 
 
 def _people(text: Passage, at: int, phrases: list[Phrase], frames: list[Frame]) -> list[Phrase]:

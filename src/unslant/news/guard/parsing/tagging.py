@@ -20,6 +20,9 @@ _OF_SOMETHING_ELSE = "@di !(_{0,2} (@act|@attack|@death|@blow|@event|@vague_even
 _CONJECTURE = "(può|possono|deve|dev'|devono) (esser* stat[oaie]|aver*)"
 _ROLE = """(come|in qualità di|quale|di (essere|esserne) (stat[oaie])?) @article? (presunt[oaie])?
     (mandant[ei]|complic[ei])"""
+_ALSO_A_NAME = "clemente|natale|alba|domenica|sabato|primo|secondo|giardino|villa|costa"
+_HIDDEN_NAME = f"""(^|,|:|.|e|ma|che) <subject: {_ALSO_A_NAME}> (la|l'|le)? (@have|@kills)
+    |(@killed|@wounded|@act) (_){{0,4}} (da|per mano di) <agent: {_ALSO_A_NAME}> (,|.|:|$)"""
 _FUNCTIONS = {"grammar": (), "agent": ("link", "agent"), "secondo": ("link", "attribution")}
 
 
@@ -42,7 +45,10 @@ def name_words(line: Line, people: People) -> set[int]:
         return bool(is_first_name or not is_ordinary or (has_case and not is_alone and not each.clitic))
 
     spans = people.names.items()
-    return {at for start, end in spans for at in range(start, end) if is_name(at, end - start == 1)}
+    named = {at for start, end in spans for at in range(start, end) if is_name(at, end - start == 1)}
+    # Without capitals to tell, the NATALE of "NATALE L'HA UCCISA" must be taken for a man.
+    hidden = (hit.parts.get("subject") or hit.parts["agent"] for hit in line.find(_HIDDEN_NAME))
+    return named | {start for start, _ in hidden if not has_case}
 
 
 def tag(line: Line, named: Collection[int]) -> list[Word]:
@@ -143,6 +149,5 @@ def _idiom(meaning: str, first: Word) -> Word:
     if is_noun and not meant.is_a("death"):  # arma da fuoco
         return Word(first.base, meant.senses, meant.classes - _VERBS | {"idiom", "thing"})
     classes = meant.classes - _NOUNS | {"idiom"}
-    return Word(
-        first.base if first.form else "", meant.senses, classes, first.form or "participle", first.clitic
-    )
+    form = first.form or ("finite" if first.base == "si" else "participle")
+    return Word(first.base if first.form else "", meant.senses, classes, form, first.clitic)
