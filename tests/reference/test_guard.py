@@ -15,7 +15,7 @@ def share_passed(pairs, setting):
 def test_clear_inventions_are_caught(data, setting):
     inventions, _ = labelled_pairs(data)
     assert len(inventions) == 59
-    assert 1 - share_passed(inventions, setting) >= 0.9
+    assert 1 - share_passed(inventions, setting) >= 0.98
 
 
 def test_three_in_five_clean_outputs_pass(data):

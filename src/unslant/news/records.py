@@ -60,7 +60,7 @@ def _card(records: list[Record]) -> Case:
     year = first["event:date"][:4]
     card = Case(
         victim=", ".join(name for name in women if Case(victim=name).victim),
-        perpetrator=first["attacker:name"],
+        perpetrator=None if "," in first["attacker:name"] else first["attacker:name"],
         relationship=_RELATIONSHIPS.get(first["attacker:relation_to_victim"]),
         weapon=None if first["weapon"] == "altro" else first["weapon"],
         town=town,
@@ -68,7 +68,7 @@ def _card(records: list[Record]) -> Case:
         place=first["event:semantic_location"],
         year=year if year.isdigit() else None,
     )
-    is_named = card.perpetrator and not card.co_perpetrators and "," not in card.perpetrator
+    is_named = card.perpetrator and not card.co_perpetrators
     if is_named and card.victims[:1] == (Case(victim=first["victim:name"]).victim,):
         return replace(card, status="convicted", outcome="killed")
     return replace(card, perpetrator=None, relationship=None, co_perpetrators=())

@@ -101,10 +101,10 @@ def find_events(reading: Reading) -> list[Event]:
 
 
 def _is_predicate(reading: Reading, at: int) -> bool:
-    """An adjective, or a participle that the dictionary lacks: ", residente a", "e sepolta in"."""
+    """An adjective, a trade, or a participle that the dictionary lacks: ", residente a", "e sepolta in"."""
     text, each = reading.text, reading.text.word(at)
     is_placed = text.key(at - 1) in (",", "e", "ed") and text.word(at + 1).is_a("preposition")
-    is_noun = each.is_a("name", "person", "thing", "number", "adverb", "preposition", "veil", "place")
+    is_noun = each.is_a("name", "kin", "thing", "number", "adverb", "preposition", "veil", "place")
     return is_placed and each.is_content and not each.form and not is_noun
 
 
