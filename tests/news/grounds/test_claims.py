@@ -63,6 +63,13 @@ def test_without_an_outcome_the_text_must_say_that_she_was_killed():
         assert not re.search("ucci|per mano", " ".join(offered(headline + body, case)))
 
 
+def test_unasked_the_card_alone_does_not_kill_a_woman_whom_the_article_only_wounds():
+    text, case = "Anna Bellandi è stata accoltellata in casa. Ha chiesto aiuto.", card(status="accused")
+    assert offered(text, case, None)
+    assert not re.search("ucci|omicidio", " ".join(offered(text, case, None)))
+    assert re.search("ucci|omicidio", " ".join(offered(text, case)))
+
+
 @pytest.mark.parametrize(
     ("changes", "text", "name"),
     [
@@ -72,6 +79,11 @@ def test_without_an_outcome_the_text_must_say_that_she_was_killed():
         ({"minors": "Marco Terzi"}, f"{LEAD} Marco Terzi è in carcere.", "Terzi"),
         ({"relationship": "zio"}, "L'omicidio è avvenuto ieri. Anna Bellandi aveva 15 anni.", "Anna"),
         ({"relationship": "zio"}, "L'omicidio è avvenuto ieri. Anna Bellandi andava al liceo.", "Anna"),
+        (
+            {"relationship": "zio"},
+            "È stata picchiata in casa. Andava a scuola. Marco Terzi, 51 anni, tace.",
+            "Terzi",
+        ),
         ({"outcome": "survived"}, "Uno sparo l'ha ferita. Anna Bellandi era stata violentata.", "Anna"),
     ],
 )

@@ -9,10 +9,10 @@ from unslant.news.grounds.proceedings import lesser_charge, other_role, weaker_s
 from unslant.news.italian.patterns import is_in
 from unslant.news.people import Mention
 from unslant.news.scenes.agents import agent_of
-from unslant.news.scenes.relevance import is_elsewhere, mentions_person, names_person, names_victim
+from unslant.news.scenes.relevance import is_other_town, mentions_person, names_person, names_victim
 from unslant.news.scenes.scene import Contradiction, Scene
 
-_ENOUGH_TO_NAME_HER = 4  # sentences
+_INTRODUCES_HER = "si chiamava|la vittima (è|era|,)|(@death|@body) @di (_)?"
 
 
 def weighed(scenes: Sequence[Scene], case: Case) -> tuple[Case, tuple[Contradiction, ...]]:
@@ -54,10 +54,12 @@ def _other_case(scenes: Sequence[Scene], case: Case) -> Contradiction | None:
     )
     if is_named or not case.victims or len(scenes) == 1:
         return None
-    is_away = len(scenes) >= _ENOUGH_TO_NAME_HER and not any(scene.is_at_home for scene in scenes)
+    is_away = bool(case.town) and not any(scene.is_at_home for scene in scenes)
     for scene in scenes:
         victims = [harm.victim for harm in harms(scene)]
-        if any(each and each.name for each in victims) or (is_away and victims and is_elsewhere(scene)):
+        is_introduced = any(scene.line.before(_INTRODUCES_HER, start) for start in scene.people.names)
+        is_of_another_town = is_away and bool(victims) and is_other_town(scene)
+        if any(each and each.name for each in victims) or is_introduced or is_of_another_town:
             return Contradiction("victim", "other", scene.sentence.text)
     return None
 

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 
 from unslant.news.case import Case
 from unslant.news.flags.minors import is_minors_name, mentions_minor
-from unslant.news.italian.patterns import Hit, is_in
+from unslant.news.italian.patterns import Hit, Line, is_in
 from unslant.news.italian.tokens import keys
 from unslant.news.scenes.scene import Names, Scene
 
 _YOUNG = """minoril[ei]|minori|minorenn[ei]|maggiorenne|maggiore età|ragazz*|giovanissim[oa]|fidanzatin*
     |adolescen*|student*|alunn*|liceal[ei]|liceo|scuola|classe|nat[oa] nel 20*|ipm|comunità"""
-_OF_AGE = "(,|\\() (di)? (1[89]|[23456789][0123456789]) (anni|,|\\))"
+_OF_AGE = "(1[89]|[23456789][0123456789])"
 _SEXUAL = "@abused|sessual[ei]|stupr*|abus*|molesti*|violentat*"
 # Relationships that only an adult has, and those that only an adult woman has.
 _HE_IS_ADULT = "marito|moglie|coniuge|padre|madre|patrigno|matrigna|nonn[oa]|suocer[oa]|genero|nuora"
@@ -22,34 +22,53 @@ _SHE_IS_ADULT = "marito|moglie|coniuge|figli[oa]|figliastr[oa]|genero|nuora"
 
 
 def printable_names(scenes: Sequence[Scene], case: Case) -> Names:
+    """Where the text speaks of anyone young, a name also needs a sign that its bearer is of age."""
     has_youth = any(mentions_minor(scene) or scene.line.has(_YOUNG) for scene in scenes)
-    is_sexual = any(scene.line.has(_SEXUAL) for scene in scenes) or any(
-        is_in(key, _SEXUAL) for person in case.each for key in keys(person.charge or "")
-    )
+    may_live = case.outcome != "killed"
+    texts = (*(scene.line for scene in scenes), *(Line(person.charge or "") for person in case.each))
+    is_survivor = may_live and any(text.has(_SEXUAL) for text in texts)
+    people = _by_relationship_adult(case)
+    printed, secret = {}, set()
+    may_be_a_girl = has_youth and not case.victims and not is_in(case.relationship_noun or "", _SHE_IS_ADULT)
+    for name, is_adult in people.items():
+        is_hers = name in case.victims
+        places = list(_places(scenes, name, [other for other in people if other != name]))
+        may_be_minor = has_youth and not is_adult and not any(_is_of_age(*place) for place in places)
+        is_minor = case.is_minor(name) or any(is_minors_name(*place) for place in places)
+        may_be_a_girl = may_be_a_girl or (is_hers and (is_minor or may_be_minor))
+        if is_minor or (may_be_minor and not places) or (is_hers and is_survivor):
+            secret.add(name)
+        elif not may_be_minor and not (
+            is_hers and may_live
+        ):  # she may have survived more than the text tells
+            printed[name] = _as_printed(name, places, needs_first_name=is_hers)
+    if not secret.isdisjoint(case.victims):  # the name of her father or her partner would give her away
+        printed = {name: words for name, words in printed.items() if name in case.victims}
+    return Names(tuple(each for each in printed.items() if each[1]), frozenset(secret), not may_be_a_girl)
+
+
+def _by_relationship_adult(case: Case) -> dict[str, bool]:
+    """Each name on the card, and whether the relationship shows an adult."""
     is_wife_or_mother = is_in(case.relationship_noun or "", _SHE_IS_ADULT)
-    people = {name: at == 0 and is_wife_or_mother for at, name in enumerate(case.victims)}
-    people |= {
+    return {name: at == 0 and is_wife_or_mother for at, name in enumerate(case.victims)} | {
         person.perpetrator: is_in(person.relationship_noun or "", _HE_IS_ADULT)
         for person in case.each
         if person.perpetrator
     }
-    printed, secret = [], set()
-    for name, is_adult in people.items():
-        places = list(_places(scenes, name, [other for other in people if other != name]))
-        is_adult = is_adult or any(scene.line.at(_OF_AGE, hit.end) for scene, hit in places)
-        is_minor = case.is_minor(name) or any(is_minors_name(scene, hit) for scene, hit in places)
-        may_live = name in case.victims and case.outcome != "killed"
-        if is_minor or (has_youth and not is_adult) or (may_live and is_sexual):
-            secret.add(name)
-        elif places and not may_live:  # she may have survived more than the text tells
-            words = max((set(scene.line.keys[hit.start : hit.end]) for scene, hit in places), key=len)
-            # A desk calls him by his surname alone, but not her.
-            if name not in case.victims or keys(name)[0] in words:
-                printed.append((name, " ".join(word for word in name.split() if set(keys(word)) <= words)))
-    is_a_girl = (has_youth and not is_wife_or_mother and not case.victims) or not secret.isdisjoint(
-        case.victims
-    )
-    return Names(tuple(each for each in printed if each[1]), frozenset(secret), not is_a_girl)
+
+
+def _is_of_age(scene: Scene, name: Hit) -> bool:
+    line = scene.line
+    follows = line.at(f"(,|\\(|aveva|ha) (di)? {_OF_AGE} (anni|,|\\))", name.end)
+    return bool(follows or line.before(f"di {_OF_AGE} anni ,", name.start))
+
+
+def _as_printed(name: str, places: Sequence[tuple[Scene, Hit]], *, needs_first_name: bool) -> str:
+    """A desk calls him by his surname alone, but not her."""
+    words = max((scene.line.keys[hit.start : hit.end] for scene, hit in places), key=len, default=())
+    if needs_first_name and keys(name)[0] not in words:
+        return ""
+    return " ".join(word for word in name.split() if set(keys(word)) <= set(words))
 
 
 def _places(scenes: Sequence[Scene], name: str, others: Sequence[str]) -> Iterator[tuple[Scene, Hit]]:

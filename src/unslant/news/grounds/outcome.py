@@ -9,7 +9,7 @@ from unslant.news.italian.patterns import Hit
 from unslant.news.people import Mention
 from unslant.news.scenes.relevance import fits_the_card, names_victim, tells_other_case
 from unslant.news.scenes.scene import Scene, remembered
-from unslant.news.scenes.subjects import subject_of, women_in
+from unslant.news.scenes.subjects import has_no_subject, subject_of, women_in
 from unslant.news.scenes.telling import gives_other_cause, is_denied, is_unreal
 
 # A woman can be "strangolata" or "massacrata" and live, and a "delitto" can be a rape.
@@ -20,7 +20,8 @@ _KILLING = f"""uccis[aeo]|ammazzat[aeo]|assassinat[aeo]|trucidat[aeo]|freddat[ae
 _NO_KILLING = f"""(tentat[oa]|tentativo di|mancato|quasi|sfiorat[oa]) (l'|il)? (@act|@killed)
     |minacc* (di|a) morte|@act (tentato|mancato|sfiorato|colposo|stradale)
     |si (@auxiliary)? (@violent_deed|tolt[ao]|tolse|uccide)
-    |@killed (due volte|una seconda volta|dentro|nell' anima)|spaventat* a morte|({_KILLING_NOUN}) \\?"""
+    |@killed (due volte|una seconda volta|dentro|nell' anima)|rimast[ae] uccis[ae]|spaventat* a morte
+    |({_KILLING_NOUN}) \\?"""
 _DEATH = "@dies|@lifeless|@death|cadavere|salma|costat* la vita|fatal[ei]|letal[ei]|mortal[ei]"
 _DEADLY = """@stab|@shot|accoltellat[ae]|pugnalat[ae]|strangolat[ae]|strozzat[ae]|sgozzat[ae]|massacrat[ae]
     |(colp[oi]|ferit[ae]) (di|d'|da) @weapon|botte|percosse|per mano @di|sotto i colpi"""
@@ -110,6 +111,11 @@ def killing_ground(scenes: Sequence[Scene]) -> Literal["named", "unnamed"] | Non
     return "unnamed" if telling else None
 
 
+def tells_her_death(scenes: Sequence[Scene]) -> bool:
+    """Or the death of a woman who may be she, of whatever cause."""
+    return any(any(_deaths(scene)) or tells_a_killing(scene) for scene in scenes)
+
+
 def outcome_against_a_killing(scenes: Sequence[Scene]) -> tuple[Outcome, Scene] | None:
     """The sentence by which she lives, or by which nobody knows how she died."""
     deaths = [harm for scene in scenes for harm in _deaths(scene)]
@@ -123,7 +129,7 @@ def outcome_against_a_killing(scenes: Sequence[Scene]) -> tuple[Outcome, Scene] 
             return "survived", scene
     is_killed = killing_ground(scenes) is not None
     for scene in scenes:
-        is_of_her_death = gives_other_cause(scene) and any(harm.is_hers_by_name for harm in _deaths(scene))
+        is_of_her_death = is_dead_by_name and gives_other_cause(scene) and _is_only_of_her(scene)
         if scene.line.has(_NO_ONE_KILLED) or (
             not is_killed and (scene.line.has(_UNEXPLAINED) or is_of_her_death)
         ):
@@ -145,6 +151,11 @@ def _may_be_of_her(scene: Scene) -> bool:
     if subjects:
         return any(each.may_be_her for each in subjects)
     return not scene.line.has("ricoverato|piantonato|dimesso|operato|medicato|(è|rimasto) ferito")
+
+
+def _is_only_of_her(scene: Scene) -> bool:
+    subjects = [each for each in scene.people.mentions if not each.preposition]
+    return all(each.may_be_her for each in subjects) and (bool(subjects) or has_no_subject(scene))
 
 
 def _affirms(scene: Scene, pattern: str) -> bool:

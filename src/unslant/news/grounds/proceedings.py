@@ -12,11 +12,13 @@ from unslant.news.scenes.scene import Scene
 _CLEARED = """assolt[oaie]|assolve|assolse|assolsero|assolvono|prosciolt[oaie]|proscioglie|scagion*
     |archiviat[oaie]|archivia|archiviò|non (aver|avere|ha) commesso il fatto
     |fatto non (sussiste|costituisce)|non luogo a procedere|non (imputabile|punibile|doversi procedere)
-    |prescritt[oi]|errore giudiziario|ingiusta detenzione
-    |(è|era) (stato|risultato) (_){0,2} (innocente|estraneo|non colpevole)|dichiarato non colpevole
-    |(uscito|esce|fuori) dall' (inchiesta|indagine)|(cad[eo]*|cadut[ae]) (l'|le|ogni|tutte le) accus[ae]
-    |accus[ae] (_){0,5} cadut[ae]|annullat[ao] (_){0,5} senza rinvio|revocat[ao] la condanna
-    |non (è stato|fu) lui|vero (colpevole|assassino|autore|responsabile)"""
+    |prescritt[oi]|riconosciuto (_){0,2} (estraneo|innocente)|sospetti (_){0,4} caduti|accusa (è)? crollata
+    |(ottenuto|accolt[ao]) (_){0,3} revisione|cancellat[oa] (la condanna|l' ergastolo)|errore giudiziario
+    |ingiusta detenzione|(è|era) (stato|risultato) (_){0,2} (innocente|estraneo|non colpevole)
+    |dichiarato non colpevole|(uscito|esce|fuori) dall' (inchiesta|indagine)
+    |(cad[eo]*|cadut[ae]) (l'|le|ogni|tutte le) accus[ae]|accus[ae] (_){0,5} cadut[ae]
+    |annullat[ao] (_){0,5} senza rinvio|revocat[ao] la condanna|non (è stato|fu) lui
+    |vero (colpevole|assassino|autore|responsabile)"""
 _A_CLEARING = "assoluzione|proscioglimento|archiviazione|prescrizione"
 _ONLY_ASKED = """(chie[ds]*|richiest*|istanza|punta*|spera*|invoca*|oppo[ns]*|contro|respint*|rigett*
     |rischi*) (_){0,4}|(annull*|ribalt*|impugn*|niente|nessuna) (l'|la sentenza di)?"""
@@ -25,19 +27,20 @@ _OVERTURNED = "(primo|secondo) grado|in appello|inizialmente|in un primo (moment
 _FINAL = """definitiv[oaie]|definitivamente|irrevocabile|in giudicato|sconta|scontando|scontato|(cassazione
     |suprema corte) (_){0,3} (confermat[oa]|conferma|respint[oa]|respinge|rigettat[oa]|chius[oa]|chiude)"""
 _NOT_FINAL = """non (_){0,3} (definitiv[oaie]|irrevocabile|in giudicato)|(attesa|prima|fino|finché|quando
-    |se|diventerà|diventi|diverrà|sarà) (_){0,4} (definitiv[oaie]|irrevocabile)"""
+    |se|serve|occorre|manca|senza|diventerà|diventi|diverrà|sarà) (_){0,4} (definitiv[oaie]|irrevocabile)"""
 _UNDER_APPEAL = """(primo|secondo) grado
     |(in|d'|l'|farà|faranno|annuncia*|presentat[oa]|presenter*) appello !(@a|@di)|^ appello|ricors[oi]
     |ricorrer*|impugn[ae]r*|motivazioni|cassazione|gup|abbreviato|provvisionale
     |(ieri|oggi) (_){0,6} condannat[oa]|condannat[oa] (ieri|oggi)"""
-_ANNULLED = """annull* (_){0,4} (condanna|sentenza|ergastolo|rinvio)|(condanna|sentenza) (_){0,3} annullata
-    |appello bis|da rifare"""
+_ANNULLED = """(condanna|sentenza) (_){0,2} revocata|annull* (_){0,4} (condanna|sentenza|ergastolo|rinvio)
+    |(condanna|sentenza) (_){0,3} annullata|appello bis|da rifare"""
 _PENDING = """(è|resta|rimane|risulta) (ora|ancora|tuttora)? (accusat[oa]|imputat[oa]|(a|sotto) processo
     |alla sbarra)|presunt[oa] @culprit|rinvi* a giudizio|attesa di (giudizio|processo)|custodia cautelare
     |stato di (fermo|arresto)|(chiede|chiesto) (l' ergastolo|la condanna|@numeral anni|il processo)
     |requisitoria|(prossima|prima) udienza (_){0,2} *rà|(sentenza|verdetto) (è)? (attes[oa]|previst[oa])
-    |processo (_){0,2} (*rà|in corso)|interrogatorio di garanzia|convalida
-    |(arrestat[oa]|fermat[oa]) (ieri|oggi|stamattina|stanotte)|(dovrà|deve) rispondere"""
+    |processo (_){0,2} (*rà|in corso)|interrogatorio di garanzia|convalida|camera di consiglio
+    |mandato di (cattura|arresto)|(arrestat[oa]|fermat[oa]) (ieri|oggi|stamattina|stanotte)
+    |(dovrà|deve) rispondere"""
 _INVESTIGATED = """indagat[oa]|sotto (inchiesta|indagine)|(avviso|informazione) di garanzia|atto dovuto
     |registro degli indagati|sospettat[oa]|archiviazione"""
 _CHARGED = """arrest*|fermat[oa]|fermo|accusat[oa]|accus[ae]|imputat[oa]|process[oi]|giudizio|carcere|cella
@@ -112,7 +115,7 @@ def other_role(scenes: Sequence[Scene], person: Case, case: Case) -> Scene | Non
 def tells_of_a_final_sentence(scenes: Sequence[Scene]) -> bool:
     """An acquittal can be final too."""
     return not _first(scenes, _NOT_FINAL) and any(
-        scene.line.has(_FINAL) and not scene.line.has(f"{_CLEARED}|{_A_CLEARING}") for scene in scenes
+        scene.says(_FINAL) and not scene.line.has(f"{_CLEARED}|{_A_CLEARING}") for scene in scenes
     )
 
 
@@ -160,9 +163,12 @@ def _clause(scene: Scene, hit: Hit) -> tuple[int, int]:
 
 
 def _first(scenes: Sequence[Scene], pattern: str, *, unless_asked: bool = False) -> Scene | None:
-    """`unless_asked` passes over what is denied, feared or only requested."""
+    """`unless_asked` passes over what is quoted, denied, feared or only requested."""
     for scene in scenes:
         for hit in scene.line.find(pattern):
-            if not (unless_asked and scene.line.before(f"{_ONLY_ASKED}|(non|né) (_){{0,3}}", hit.start)):
+            is_asked = hit.start in scene.quoted or scene.line.before(
+                f"{_ONLY_ASKED}|(non|né) (_){{0,3}}", hit.start
+            )
+            if not (unless_asked and is_asked):
                 return scene
     return None

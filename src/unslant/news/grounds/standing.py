@@ -38,8 +38,8 @@ _FOR_SOMETHING_ELSE = """(@legal_step|accusa) (_){0,4} (per|di|come) !((@article
     |questo)? @possessive? (@act|@death|@attack)|aver*|@numeral|arresto|fermo|@woman)"""
 
 
-def unsettling_sentence(scenes: Sequence[Scene], case: Case) -> str | None:
-    """One that is on him or on the inquiry, and is not known to agree with `case`; for choice, one on him."""
+def unsettling_sentence(scenes: Sequence[Scene], case: Case) -> Scene | None:
+    """One that is on him or on the inquiry, and is not known to agree with `case`."""
     may_be_appealed = case.status == "convicted" and not tells_of_a_final_sentence(scenes)
     unsettling: list[Scene] = []
     was_on_him = follows_a_verdict = False
@@ -50,8 +50,13 @@ def unsettling_sentence(scenes: Sequence[Scene], case: Case) -> str | None:
         if (is_relevant and not _agrees(scene)) or (is_verdict and scene.line.has(_MAY_BE_A_FIRST_VERDICT)):
             unsettling.append(scene)
         was_on_him, follows_a_verdict = is_on_him, follows_a_verdict or is_verdict
-    unsettling.sort(key=lambda scene: not scene.people.with_role("perpetrator"))
-    return unsettling[0].sentence.text if unsettling else None
+    return min(unsettling, key=_how_telling, default=None)
+
+
+def _how_telling(scene: Scene) -> tuple[bool, ...]:
+    """The lowest is the one to quote."""
+    is_on_him = bool(scene.people.with_role("perpetrator"))
+    return not is_on_him, not scene.line.has(_TURNS), not scene.line.has(_OF_THE_INQUIRY)
 
 
 def _is_on_a_doer(scene: Scene) -> bool:

@@ -8,7 +8,7 @@ from unslant.core.errors import UnslantError
 from unslant.news.case import Case
 from unslant.news.grounds.conflicts import weighed
 from unslant.news.grounds.names import printable_names
-from unslant.news.grounds.outcome import killing_ground, tells_a_killing
+from unslant.news.grounds.outcome import killing_ground, tells_a_killing, tells_her_death
 from unslant.news.grounds.reference import shown_sentences
 from unslant.news.grounds.standing import unsettling_sentence
 from unslant.news.scenes.scene import Scene, Thread
@@ -32,15 +32,23 @@ def follow_story(sentences: Sequence[Sentence], case: Case, confirm: Confirm = N
     borne, conflicts = weighed(scenes, case)
     ground = killing_ground(scenes) if borne.outcome is None else None
     borne = replace(borne, outcome="killed") if ground else borne
+    # A card is quickly filled in. Unasked, it alone does not kill a woman whom the article only wounds.
+    is_unheard_of = borne.outcome == "killed" and not tells_her_death(scenes)
+    unasked = replace(borne, outcome=None) if is_unheard_of and len(scenes) > 1 else borne
     doubt = unsettling_sentence(scenes, borne) if len(scenes) > 1 else None
-    shown = shown_sentences(scenes)
-    thread = Thread(names=printable_names(scenes, borne), conflicts=conflicts)
+    is_on_him = doubt is not None and bool(doubt.people.with_role("perpetrator"))
+    shown, names = shown_sentences(scenes), printable_names(scenes, unasked)
     for at, scene in enumerate(scenes):
         # A killing of "a woman" is hers only once the user says so.
         is_shown = at in shown and (ground != "unnamed" or tells_a_killing(scene))
-        own = replace(thread, doubt=doubt, reference="open" if doubt else "shown") if is_shown else thread
-        own = replace(own, reference="confirmed") if at + 1 in confirmed else own
-        scene.case, scene.thread = borne, _among_neighbours(own, scenes, at)
+        thread = Thread(
+            "confirmed" if at + 1 in confirmed else "shown" if is_shown and not doubt else "open",
+            doubt.sentence.text if doubt and (is_shown or is_on_him) else None,
+            conflicts,
+            names,
+        )
+        scene.case = unasked if thread.reference == "shown" else borne
+        scene.thread = _among_neighbours(thread, scenes, at)
     return scenes
 
 

@@ -132,7 +132,7 @@ def is_elsewhere(scene: Scene) -> bool:
     """An unnamed woman, in a town or a year that the card does not give."""
     is_dated = bool(_years(scene)) or scene.line.has("anni (fa|prima|addietro)|decenni*")
     is_then = is_dated and scene.case.year not in _years(scene)
-    return not names_victim(scene) and (is_then or _is_other_town(scene))
+    return not names_victim(scene) and (is_then or is_other_town(scene))
 
 
 @remembered
@@ -210,7 +210,7 @@ def _is_other_year(scene: Scene) -> bool:
     return bool(scene.case.year and _years(scene)) and scene.case.year not in _years(scene)
 
 
-def _is_other_town(scene: Scene) -> bool:
+def is_other_town(scene: Scene) -> bool:
     if not scene.case.town or scene.is_at_home:
         return False
     return any(_sets_the_scene(scene, start, end) for start, end in scene.people.places)
