@@ -8,34 +8,22 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 from types import FrameType
 from typing import NoReturn
 
 from unslant import UnslantError, UnslantWarning, __version__
-from unslant.cli import (
-    apply,
-    audit,
-    check,
-    classify,
-    compare,
-    data,
-    debias,
-    embed,
-    experiment,
-    reproduce,
-    review,
-    score,
-    serve,
-    study,
-    swap,
-    train,
-)
 from unslant.cli.status import Status
 from unslant.cli.subcommands import add_commands
 
 BAD_INPUT = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141
+_COMMANDS = (
+    *("debias", "audit", "compare", "embed", "apply", "swap", "classify", "experiment"),
+    *("review", "score", "check", "serve", "study"),
+    *("train", "reproduce", "data"),
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -43,20 +31,18 @@ class _Parser(argparse.ArgumentParser):
         self.exit(BAD_INPUT, f"unslant: error: {message}. See `{self.prog} --help`.\n")
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(argv: Sequence[str] = ()) -> argparse.ArgumentParser:
+    """If `argv` names a command, only that one is imported."""
     parser = _Parser(prog="unslant", description="Measure and remove social slant in sentences.")
     parser.add_argument("--version", action="version", version=f"unslant {__version__}")
-    commands = (
-        *(debias, audit, compare, embed, apply, swap, classify, experiment),
-        *(review, score, check, serve, study),
-        *(train, reproduce, data),
-    )
-    add_commands(parser, "command", {module.__name__.rpartition(".")[2]: module for module in commands})
+    names = argv[:1] if argv and argv[0] in _COMMANDS else _COMMANDS
+    add_commands(parser, "command", {name: import_module(f"unslant.cli.{name}") for name in names})
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = build_parser().parse_args(argv)
+    argv = sys.argv[1:] if argv is None else argv
+    arguments = build_parser(argv).parse_args(argv)
     try:
         with Status() as status, warnings.catch_warnings():
             warnings.simplefilter("default", UnslantWarning)
