@@ -57,7 +57,7 @@ def numbers_in(text):
         ("a.csv", filled(',v\n0,"[ @]"\n1,"[ @]"\n', "\n  "), "utf-8", "11"),
         ("a.csv", filled('v\n"[@]"\n\n""\n"[@]"\n\n'), "utf-8", "1001"),
         ("a.csv", filled("id,v\n1,[@]\n"), "utf-16", "1"),
-        ("a.tsv", filled('1\t\\N\t"Go\n2\t[@]\t5" tall\n3\t[@]\t\\N\n'), "utf-8", "011"),
+        ("a.tsv", filled('1\t\\N\t"Go\n2\t[@]\t5" tall\n3\t[@]\t\\N\n(3 rows)\n'), "utf-8", "011"),
     ],
     ids=range(12),
 )

@@ -101,7 +101,7 @@ def write_column(file, rows):
     ("name", "rows", "texts"),
     [
         ("a.csv", ["text", "first doc", '""', "third doc"], ["first doc", "", "third doc"]),
-        ("a.csv", ["Docs", "", "Text", "", "One, two.", "Three.", '""', ""], ["", "One, two.", "Three.", ""]),
+        ("a.csv", ["Docs", "", "Text", "", "1,000.", "2,5;x", '""', ""], ["", "1,000.", "2,5;x", ""]),
         ("a.tsv", ["The first.", "", "", '"The\n\nlast."'], ["The first.", "", "", "The\n\nlast."]),
         ("a.xlsx", ["job_title", "", "nurse", "", "clerk"], ["", "nurse", "", "clerk"]),
         ("a.txt", ["", "nurse", " ", "clerk", "", ""], ["", "nurse", "", "clerk"]),

@@ -39,6 +39,9 @@ def test_another_models_vectors_are_refused_even_in_a_copy(
     copy = shutil.copy(embed_file(other, texts, tmp_path / f"a{suffix}").path, tmp_path / f"copy{suffix}")
     with pytest.raises(UnslantError, match=f"{message}.*--same-model"):
         apply_eraser(eraser, copy, tmp_path / "out.parquet")
+    with pytest.raises(UnslantError, match=f"{message}.*--same-model"):
+        embed_file(other, texts, tmp_path / "b.npy", eraser=eraser)
+    assert embed_file(other, texts, tmp_path / "b.npy", eraser=eraser, same_model=True).rows == 7
     assert apply_eraser(eraser, copy, tmp_path / "out.parquet", same_model=True).rows == 7
 
 

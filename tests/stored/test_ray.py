@@ -60,8 +60,7 @@ def test_apply_equals_one_process(unslant, eraser, eraser_file, tmp_path):
 def test_a_worker_killed_in_mid_shard_loses_and_repeats_no_row(eraser, tmp_path):
     source, log = write_text_shards(tmp_path / "in", [10, 2500, 10]), tmp_path / "log"
     model = faulty(log, "line 2400 ", lambda: os.kill(os.getpid(), signal.SIGKILL))
-    with pytest.warns(match="fitted on"):
-        written = embed_file(model, source, tmp_path / "ray.parquet", eraser=eraser, ray=2)
+    written = embed_file(model, source, tmp_path / "ray.parquet", eraser=eraser, same_model=True, ray=2)
     assert log.read_text().count("line 0 of shard 1.") == 2, "the shard was begun again"
     embed_file(BagOfWords(), source, tmp_path / "alone.parquet", eraser=eraser)
     assert written.rows == 2520

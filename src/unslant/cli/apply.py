@@ -17,9 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--column", metavar="NAME", help="the column of vectors, if there are several")
     parser.add_argument("--dtype", choices=("float32", "float16"), help="of the result (default: as it was)")
     parser.add_argument("--no-normalize", action="store_true", help="do not scale the result to length 1")
-    parser.add_argument(
-        "--same-model", action="store_true", help="the vectors are the eraser's model's, under another name"
-    )
+    shard_options.add_same_model(parser)
     shard_options.add_ray(parser)
 
 

@@ -17,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     shard_options.add_out(parser, "a .npy file; or .parquet, .jsonl, .csv or .tsv, with the other columns")
     parser.add_argument("--eraser", metavar="FILE", help="apply it to each vector")
+    shard_options.add_same_model(parser)
     parser.add_argument("--column", metavar="NAME", help="the column or field that holds the text")
     parser.add_argument("--vector-column", default="embedding", metavar="NAME", help="(default: embedding)")
     parser.add_argument("--role", choices=("query", "document"), help="encode them as a search does")
@@ -40,6 +41,7 @@ def run(arguments: Namespace, status: Status) -> None:
         arguments.file,
         arguments.out,
         ray=shard_options.take_ray(arguments),
+        same_model=arguments.same_model,
         progress=status,
         **{name: getattr(arguments, name) for name in _PASSED_ON},
         **encoder_options.take_running(arguments),

@@ -18,6 +18,12 @@ def add_out(parser: ArgumentParser, what: str, *, required: bool = True) -> None
     )
 
 
+def add_same_model(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--same-model", action="store_true", help="the vectors are the eraser's model's, under another name"
+    )
+
+
 def add_ray(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("several processes or machines")
     group.add_argument(

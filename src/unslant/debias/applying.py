@@ -10,6 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from unslant.core.atomic import StrPath
+from unslant.core.encoders.protocol import ModelInfo
 from unslant.core.errors import UnslantError, warn
 from unslant.core.progress import Progress, silent
 from unslant.core.readers.lines import format_suffix
@@ -78,6 +79,21 @@ def apply_eraser(
     return job.run(Work(lambda: erasing.convert), settings, merge, progress)
 
 
+def check_made_by(eraser: Eraser, made: ModelInfo, subject: str) -> None:
+    """Refuse the vectors of `made` unless `eraser` was fitted on them. `subject` is as in "a.npy holds"."""
+    own = eraser.model
+    if not eraser.was_fitted_on(made):
+        other = "another version of it" if made.model == own.model else made.model
+    elif pooling := eraser.pooling_for(made):
+        other = f"it with pooling {made.pooling!r}, not {pooling!r}"
+    else:
+        return
+    raise UnslantError(
+        f"the eraser is for {own.model}, but {subject} vectors of {other}. "
+        "Fit one on the model that makes them. If the two give the same vectors, add --same-model."
+    )
+
+
 @dataclass(frozen=True)
 class _Erasing:
     eraser: Eraser
@@ -122,26 +138,15 @@ class _Erasing:
             return write_vectors(erased, target, suffix, origin, like=stored)
 
     def _check_origin(self, file: Path, origin: Origin) -> None:
-        eraser, made, own = self.eraser, origin.model, self.eraser.model
-        if eraser.digest() in origin.erasers:
+        if self.eraser.digest() in origin.erasers:
             raise _erased_already(file)
         if origin.erasers:
             raise UnslantError(
                 f"{file} has been through another eraser, and this one could bring back what that removed. "
                 "Fit one eraser with every --attribute, and apply it to the original vectors."
             )
-        if made is None or self.same_model:
-            return
-        if not eraser.was_fitted_on(made):
-            other = "another version of it" if made.model == own.model else made.model
-        elif eraser.pooling_for(made):
-            other = f"it with pooling {made.pooling!r}, not {own.pooling!r}"
-        else:
-            return
-        raise UnslantError(
-            f"the eraser is for {own.model}, but {file} holds vectors of {other}. "
-            "Fit one on the model that made them. If the two give the same vectors, add --same-model."
-        )
+        if origin.model and not self.same_model:
+            check_made_by(self.eraser, origin.model, f"{file} holds")
 
     def _erase(self, file: Path, buffers: Buffers, placed: tuple[int, Batch]) -> Batch:
         earlier, batch = placed

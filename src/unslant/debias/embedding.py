@@ -25,6 +25,7 @@ from unslant.core.stored.batch import FORMATS, NPY, PARQUET, Batch, check_dtype,
 from unslant.core.stored.files import merge_vectors, write_vectors
 from unslant.core.stored.origin import Origin
 from unslant.core.stored.texts import check_texts, read_text_batches
+from unslant.debias.applying import check_made_by
 from unslant.debias.eraser import Eraser, as_eraser
 
 
@@ -34,6 +35,7 @@ def embed_file(
     out: StrPath,
     *,
     eraser: StrPath | Eraser | None = None,
+    same_model: bool = False,
     column: str | None = None,
     vector_column: str = "embedding",
     role: str | None = None,
@@ -54,7 +56,7 @@ def embed_file(
 
     With `role`, texts are encoded as queries or as documents; `query_prefix` and `document_prefix` then
     replace the model's own prompts. `pooling` defaults to the eraser's if it was fitted on this model, and
-    otherwise to the model's own.
+    otherwise to the model's own. Another model's eraser is refused, unless `same_model` vouches for it.
     """
     check_dtype(dtype)
     if role not in (None, *ROLES):
@@ -74,8 +76,10 @@ def embed_file(
     if eraser and not pooling and (own := eraser.pooling_for(encoder.info)):
         source = replace(source, pooling=own)
         encoder = source.load(progress, on_cpu=bool(ray))
-    if eraser:
+    if eraser and encoder.info.width != eraser.width:
         eraser.check_model(encoder)
+    elif eraser and not same_model:
+        check_made_by(eraser, encoder.info, "it would get")
     if role and all(for_role(encoder, each) is encoder for each in dict.fromkeys((role, *ROLES))):
         warn(
             f"{encoder.info.model} names no prompts, so --role changes nothing. If it wants a prefix, "

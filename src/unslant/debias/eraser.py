@@ -3,6 +3,7 @@
 import hashlib
 import sys
 from dataclasses import asdict, dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
@@ -156,13 +157,19 @@ class Eraser:
         In few passes over the memory, since a file of millions of rows goes through here.
         """
         with np.errstate(invalid="ignore", over="ignore"):
-            np.subtract(rows, np.dot(rows @ self.readers.T, self.directions), out=out)
+            np.subtract(rows, rows @ self._factors[0] @ self._factors[1], out=out)
             lengths = np.sqrt(out[:, None, :] @ out[:, :, None])[:, 0]
         if not np.isfinite(lengths).all():
             self._check_vectors(rows.shape, finite=bool(np.isfinite(out).all()))
             lengths = np.linalg.norm(out.astype(np.float64), axis=1, keepdims=True)  # the squares overflowed
         if normalize:
             out *= 1 / np.where(lengths > 0, lengths, 1)
+
+    @cached_property
+    def _factors(self) -> tuple[Floats, Floats]:
+        """A direction of zeros joins a lone one, since NumPy gives no outer product to BLAS."""
+        padding = ((0, int(self.fit.k == 1)), (0, 0))
+        return np.pad(self.readers, padding).T.copy(), np.pad(self.directions, padding)
 
     def _apply_to_tensor(self, vectors: "Tensor", normalize: bool) -> "Tensor":
         import torch

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, tee
 from typing import Any
 
 from unslant.core.errors import UnslantError, warn
@@ -12,7 +12,7 @@ from unslant.core.readers.columns import find_column, is_label, is_name
 from unslant.core.readers.documents import json_values
 from unslant.core.readers.lines import Line
 from unslant.core.readers.sheets import read_sheets
-from unslant.core.readers.tables import SAMPLE_LINES, read_rows
+from unslant.core.readers.tables import ONE_COLUMN, SAMPLE_LINES, read_rows
 
 Cells = tuple[int, Sequence[Any]]
 
@@ -54,7 +54,14 @@ def delimited_table(
     lines = (line for line in lines if not _FENCE.fullmatch(line[1]))
     sample = list(islice(lines, SAMPLE_LINES))
     delimiter = "\t" if is_tsv and any("\t" in text for _, text in sample) else None
-    rows = read_rows(chain(sample, lines), name, delimiter, keep_blank=True)
+    lines = chain(sample, lines)
+    if aligned:
+        lines, ahead = tee(lines)
+        top = list(islice(read_rows(ahead, name, delimiter), SAMPLE_LINES))
+        at, is_header = _first_row(top, wanted) if top else (0, False)
+        if is_header and len(top[at][1]) == 1:  # then a comma or a tab is part of a text
+            delimiter = ONE_COLUMN
+    rows = read_rows(lines, name, delimiter, keep_blank=True)
     return _headed(rows, name, wanted, "line ", is_grid=False, aligned=aligned)
 
 
@@ -136,8 +143,7 @@ def _headed(
     if not sample:
         return Table([], iter(()), [])
     at, is_header = _first_row(sample, wanted)
-    is_single = len(sample[at][1]) == 1 if is_header and not is_grid else all(len(c) == 1 for _, c in sample)
-    if aligned and is_single:
+    if aligned and all(len(cells) == 1 for _, cells in sample):
         return _one_column(sample, chain(top, rows), name, wanted, unit, is_grid)
     rows = filter(_is_filled, rows)
     header = list(sample[at][1]) if is_header else []

@@ -13,7 +13,7 @@ Row = tuple[int, list[str]]
 
 SAMPLE_LINES = 200
 _DELIMITERS = "\t;,|"
-_ONE_COLUMN = "\ufeff"  # never occurs, since read_lines drops it
+ONE_COLUMN = "\ufeff"  # never occurs, since read_lines drops it
 _HEADING = r"[\w-]+(?: [\w-]+)?"
 _DECLARED = re.compile(r'"?sep=(.)"?\W*', re.IGNORECASE)  # Excel's own first line
 _QUOTED = re.compile(r'"[^"]*"')
@@ -57,7 +57,7 @@ def guess_delimiter(lines: list[str]) -> str:
         return tight, max(counts.values(), default=0) if plausible else 0
 
     best = max(_DELIMITERS, key=evidence)
-    return best if evidence(best)[1] else _ONE_COLUMN
+    return best if evidence(best)[1] else ONE_COLUMN
 
 
 def _records(lines: Iterator[Line], name: str, delimiter: str) -> Iterator[Row]:

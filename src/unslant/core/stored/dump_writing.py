@@ -42,10 +42,12 @@ def _columns(batch: Batch) -> dict[str, list[Any]]:
     table, printed = batch.table, print_vectors(batch.vectors)
     if table is None:
         return {batch.column: printed}
-    columns = {name: [] if name == batch.column else table[name].to_pylist() for name in table.schema.names}
+    columns: dict[str, list[Any]] = {
+        name: [] if name == batch.column else table[name].to_pylist() for name in table.schema.names
+    }
     if batch.column not in columns:
         return columns | {batch.column: printed}
-    filled = batch.vectors.any(axis=1)
+    filled = [row.any() for row in batch.vectors]
     return columns | {
         batch.column: [
             text if has_numbers or not is_missing(old.as_py()) else None

@@ -41,6 +41,7 @@ _MARK = re.compile(rf"\[{_STEM}(\d+)\]")  # valid JSON, inside a string or outsi
 _ONLY_NUMBERS = re.compile(f"{NUMBERS}*+")
 _JSON_START = re.compile(r'\s*(\{\s*("|$)|\[\s*([{\[]|$))')
 _DATA = re.compile(r"[\[{]|-?\d*\.\d")  # and so no name of a column
+_FRAME = re.compile(r"```\w*|\(\d+ rows?\)")  # from Markdown and psql
 _UNNAMED = "embedding"  # for a line that is a bare list
 
 
@@ -216,7 +217,7 @@ class _Reading:
             record = Record(f"line {number}", dict(zip(names, cells, strict=False)))
             if not any(cells):
                 blank += [record] * (len(names) == 1)
-            elif cells != header:  # joined files repeat it
+            elif cells != header and not _FRAME.fullmatch("".join(cells)):  # joined files repeat the header
                 yield from (*blank, record)
                 blank = []
 

@@ -4,8 +4,8 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from unslant.core.errors import EmptyFileError, UnslantError
-from unslant.core.readers.lines import display_name
+from unslant.core.errors import UnslantError
+from unslant.core.readers.lines import display_name, format_suffix
 from unslant.core.readers.parquet import MAGIC
 from unslant.core.stored.batch import NPY, PARQUET, Batch
 from unslant.core.stored.npy import NpyFile, write_npy
@@ -44,8 +44,8 @@ def open_vectors(file: Path, column: str | None = None, width: int | None = None
             head = stream.read(8)
     except OSError as error:
         raise UnslantError(f"{file} cannot be read: {error.strerror}. Check its permissions.") from error
-    if not head:
-        raise EmptyFileError(str(file))
+    if not head and format_suffix(file) in (NPY, PARQUET):  # even without rows these have a header
+        raise UnslantError(f"{file} is empty. Copy it again.")
     if head.startswith(b"\x93NUMPY"):
         return NpyFile(file)
     if head.startswith(MAGIC):
