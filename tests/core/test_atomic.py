@@ -140,7 +140,9 @@ def test_a_record_of_version_1_is_read(tmp_path):
     ],
 )
 def test_a_folder_from_before_the_record_is_known_by_its_files(tmp_path, sign, text, others):
-    theirs = dict.fromkeys(("evaluate.py", "my_config.json", "onnx/config.json", "a/c.npy"), "mine")
+    theirs = dict.fromkeys(
+        ("evaluate.py", "my_config.json", "onnx/config.json", "a/c.npy", "old/2_Dense/config.json"), "mine"
+    )
     put(tmp_path, {sign: text} | dict.fromkeys(others.split(), "old") | theirs)
     assert held(write_folder(tmp_path, {sign: "new"}, force=True)) == theirs | {sign: "new"}
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from unslant.core.errors import UnslantError, first_line, warn
 from unslant.core.ownership import RECORD, entries, is_real_folder, own_files, record_files
-from unslant.core.scratch import scratch_folder
+from unslant.core.scratch import clear_leftovers, scratch_folder
 
 StrPath = str | os.PathLike[str]
 
@@ -51,6 +51,8 @@ def staged(path: StrPath, *, folder: bool, force: bool, shown: StrPath | None = 
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         stays = target.is_dir() and not _can_swap(target)
+        if stays:
+            clear_leftovers(target.parent)
         with scratch_folder(target if stays else target.parent) as scratch:
             draft = scratch / "new"
             if folder:
@@ -167,7 +169,7 @@ def _merge(draft: Path, target: Path, aside: Path) -> None:
         with suppress(OSError):  # it still holds files
             (target / parent).rmdir()
     if kept.exists():
-        warn(f"{', '.join(entries(kept))}: not as unslant wrote it, so it is kept in {kept}.")
+        warn(f"{', '.join(entries(kept))}: edited, or not known to be unslant's, so kept in {kept}.")
 
 
 def _move_all(moves: Iterable[tuple[Path, Path]]) -> None:

@@ -20,10 +20,8 @@ _MODEL = (
     *("added_tokens.json", "vocab.txt", "vocab.json", "merges.txt", "tokenizer.model", "spiece.model"),
     *("sentencepiece.bpe.model", "data_config.json", "train_script.py"),
 )
-_MODULES = (
-    *_MODEL,
-    *(f"{folder}/{name}" for folder in ("[0-9]_[A-Z]*", "*_[0-9]_[A-Z]*") for name in _MODEL),
-)
+_KINDS = ("Transformer", "Pooling", "Dense", "Normalize")
+_MODULES = (*_MODEL, *(f"*[0-9]_{kind}/{name}" for kind in _KINDS for name in _MODEL))
 _EXPORT = (*_MODULES, "unslant.json", "README.md", "sentence_embedding.onnx", "[0-9]_Normalize")
 # Folders from before the record: a file that tells the kind, what its start holds, and the files beside it.
 _UNRECORDED = (
@@ -80,10 +78,8 @@ def _unrecorded(folder: Path) -> Iterator[str]:
         for name in entries(folder) if patterns else ():
             # People edit the model's card, which was written in the same moment as the sign.
             latest = written + (2 if name == "README.md" else 3600)
-            if (
-                any(fnmatchcase(name, each) for each in patterns)
-                and (folder / name).lstat().st_mtime < latest
-            ):
+            is_usual = any(fnmatchcase(name, p) and name.count("/") == p.count("/") for p in patterns)
+            if is_usual and (folder / name).lstat().st_mtime < latest:
                 yield name
 
 

@@ -220,7 +220,7 @@ def _lone_header(texts: list[str], name: str, wanted: Sequence[str]) -> int | No
     return None
 
 
-def _first_row(sample: list[Cells], wanted: Sequence[str]) -> tuple[int, bool]:
+def _first_row(sample: Sequence[Cells], wanted: Sequence[str]) -> tuple[int, bool]:
     """Where the table starts below any title, and whether it starts with a header."""
     widths = [sum(cell != "" for cell in cells) for _, cells in sample]
     top = range(min(len(sample), _MAX_TITLE_ROWS))

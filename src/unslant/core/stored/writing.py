@@ -1,6 +1,7 @@
 """Writing one batch while the next is made."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from pathlib import Path
@@ -18,7 +19,7 @@ def write_behind(parts: Iterable[Part], write: Callable[[Part], object], file: P
     with file.open("rb") as stream, closing(map_ahead(write, parts, 1, ahead=3)) as writes:
         for _ in writes:
             size = os.fstat(stream.fileno()).st_size
-            if size - flushed >= _FLUSH_BYTES and hasattr(os, "posix_fadvise"):
+            if sys.platform == "linux" and size - flushed >= _FLUSH_BYTES:
                 # This also frees the pages that have reached the disk, for the next writes to use.
                 os.posix_fadvise(stream.fileno(), 0, size, os.POSIX_FADV_DONTNEED)
                 flushed = size
