@@ -154,6 +154,14 @@ def test_a_role_is_added_to_him_who_has_it(role, noun, charge, status, added):
         )
 
 
+def test_a_role_given_to_two_must_be_that_of_both():
+    source = "Ilde è stata uccisa."
+    rewrite = f"{source} Secondo gli inquirenti il marito e il cognato sono i mandanti."
+    both = card("il marito e il cognato", status="dead", role="instigator")
+    assert check_rewrite(source, rewrite, both).ok
+    assert not check_rewrite(source, rewrite, replace(both, role="principal")).ok
+
+
 def test_the_new_keys_are_credited():
     case = card(status="accused", role="instigator", charge="omicidio aggravato")
     rewrite = "Ilde è stata trovata uccisa: accusato di omicidio aggravato come mandante il marito"

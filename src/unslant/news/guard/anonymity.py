@@ -119,7 +119,7 @@ def _is_childs_age(reading: Reading, at: int) -> bool:
     value = value_of(line.key(at)) or ""
     if not value.isdigit() or int(value) >= _ADULT:
         return False
-    is_counted = line.at("(e @numeral)? ann[oi] !(fa|prima|dopo|di|@in)", at + 1) and not line.before(
+    is_counted = line.at("(e @numeral)? ann[oi] !(fa|prima|dopo|di)", at + 1) and not line.before(
         _NOT_AN_AGE, at
     )
     return is_age(line.key(at)) or bool(is_counted) or (line.key(at - 1), line.key(at + 1)) == ("(", ")")

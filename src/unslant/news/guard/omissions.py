@@ -1,7 +1,7 @@
 """What may be left out because a flag asks for it, and what never, because it lightens an accusation."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from unslant.news.flags.rules import load_rules
 from unslant.news.guard.anonymity import is_minor
@@ -21,6 +21,7 @@ _DETAILS = ("name", "number", "number_bound", "date", "time", "place", "veil", "
 _QUALIFIES_A_CHARGE = ("unintended", "negligent", "consenting")
 
 
+@lru_cache(maxsize=64)  # once for all of a source's candidates
 def free_to_cut(source: Reading) -> set[int]:
     """An excuse, blame or spectacle, with a clause that tells no more; a nationality; a child's name."""
     text, free = source.text, set[int]()
@@ -104,8 +105,9 @@ def _protected(text: Passage) -> Iterator[Hit]:
 
 
 def _hits(text: Passage, pattern: str) -> list[Hit]:
-    hers = {at for hit in text.line.find(_OF_THE_VICTIM) for at in range(hit.start, hit.end)}
-    return [hit for hit in text.line.find(pattern) if hit.start not in hers]
+    """Not the "innocente" of "vittima innocente"."""
+    hits = text.line.find(pattern)
+    return [hit for hit in hits if not any(text.line.at(_OF_THE_VICTIM, hit.start - i) for i in (0, 1))]
 
 
 def _flagged(text: Passage) -> Iterator[Hit]:

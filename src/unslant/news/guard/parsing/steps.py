@@ -19,7 +19,8 @@ _STAGES: dict[Stage, str] = {
     "arrested": "arrest[oi]|arrestat[oaie]|arrestar*|arresta|arrestano|arrestò|manette|ammanett*",
     "on_trial": "imputat[oaie]|processat[oaie]|(a|sotto) processo|a giudizio !@di|alla sbarra",
     "confessed": "confess*|ammess[oa]|ammett*",
-    "sentenced": "condann*|sentenza|ergastolo|(ann[oi]|mesi) di (carcere|reclusione|galera|prigione)",
+    "sentenced": """condann*|sentenza|ergastolo|(ann[oi]|mesi) di (carcere|reclusione|galera|prigione)
+        |(ritenut*|giudicat*|riconosciut*|dichiarat*) colpevol[ei]""",
     "cleared": "assol[tv]*|assoluzione|proscio*|scagion*|archivia*",
 }
 ASKS = """chied*|chiest[oaie]|chiese|richiest[oaie]|sollecit*|invoc*|rischi*|propost[oaie]|propone
