@@ -106,6 +106,12 @@ def test_quotations_that_span_sentences_stay_and_the_rest_passes_the_guard(revie
         assert all(check_rewrite(sentence.text, each.text, review.case).ok for each in sentence.suggestions)
 
 
+def test_the_example_gets_a_suggestion_unasked(reviewer):
+    review = reviewer.review(ARTICLE, CARD)
+    assert "uccisa dal marito" in suggestions(review)[1][0]
+    assert [number for number, each in enumerate(review.sentences, start=1) if each.question] == [1, 5, 11]
+
+
 def test_a_rule_that_is_off_suggests_nothing(shipped_scorer):
     review = Reviewer(shipped_scorer, rules=load_rules(off=["tragedy"])).review("Dramma a Valdirosa", CARD)
     assert (review.flag_count, suggestions(review)) == (0, [[]])

@@ -24,7 +24,7 @@ def question_on(scene: Scene, language: str) -> str:
     question: str = words[event if can_name_her else "unnamed"][language].format(her=her)
     if thread.doubt is None:
         return question
-    quoted = shorten(thread.doubt, _QUOTED_CHARS, placeholder="…")
+    quoted = shorten(thread.doubt, _QUOTED_CHARS, placeholder="…").replace("«", "“").replace("»", "”")
     return f"{question} {words['doubt'][language].format(text=quoted)}"
 
 

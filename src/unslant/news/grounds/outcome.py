@@ -22,7 +22,7 @@ _NO_KILLING = f"""(tentat[oa]|tentativo di|mancato|quasi|sfiorat[oa]) (l'|il)? (
     |si (@auxiliary)? (@violent_deed|tolt[ao]|tolse|uccide)
     |@killed (due volte|una seconda volta|dentro|nell' anima)|rimast[ae] uccis[ae]|spaventat* a morte
     |({_KILLING_NOUN}) \\?"""
-_DEATH = "@dies|@lifeless|@death|cadavere|salma|costat* la vita|fatal[ei]|letal[ei]|mortal[ei]"
+_DEATH = "@dies|!esanim[ei] @lifeless|@death|cadavere|salma|costat* la vita|fatal[ei]|letal[ei]|mortal[ei]"
 _DEADLY = """@stab|@shot|accoltellat[ae]|pugnalat[ae]|strangolat[ae]|strozzat[ae]|sgozzat[ae]|massacrat[ae]
     |(colp[oi]|ferit[ae]) (di|d'|da) @weapon|botte|percosse|per mano @di|sotto i colpi"""
 _HEDGE = "sarebbe*|avrebbe*|potrebbe*|forse|probabil*|pare|sembr*|ipotesi|ipotizz*|presunt*|sospett*|\\?"

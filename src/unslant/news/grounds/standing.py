@@ -1,8 +1,8 @@
-"""Whether the card still stands, once all that the text says of him and of the inquiry is read.
+"""Whether the card still stands, once the rest of the article is read.
 
-There is no end to the ways of telling that a man was cleared, or was only the instigator. So nothing
-here looks for them: a sentence on him or on the inquiry must be known to agree with the card, or the user
-is asked.
+There is no end to the ways of telling that a man was cleared, that another did it, or that she lives. So
+nothing here looks for them. A sentence on him or on the inquiry must be known to agree with the card. Until
+one does, the card has nothing but its own word, and every other sentence must be known to be routine.
 """
 
 from collections.abc import Sequence
@@ -28,18 +28,30 @@ _AGREES = """arrest*|fermat[oa]|fermo|manette|carcere|cella|confess*|ammess[oa]|
     |accusat[oa]|imputat[oa]|indagat[oa]|costituit[oa]|consegnat[oa]|sconta|@violent_deed|@kills|@killed
     |@wounded|autopsia|rilievi|definitiv[oa]|indaga|indagano|lavorav*|faceva (il|l'|lo)|vivev*|abitav*
     |sposat[oi]|litigav*|@numeral anni"""
-_PLAIN_VERBS = f"""{_AGREES}|è|sono|era|erano|fu|venne|ha|hanno|aveva|avevano|avrebbe|sarebbe|stat[aeoi]
-    |faceva|trova|resta|scontando|portat[oa]|condott[oa]|trasferit[oa]|rinchius[oa]|bloccat[oa]
-    |rintracciat[oa]|catturat[oa]|interrogat[oa]|chiamat[oa]|dispost[oa]|eseguit[oa]|coordinat[ae]|coordina
-    |aggravato|premeditato|@found|@dies|@happened|picchiava|minacciava|maltrattava|perseguitava
-    |denunciat[oa]"""
+_PLAIN_VERBS = f"""{_AGREES}|confermat[oa]|è|sono|era|erano|sarà|fu|venne|ha|hanno|aveva|avevano|avrebbe
+    |sarebbe|stat[aeoi]|faceva|trova|resta|scontando|portat[oa]|condott[oa]|trasferit[oa]|rinchius[oa]
+    |bloccat[oa]|rintracciat[oa]|catturat[oa]|interrogat[oa]|chiamat[oa]|dispost[oa]|eseguit[oa]
+    |coordinat[ae]|coordina|aggravato|premeditato|@found|@dies|@happened|picchiava|minacciava|maltrattava
+    |perseguitava|denunciat[oa]"""
 _MAY_BE_A_FIRST_VERDICT = "corte|tribunale|assise|giudic[ei]|giuria|@day|scors[oa]|appena"
 _FOR_SOMETHING_ELSE = """(@legal_step|accusa) (_){0,4} (per|di|come) !((@article|quel|quell'
     |questo)? @possessive? (@act|@death|@attack)|aver*|@numeral|arresto|fermo|@woman)"""
+_ROUTINE_VERBS = """@auxiliary|ho|abbiamo|siamo|trovat[oi]|ritrovat[oi]|rinvenut[oi]
+    |portat[oi] (dei|i)? fiori|stat[aeoi]|essere|@modal|potuto|@killed|@wounded|@dies|@found|@happened|*ava
+    |*avano|*eva|*evano|*iva|*ivano|arriv*|giunt[aeoi]|interv*|accors[aeoi]|soccors[aeoi]|constat*
+    |transenn*|sentit[oa]|udit[oa]|chiamat[oa]|avvertit[oa]|avvisat[oa]|dare|dato|scattato|dett[oa]
+    |dic[eo]*|raccont*|spieg*|ricord*|comment*|parl[ae]*|descriv*|aggiun*|capito|conosc*|proclamat[oa]
+    |annunciat[oa]|organizzat[ao]|terr*|svolg*|celebr*|lascia|piang*|piov*|string*|sconvol*|scoss[aeoi]
+    |chius[aeoi]|rest[ae]*|rimast[aeoi]|depost[oi]|risale|compiuto|nat[ao]|affidat[aeoi]|fare"""
+_ONLY_A_SETTING = """^ (@time ,?)? @article (@place_noun|@body|@time_noun|funeral[ei]|esequie|comune
+    |comunità|quartiere|sindac[oa]|parroco|negozi|negozio|chiesa|cerimonia|fiaccolata|lutto|dolore|notizia
+    |allarme)"""
+_NO_VERB = "delitto|sabato|noi|voi|@negation|@time_noun|@blow|@culprit|@place_noun"
+_OWNS_UP = "(stat[oa]|fui) io|colpa mia|mia colpa"
 
 
 def unsettling_sentence(scenes: Sequence[Scene], case: Case) -> Scene | None:
-    """One that is on him or on the inquiry, and is not known to agree with `case`."""
+    """A sentence after which `case` may no longer stand, so that the user must be asked."""
     may_be_appealed = case.status == "convicted" and not tells_of_a_final_sentence(scenes)
     unsettling: list[Scene] = []
     was_on_him = follows_a_verdict = False
@@ -50,6 +62,12 @@ def unsettling_sentence(scenes: Sequence[Scene], case: Case) -> Scene | None:
         if (is_relevant and not _agrees(scene)) or (is_verdict and scene.line.has(_MAY_BE_A_FIRST_VERDICT)):
             unsettling.append(scene)
         was_on_him, follows_a_verdict = is_on_him, follows_a_verdict or is_verdict
+    is_borne_out = any(
+        scene.people.with_role("perpetrator") and scene.line.has("@legal_step|@violence") and _agrees(scene)
+        for scene in scenes
+    )
+    if not is_borne_out:
+        unsettling += [scene for scene in scenes if not _agrees(scene) and not _is_routine(scene)]
     return min(unsettling, key=_how_telling, default=None)
 
 
@@ -76,22 +94,48 @@ def _goes_on(scene: Scene) -> bool:
 def _agrees(scene: Scene) -> bool:
     """It tells his deed, a step against him or his life before, of nobody else, and has no other verb."""
     line, people = scene.line, scene.people
-    if scene.quoted or line.has(_TURNS) or line.has(_FOR_SOMETHING_ELSE) or not line.has(_AGREES):
+    is_for_more = any(
+        not (people.starting(hit.end - 1) or people.starting(hit.end))
+        for hit in line.find(_FOR_SOMETHING_ELSE)
+    )
+    if scene.quoted or is_for_more or line.has(_TURNS) or not line.has(_AGREES):
         return False
     others = [each for each in people.with_role("other") if not is_in(each.noun or "", "@bystander")]
-    others += [each for each in people.with_role("man", "culprit") if is_in(each.article or "", "un*|i|gli")]
+    others += [
+        each
+        for each in people.with_role("man", "culprit")
+        if is_in(each.article or "", "un*|i|gli") and not line.before("era", each.start)
+    ]
     if others or line.has("(un|uno) (@aged|giovane|@nationality)"):
         return False
     has_him = people.with_role("perpetrator", "man", "culprit") or has_no_subject(scene)
     if shows_perpetrator(scene) and not has_him and not line.has("l'|lo", 0, 3):
         return False
-    plain = {at for hit in line.find(_PLAIN_VERBS) for at in range(hit.start, hit.end)}
-    return all(at in plain for at in range(len(line)) if _is_verb(scene, at))
+    return _has_only_verbs(scene, _PLAIN_VERBS)
+
+
+def _is_routine(scene: Scene) -> bool:
+    """Her death by name, her life before it, the setting, or what any report has: the alarm, the mourning."""
+    line, others = scene.line, [each for each in scene.people.mentions if not each.may_be_her]
+    if any(harm.is_hers_by_name for harm in harms(scene)) and not others:
+        return True
+    if line.has(_OWNS_UP):
+        return False
+    is_of_her = not others and (scene.people.starting(0) is not None or has_no_subject(scene))
+    is_before = line.has("era|aveva") and not line.has("è|ha")
+    if (is_of_her and is_before) or (not others and line.has(_ONLY_A_SETTING)):
+        return True
+    return _has_only_verbs(scene, _ROUTINE_VERBS)
+
+
+def _has_only_verbs(scene: Scene, verbs: str) -> bool:
+    known = {at for hit in scene.line.find(verbs) for at in range(hit.start, hit.end)}
+    return all(at in known for at in range(len(scene.line)) if _is_verb(scene, at))
 
 
 def _is_verb(scene: Scene, at: int) -> bool:
     line = scene.line
-    if is_in(line.key(at), "marito|cognato|fidanzato|delitto|sabato|@time_noun|@blow|@culprit|@place_noun"):
+    if is_in(line.key(at), _NO_VERB) or any(each.start <= at < each.end for each in scene.people.mentions):
         return False
     is_participle = line.at("@participle|*[eio]s[oa]|*[lnrt]t[oa]", at) and line.before(
         "(@auxiliary|stat[aeoi]|,|e|ed) (@adverb){0,2}", at

@@ -15,7 +15,7 @@ from unslant.news.scenes.telling import is_reported
 _DESCRIPTION = "(di)? @numeral (anni)?|@aged|(una|la)? (@woman|@nationality) (di @numeral anni)?"
 _HER_PARTICIPLE = "@killed|@found @lifeless|morta|deceduta|accoltellata"
 _DESCRIBES = """@di !(notte|giorno|sera|mattina|nuovo|fronte|prima)|(e|ed) (@determiner|@possessive)|che
-    |con cui|incinta|appena|seduta|in (pigiama|ginocchio|vestaglia)|alla guida
+    |a (soli)? @numeral anni|con cui|incinta|appena|seduta|in (pigiama|ginocchio|vestaglia)|alla guida
     |con le mani legate|nuda|legata|imbavagliata|originaria|residente|\\( (@numeral|@aged)
     |, (@article !(_ @auxiliary)|il quale|che|(di)? @numeral (anni|,)|@aged|@nationality|residente)"""
 _SHORT = 18  # tokens; after more, a colon seems to explain only the last of them
