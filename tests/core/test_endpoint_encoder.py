@@ -168,6 +168,13 @@ def test_a_wider_window_is_not_hidden_by_the_cache(server):
     np.testing.assert_allclose(encode(server, texts), BagOfWords().encode(texts), atol=1e-4)
 
 
+def test_a_refused_trial_of_the_window_does_not_stop_the_run(server):
+    texts = [f"{'night shifts on a ward ' * 20} {job}" for job in ("nurse", "porter")]
+    known = {*texts, *PROBES}
+    server.script = [lambda r: WORDS(r) if known.issuperset(r.body["input"]) else failed(400, "too long")]
+    np.testing.assert_allclose(encode(server, texts), BagOfWords().encode(texts), atol=1e-4)
+
+
 def test_a_server_that_does_not_repeat_itself_exactly_keeps_its_cache(server):
     rng = np.random.default_rng(0)
     noisy = FunctionEncoder(lambda t: BagOfWords().encode(t) * rng.normal(1, 5e-4, (len(t), WIDTH)))

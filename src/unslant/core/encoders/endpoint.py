@@ -56,6 +56,10 @@ class Endpoint:
             check_range("--dimensions", self.dimensions, 2, 65_536)
 
 
+class _RefusedText(UnslantError):
+    """The server takes other texts, but not this one."""
+
+
 class EndpointEncoder:
     """Made by `load_encoder`. A blank text, which servers refuse, gets zeros."""
 
@@ -71,13 +75,22 @@ class EndpointEncoder:
         if folder:
             self._cache = CheckedCache(folder, (self._address.url, model, endpoint.dimensions), self._ask)
         self._width = len((self._cache.probes if self._cache else self._ask([PROBE]))[PROBE])
-        self.info, self.window = ModelInfo(model, self._width), ProbedWindow(self._vectors)
+        self.info, self.window = ModelInfo(model, self._width), ProbedWindow(self._tried)
 
     def encode(self, texts: Sequence[str]) -> Floats:
         check_is_list(texts)
         vectors = self._vectors(texts)
         count_cuts(self.info.model, self.window, texts)
         return vectors
+
+    def _tried(self, texts: Sequence[str]) -> Floats:
+        """Zeros for a text that is refused: Ollama cuts some long texts, and refuses others."""
+        try:
+            return self._vectors(texts)
+        except _RefusedText:
+            if len(texts) == 1:
+                return stacked([np.zeros(self.info.width)], self.info.width)
+            return np.vstack([self._tried([text]) for text in texts])
 
     def _vectors(self, texts: Sequence[str]) -> Floats:
         wanted = [text for text in dict.fromkeys(texts) if text.strip()]
@@ -133,8 +146,8 @@ class EndpointEncoder:
             return None
         error = response.error(self._address, self._model, "that the model makes embeddings")
         if _is_refusal(response) and texts[0] not in PROBES:
-            raise UnslantError(
-                f"{str(error).rstrip('.')}. It refused {_named(texts[0])}: "
+            raise _RefusedText(
+                f"{response.said(self._address)}. It refused {_named(texts[0])}: "
                 "shorten it, if it is too long for the model."
             )
         raise error

@@ -116,7 +116,7 @@ class ProbedWindow:
             self._whole = _bytes(longest[-1])
 
     def _are_unread(self, texts: list[str], starts: list[int]) -> list[bool]:
-        """No text grows, so a server that took it takes its variant too."""
+        """No text grows. If its variant is refused all the same, and gets zeros, the change was read."""
         if not texts:
             return []
         changed = [(text[:at] + " " + _FILLER)[: len(text)] for text, at in zip(texts, starts, strict=True)]

@@ -52,9 +52,7 @@ class Response:
             return UnslantError(
                 f"{url} redirects elsewhere ({status}). Give the final address as --endpoint."
             )
-        words = address.without_key(self._complaint())
-        words = " ".join("".join(char if char.isprintable() else " " for char in words).split())
-        said = f"{url} answered {status}" + (f" ({words[:300].rstrip('. ')})" if words else "")
+        said = self.said(address)
         if "insufficient_quota" in self.text or status == 402:
             return UnslantError(f"{said}. Add credit to the account.")
         has_failed = status == 200 and re.search(r'"error"', self.text) and self.document is not None
@@ -71,6 +69,11 @@ class Response:
             "Check that the key may use this model" if status == 403 else "Check the model and its options"
         )
         return UnslantError(f"{said}. {remedy}.")
+
+    def said(self, address: Address) -> str:
+        words = address.without_key(self._complaint())
+        words = " ".join("".join(char if char.isprintable() else " " for char in words).split())
+        return f"{address.url} answered {self.status}" + (f" ({words[:300].rstrip('. ')})" if words else "")
 
     def _complaint(self) -> str:
         match self.document:
