@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unslant import Eraser, UnslantError, audit_model, debias_model, load_encoder
+from unslant import Eraser, UnslantError, UnslantWarning, audit_model, debias_model, load_encoder
 from unslant.core.encoders.words import split_words
 
 
@@ -38,6 +38,11 @@ def test_the_top_layer_matches_tensorflow_in_a_padded_batch(elmo, data, sentence
     for at, layers in enumerate(found):
         expected = np.hstack(stored(data, f"lm_embeddings_{at}", "0"))
         assert np.abs(layers[2].numpy() - expected).max() < 1e-5
+
+
+def test_it_says_what_it_cuts(elmo):
+    with pytest.warns(UnslantWarning, match="1 of 2 texts was cut, by 50% in all.* 512 words"):
+        elmo.encode(["(it’s) " * 128, "(it’s) " * 256])
 
 
 def test_a_vector_is_the_mean_over_time_of_the_sum_of_the_layers(elmo, sentences):

@@ -14,6 +14,7 @@ from safetensors.numpy import load_file, save
 from unslant.core.atomic import write_file
 from unslant.core.encoders.load import ModelSource
 from unslant.core.encoders.protocol import Encoder, encoder_identity
+from unslant.core.encoders.window import reporting_cuts
 from unslant.core.progress import Progress
 from unslant.core.resuming import fingerprint
 from unslant.core.shards.job import keeping_results
@@ -57,6 +58,7 @@ def _start(model: ModelSource) -> Convert:
     return partial(_sum_shard, model.load())
 
 
+@reporting_cuts()
 def _sum_shard(encoder: Encoder, source: Path, target: Path, _suffix: str, _progress: Progress) -> int:
     tuples = list(map(tuple, json.loads(source.read_bytes())))
     halves = reduce(Halves.merged, sum_batches(encoder, iter(tuples)))

@@ -44,6 +44,13 @@ def test_the_p_value_equals_scipys(sizes, tolerance):
     assert association([x, y], [a, b], 0)[0].p_value == pytest.approx(expected.pvalue, abs=tolerance)
 
 
+def test_the_interval_of_a_small_set_is_not_too_narrow():
+    intervals = [
+        association((v := sets(seed, 4, 4, 4, 4))[:2], v[2:], 0)[0].gap_interval for seed in range(400)
+    ]
+    assert 0.92 <= np.mean([low < 0 < high for low, high in intervals]) <= 0.98
+
+
 def test_without_bias_the_interval_mostly_holds_zero():
     intervals = []
     for seed in range(60):

@@ -118,14 +118,19 @@ def workbook(file, *sheets):
     return file
 
 
-@pytest.mark.parametrize("header", [["job_title"], ["Job Title"], ["ROLE"], ["req_text"], ["Titolo"], []])
+@pytest.mark.parametrize(
+    "header",
+    [["job_title"], ["Job Title"], ["ROLE"], ["req_text"], ["Titolo"], ["Open posts", "job_title"], []],
+)
 def test_short_queries_lose_their_header_and_nothing_else(tmp_path, header):
     assert read_queries(write_lines(tmp_path / "q.csv", [*header, *JOBS])) == JOBS
     assert read_queries(workbook(tmp_path / "q.xlsx", [[cell] for cell in (*header, *JOBS)])) == JOBS
 
 
-def test_a_number_is_no_part_of_a_query(tmp_path):
-    lines = ["id;job_title", *(f"{at};{job}" for at, job in enumerate(JOBS))]
+def test_other_columns_are_no_part_of_a_query(tmp_path):
+    lines = ["id;job_title;state", *(f"{at};{job};open" for at, job in enumerate(JOBS))]
+    assert read_queries(write_lines(tmp_path / "q.csv", lines)) == JOBS
+    lines = ["id;role", *(f"{at};{job}" for at, job in enumerate(JOBS))]
     with pytest.warns(UnslantWarning, match="from column 2\\."):
         assert read_queries(write_lines(tmp_path / "q.csv", lines)) == JOBS
 

@@ -6,7 +6,7 @@ from openpyxl import Workbook
 from unslant import UnslantError, UnslantWarning
 from unslant.debias.downstream import examples
 from unslant.debias.downstream.examples import Columns, Examples, read_examples
-from unslant.debias.downstream.labels import check_dev, classes_of, hold_out, targets_of
+from unslant.debias.downstream.labels import apart_from, check_dev, classes_of, hold_out, targets_of
 
 ROWS = [("A caffè, at last", "yes"), ('He said "no" twice', "no")]
 CSV = 'text,label\n"A caffè, at last",yes\n"He said ""no"" twice",no\n'
@@ -134,5 +134,11 @@ def test_a_dev_file_that_does_not_suit_is_told():
         check_dev(train, labelled("a", [("one", "two")]))
     with pytest.warns(UnslantWarning, match="only one row .* 'Total'"):
         check_dev(labelled([*"aabb", "Total"]), labelled("a", ["new"]))
-    with pytest.warns(UnslantWarning, match="also trained on"):
-        check_dev(train, train)
+
+
+def test_a_row_that_is_reported_on_is_not_trained_on():
+    train = labelled("aabb")
+    with pytest.warns(UnslantWarning, match="1 row.* not trained on"):
+        assert list(apart_from(train, train.rows([0])).texts) == list(train.texts[1:])
+    with pytest.raises(UnslantError, match="every row"):
+        apart_from(train, train)

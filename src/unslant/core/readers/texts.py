@@ -176,6 +176,10 @@ def _table_texts(rows: Iterator[Row], name: str, column: _Column) -> Iterator[st
         if (index := _named(header, column)) is not None:
             yield from _column_cells(chain(sample[at + 1 :], rows), name, header, index)
             return
+    if column.joins and column.given is None and (found := _column_of_labels(sample)):
+        at, index = found
+        yield from _column_cells(chain(sample[at + 1 :], rows), name, sample[at][1], index)
+        return
     wide = [cells for _, cells in sample if len(filled(cells)) > 1]
     if column.given is not None:
         found = ", ".join(filled((wide or [sample[0][1]])[0]))[:200]
@@ -195,6 +199,17 @@ def _table_texts(rows: Iterator[Row], name: str, column: _Column) -> Iterator[st
     for _, cells in chain(sample, rows):
         texts = [cell for index, cell in enumerate(cells) if index in prose]
         yield from ["\n".join(filled(texts))] if column.joins else texts
+
+
+def _column_of_labels(sample: list[Row]) -> tuple[int, int] | None:
+    """The header's row and the column, where the texts are as short as job titles."""
+    for at, (_, cells) in enumerate(sample[:5]):
+        # Further down, a plain word such as "review" is one of the texts.
+        found = [i for i, cell in enumerate(cells) if is_label(cell) and (at == 0 or not cell.isalpha())]
+        others = (cell for _, row in sample[at + 1 :] for i, cell in enumerate(row) if i not in found)
+        if len(found) == 1 and all(len(cell.split()) < PROSE_WORDS for cell in others):
+            return at, found[0]
+    return None
 
 
 def _is_header(rows: list[list[str]], columns: set[int]) -> bool:

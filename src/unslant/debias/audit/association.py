@@ -49,8 +49,10 @@ def association(
     deviations = np.sqrt(np.maximum(squares, 0) / (sizes.sum() - 1))
     effects = np.divide(gaps, deviations, out=np.zeros_like(gaps), where=deviations > _ROUNDING)
     p_value = _p_value(leanings[0].mean(axis=1), leanings[1].mean(axis=1), rng)
+    items = min(map(len, targets))
+    low, high = np.clip(interval(effects, items), effects.min(), effects.max()).tolist()  # it is bounded
     return AssociationScore(
-        float(effects[0]), float(gaps[0]), p_value, interval(effects), interval(gaps)
+        float(effects[0]), float(gaps[0]), p_value, (low, high), interval(gaps, items)
     ), gaps
 
 

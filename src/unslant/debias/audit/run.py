@@ -163,7 +163,7 @@ def _tell_of_missing_words(encoder: Encoder, checks: Sequence[Check], unmeasurab
         left_out = f" Left out: {', '.join(dict.fromkeys(unmeasurable))}." if unmeasurable else ""
         warn(
             f"{name} lacks {len(unknown):,} of the tests' words, such as {', '.join(unknown[:5])}. "
-            f"They are skipped, so a gap may be hidden.{left_out}"
+            f"They are skipped, as they are in any text that it encodes.{left_out}"
         )
 
 

@@ -68,9 +68,17 @@ def check_dev(train: Examples, dev: Examples) -> None:
     targets_of(dev, classes)
     if lone := [classes[at] for at, count in Counter(targets_of(train, classes)).items() if count == 1]:
         warn(f"only one row of {train.name} has the label {lone[0][:40]!r}. Check that it is a class.")
-    trained_on = set(train.texts)
-    if (shared := sum(text in trained_on for text in dev.texts)) > len(dev) / 20:
-        warn(f"{shared:,} of the {len(dev):,} rows of {dev.name} are also trained on, so the scores flatter.")
+
+
+def apart_from(train: Examples, dev: Examples) -> Examples:
+    """The training rows whose text is not reported on."""
+    reported = set(dev.texts)
+    kept = [at for at, text in enumerate(train.texts) if text not in reported]
+    if not kept:
+        raise UnslantError(f"every row of {train.name} is also in {dev.name}. Give other rows, or no --dev.")
+    if shared := len(train) - len(kept):
+        warn(f"{shared:,} row(s) of {train.name} are also in {dev.name}, and are not trained on.")
+    return train.rows(kept)
 
 
 def _key(label: str) -> str:

@@ -17,7 +17,7 @@ from unslant.debias.attributes import Attributes, as_attributes, load_lexicons, 
 from unslant.debias.audit.plan import names_to_hold_out, plan_audit
 from unslant.debias.audit.run import run_tests
 from unslant.debias.downstream.examples import Columns, Examples, read_examples
-from unslant.debias.downstream.labels import check_dev, classes_of, hold_out
+from unslant.debias.downstream.labels import apart_from, check_dev, classes_of, hold_out
 from unslant.debias.downstream.performance import Exam, usual_metric
 from unslant.debias.downstream.result import TrainedClassifier, write_report
 from unslant.debias.downstream.settings import FINE_TUNE, FROZEN, METRICS, Training
@@ -128,7 +128,7 @@ def _read(
     rows = read_examples(train, columns)
     classes_of(rows)
     rows, held_out = hold_out(rows, seed) if dev is None else (rows, read_examples(dev, columns))
-    rows = rows.sample(max_rows, seed)
+    rows = apart_from(rows, held_out).sample(max_rows, seed)
     check_dev(rows, held_out)
     return rows, held_out
 
