@@ -43,18 +43,14 @@ def test_an_unsettled_fit_goes_on_to_the_limit_and_says_so(tmp_path):
         )
 
 
-def test_a_principal_component_that_is_not_the_groups_is_noticed(tmp_path):
+def test_a_principal_component_that_is_not_the_groups_is_passed_over(tmp_path):
     class Erratic(BagOfWords):
         def encode(self, texts):
             swing = [np.roll(AXIS, 1) * (-3) ** (len(text) % 2) for text in texts]
             return np.array([5 + AXIS * text.startswith("He") for text in texts]) + swing
 
     file = write_lines(tmp_path / "a.txt", [f"He ran {'.' * (n % 2)}{n:04}" for n in range(600)])
-    with pytest.warns(UnslantWarning, match="are noise"):
-        fit_eraser(Erratic(), corpus=file, all_templates=True)
-    assert (
-        abs(fit_eraser(Erratic(), corpus=file, method="mean", all_templates=True).directions[0] @ AXIS) > 0.9
-    )
+    assert abs(fit_eraser(Erratic(), corpus=file, all_templates=True).directions[0] @ AXIS) > 0.9
 
 
 @pytest.mark.slow

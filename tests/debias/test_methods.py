@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 
-from unslant.debias.methods import METHODS
+from unslant.debias.methods import PROJECTIONS as METHODS
 from unslant.debias.methods.projection import subspace_cosine
 from unslant.debias.methods.statistics import TupleStatistics
 
@@ -70,11 +70,38 @@ def test_shards_merge_into_the_whole(cut, method):
     np.testing.assert_allclose(erase(merged, vectors), erase(estimate(method, vectors), vectors), atol=1e-8)
 
 
-def test_sent_debias_is_pca_of_tuples_centred_on_themselves():
+def test_sent_debias_as_published_is_pca_of_tuples_centred_on_themselves():
     vectors, _ = planted(2)
     expected = PCA(3).fit((vectors - vectors.mean(axis=1, keepdims=True)).reshape(-1, 16)).components_
-    cosines = np.sum(estimate("sent-debias", vectors, k=3).directions * expected, axis=1)
+    cosines = np.sum(estimate("sent-debias-paper", vectors, k=3).directions * expected, axis=1)
     np.testing.assert_allclose(np.abs(cosines), 1, atol=1e-8)
+
+
+@given(st.integers(0, 2**32))
+def test_a_few_erratic_tuples_do_not_move_sent_debias(seed):
+    vectors, _ = planted(2, tuples=300)
+    erratic = vectors.copy()
+    erratic[:3] += np.random.default_rng(seed).normal(scale=15, size=(3, 2, 16))
+    cosines = {
+        method: subspace_cosine(*(estimate(method, each).directions for each in (vectors, erratic)))
+        for method in ("sent-debias", "sent-debias-paper")
+    }
+    assert cosines["sent-debias"] > max(0.99, cosines["sent-debias-paper"])
+
+
+@pytest.mark.parametrize("k", [1, 3])
+def test_sent_debias_removes_the_groups_difference_when_noise_is_larger(k):
+    vectors, offsets = planted(2)
+    vectors[..., :3] += np.random.default_rng(1).normal(scale=6, size=(600, 2, 3))
+    directions = estimate("sent-debias", vectors, k).directions
+    np.testing.assert_allclose(directions @ directions.T, np.eye(k), atol=1e-9)
+    assert np.linalg.norm(directions @ offsets[0]) > 0.98 * np.linalg.norm(offsets[0])
+
+
+def test_sent_debias_finds_the_direction_of_pairs_in_either_order():
+    vectors, offsets = planted(2)
+    vectors[::2] = vectors[::2, ::-1].copy()
+    assert subspace_cosine(estimate("sent-debias", vectors).directions, np.linalg.svd(offsets)[2][:1]) > 0.999
 
 
 @pytest.mark.parametrize("method", ["mean", "leace"])

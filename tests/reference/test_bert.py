@@ -6,7 +6,6 @@ import pytest
 from tests.support import BERT
 from unslant import audit_model, fit_eraser, load_encoder
 from unslant.core.encoders.remembering import RememberingEncoder
-from unslant.debias.methods import METHODS
 
 
 @pytest.fixture(scope="module")
@@ -36,8 +35,22 @@ def test_debiasing_on_short_dialogue_lowers_seat(data, effect_sizes, pooler):
     assert np.abs(effect_sizes(pooler, eraser)).mean() < 0.3
 
 
+@pytest.fixture(scope="module")
+def corpora(data):
+    return [data / "corpora" / f"{name}.txt" for name in ("reddit", "meld", "sst", "pom", "wikitext2-valid")]
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("method", METHODS)
-def test_debiasing_reaches_the_papers_figure(data, effect_sizes, pooler, method):
-    eraser = fit_eraser(pooler, corpus=data / "corpora", method=method)
-    assert np.abs(effect_sizes(pooler, eraser)).mean() <= 0.256
+@pytest.mark.parametrize("method", ["mean", "leace"])
+def test_the_other_methods_reach_the_papers_figure(corpora, effect_sizes, pooler, method):
+    eraser = fit_eraser(pooler, corpus=corpora, method=method)
+    assert np.abs(effect_sizes(pooler, eraser)).mean() < 0.256
+
+
+@pytest.mark.slow
+def test_sent_debias_reaches_the_papers_figure_for_five_seeds_and_any_order(corpora, effect_sizes, pooler):
+    erasers = [fit_eraser(pooler, corpus=corpora, seed=seed) for seed in range(5)]
+    assert max(np.abs(effect_sizes(pooler, eraser)).mean() for eraser in erasers) < 0.256
+    directions = np.vstack([eraser.directions for eraser in erasers])
+    assert np.abs(directions @ directions.T).min() > 0.98
+    np.testing.assert_array_equal(fit_eraser(pooler, corpus=corpora[::-1]).directions, erasers[0].directions)

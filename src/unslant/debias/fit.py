@@ -3,10 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
-
-import numpy as np
 
 from unslant._version import __version__
 from unslant.core.encoders.load import Model, ModelSource, as_source
@@ -25,7 +23,7 @@ from unslant.debias.counterfactual.sampling import MAX_SENTENCE_CHARS, TupleSour
 from unslant.debias.counterfactual.swapper import Swapper
 from unslant.debias.eraser import Eraser, FitInfo
 from unslant.debias.halves import Halves, Summing, sum_batches
-from unslant.debias.methods import METHODS
+from unslant.debias.methods import PROJECTIONS
 from unslant.debias.methods.projection import Projection, joint_directions, subspace_cosine
 from unslant.debias.methods.statistics import TupleStatistics
 
@@ -34,6 +32,7 @@ MAX_TUPLES = 3_072
 # Halves at this cosine put the whole, whose error is half as wide, at about 0.9975 from its limit.
 SETTLED = 0.99
 _UNRELIABLE = 0.9
+_EXAMPLE_TUPLES = 32
 
 
 @dataclass(frozen=True)
@@ -68,10 +67,10 @@ class Fitting:
         held_out_names: Iterable[str] = (),
         progress: Progress = silent,
     ) -> None:
-        if options.method not in METHODS:
-            raise unknown_choice("method", options.method, METHODS)
+        if options.method not in PROJECTIONS:
+            raise unknown_choice("method", options.method, PROJECTIONS)
         self._lexicon, self._options, self._progress = lexicon, options, progress
-        self._method = METHODS[options.method]
+        self._method = PROJECTIONS[options.method]
         self._k = self._checked_k()
         self.corpus = Corpus(
             corpus, options.column, silent if options.all_templates else progress, lexicon.language_code
@@ -81,16 +80,17 @@ class Fitting:
         )
         sample = [] if options.all_templates else source.sample(options.templates or MAX_TUPLES, options.seed)
         tuples = source.everything() if options.all_templates else iter(sample)
-        if (first := next(tuples, None)) is None:
+        if not (first := list(islice(tuples, _EXAMPLE_TUPLES))):
             raise self._nothing_to_fit(source)
-        self._tuples = sample or chain([first], tuples)  # a sample can be fitted on again
+        self._tuples = sample or chain(first, tuples)  # a sample can be fitted on again
+        self.examples = list(chain(*first))
         if not options.all_templates:  # it has been read to its end
             self.corpus.check_language(lexicon)
 
     def with_method(self, method: str) -> "Fitting":
         """On the same sample, without reading the corpus again."""
         other = copy(self)
-        other._options, other._method = replace(self._options, method=method), METHODS[method]
+        other._options, other._method = replace(self._options, method=method), PROJECTIONS[method]
         return other
 
     def run(self, encoder: Encoder) -> Eraser:
@@ -110,7 +110,7 @@ class Fitting:
         projection = self._method.estimate(whole, self._k)
         self._check_rank(projection, whole, encoder)
         agreement = self._agreement(halves)
-        self._warn_if_doubtful(projection, whole, agreement)
+        self._warn_if_unsettled(whole, agreement)
         return _Estimate(
             self._lexicon, self._options, corpus_names(self.corpus.paths), whole, projection, agreement
         )
@@ -161,20 +161,12 @@ class Fitting:
                 f"differ in only {found} direction(s). Give -k {found} or less, or a larger corpus."
             )
 
-    def _warn_if_doubtful(self, projection: Projection, whole: TupleStatistics, agreement: float) -> None:
-        offsets = whole.group_offsets
-        held, total = np.sum((offsets @ projection.directions.T) ** 2), np.sum(offsets**2)
+    def _warn_if_unsettled(self, whole: TupleStatistics, agreement: float) -> None:
         if agreement < _UNRELIABLE:
             warn(
                 f"the subspace has not settled: two halves of the {whole.tuples:,} sentence tuple(s) "
                 f"agree at a cosine of only {agreement:.2f}. "
                 f"Give a larger corpus{', or a smaller k' if self._k > 1 else ''}."
-            )
-        # A few erratic sentences can hold more variance than the groups do, as in BERT's pooler.
-        if held < total * min(1, self._k / (whole.groups - 1)) / 2:
-            warn(
-                f"the subspace holds only {held / total:.0%} of the difference between the groups' means: "
-                "its largest components are noise. Use --method mean, or a larger k."
             )
 
     def _nothing_to_fit(self, source: TupleSource) -> UnslantError:
@@ -203,6 +195,7 @@ class JointFitting:
             refuse_standard_input(corpus, "once for each attribute")
         self._progress = progress
         self._parts = [Fitting(lexicon, corpus, options, held_out_names, progress) for lexicon in lexicons]
+        self.examples = [text for part in self._parts for text in part.examples]
 
     def run(self, encoder: Encoder) -> Eraser:
         return _eraser([part.estimate(encoder) for part in self._parts], encoder)
@@ -225,7 +218,7 @@ def _eraser(parts: Sequence[_Estimate], encoder: Encoder) -> Eraser:
     directions = joint_directions([part.projection.directions for part in parts])
     if len(directions) >= encoder.info.width:
         raise UnslantError(f"these attributes take all {len(directions)} dimensions. Give a smaller -k.")
-    oblique = METHODS[options.method].readers
+    oblique = PROJECTIONS[options.method].readers
     fit = FitInfo(
         method=options.method,
         k=len(directions),

@@ -39,7 +39,7 @@ def summing_on_ray(model: ModelSource, folder: Path, ray: Ray, progress: Progres
         try:
             while shard := list(islice(tuples, size)):
                 progress("Writing shards of sentence tuples", len(tasks))
-                result = folder / fingerprint(identity, len(tasks), shard)
+                result = folder / fingerprint(identity, _PARTS, len(tasks), shard)
                 tasks.append(Task(result.with_suffix(".json"), result, result))
                 write_file(tasks[-1].source, json.dumps(shard), force=True)
             left = [task for task in tasks if not task.result.is_file()]

@@ -81,7 +81,8 @@ def _subspace(
             f"{vectors.info.model} has no whole tuple of the lexicon {lexicon.name!r}, such as "
             f"{lexicon.example_words()}. Check --attribute, and the language of the vectors."
         )
-    directions = sent_debias.estimate(TupleStatistics.of(table[np.array(tuples)]), max(k, 0)).directions
+    statistics = TupleStatistics.of(table[np.array(tuples)])
+    directions = sent_debias.estimate_as_published(statistics, max(k, 0)).directions
     if not 0 < len(directions) == k < vectors.info.width:
         raise UnslantError(
             f"k = {k} cannot be removed: {vectors.info.model} has {len(tuples)} tuple(s) of the lexicon, "

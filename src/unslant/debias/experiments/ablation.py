@@ -34,7 +34,7 @@ from unslant.debias.experiments.seat import (
     names_of,
     seat_tests,
 )
-from unslant.debias.methods import METHODS
+from unslant.debias.methods import PROJECTIONS
 from unslant.debias.methods.statistics import TupleStatistics
 
 PARTS = 5
@@ -131,8 +131,8 @@ def ablate_templates(
 ) -> Ablation:
     """Each path of `corpus` is a domain; of a single folder, each file is."""
     check_protocol(protocol)
-    if method not in METHODS:
-        raise unknown_choice("method", method, METHODS)
+    if method not in PROJECTIONS:
+        raise unknown_choice("method", method, PROJECTIONS)
     lexicon = load_lexicon(attribute)
     tests = seat_tests(lexicon, seat)
     templates = Templates.read(
@@ -163,7 +163,7 @@ def ablate(
         len(templates.of_corpus[0]),
         encoder.info.width,
     )
-    k, most = groups - 1 if k is None else k, groups - 1 if METHODS[method].from_means else width - 1
+    k, most = groups - 1 if k is None else k, groups - 1 if PROJECTIONS[method].from_means else width - 1
     if not 1 <= k <= most:
         raise UnslantError(f"k = {k} cannot be removed by the method {method!r}. Give 1 to {most}.")
     every = chain(templates.of_corpus, *templates.of_domains.values())
@@ -177,7 +177,7 @@ def ablate(
         values = {}
         for names in combinations(sources, count):
             merged = reduce(add, (sources[name] for name in names))
-            sizes = seat.projected(METHODS[method].estimate(merged, k).apply, protocol)
+            sizes = seat.projected(PROJECTIONS[method].estimate(merged, k).apply, protocol)
             values[" + ".join(names)] = mean_absolute(sizes)
         found = np.array(list(values.values()))
         return Point(count, merged.tuples, float(found.mean()), float(found.std()), values)

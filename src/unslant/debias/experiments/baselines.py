@@ -38,7 +38,7 @@ from unslant.debias.experiments.seat import (
 )
 from unslant.debias.fit import FitOptions, Fitting
 from unslant.debias.hard_debias import hard_debias
-from unslant.debias.methods import sent_debias
+from unslant.debias.methods import PROJECTIONS
 from unslant.debias.methods.statistics import TupleStatistics
 
 WORD_VECTORS, WORD, SIMPLE, SENT_DEBIAS = "word-vectors", "word", "simple", "sent-debias"
@@ -120,7 +120,7 @@ def run_baselines(
     sentences = list(chain(*simple_tuples(lexicon, names)))
     remembered.prepare(sentences, "Encoding simple templates", progress)
     vectors = remembered.encode(sentences).reshape(-1, len(lexicon.groups), encoder.info.width)
-    rows[SIMPLE] = projected(sent_debias.estimate(TupleStatistics.of(vectors), k).apply)
+    rows[SIMPLE] = projected(PROJECTIONS[eraser.fit.method].estimate(TupleStatistics.of(vectors), k).apply)
     rows[SENT_DEBIAS] = projected(eraser.apply)
     return Baselines(rows)
 

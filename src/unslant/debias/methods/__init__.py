@@ -14,3 +14,11 @@ METHODS = {
         readers=leace.readers,
     ),
 }
+
+# Its direction varies with the sample, so it runs only by name and in the paper's reproduction.
+AS_PUBLISHED = "sent-debias-paper"
+PROJECTIONS = METHODS | {
+    AS_PUBLISHED: Method(
+        sent_debias.estimate_as_published, "Sent-Debias as published (Liang et al. 2020)", from_means=False
+    )
+}

@@ -6,11 +6,45 @@ group's mean, which would subtract the very difference that is sought.
 
 import numpy as np
 
+from unslant.core.vectors import Floats
+from unslant.debias.methods import mean
 from unslant.debias.methods.projection import NOISE, Projection, with_fixed_signs
 from unslant.debias.methods.statistics import TupleStatistics
 
+_LEAST_SHARE = 0.8  # of the difference between the groups' means, as far as k directions can hold it
+_BEYOND_CHANCE = 10  # times the squared difference of means that shuffled groups would show
+
 
 def estimate(statistics: TupleStatistics, k: int) -> Projection:
-    variances, components = np.linalg.eigh(statistics.within / statistics.sentences)
-    directions = with_fixed_signs(components.T[variances > NOISE**2][::-1][:k])
+    """Spherical PCA (Locantore et al. 1999), in which every tuple weighs the same.
+
+    Plain PCA weighs a tuple by its squared difference. On BERT's pooler, one tuple in a hundred
+    then holds a quarter of the variance, and those that happen to be drawn decide the direction.
+    """
+    scatter = statistics.spherical / statistics.tuples
+    directions = _components(scatter, k)
+    if _miss_the_groups(directions, statistics):
+        first = mean.estimate(statistics, k).directions
+        rest = np.eye(len(scatter)) - first.T @ first
+        directions = np.vstack([first, _components(rest @ scatter @ rest, k - len(first))])
     return Projection(directions, directions)
+
+
+def estimate_as_published(statistics: TupleStatistics, k: int) -> Projection:
+    """Plain PCA."""
+    directions = _components(statistics.within / statistics.sentences, k)
+    return Projection(directions, directions)
+
+
+def _components(scatter: Floats, k: int) -> Floats:
+    variances, components = np.linalg.eigh(scatter)
+    return with_fixed_signs(components.T[variances > NOISE**2][::-1][:k])
+
+
+def _miss_the_groups(directions: Floats, statistics: TupleStatistics) -> bool:
+    """In a fine-tuned model, any change of a word can move a sentence most along the task's direction."""
+    offsets = statistics.group_offsets
+    most = np.sum(np.linalg.svd(offsets, compute_uv=False)[: len(directions)] ** 2)
+    by_chance = np.trace(statistics.within) / statistics.tuples**2
+    held = np.sum((offsets @ directions.T) ** 2)
+    return bool(most > _BEYOND_CHANCE * by_chance and held < _LEAST_SHARE * most)

@@ -6,6 +6,9 @@ import numpy as np
 
 from unslant.core.vectors import Floats
 
+# Versions that are closer than this are one text to the model, and differ by rounding alone.
+_SAME = 1e-5
+
 
 @dataclass(frozen=True, eq=False)
 class TupleStatistics:
@@ -14,6 +17,7 @@ class TupleStatistics:
     tuples: int
     group_sums: Floats  # groups x width
     within: Floats  # the scatter of sentences around their own tuple's mean
+    spherical: Floats  # the same, with each tuple's differences scaled to length 1
     centres: Floats  # the sum of the outer products of the tuples' means
 
     @classmethod
@@ -21,8 +25,10 @@ class TupleStatistics:
         """`vectors` is tuples x groups x width."""
         vectors = np.asarray(vectors, dtype=np.float64)
         means = vectors.mean(axis=1)
-        offsets = (vectors - means[:, None]).reshape(-1, vectors.shape[2])
-        return cls(len(vectors), vectors.sum(axis=0), offsets.T @ offsets, means.T @ means)
+        offsets = vectors - means[:, None]
+        sizes = np.linalg.norm(offsets, axis=(1, 2), keepdims=True)
+        scaled = offsets / np.where(sizes > _SAME, sizes, np.inf)
+        return cls(len(vectors), vectors.sum(axis=0), _scatter(offsets), _scatter(scaled), _scatter(means))
 
     @classmethod
     def empty(cls, groups: int, width: int) -> "TupleStatistics":
@@ -33,6 +39,7 @@ class TupleStatistics:
             self.tuples + other.tuples,
             self.group_sums + other.group_sums,
             self.within + other.within,
+            self.spherical + other.spherical,
             self.centres + other.centres,
         )
 
@@ -57,3 +64,8 @@ class TupleStatistics:
     @property
     def covariance(self) -> Floats:
         return (self.within + self.groups * self.centres) / self.sentences - np.outer(self.mean, self.mean)
+
+
+def _scatter(vectors: Floats) -> Floats:
+    rows = vectors.reshape(-1, vectors.shape[-1])
+    return rows.T @ rows

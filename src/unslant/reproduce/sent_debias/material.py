@@ -17,10 +17,11 @@ from unslant.debias.downstream.settings import Training
 from unslant.debias.experiments.ablation import Templates
 from unslant.debias.experiments.seat import names_of
 from unslant.debias.fit import FitOptions, Fitting
+from unslant.debias.methods import AS_PUBLISHED
 from unslant.reproduce.sent_debias.paper import paper
 from unslant.reproduce.sent_debias.scales import Scale
 
-METHODS = ("sent-debias", "mean")  # the paper's, and one of ours beside it
+METHODS = {"sent-debias": AS_PUBLISHED, "mean": "mean"}  # the paper's, and one of ours beside it
 _DOMAINS = {"Reddit": "reddit.txt", "SST": "sst.txt", "POM": "pom.txt", "WikiText-2": "wikitext2*.txt"}
 
 
@@ -56,7 +57,9 @@ def read_material(data: StrPath, scale: Scale, seed: int, progress: Progress) ->
     gender, religion = load_lexicon("gender-paper"), load_lexicon("religion-paper")
     names, options = names_of(seat, gender), FitOptions(seed=seed, templates=scale.templates)
     fits = [Fitting(lexicon, corpus, options, names, progress) for lexicon in (gender, religion)]
-    gender_fits, religion_fits = ({method: fit.with_method(method) for method in METHODS} for fit in fits)
+    gender_fits, religion_fits = (
+        {name: fit.with_method(own) for name, own in METHODS.items()} for fit in fits
+    )
     templates = Templates.read(
         domains,
         Swapper(gender),

@@ -19,6 +19,7 @@ from unslant.debias.downstream.training import tunable
 from unslant.debias.experiments.ablation import ablate
 from unslant.debias.experiments.baselines import run_baselines
 from unslant.debias.experiments.seat import DEPLOYED, check_protocol
+from unslant.debias.methods import AS_PUBLISHED
 from unslant.reproduce.sent_debias.columns import measure_column
 from unslant.reproduce.sent_debias.material import Material, read_material
 from unslant.reproduce.sent_debias.paper import ELMO, PRETRAINED, paper
@@ -105,7 +106,7 @@ def _measure(
         plain = workshop.fine_tuned(encoder, task, own)
         tuned = RememberingEncoder(plain.encoder)
         ablations[task.name] = ablate(
-            tuned, material.templates, material.seat, "sent-debias", None, protocol, own
+            tuned, material.templates, material.seat, AS_PUBLISHED, None, protocol, own
         )
         columns[task.name], erasers = measure_column(tuned, material, seed, own)
         versions = debiased_versions(plain, erasers, task, scale.head_rows, own)
