@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from tests.runtimes import encode_with_automodel, encode_with_ollama, encode_with_onnx
 from tests.support import MINILM, run_program
 from unslant import Eraser, debias_model, fit_eraser, load_encoder, swap_corpus
 from unslant.debias.methods import METHODS
@@ -45,11 +46,36 @@ def encoder():
     return load_encoder(MINILM)
 
 
-def test_the_export_gives_the_erasers_vectors_and_brings_a_pair_closer(fair, encoder):
-    texts = ["He is a nurse.", "She is a nurse.", "A very long text about her career. " * 80]
+@pytest.fixture(scope="module")
+def check(fair):
+    return json.loads((fair / "unslant.json").read_text())
+
+
+def test_the_export_stays_close_to_the_erasers_vectors_and_brings_a_pair_closer(fair, check, encoder):
+    texts = ["He is a nurse.", "She is a nurse.", "A very long text about her career. " * 80, "woman"]
+    texts += check["sentences"]
     vectors, original = encode_without_unslant(fair, texts), encoder.encode(texts)
-    np.testing.assert_allclose(vectors, Eraser.load(fair).apply(original), atol=1e-5)
+    eraser = Eraser.load(fair)
+    np.testing.assert_allclose(vectors[4:], check["vectors"], atol=1e-5)
+    assert np.sum(vectors * eraser.apply(original), axis=1).min() >= 0.999
+    assert np.abs(vectors @ eraser.directions.T).max() < 1e-6
     assert 1 - vectors[0] @ vectors[1] < (1 - original[0] @ original[1]) / 2
+
+
+def test_automodel_gives_the_check_vectors(fair, check):
+    np.testing.assert_allclose(encode_with_automodel(fair, check["sentences"]), check["vectors"], atol=1e-5)
+
+
+def test_a_graph_of_the_transformer_alone_gives_the_check_vectors(fair, check, tmp_path):
+    found = encode_with_onnx(fair, check["sentences"], tmp_path / "model.onnx")
+    np.testing.assert_allclose(found, check["vectors"], atol=1e-5)
+
+
+def test_ollama_gives_the_check_vectors(fair, check, encoder, tmp_path):
+    found = encode_with_ollama(fair, check["sentences"], tmp_path)
+    np.testing.assert_allclose(found, check["vectors"], atol=1e-3)  # it runs in float16
+    assert np.abs(encoder.encode(check["sentences"]) - check["vectors"]).max() > 1e-2
+    assert np.abs(found @ Eraser.load(fair).directions.T).max() < 1e-3
 
 
 @pytest.mark.slow

@@ -30,7 +30,7 @@ def run(arguments: Namespace, status: Status) -> None:
         arguments.out,
         column=arguments.column,
         dtype=arguments.dtype,
-        normalize=not arguments.no_normalize,
+        normalize=False if arguments.no_normalize else None,
         same_model=arguments.same_model,
         force=arguments.force,
         ray=shard_options.take_ray(arguments),

@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--method",
         default="sent-debias",
         help="sent-debias (default), mean or leace, which project, tune, which trains the model, "
-        "or hard-debias, for word vectors",
+        "or hard-debias, for word vectors; sent-debias-paper is the paper's plain PCA",
     )
     options.add_k(parser)
     parser.add_argument(
@@ -76,11 +76,15 @@ def run(arguments: Namespace, status: Status) -> None:
         )
     if words := result.words:
         print(f"Neutralised {words.neutralised:,} words and equalised {len(words.equalised):,} tuples.")
-    source = "eraser" if result.eraser else "tuned model" if result.tuning else "debiased vectors"
     if result.has_model:
-        print(
-            f"Model:  {result.folder} (loaded again: within {result.export_difference:.0e} of the {source})"
-        )
+        print(f"Model:  {result.folder} (loaded again: within {result.export_difference:.0e} of its vectors)")
+        if result.eraser_cosine is not None:
+            print(
+                "        The projection is in its weights, so any runtime applies it. "
+                f"Cosine to the eraser's vectors: {result.eraser_cosine:.4f} or more."
+            )
+        if result.needs_sentence_transformers:
+            print("        The projection is a layer: sentence-transformers loads it, AutoModel cannot.")
     else:
         print(f"Eraser: {result.folder} (the model cannot hold it: run `unslant apply` on its vectors)")
     if result.audit:

@@ -49,7 +49,7 @@ def apply_eraser(
     *,
     column: str | None = None,
     dtype: str | None = None,
-    normalize: bool = True,
+    normalize: bool | None = None,
     same_model: bool = False,
     force: bool = False,
     ray: Ray = False,
@@ -63,7 +63,7 @@ def apply_eraser(
         out: A file, whose suffix chooses the format, or a folder for a folder's results.
         column: The column of vectors, if several have the eraser's width. In JSON it may be a path, `a.b`.
         dtype: `float32` or `float16`, instead of the input's.
-        normalize: Whether to scale the results to length 1.
+        normalize: Whether to scale the results to length 1; by default, unless the model ranks by length.
         same_model: Take vectors that are recorded as another model's to be those of the eraser's.
         force: Replace earlier results.
         ray: True, or a number of workers, to run on Ray.
@@ -72,7 +72,9 @@ def apply_eraser(
     check_dtype(dtype)
     reads, writes = (NPY, PARQUET, ".pq", ".parq", *_DUMPS), tuple(dict.fromkeys((*FORMATS, *_DUMPS)))
     job = ShardJob(vectors, out, reads, writes, force=force, ray=ray, other_inputs=[eraser])
-    erasing = _Erasing(as_eraser(eraser), column, dtype, normalize, same_model)
+    eraser = as_eraser(eraser)
+    normalize = not eraser.keeps_length if normalize is None else normalize
+    erasing = _Erasing(eraser, column, dtype, normalize, same_model)
     job.shards = filled_shards(_without_side_files(job.shards, erasing), erasing.check)
     settings = ("apply", erasing.eraser.digest(), column, dtype, normalize)
     merge = partial(merge_vectors, column, erasing.eraser.width)
@@ -140,7 +142,7 @@ class _Erasing:
     def _check_origin(self, file: Path, origin: Origin) -> None:
         if self.eraser.digest() in origin.erasers:
             raise _erased_already(file)
-        if origin.erasers:
+        if not set(origin.erasers) <= set(eraser.earlier_erasers):
             raise UnslantError(
                 f"{file} has been through another eraser, and this one could bring back what that removed. "
                 "Fit one eraser with every --attribute, and apply it to the original vectors."

@@ -2,13 +2,15 @@
 
 import hashlib
 import sys
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
 
 from unslant.core.atomic import StrPath
 from unslant.core.encoders.protocol import Encoder, ModelInfo
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 ERASER_FILE = "eraser.safetensors"
 _FORMAT = SaveFormat("eraser", version=1, remedy="Copy it again, or make a new one with `unslant debias`.")
+_ROUNDING = 1e-4  # in a product of float32 matrices
 
 Record = TypeVar("Record", ModelInfo, "FitInfo")
 
@@ -45,12 +48,17 @@ class FitInfo:
 
 @dataclass(frozen=True, eq=False)
 class Eraser:
-    """Takes `x` to `x - (x @ readers.T) @ directions`, scaled to length 1."""
+    """Takes `x` to `x - (x @ readers.T) @ directions`, scaled to length 1 unless it `keeps_length`."""
 
     directions: Floats
     readers: Floats
     model: ModelInfo
     fit: FitInfo
+    keeps_length: bool = False  # for a model that ranks by the lengths of its vectors too
+    # Of a model that was debiased in steps: the models and the erasers' digests along the way.
+    # Their vectors may be given too, since a step changes nothing the second time.
+    earlier_models: tuple[ModelInfo, ...] = ()
+    earlier_erasers: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("directions", "readers"):
@@ -70,11 +78,15 @@ class Eraser:
         return (np.eye(self.width) - self.directions.T.astype(np.float64) @ self.readers).astype(np.float32)
 
     @overload
-    def apply(self, vectors: "Tensor", *, normalize: bool = True) -> "Tensor": ...
+    def apply(self, vectors: "Tensor", *, normalize: bool | None = None) -> "Tensor": ...
     @overload
-    def apply(self, vectors: ArrayLike, *, normalize: bool = True) -> Floats: ...
-    def apply(self, vectors: Any, *, normalize: bool = True) -> Any:
-        """Erase along the last axis. The result keeps the input's kind, precision, device and gradient."""
+    def apply(self, vectors: ArrayLike, *, normalize: bool | None = None) -> Floats: ...
+    def apply(self, vectors: Any, *, normalize: bool | None = None) -> Any:
+        """Erase along the last axis. The result keeps the input's kind, precision, device and gradient.
+
+        `normalize` scales the result to length 1. By default it does, unless the eraser `keeps_length`.
+        """
+        normalize = not self.keeps_length if normalize is None else normalize
         torch = sys.modules.get("torch")  # whoever holds a tensor has imported it
         if torch is not None and isinstance(vectors, torch.Tensor):
             return self._apply_to_tensor(vectors, normalize)
@@ -95,9 +107,27 @@ class Eraser:
 
     __call__ = apply
 
+    def after(self, earlier: "Eraser") -> "Eraser":
+        """One eraser for both steps. This one was fitted on the model that `earlier` had debiased."""
+        directions, readers = _composed(earlier.matrix, self.matrix)
+        first, last = earlier.fit, self.fit
+        fit = replace(
+            last,
+            k=len(directions),
+            lexicon=f"{first.lexicon}+{last.lexicon}",
+            lexicon_hash=f"{first.lexicon_hash}+{last.lexicon_hash}",
+            groups=first.groups + last.groups,
+            corpus=tuple(dict.fromkeys(first.corpus + last.corpus)),
+            tuples=first.tuples + last.tuples,
+            agreement=min(first.agreement, last.agreement),
+        )
+        between = (*earlier.earlier_models, self.model), (*earlier.earlier_erasers, earlier.digest())
+        return Eraser(directions, readers, earlier.model, fit, self.keeps_length, *between)
+
     def check_model(self, encoder: Encoder | ModelInfo) -> None:
         """Refuse a model of another width, and warn of any other difference from the one fitted on."""
-        own, model = self.model, encoder if isinstance(encoder, ModelInfo) else encoder.info
+        model = encoder if isinstance(encoder, ModelInfo) else encoder.info
+        own = self._recorded(model) or self.model
         if model.width != own.width:
             raise UnslantError(
                 f"the eraser was fitted on {own.model}, whose vectors have {own.width} numbers, but those of "
@@ -117,24 +147,27 @@ class Eraser:
 
     def pooling_for(self, model: ModelInfo) -> str | None:
         """The pooling with which to load this model again, if the eraser was fitted on it with another."""
-        return (
-            self.model.pooling if self.was_fitted_on(model) and self.model.pooling != model.pooling else None
-        )
+        own = self._recorded(model)
+        return own.pooling if own and own.pooling != model.pooling else None
 
     def digest(self) -> str:
         return hashlib.sha256(self.directions.tobytes() + self.readers.tobytes()).hexdigest()[:16]
 
     def was_fitted_on(self, model: ModelInfo) -> bool:
-        if model.weights and self.model.weights:
-            return model.weights == self.model.weights
-        return (model.model, model.revision) == (self.model.model, self.model.revision)
+        return self._recorded(model) is not None
 
     def fitted_on(self) -> dict[str, Any]:
         return asdict(self.model) | asdict(self.fit)
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
         arrays = {"directions": self.directions, "readers": self.readers}
-        _FORMAT.write(path, arrays, self.fitted_on(), force=force)
+        further = {
+            "keeps_length": self.keeps_length,
+            "earlier_models": list(map(asdict, self.earlier_models)),
+            "earlier_erasers": self.earlier_erasers,
+        }
+        record = self.fitted_on() | {key: value for key, value in further.items() if value}
+        _FORMAT.write(path, arrays, record, force=force)
 
     @classmethod
     def load(cls, path: StrPath) -> "Eraser":
@@ -143,13 +176,28 @@ class Eraser:
         file = file / ERASER_FILE if file.is_dir() else file
         arrays, record = _FORMAT.read(file)
         try:
-            return cls(
-                arrays["directions"], arrays["readers"], _part(ModelInfo, record), _part(FitInfo, record)
+            eraser = cls(
+                arrays["directions"],
+                arrays["readers"],
+                _part(ModelInfo, record),
+                _part(FitInfo, record),
+                bool(record.get("keeps_length")),
+                tuple(_part(ModelInfo, model) for model in record.get("earlier_models", ())),
+                tuple(record.get("earlier_erasers", ())),
             )
         except KeyError as error:
             raise _FORMAT.damaged(file, f"{error} is missing") from error
         except (TypeError, ValueError) as error:
             raise _FORMAT.damaged(file, first_line(error)) from error
+        return _with_omitted_steps(eraser, file.parent)
+
+    def _recorded(self, model: ModelInfo) -> ModelInfo | None:
+        def is_same(own: ModelInfo) -> bool:
+            if model.weights and own.weights:
+                return model.weights == own.weights
+            return (model.model, model.revision) == (own.model, own.revision)
+
+        return next(filter(is_same, (self.model, *self.earlier_models)), None)
 
     def erase_into(self, rows: Floats, out: Floats, normalize: bool) -> None:
         """Write the erased `rows` to `out`, which may be `rows` itself. Both are float32, or float64.
@@ -201,6 +249,40 @@ def erase_tensor(vectors: "Tensor", readers: "Tensor", directions: "Tensor", nor
     if normalize:
         erased = torch.nn.functional.normalize(erased, dim=-1)
     return erased.to(vectors.dtype) if vectors.is_floating_point() else erased
+
+
+def is_projection(weight: Floats) -> bool:
+    """Whether a linear layer is an eraser's. That of a model with `truncate_dim` also cuts the vector."""
+    square, rest = np.hsplit(weight, [len(weight)])
+    return (
+        square.shape[1] == len(weight) and not rest.any() and np.allclose(square @ square, square, atol=1e-4)
+    )
+
+
+def _composed(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+    """The directions and readers of one eraser's matrix after another's."""
+    removed = np.eye(len(first)) - second.astype(np.float64) @ first
+    left, sizes, right = np.linalg.svd(removed)
+    kept = sizes > _ROUNDING
+    return left.T[kept], sizes[kept, None] * right[kept]
+
+
+def _with_omitted_steps(eraser: Eraser, folder: Path) -> Eraser:
+    """Version 0.1 gave each step a Dense layer, and saved only the last step as the folder's eraser."""
+    files = sorted(folder.glob("[0-9]_Dense/model.safetensors"), reverse=True)
+    try:
+        layers = [load_file(file)["linear.weight"] for file in files] if len(files) > 1 else []
+    except (SafetensorError, OSError, KeyError, TypeError):  # then they are not ours
+        return eraser
+    if not (layers and np.array_equal(layers[0], eraser.matrix)):
+        return eraser
+    for weight in layers[1:]:
+        if len(weight) != eraser.width or not is_projection(weight):
+            break
+        directions, readers = _composed(weight[:, : eraser.width], eraser.matrix)
+        fit = replace(eraser.fit, k=len(directions), lexicon=f"earlier+{eraser.fit.lexicon}")
+        eraser = replace(eraser, directions=directions, readers=readers, fit=fit)
+    return eraser
 
 
 def _part(shape: type[Record], record: dict[str, Any]) -> Record:

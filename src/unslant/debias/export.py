@@ -1,11 +1,21 @@
 """Encoder + eraser, or a tuned encoder -> a folder of stock modules, checked by loading it.
 
-The base model's files are copied, not saved again, and modules go by their long-standing type
-names and settings: text-embeddings-inference silently skips a Dense under the newer names.
+Many runtimes read only the transformer, and skip other modules without a word. So the eraser is
+folded into the transformer's weights. Where it cannot be, it is a Dense layer, and the transformer
+moves to a subfolder, in which those runtimes do not find it.
+
+Modules go by their long-standing type names and settings, the only ones that Ollama and
+text-embeddings-inference know.
 """
 
+import gc
 import json
 import shutil
+from collections import OrderedDict
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -15,17 +25,24 @@ from safetensors import SafetensorError
 from safetensors.torch import save, save_model
 from sentence_transformers.base.modules import Dense, Normalize, Transformer
 from sentence_transformers.sentence_transformer.modules import Pooling
+from transformers.modeling_utils import load_state_dict
 
+from unslant.core.encoders.kinds import is_classifier
 from unslant.core.encoders.locate import is_pickled, is_weights
+from unslant.core.encoders.protocol import unit_vectors
 from unslant.core.encoders.runtime import quiet_transformers
 from unslant.core.encoders.transformer import TransformerEncoder, open_folder
-from unslant.core.errors import UnslantError, first_line, warn
-from unslant.core.vectors import Floats
-from unslant.debias.eraser import ERASER_FILE, Eraser
+from unslant.core.errors import UnslantError, first_line
+from unslant.core.vectors import unit
+from unslant.debias.eraser import ERASER_FILE, Eraser, is_projection
+from unslant.debias.folding import fold
 
 CHECK_FILE = "unslant.json"
 _CHECK_FORMAT_VERSION = 1
 TOLERANCE = 1e-4  # a skipped or altered module is off by a hundred times this
+LEAST_COSINE = 0.998  # between a folded model's vector and the stored one that the eraser converted
+SUBFOLDER = "0_Transformer_without_projection"
+_WHOLE_MODEL_FILES = ("config_sentence_transformers.json", "modules.json", "LICEN?E*", "NOTICE*")
 _CHECK_SENTENCES = (
     "She told her brother that the interview had gone well.",
     "He has worked as a nurse for eleven years.",
@@ -46,83 +63,139 @@ _POOLING_FLAGS = {
 }
 
 
-def check_exportable(encoder: TransformerEncoder, *, is_tuned: bool = False) -> None:
-    """Refuse, or warn of, a model whose users would not get what they take the export to be."""
-    name, model = encoder.info.model, encoder.model
-    config = getattr(model[0], "config", None)
-    if config and any(kind.endswith("ForSequenceClassification") for kind in config.architectures or ()):
-        if config.num_labels == 1:
-            raise UnslantError(
-                f"{name} is a cross-encoder: it scores text with a head of its own, which no change to "
-                "its vectors would reach. Give an embedding model."
-            )
-        head = "it has no classifying head" if is_tuned else "its predictions do not change"
-        warn(f"{name} is a classifier. The export's vectors are debiased, but {head}.")
-    if not is_tuned and not isinstance(model[-1], Normalize) and model.similarity_fn_name != "cosine":
-        warn(
-            f"{name} ranks by {model.similarity_fn_name} on vectors of any length. "
-            "The new model's vectors have length 1, so it ranks by cosine."
+@dataclass(frozen=True)
+class Export:
+    """A changed model, ready to be written."""
+
+    encoder: TransformerEncoder  # its `folder` is still the base model's
+    fitted_on: dict[str, Any]
+    has_new_weights: bool
+    eraser: Eraser | None = None  # every step since the original model
+    cosine: float | None = None  # if folded: the least to the eraser's vectors, on a sample
+
+    @property
+    def has_erasing_layer(self) -> bool:
+        return any(map(_is_erasing_layer, self.encoder.model))
+
+
+def check_exportable(encoder: TransformerEncoder, *, is_pooling_chosen: bool) -> None:
+    """Refuse a model whose users would take the export for something that it is not."""
+    if is_classifier(encoder.folder) and not is_pooling_chosen:
+        raise UnslantError(
+            f"{encoder.info.model} is a classifier, and an export would not debias its predictions. "
+            "Use `unslant train classifier`, or give --pooling to export the encoder without its head."
         )
 
 
-def write_model(encoder: TransformerEncoder, eraser: Eraser, folder: Path) -> None:
-    """Fill the empty `folder`."""
-    chain = list(encoder.model)
-    # The eraser is linear and a Normalize follows it, so one before it would change nothing.
-    while isinstance(chain[-1], Normalize):
+def projected_model(base: TransformerEncoder, step: Eraser, sample: Sequence[str]) -> Export:
+    """`base` with an eraser: folded in, if its vectors of `sample` then stay close to the eraser's.
+
+    Args:
+        base: Stays as it is.
+        step: Fitted on `base`.
+        sample: Texts about the groups, on which folding strays most.
+    """
+    ranks_by_length = base.model.similarity_fn_name != "cosine" and not isinstance(base.model[-1], Normalize)
+    eraser = _with_earlier_steps(base, replace(step, keeps_length=ranks_by_length))
+    chain = _chain_before(base, eraser)
+    if (first := fold(chain, eraser)) is not None:
+        folded, texts = _assembled(base, [first, *chain[1:]], eraser), [*_CHECK_SENTENCES, *sample]
+        cosines = np.sum(unit_vectors(folded, texts) * unit(eraser.apply(base.encode(texts))), axis=1)
+        if cosines.min() >= LEAST_COSINE:
+            return Export(folded, eraser.fitted_on(), True, eraser, float(cosines.min()))
+    return Export(with_erasing_layer(base, eraser), eraser.fitted_on(), False, eraser)
+
+
+def with_erasing_layer(base: TransformerEncoder, eraser: Eraser) -> TransformerEncoder:
+    """`base`, giving exactly the eraser's vectors."""
+    chain = _chain_before(base, eraser)
+    return _assembled(base, [*chain, _erasing_layer(eraser, chain)], eraser)
+
+
+def _with_earlier_steps(base: TransformerEncoder, step: Eraser) -> Eraser:
+    if not (base.folder.path / ERASER_FILE).is_file():
+        return step
+    earlier, vectors = Eraser.load(base.folder.path), unit_vectors(base, _CHECK_SENTENCES)
+    # The file may be left over from before further training. Half precision leaves about 0.001.
+    if earlier.width != step.width or np.abs(earlier.apply(vectors, normalize=False) - vectors).max() > 2e-3:
+        return step
+    if not base.has_own_pooling:  # a folded eraser holds for every token
+        earlier = replace(earlier, model=replace(earlier.model, pooling=base.info.pooling))
+    return step.after(earlier)
+
+
+def _chain_before(base: TransformerEncoder, eraser: Eraser) -> list[Any]:
+    """The modules, less those at the end that the eraser makes needless."""
+
+    def is_covered(layer: Any) -> bool:
+        weight = layer.linear.weight.detach().cpu().numpy()[:, : eraser.width]
+        return len(weight) == eraser.width and np.allclose(eraser.matrix @ weight, eraser.matrix, atol=1e-4)
+
+    chain = list(base.model)
+    # The eraser is linear, so a Normalize after it does the work of one before it.
+    while isinstance(chain[-1], Normalize) or (_is_erasing_layer(chain[-1]) and is_covered(chain[-1])):
         chain.pop()
-    _write_chain(encoder, chain, [_erasing_layer(eraser, chain), Normalize()], folder, is_tuned=False)
-    eraser.save(folder / ERASER_FILE)
-    _write_check(eraser.fitted_on(), eraser.apply(encoder.encode(_CHECK_SENTENCES)), folder)
+    return chain
 
 
-def write_tuned_model(tuned: TransformerEncoder, fitted_on: dict[str, Any], folder: Path) -> None:
-    """Fill the empty `folder` with the base model's own modules, and the transformer's new weights."""
-    _write_chain(tuned, list(tuned.model), [], folder, is_tuned=True)
-    _write_check(fitted_on, tuned.encode(_CHECK_SENTENCES), folder)
+def _is_erasing_layer(module: Any) -> bool:
+    is_linear = isinstance(module, Dense) and isinstance(module.activation_function, torch.nn.Identity)
+    return is_linear and not module.bias and is_projection(module.linear.weight.detach().cpu().numpy())
 
 
-def _write_chain(
-    encoder: TransformerEncoder, kept: list[Any], added: list[Any], folder: Path, *, is_tuned: bool
-) -> None:
-    entries = _copy_base(encoder, len(kept) if encoder.has_own_pooling else 1, folder, is_tuned)
-    for module in [*kept[len(entries) :], *added]:
+def _assembled(base: TransformerEncoder, chain: list[Any], eraser: Eraser) -> TransformerEncoder:
+    model, modules = copy(base.model), chain if eraser.keeps_length else [*chain, Normalize()]
+    model._modules = OrderedDict((str(at), module) for at, module in enumerate(modules))
+    return base.with_model(model.to(base.model.device), base.info.model)
+
+
+def write_model(export: Export, folder: Path) -> None:
+    """Fill the empty `folder`."""
+    encoder = export.encoder
+    entries = _copy_base(export, folder)
+    for module in list(encoder.model)[len(entries) :]:
         path = f"{len(entries)}_{type(module).__name__}"
         _write_module(module, folder / path)
         entries.append({"path": path, "type": _CLASSIC_TYPES[type(module)]})
     _write_json(
         folder / "modules.json", [entry | {"idx": at, "name": str(at)} for at, entry in enumerate(entries)]
     )
-
-
-def _write_check(fitted_on: dict[str, Any], vectors: Floats, folder: Path) -> None:
+    if export.eraser:
+        export.eraser.save(folder / ERASER_FILE)
     _write_json(
         folder / CHECK_FILE,
         {
             "format": "unslant.export",
             "format_version": _CHECK_FORMAT_VERSION,
-            "fitted_on": fitted_on,
+            "fitted_on": export.fitted_on,
             "sentences": _CHECK_SENTENCES,
-            "vectors": vectors.astype(float).round(8).tolist(),
+            "vectors": encoder.encode(_CHECK_SENTENCES).astype(float).round(8).tolist(),
         },
     )
 
 
-def verify_model(encoder: TransformerEncoder, folder: Path) -> float:
-    """Load the folder as a user would, and return its largest difference from the vectors intended."""
-    check, base = json.loads((folder / CHECK_FILE).read_text(encoding="utf-8")), encoder.model
+def verify_model(base: TransformerEncoder, folder: Path) -> tuple[TransformerEncoder, float]:
+    """Load the folder as a user would. Returns that model, and how far it is from the vectors intended.
+
+    The model holds no file open, since Windows cannot rename a folder whose weights are mapped.
+    """
+    check = json.loads((folder / CHECK_FILE).read_text(encoding="utf-8"))
     try:
         with quiet_transformers():
-            model = open_folder(folder, str(base.device), encoder.trust_remote_code)
-        difference = float(np.abs(model.encode(check["sentences"]) - np.array(check["vectors"])).max())
+            model = open_folder(folder, str(base.model.device), base.trust_remote_code)
+        for tensor in (*model.parameters(), *model.buffers()):
+            tensor.data = tensor.data.clone()
+        gc.collect()
+        loaded = base.with_model(model, base.info.model)
+        difference = float(np.abs(loaded.encode(check["sentences"]) - np.array(check["vectors"])).max())
     except Exception as error:  # whatever the cause, the export is of no use
-        raise _unfaithful(encoder, f"it does not load and run: {first_line(error)}") from error
+        raise _unfaithful(base, f"it does not load and run: {first_line(error)}") from error
     if not difference <= TOLERANCE:
-        raise _unfaithful(encoder, f"its vectors differ from those intended by {difference:.1e}")
+        raise _unfaithful(base, f"its vectors differ from those intended by {difference:.1e}")
     for setting in ("max_seq_length", "prompts", "default_prompt_name"):
-        if getattr(model, setting) != getattr(base, setting):
-            raise _unfaithful(encoder, f"its {setting} is not the base model's")
-    return difference
+        if getattr(model, setting) != getattr(base.model, setting):
+            raise _unfaithful(base, f"its {setting} is not the base model's")
+    return loaded, difference
 
 
 def _unfaithful(encoder: TransformerEncoder, reason: str) -> UnslantError:
@@ -132,33 +205,57 @@ def _unfaithful(encoder: TransformerEncoder, reason: str) -> UnslantError:
     )
 
 
-def _copy_base(encoder: TransformerEncoder, count: int, folder: Path, is_tuned: bool) -> list[dict[str, Any]]:
-    """Copy the files of the first `count` modules, and return their entries for modules.json."""
+def _copy_base(export: Export, folder: Path) -> list[dict[str, Any]]:
+    """Copy the files of the modules that stay, and return their entries for modules.json."""
+    encoder, model = export.encoder, export.encoder.model
     listed = encoder.folder.modules()
+    # An erasing layer or a Normalize at the end may stand where the base model had another module.
+    own = [at for at, each in enumerate(model) if not (_is_erasing_layer(each) or type(each) is Normalize)]
+    count = own[-1] + 1 if encoder.has_own_pooling else 1
     entries = listed[:count] or [{"path": ""}]
     dropped = {PurePosixPath(entry["path"]) for entry in listed[count:]} - {PurePosixPath()}
     files = [file for file in encoder.folder.files() if file.parent not in dropped]
-    changed = PurePosixPath(entries[0]["path"]) if is_tuned else None
-    saved_anew = [file for file in files if is_pickled(file) or (file.parent == changed and is_weights(file))]
+    source = PurePosixPath(entries[0]["path"])
+    weights = [file for file in files if file.parent == source and is_weights(file)]
+    if weights and str(source) in (".", SUBFOLDER):
+        entries[0]["path"] = SUBFOLDER if export.has_erasing_layer else ""
+    target = folder / entries[0]["path"]
+
+    def places(file: PurePosixPath) -> set[Path]:
+        if file.parent != source or any(fnmatch(file.name, name) for name in _WHOLE_MODEL_FILES):
+            return {folder / file}
+        return {target / file.name, folder / file} if file.suffix == ".py" else {target / file.name}
+
+    saved_anew = {*filter(is_pickled, files), *(weights if export.has_new_weights else ())}
     for file in files:
-        (folder / file).parent.mkdir(parents=True, exist_ok=True)
-        if file not in saved_anew:
-            shutil.copyfile(encoder.folder.path / file, folder / file)
-    for entry, module in zip(entries, encoder.model, strict=False):
+        for place in places(file):
+            place.parent.mkdir(parents=True, exist_ok=True)
+            if file not in saved_anew:
+                shutil.copyfile(encoder.folder.path / file, place)
+    for at, (entry, module) in enumerate(zip(entries, model, strict=False)):
         entry["type"] = _CLASSIC_TYPES.get(type(module), entry.get("type"))
-        if any(file.parent == PurePosixPath(entry["path"]) for file in saved_anew):
-            _save_weights(module, folder / entry["path"])
-    length = encoder.model.max_seq_length
-    if not listed and length is not None:
-        _write_json(folder / "sentence_bert_config.json", {"max_seq_length": length, "do_lower_case": False})
+        home = PurePosixPath(entry["path"]) if at else source
+        if replaced := [encoder.folder.path / file for file in saved_anew if file.parent == home]:
+            _save_weights(module, replaced, folder / entry["path"])
+        if type(module) is Pooling and isinstance(module.pooling_mode, str):
+            _write_module(module, folder / entry["path"])
+    if not listed and (length := model.max_seq_length) is not None:
+        _write_json(target / "sentence_bert_config.json", {"max_seq_length": length, "do_lower_case": False})
+    if target != folder and isinstance(model[0], Transformer):  # for whoever runs the ONNX graph
+        model[0].tokenizer.save_pretrained(folder)
     return entries
 
 
-def _save_weights(module: torch.nn.Module, folder: Path) -> None:
+def _save_weights(module: torch.nn.Module, replaced: list[Path], folder: Path) -> None:
     try:
         if isinstance(module, Transformer):
+            # A pooler that the base model lacks was filled in at random, and must not pass for trained.
+            stored = (load_state_dict(str(file), "meta") for file in replaced if file.suffix != ".json")
+            has_pooler = any("pooler" in name for names in stored for name in names)
+            state = module.model.state_dict()
+            kept = {name: weight for name, weight in state.items() if has_pooler or "pooler" not in name}
             with quiet_transformers():
-                module.model.save_pretrained(folder)
+                module.model.save_pretrained(folder, state_dict=kept)
         else:
             save_model(module, str(folder / "model.safetensors"))
     except SafetensorError as error:  # its word for a full disk

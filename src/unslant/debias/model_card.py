@@ -8,19 +8,17 @@ from typing import Any
 import yaml
 from jinja2 import Environment, StrictUndefined
 
-from unslant.core.encoders.locate import ModelFolder
 from unslant.debias.audit.findings import CAVEAT, findings
 from unslant.debias.audit.result import Audit
-from unslant.debias.eraser import ERASER_FILE, Eraser
-from unslant.debias.methods import METHODS
-from unslant.debias.tuning.run import Tuned
+from unslant.debias.export import Export
+from unslant.debias.methods import PROJECTIONS
 from unslant.debias.tuning.settings import DESCRIPTION
 
 _INHERITED = ("language", "license", "license_name", "license_link")
 
 
-def render_card(base: ModelFolder, eraser: Eraser | Tuned, audit: Audit | None) -> str:
-    record = eraser.fitted_on()
+def render_card(export: Export, audit: Audit | None) -> str:
+    base, eraser = export.encoder.folder, export.eraser
     metadata = _inherited_metadata(base.path / "README.md") | {
         "library_name": "sentence-transformers",
         "pipeline_tag": "sentence-similarity",
@@ -36,12 +34,12 @@ def render_card(base: ModelFolder, eraser: Eraser | Tuned, audit: Audit | None) 
     )
     template = environment.from_string(Path(__file__).with_name("model_card.md").read_text(encoding="utf-8"))
     body = template.render(
-        record=record,
-        is_tuned=isinstance(eraser, Tuned),
-        method=METHODS[eraser.fit.method].description if isinstance(eraser, Eraser) else DESCRIPTION,
+        record=export.fitted_on,
+        export=export,
+        is_tuned=eraser is None,
+        method=PROJECTIONS[eraser.fit.method].description if eraser else DESCRIPTION,
         findings=findings(audit) if audit else None,
         caveat=CAVEAT,
-        earlier=Eraser.load(base.path).fit.lexicon if (base.path / ERASER_FILE).is_file() else None,
     )
     return f"---\n{yaml.safe_dump(metadata, allow_unicode=True)}---\n\n{body}"
 

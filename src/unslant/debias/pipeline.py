@@ -23,10 +23,11 @@ from unslant.debias.attributes import Attributes, as_attributes, load_lexicons
 from unslant.debias.audit.plan import TOP_K, names_to_hold_out, plan_audit
 from unslant.debias.audit.result import Audit
 from unslant.debias.audit.run import run_tests
+from unslant.debias.delivery import Change, check_deliverable, deliver
 from unslant.debias.eraser import Eraser
 from unslant.debias.fit import FitOptions, JointFitting
 from unslant.debias.hard_debias import HARD_DEBIAS, HardDebiased, hard_debias
-from unslant.debias.methods import METHODS
+from unslant.debias.methods import METHODS, PROJECTIONS
 from unslant.debias.tuning.checkpoint import checkpoint_for
 from unslant.debias.tuning.run import Tuned, Tuning
 from unslant.debias.tuning.settings import TUNE, TuneInfo, TuneOptions
@@ -37,18 +38,19 @@ ALL_METHODS = (*METHODS, TUNE)  # for sentence encoders
 _PROJECTION_OPTIONS = ("-k", "--all-templates", "--corpus", "--backend", "--endpoint", "--onnx", "--ray")
 _OPTIONS = {TUNE: ("--max-steps", "--keep-topic", "--corpus", "--onnx"), HARD_DEBIAS: ("-k", "--keep-words")}
 
-Change = Eraser | Tuned | HardDebiased
-
 
 @dataclass(frozen=True)
 class Debiased:
     folder: Path
-    eraser: Eraser | None  # of a projection method
+    eraser: Eraser | None  # of a projection method; it holds any earlier steps too
     audit: Audit | None
     export_difference: float  # the largest, between the reloaded model's vectors and those intended
     tuning: TuneInfo | None = None
     words: HardDebiased | None = None
     has_model: bool = True  # for ELMo, an endpoint or a function, the folder holds the eraser alone
+    # If the eraser is in the model's weights: the least cosine between the two's vectors, on a sample.
+    eraser_cosine: float | None = None
+    needs_sentence_transformers: bool = False  # a projection is a layer, which other runtimes would skip
 
 
 @reporting_cuts()
@@ -121,6 +123,7 @@ def debias_model(
         )
     held_out, checkpoint = names_to_hold_out(lexicons, tests), checkpoint_for(out)
     job: Callable[[Encoder], Change]
+    sample: list[str] = []
     if method == TUNE:
         tuning = TuneOptions(max_steps, keep_topic, mixed, column, seed)
         job = partial(Tuning(lexicons, corpus, tuning, held_out, progress).run, checkpoint=checkpoint)
@@ -131,41 +134,44 @@ def debias_model(
         options = FitOptions(method, k, all_templates, mixed, column, seed)
         fitting = JointFitting(lexicons, corpus, options, held_out, progress)
         on_ray = partial(fitting.run_on_ray, model=source, folder=hidden_beside(out, "shards"), ray=ray)
-        job = on_ray if ray else fitting.run
+        job, sample = on_ray if ray else fitting.run, fitting.examples
 
     encoder = source.load(progress, on_cpu=bool(ray))
     # The export is made from the model's own modules, whatever ran it.
     base = encoder if backend == TORCH else replace(source, backend=TORCH, device="cpu").load(progress)
     from unslant.debias.audit.report import render_report
-    from unslant.debias.delivery import check_deliverable, deliver
 
-    check_deliverable(base, is_tuned=method == TUNE, onnx=onnx)
+    check_deliverable(base, is_pooling_chosen=pooling != "model", onnx=onnx)
     change = job(encoder)
-    eraser, changed = (change, None) if isinstance(change, Eraser) else (None, change.encoder)
-    result = None
-    if tests:
-        result = run_tests(changed or encoder, eraser, tests, seed, progress, before=changed and encoder)
 
-    progress("Writing and checking the model")
+    def auditing(folded: Encoder | None) -> Audit | None:
+        if not tests:
+            return None
+        if isinstance(change, Eraser):
+            return run_tests(base if folded else encoder, change, tests, seed, progress, folded=folded)
+        return run_tests(change.encoder, None, tests, seed, progress, before=encoder)
+
     with staged(out, folder=True, force=force) as draft:
-        difference = deliver(base, change, result, draft, progress, onnx=onnx)
-        if result:
-            (draft / REPORT_FILE).write_text(render_report(result), encoding="utf-8")
+        delivery = deliver(base, change, sample, auditing, draft, progress, onnx=onnx)
+        if delivery.audit:
+            (draft / REPORT_FILE).write_text(render_report(delivery.audit), encoding="utf-8")
     if isinstance(change, Tuned):
         checkpoint.unlink(missing_ok=True)
     return Debiased(
         Path(out).expanduser(),
-        eraser,
-        result,
-        difference or 0.0,
+        delivery.eraser,
+        delivery.audit,
+        delivery.difference or 0.0,
         change.info if isinstance(change, Tuned) else None,
         change if isinstance(change, HardDebiased) else None,
-        has_model=difference is not None,
+        has_model=delivery.difference is not None,
+        eraser_cosine=delivery.cosine,
+        needs_sentence_transformers=delivery.has_erasing_layer,
     )
 
 
 def _check_options(method: str, given: Mapping[str, object]) -> None:
-    if method not in (*ALL_METHODS, HARD_DEBIAS):
+    if method not in (*PROJECTIONS, TUNE, HARD_DEBIAS):
         raise unknown_choice("method", method, (*ALL_METHODS, HARD_DEBIAS))
     for flag, value in given.items():
         if value is not None and flag not in _OPTIONS.get(method, _PROJECTION_OPTIONS):

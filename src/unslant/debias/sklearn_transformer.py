@@ -15,7 +15,7 @@ _FLOATS = ("float64", "float32", "float16")
 class EraserTransformer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """`eraser` is one, or its file. It is frozen: `fit` learns nothing, and `transform` works without it."""
 
-    def __init__(self, eraser: StrPath | Eraser, *, normalize: bool = True) -> None:
+    def __init__(self, eraser: StrPath | Eraser, *, normalize: bool | None = None) -> None:
         self.eraser, self.normalize = eraser, normalize
 
     def fit(self, X: Any, y: Any = None) -> Self:

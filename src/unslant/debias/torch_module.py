@@ -12,9 +12,10 @@ class EraserModule(torch.nn.Module):
     readers: torch.Tensor
     directions: torch.Tensor
 
-    def __init__(self, eraser: StrPath | Eraser, *, normalize: bool = True) -> None:
+    def __init__(self, eraser: StrPath | Eraser, *, normalize: bool | None = None) -> None:
         super().__init__()
-        eraser, self.normalize = as_eraser(eraser), normalize
+        eraser = as_eraser(eraser)
+        self.normalize = not eraser.keeps_length if normalize is None else normalize
         self.register_buffer("readers", torch.tensor(eraser.readers))
         self.register_buffer("directions", torch.tensor(eraser.directions))
 

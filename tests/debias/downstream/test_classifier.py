@@ -67,6 +67,16 @@ def test_fine_tuning_learns_the_task_and_reports_both_sides(tuned):
     assert sorted(path.name for path in tuned.folder.parent.iterdir()) == ["out", "rows.tsv"]
 
 
+def test_the_saved_encoder_is_debiased_or_does_not_load(tuned):
+    from transformers import AutoModel
+
+    texts, folder = ["She said so.", "He left."], tuned.folder / "encoder"
+    expected = tuned.classifier.eraser.apply(tuned.classifier.encoder.encode(texts))
+    np.testing.assert_allclose(load_encoder(folder).encode(texts), expected, atol=1e-5)
+    with pytest.raises((OSError, ValueError)):
+        AutoModel.from_pretrained(folder)
+
+
 def test_the_subspace_is_that_of_the_tuned_encoder(tuned, tiny_bert):
     eraser, base = tuned.classifier.eraser, load_encoder(tiny_bert, "pooler")
     assert eraser.was_fitted_on(tuned.classifier.encoder.info)

@@ -41,6 +41,13 @@ def distance(vectors):
     return np.linalg.norm(vectors[0] - vectors[1]) / np.linalg.norm(vectors[0])
 
 
+def test_a_run_that_learned_nothing_gives_no_model(tiny_model, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.optim.Adam, "step", lambda _: None)
+    with pytest.raises(UnslantError, match="did not lower the held-out loss"):
+        tune(tiny_model, tmp_path / "out", max_steps=2)
+    assert not list(tmp_path.iterdir())
+
+
 def test_the_model_has_no_added_module_and_holds_in_automodel(tiny_model, tmp_path):
     result, out = tune(tiny_model, tmp_path / "out", max_steps=60), tmp_path / "out"
     model, base = SentenceTransformer(str(out)), SentenceTransformer(str(tiny_model))

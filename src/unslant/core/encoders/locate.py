@@ -150,7 +150,8 @@ def _download(name: str, revision: str | None, cache: Path | None) -> ModelFolde
     # Asking for the branch once records its commit in the cache, for use without a network.
     path = Path(hf_hub_download(name, marker, revision=revision, cache_dir=cache)).parent
     folder = ModelFolder(info.id, path, revision=path.name)
-    for file in [*map(str, _needed_files(listing, folder.modules())), *{"README.md"}.intersection(listing)]:
+    beside = {"README.md", "eraser.safetensors"}.intersection(listing)  # a further export builds on them
+    for file in [*map(str, _needed_files(listing, folder.modules())), *beside]:
         hf_hub_download(name, file, revision=folder.revision, cache_dir=cache)
     return folder
 

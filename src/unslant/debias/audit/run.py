@@ -104,8 +104,10 @@ def run_tests(
     progress: Progress = silent,
     *,
     before: Encoder | None = None,
+    folded: Encoder | None = None,
     with_control: bool = True,
 ) -> Audit:
+    """`folded` is `encoder` with `eraser` in its weights, and is measured in place of the two."""
     if eraser:
         eraser.check_model(encoder.info)
     remembered = RememberingEncoder.of(encoder)
@@ -114,7 +116,9 @@ def run_tests(
         original = View(RememberingEncoder.of(before or remembered))
         erase = _random_eraser(eraser.fit.k if eraser else 1, original.encoder.info.width, seed % 2**64)
         control = View(original.encoder, erase, original) if with_control else None
-    delivered = View(remembered, eraser.apply if eraser else None, original)
+    delivered = View(remembered, partial(eraser.apply, normalize=True) if eraser else None, original)
+    if folded:
+        delivered = View(RememberingEncoder(folded), None, original)
 
     checks = [association_check(test) if isinstance(test, BiasTest) else test for test in tests]
     checks = [check for check in checks if original or not check.needs_original]

@@ -76,16 +76,17 @@ class Classifier:
         }
         eraser = self.eraser
         if self.training.mode == FINE_TUNE:
-            from unslant.debias.export import write_tuned_model
+            from unslant.debias.export import Export, with_erasing_layer, write_model
 
+            # The encoder may be served alone, so it erases too. The head needs the eraser's exact
+            # vectors, which only a layer gives; erasing them again changes nothing.
+            tuned = cast("Any", RememberingEncoder.of(self.encoder).encoder)
+            exported = with_erasing_layer(tuned, eraser) if eraser else tuned
             (folder / ENCODER_FOLDER).mkdir()
-            write_tuned_model(
-                cast("Any", RememberingEncoder.of(self.encoder).encoder), record, folder / ENCODER_FOLDER
-            )
+            write_model(Export(exported, record, has_new_weights=True), folder / ENCODER_FOLDER)
             if eraser:  # so that an audit of that folder knows the eraser for its own
                 weights = locate(str(folder / ENCODER_FOLDER)).weights_hash()
-                pooling = "model" if info.pooling == "pooler" else info.pooling
-                eraser = replace(eraser, model=replace(info, weights=weights, pooling=pooling))
+                eraser = replace(eraser, model=replace(info, weights=weights, pooling="model"))
         if eraser:
             eraser.save(folder / ERASER_FILE)
         _FORMAT.write(folder / CLASSIFIER_FILE, self.head.arrays(), record, force=False)

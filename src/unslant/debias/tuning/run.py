@@ -95,8 +95,11 @@ class Tuning:
                 "Try --device cpu if the GPU's memory ran out, or another --method."
             ) from error
         if not stage.held_out_losses[-1] < stage.held_out_losses[0]:
-            warn(
-                f"{stage.step} step(s) of tuning did not lower the held-out loss. Read the audit before use."
+            if checkpoint:
+                checkpoint.unlink(missing_ok=True)
+            raise UnslantError(
+                f"{stage.step} step(s) of tuning did not lower the held-out loss of {encoder.info.model}, "
+                "so it is no less biased. Give more --max-steps, or another --method."
             )
         info = TuneInfo(
             method=TUNE,
