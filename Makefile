@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test test-slow test-comet lint lock
+.PHONY: install demo test test-headline test-slow test-lowest test-comet lint lock
 
 install: $(INSTALLED)
 
@@ -20,8 +20,16 @@ demo: install
 test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
+# Those slow tests that guard a headline figure or the install.
+test-headline: install
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m 'slow and not lowest' --numprocesses 2 --dist loadfile --no-loadscope-reorder \
+		tests/reference tests/test_installed.py
+
 test-slow: install
 	$(BIN)/pytest -m slow
+
+test-lowest: install
+	$(BIN)/pytest -m lowest
 
 # COMET's pins clash with ours, so it gets an environment of its own.
 test-comet: install

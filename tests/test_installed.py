@@ -6,9 +6,11 @@ import re
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import urllib.request
 import venv
 import zipfile
+from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -56,15 +58,17 @@ def link_dependencies(name, site, extras=("",), seen=None):
             link_dependencies(needed.name, site, ("", *needed.extras), seen)
 
 
-def check_commands(environment, model, scorer):
+def run_in(environment, *arguments):
     program = environment / "bin" / "unslant"
+    return subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
 
-    def run(*arguments):
-        return subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
 
+def check_commands(environment, model, scorer, *, has_extras=False):
+    program, run = environment / "bin" / "unslant", partial(run_in, environment)
     debiased = run("debias", model, "--method", "mean", "--out", "fair")
     assert debiased.returncode == 0 and Path("fair/report.html").is_file(), debiased.stderr
-    assert "pip install '.[onnx]'" in run("debias", model, "--onnx", "--out", "other").stderr
+    graph = run("debias", model, "--method", "mean", "--no-audit", "--onnx", "--out", "other")
+    assert graph.returncode == 0 if has_extras else "pip install '.[onnx]'" in graph.stderr, graph.stderr
 
     Path("article.txt").write_text("Anna è stata uccisa in cucina.", encoding="utf-8")
     Path("case.json").write_text('{"victim": "Anna", "relationship": "marito", "status": "convicted"}')
@@ -108,3 +112,24 @@ def test_a_whole_installation_runs(origin, wheel, environment, tiny_model):
     package = wheel if origin == "wheel" else f"git+{CHECKOUT.as_uri()}"
     pip("install", "--no-compile", *PINS, package, python=environment / "bin" / "python")
     check_commands(environment, tiny_model, ("--scorer", "small"))
+
+
+# What leans hardest on each library: torch and transformers, ONNX, simplemma, Arrow, and the extras.
+AT_THE_LOWEST = (
+    *("tests/debias/test_export.py", "tests/debias/tuning/test_tune.py", "tests/core/test_onnx.py"),
+    *("tests/cli/test_news_commands.py", "tests/stored/test_apply.py", "tests/core/test_elmo.py"),
+    *("tests/core/test_word_vectors.py", "tests/core/test_endpoint_encoder.py"),
+)
+
+
+@pytest.mark.slow
+@pytest.mark.lowest
+def test_the_lowest_declared_versions_work(wheel, environment, tiny_model):
+    """On Linux it downloads 3 GB, since PyPI's torch brings CUDA."""
+    project, python = CHECKOUT / "pyproject.toml", environment / "bin" / "python"
+    extras = tomllib.loads(project.read_text())["project"]["optional-dependencies"].keys() - {"dev"}
+    lowest = ["--resolution", "lowest-direct", "-r", project, *(f"--extra={extra}" for extra in extras)]
+    for wanted in (lowest, ["--no-deps", wheel], [*PINS, "pytest", "hypothesis"]):
+        subprocess.run([sys.executable, "-m", "uv", "pip", "install", "-p", python, *wanted], check=True)
+    check_commands(environment, tiny_model, ("--scorer", "small"), has_extras=True)
+    subprocess.run([python, "-m", "pytest", "-q", *AT_THE_LOWEST], cwd=CHECKOUT, check=True)
