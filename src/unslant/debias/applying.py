@@ -142,7 +142,7 @@ class _Erasing:
     def _check_origin(self, file: Path, origin: Origin) -> None:
         if self.eraser.digest() in origin.erasers:
             raise _erased_already(file)
-        if not set(origin.erasers) <= set(eraser.earlier_erasers):
+        if not set(origin.erasers) <= set(self.eraser.earlier_erasers):
             raise UnslantError(
                 f"{file} has been through another eraser, and this one could bring back what that removed. "
                 "Fit one eraser with every --attribute, and apply it to the original vectors."
