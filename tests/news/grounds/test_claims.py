@@ -40,6 +40,13 @@ def test_a_conflict_is_on_every_line_and_in_the_report():
     assert "condanna definitiva" not in page
 
 
+@pytest.mark.parametrize("outcome", ["survived", "unexplained"])
+def test_a_text_that_says_more_than_the_card_is_a_conflict_too(outcome):
+    reviewed = review(LEAD, card(outcome=outcome), "all")
+    assert [each.key for each in reviewed.conflicts] == ["outcome"]
+    assert not re.search("ha ucciso|dal marito", str(suggestions(reviewed)))
+
+
 def test_each_perpetrator_is_weighed_on_his_own():
     hired = {"perpetrator": "Ivo Neri", "status": "convicted"}
     case = card(role="instigator", co_perpetrators=[hired])
@@ -170,11 +177,13 @@ def test_no_wording_says_more_than_its_four_grounds(subject, context, keys, is_c
         assert "Terzi" in context or "Terzi" not in wording
         # How surely
         statuses = {keys["status"], told.get("status")}
+        statuses |= {"accused"} if keys["status"] == "confessed" and not is_murder else set()
         assert statuses.isdisjoint({"unknown", "cleared"})
         if statuses - {"convicted", None}:
             assert any(re.search(STAGES[each], wording) for each in statuses & STAGES.keys())
         # What happened to her
-        new = wording.replace(keys["charge"] or "\0", "")
+        is_alive = "survived" in (keys["outcome"], told.get("outcome"))
+        new = wording.replace("tentato omicidio" if is_alive else keys["charge"] or "\0", "")
         adds_a_killing = len(re.findall(A_KILLING, new)) > len(re.findall(A_KILLING, source))
         assert was_killed or not adds_a_killing
         # What he is held to have done

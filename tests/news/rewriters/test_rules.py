@@ -64,7 +64,7 @@ def test_before_a_final_conviction_he_comes_only_with_the_stage(status, says):
 @pytest.mark.parametrize("following", ["Aveva 54 anni.", "I suoi genitori chiedono giustizia."])
 def test_a_passive_is_not_turned_when_the_next_sentence_borrows_its_subject(following):
     sentences = [Sentence("Anna è stata uccisa in cucina."), Sentence(following)]
-    first, _ = RulesRewriter().rewrite(requests(sentences, card(perpetrator=None)))
+    first, _ = RulesRewriter().rewrite(requests(sentences, card(perpetrator=None), confirm=[1]))
     assert first == ["Anna è stata uccisa dal marito in cucina."]
 
 

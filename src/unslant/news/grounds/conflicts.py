@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from unslant.news.case import Case
-from unslant.news.grounds.outcome import harms, outcome_against_a_killing, tells_a_killing
+from unslant.news.grounds.outcome import harms, killing_ground, outcome_against_a_killing, tells_a_killing
 from unslant.news.grounds.proceedings import lesser_charge, other_role, weaker_status
 from unslant.news.italian.patterns import is_in
 from unslant.news.people import Mention
@@ -24,10 +24,17 @@ def weighed(scenes: Sequence[Scene], case: Case) -> tuple[Case, tuple[Contradict
     people = [_weighed_person(scenes, person, case) for person in case.each]
     borne = case.with_people([person for person, _ in people])
     found = [each for _, own in people for each in own]
-    if case.outcome in (None, "killed") and (against := outcome_against_a_killing(scenes)):
+    against = outcome_against_a_killing(scenes)
+    if against and case.outcome not in ("survived", against[0]):
         borne = replace(borne, outcome=against[0])
         found.append(Contradiction("outcome", against[0], against[1].sentence.text))
+    elif case.outcome in ("survived", "unexplained") and (scene := _kills_her(scenes)):
+        found.append(Contradiction("outcome", "killed", scene.sentence.text))
     return borne, tuple(dict.fromkeys(found))
+
+
+def _kills_her(scenes: Sequence[Scene]) -> Scene | None:
+    return next((scene for scene in scenes if killing_ground([scene]) == "named"), None)
 
 
 def _weighed_person(scenes: Sequence[Scene], person: Case, case: Case) -> tuple[Case, list[Contradiction]]:

@@ -127,7 +127,7 @@ def _weaker_statuses(scenes: Sequence[Scene], status: Status) -> Iterator[tuple[
     )
     may_be_overturned = status == "convicted" and is_final and not _first(scenes, "revisione")
     yield "cleared", next((each for each in scenes if _clears(each, may_be_overturned)), None)
-    if status in ("investigated", "dead"):
+    if status == "investigated":
         return
     is_dead = _first(scenes, _HE_IS_DEAD, unless_asked=True)
     if not is_sentenced and not is_dead and not _first(scenes, _CHARGED, unless_asked=True):

@@ -53,7 +53,10 @@ class RulesRewriter:
 def _wordings(request: Request) -> Iterator[str]:
     scene, draft = request.scene, Draft(request.scene, request.typography)
     yield from _as_the_sentence_has_it(request, draft)
-    if not scene.is_this_case or mentions_him(scene):
+    is_anothers_death = scene.case.outcome == "survived" and scene.line.has(
+        "uccis[ae]|@dies|@lifeless|@act|@death"
+    )
+    if not scene.is_this_case or mentions_him(scene) or is_anothers_death:
         return
     for rule, edit in _EDITS:
         for hit in _true_hits(request, rule):

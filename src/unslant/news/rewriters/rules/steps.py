@@ -1,7 +1,7 @@
 """The legal step in place of the deed: all that a suspect, an instigator or a lesser charge allows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 
 from unslant.news.case import Case, Status
@@ -57,24 +57,28 @@ def _clause(scene: Scene, people: Sequence[Accused], *, is_headline: bool) -> st
     article = "" if is_plural else "la " if is_feminine else "il "
     if case.status == "dead":
         return f"secondo gli inquirenti {they} {forms['is']} {article}{role}" if role else None
-    step, ground = _STEPS[case.status], _ground(scene, case)
+    is_for_killing = "killing" in deeds_charged(case.charge or "")
+    if is_for_killing and case.outcome == "survived":
+        return None
+    # Beside her death, a confession to a lesser charge would read as one to the killing.
+    is_lesser = bool(case.charge) and not is_for_killing
+    status = "accused" if case.status == "confessed" and is_lesser and not role else case.status
+    step, ground = _STEPS[status], _ground(scene, case)
     # Beside a death, a bare step implies what it is for: only the user's word can vouch for that.
     if ground is None and case.status not in _NEEDS_NO_GROUND and not scene.is_confirmed:
         return None
-    if case.status == "confessed":
+    if status == "confessed":
         if role:
             return f"{they} {step.clause.format(**forms)} di essere {article}{role}"
-        if case.charge and "killing" not in case.deeds:
-            return f"{they}, accusat{ending} di {case.charge}, {step.clause.format(**forms)}"
         if is_headline and not is_plural:
             return f"{they} confessa"
         return join(they, step.clause.format(**forms), _for_it(scene, case, "", ground))
     if ground is None and case.status == "accused" and not role:
-        step = replace(step, clause="{is} sotto accusa")
+        ground = NounPhrase("fatto", "m")
     is_alleged = case.status not in ("sentenced", "convicted")
     as_what = f"come {f'presunt{ending} ' if is_alleged else ''}{role}" if role else ""
     if is_headline:
-        for_it = f"{step.preposition} {case.charge}" if case.charge and "killing" not in case.deeds else ""
+        for_it = f"{step.preposition} {case.charge}" if is_lesser else ""
         words = (step.in_headline.format(**forms), they, for_it, as_what, step.closing)
     else:
         words = (
