@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import asdict
 from statistics import median
 from time import perf_counter, sleep
 from typing import Any
@@ -16,7 +15,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 from benchmarks.review import SENTENCES, articles
 from benchmarks.setting import print_row
 
-ARTICLES, USERS, EDITS = 5, 8, 3
+ARTICLES, USERS, EDITS, OFFERED = 5, 8, 3, 20
 
 _direct = build_opener(ProxyHandler({}))
 
@@ -50,14 +49,31 @@ def work(url: str, card: dict[str, Any], sentences: list[str], edits: list[int])
     return times
 
 
+def verifying(url: str, card: dict[str, Any], sentences: list[str]) -> float:
+    """The check before a copy, with some sentences changed and more wordings to look for."""
+    text, closing = "\n\n".join(sentences), " Il marito è accusato dell'omicidio."
+    offered = [{"was": each, "text": each + closing, "case": card} for each in sentences[:OFFERED]]
+    edited, changes = "", []
+    for at, sentence in enumerate(sentences):
+        if at < EDITS:
+            changes.append({"start": len(edited), "end": len(edited + sentence + closing), "was": sentence})
+        edited += sentence + (closing if at < EDITS else "") + "\n\n"
+    question = {"text": edited, "case": card, "changes": changes, "offered": offered, "original": text}
+    return seconds(url, "verify", question)
+
+
 def main() -> None:
-    drawn = [(asdict(card), sentences) for card, sentences in articles(USERS)]
+    drawn = [(card.as_dict(), sentences) for card, sentences in articles(USERS)]
     with serving(sys.argv[1:]) as url:
         print_row("First answer, s", "After an edit, s: median", "slowest", "Ratio: median", "slowest")
+        checks = []
         for article in drawn[:ARTICLES]:
             first, *later = work(url, *article, list(range(SENTENCES)))
             times = (median(later), max(later))
             print_row(*(f"{each:.2f}" for each in (first, *times, *(time / first for time in times))))
+            checks.append((check := verifying(url, *article), check / first))
+        took, ratio = map(median, zip(*checks, strict=True))
+        print(f"The check before a copy: median {took:.2f} s, {ratio:.2f} of the first answer")
 
     with serving(sys.argv[1:]) as url:  # a new one, which remembers no sentence
         edits = random.Random(0).sample(range(SENTENCES), EDITS)

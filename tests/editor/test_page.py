@@ -2,70 +2,34 @@ import json
 import re
 from contextlib import ExitStack
 from pathlib import Path
+from typing import get_args
 from urllib.parse import urlsplit
 
 import pytest
 from docx import Document
 from playwright.sync_api import expect
 
-from tests.browser import DESK, PHONE, chromium, overflows, visit
+from tests.browser import PHONE, overflows, visit
+from tests.editor.page import (
+    HEADLINE,
+    HIDDEN,
+    REST,
+    SHOWN,
+    accept,
+    choose,
+    expect_doubts,
+    field,
+    offered,
+    paste,
+    settle,
+    shown,
+)
 from tests.editor.support import read_tracked, serving
 from unslant.editor.app import STATIC
+from unslant.news.case import STATUSES
+from unslant.news.guard.verdict import Origin
 
-HEADLINE = "Dramma a Valdirosa"
-HIDDEN = "Anna Bellandi è stata uccisa in cucina."
-REST = "\n\nI funerali si terranno sabato. In paese c’è chi parla di un raptus."
-SHOWN = "Il marito ha ucciso Anna Bellandi in cucina."
 HEDGED = "Secondo la Procura, il marito avrebbe ucciso Anna Bellandi in cucina."
-CARD = {"victim": "Anna Bellandi", "relationship": "marito"}
-
-expect.set_options(timeout=15_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as opened:
-        yield opened
-
-
-@pytest.fixture
-def page(browser, url):
-    with visit(browser, url, **DESK, permissions=["clipboard-read", "clipboard-write"]) as opened:
-        yield opened
-
-
-def settle(page):
-    expect(page.locator("#tally")).to_contain_text("·")
-
-
-def paste(page, text=HIDDEN + REST, headline=HEADLINE, status="convicted"):
-    page.fill("#headline", headline)
-    page.evaluate("text => navigator.clipboard.writeText(text)", text)
-    page.press("#text", "ControlOrMeta+V")
-    for name, value in CARD.items():
-        page.fill(f"[name={name}]", value)
-    page.select_option("[name=status]", status)
-    page.click("#mode")
-    settle(page)
-
-
-def choose(page, words):
-    page.locator("#reading [role=button].flag", has_text=words).click()
-
-
-def accept(page):
-    page.get_by_role("button", name="Accetta").first.click()
-    settle(page)
-
-
-def shown(page):
-    return page.text_content("#shown-text")
-
-
-def offered(page):
-    return page.locator(".suggestion .tracked").evaluate_all(
-        "all => all.map(p => [...p.childNodes].map(n => n.nodeName == 'DEL' ? '' : n.textContent).join(''))"
-    )
 
 
 def test_paste_accept_undo_reload_and_download(page):
@@ -123,73 +87,7 @@ def test_the_status_rewords_the_suggestions_at_once(page):
     page.fill("[name=accused_by]", "la Procura")
     settle(page)
     assert HEDGED in offered(page)
-    assert all("Secondo la Procura" in each for each in offered(page))
-
-
-def test_a_change_that_the_new_status_does_not_bear_is_pointed_out(page):
-    paste(page)
-    choose(page, "è stata uccisa")
-    accept(page)
-    expect(page.locator("#notices")).to_be_empty()
-    page.select_option("[name=status]", "accused")
-    expect(page.locator("#notices")).to_contain_text("vanno oltre la frase o la scheda: 1")
-    expect(page.locator(".chip.doubtful")).to_have_count(1)
-    assert shown(page) == SHOWN + REST
-    page.get_by_role("button", name="Torna all’originale").click()
-    expect(page.locator("#notices")).to_be_empty()
-    assert shown(page) == HIDDEN + REST
-
-
-def test_another_article_does_not_inherit_a_conviction(page):
-    paste(page)
-    page.click("#mode")
-    page.fill("#text", "Una donna è stata uccisa ieri a Pievefonda, davanti al negozio in cui lavorava.")
-    expect(page.locator("[name=status]")).to_have_value("unknown")
-
-
-def test_nor_does_one_that_comes_in_several_edits(page):
-    paste(page)
-    page.click("#mode")
-    other = "Una donna è stata uccisa ieri a Pievefonda, davanti al negozio in cui lavorava.\n\n"
-    page.fill("#text", other + HIDDEN + REST)
-    expect(page.locator("[name=status]")).to_have_value("convicted")
-    for text in (other + REST, other + REST[:30], other):
-        page.fill("#text", text)
-    expect(page.locator("[name=status]")).to_have_value("unknown")
-
-
-@pytest.mark.parametrize(
-    "texts",
-    [[REST, f"{REST}\n\n{SHOWN}"], [f"VALDIROSA - {SHOWN}{REST} (g.r.)"], [SHOWN[:9] + REST, SHOWN + REST]],
-    ids=["moved", "pasted over", "cut and typed back"],
-)
-def test_an_accepted_change_stays_guarded_while_one_writes(page, texts):
-    paste(page)
-    choose(page, "è stata uccisa")
-    accept(page)
-    page.click("#mode")
-    for text in texts:
-        page.fill("#text", text)
-    expect(page.locator("[name=status]")).to_have_value("convicted")
-    page.select_option("[name=status]", "accused")
-    expect(page.locator("#notices")).to_contain_text("vanno oltre la frase o la scheda: 1")
-    questions = []
-    page.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.accept()))
-    with page.expect_download() as download:
-        page.click("#download")
-    assert "il controllo non conferma: 1" in questions[0]
-    assert HIDDEN in " ".join(read_tracked(str(download.value.path()))[0])
-
-
-def test_a_change_is_checked_again_when_the_text_before_it_turns_to_another_woman(page):
-    first, second = "Anna Bellandi lavorava in farmacia.\n\n", "La donna è stata strangolata nel garage."
-    paste(page, first + second)
-    choose(page, "è stata strangolata")
-    accept(page)
-    page.click("#mode")
-    turn = "Il caso ricorda quello di Elena Morsiani, uccisa nel 2019. "
-    page.fill("#text", page.input_value("#text").replace(first, first + turn))
-    expect(page.locator("#notices")).to_contain_text("vanno oltre la frase o la scheda: 1")
+    assert SHOWN not in offered(page)
 
 
 def test_a_long_article_shows_progress(page):
@@ -292,7 +190,7 @@ def test_the_keyboard_alone_is_enough(page):
     settle(page)
     original = shown(page)
     reach("[name=status]")
-    page.keyboard.press("ArrowDown")
+    page.keyboard.type("Acc")
     settle(page)
     reach("#shown-text .flag")
     page.keyboard.press("Enter")
@@ -343,7 +241,13 @@ def test_english_is_a_switch_away(page):
     expect(page.locator(".reason")).to_contain_text("A passive without an agent")
     expect(page.locator("html")).to_have_attribute("lang", "en")
     assert shown(page) == HIDDEN + REST
-    for key, words in json.loads((STATIC / "words.json").read_text(encoding="utf-8")).items():
+
+
+def test_the_page_has_words_for_all_that_the_server_may_say():
+    known = json.loads((STATIC / "words.json").read_text(encoding="utf-8"))
+    origins = {each if "." in each else f"origin.{each}" for each in get_args(Origin)}
+    assert origins | {f"{kind}.{each}" for kind in ("status", "help") for each in STATUSES} <= set(known)
+    for key, words in known.items():
         assert set(re.findall(r"{\w+}", words["it"])) == set(re.findall(r"{\w+}", words["en"])), key
 
 
@@ -365,10 +269,33 @@ def test_the_token_is_asked_for_and_a_stopped_server_loses_nothing(browser, desk
             expect(page.locator("#notices")).to_be_empty()
 
 
+def with_saved_work(version):
+    saved = (Path(__file__).parents[1] / "fixtures" / f"editor-v{version}.json").read_text(encoding="utf-8")
+    return f"if (location.host) localStorage.setItem('unslant.editor', {json.dumps(saved)})"
+
+
+def test_work_saved_in_version_2_opens(browser, url):
+    with visit(browser, url, before=with_saved_work(2)) as page:
+        expect(page.locator("#tally")).to_contain_text("Modifiche: 1")
+        expect(page.locator("#questions-count")).to_have_text("Aperte: 0 · Risposte date: 1")
+        expect(field(page, "perpetrator", 1)).to_have_value("Ivo Neri")
+        assert shown(page) == f"{HIDDEN} Il marito è stato condannato in via definitiva per l’omicidio.{REST}"
+        page.click("#undo")
+        assert shown(page) == HIDDEN + REST
+
+
+def test_what_version_1_accepted_is_followed_wherever_it_goes(browser, url):
+    with visit(browser, url, before=with_saved_work(1)) as page:
+        page.click("#mode")
+        for text in (REST, f"{REST} In cucina il marito ha ucciso Anna Bellandi."):
+            page.fill("#text", text)
+        expect_doubts(page, 0)
+        field(page, "relationship").fill("ex marito")
+        expect_doubts(page, 1)
+
+
 def test_work_saved_in_version_1_opens(browser, url):
-    saved = (Path(__file__).parents[1] / "fixtures" / "editor-v1.json").read_text(encoding="utf-8")
-    before = f"if (location.host) localStorage.setItem('unslant.editor', {json.dumps(saved)})"
-    with visit(browser, url, before=before) as page:
+    with visit(browser, url, before=with_saved_work(1)) as page:
         expect(page.locator("#tally")).to_have_text("Segnalazioni: 1 · Modifiche: 1")
         expect(page.locator("[name=status]")).to_have_value("convicted")
         assert shown(page) == SHOWN + REST
@@ -379,7 +306,7 @@ def test_work_saved_in_version_1_opens(browser, url):
 
 def test_any_run_of_accepted_changes_can_be_traced_back(page):
     failed = page.evaluate("""async () => {
-      const { edited, newDraft, parts, retyped, whole } = await import("./static/draft.js");
+      const { edited, newDraft, parts, replacedSpan, retyped, whole } = await import("./static/draft.js");
       let seed = 1;
       const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
       const words = () => Array.from({ length: 1 + below(6) }, () => ["a", "b", " ", "è"][below(4)]).join("");
@@ -394,7 +321,8 @@ def test_any_run_of_accepted_changes_can_be_traced_back(page):
         const all = parts(whole(draft), { start: 0, end: whole(draft).length }, draft.changes);
         if (all.map((part) => part.was ?? part.text).join("") !== whole(first)) return draft;
         const typed = words() + draft.text.slice(below(4)) + "😢";
-        const next = retyped(draft, "text", typed);
+        const replaced = replacedSpan(draft.text, typed, below(20), below(typed.length + 1));
+        const next = retyped(draft, "text", typed, replaced);
         const now = parts(whole(next), { start: 0, end: whole(next).length }, next.changes);
         if (next.text !== typed || now.map((part) => part.text).join("") !== whole(next)) return next;
       }

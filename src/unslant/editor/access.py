@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from unslant.core.errors import UnslantError
 from unslant.editor.answers import error_response
-from unslant.editor.settings import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, UPLOAD_PATH
+from unslant.editor.settings import BODY_LIMITS, MAX_BODY_BYTES
 
 MIN_TOKEN_CHARS = 16
 
@@ -80,7 +80,7 @@ class Gate:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         headers, size, has_more, is_refused = Headers(scope=scope), 0, True, False
-        limit = MAX_UPLOAD_BYTES if scope["path"] == UPLOAD_PATH else MAX_BODY_BYTES
+        limit = BODY_LIMITS.get(scope["path"], MAX_BODY_BYTES)
         too_large = f"the body is past the limit of {limit:,} bytes. Send one article at a time."
 
         async def send_guarded(message: Message) -> None:

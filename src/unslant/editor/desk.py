@@ -4,20 +4,19 @@ import io
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import takewhile
-from typing import Any
+from typing import Any, Literal
 
 from unslant.core.errors import UnslantError, UnslantWarning, collecting_warnings, warn
 from unslant.core.progress import Progress, silent
 from unslant.editor.engine import RememberingRewriter
-from unslant.editor.schemas import CheckQuestion, ReviewQuestion, ScoreQuestion
+from unslant.editor.schemas import CheckQuestion, ReviewQuestion, ScoreQuestion, Span, VerifyQuestion
 from unslant.editor.settings import MAX_OPENED_CHARS
-from unslant.editor.word import has_revisions
-from unslant.news.case import Case, load_case
-from unslant.news.flags.find import apply_rules
+from unslant.editor.verification import Judgement, judge, read_story, scene_of, verify
+from unslant.editor.word import has_revisions, tracked
+from unslant.news.case import load_case
 from unslant.news.flags.rules import Rule, load_rules
-from unslant.news.grounds.story import follow_story
+from unslant.news.grounds.story import Confirm
 from unslant.news.guard.check import check_rewrite
-from unslant.news.italian.typography import Typography
 from unslant.news.languages import LANGUAGES
 from unslant.news.perception.remembering import RememberingScorer
 from unslant.news.perception.scorer import Scorer
@@ -25,11 +24,9 @@ from unslant.news.reading.article import Article, parse_article
 from unslant.news.reading.formats import detect_format
 from unslant.news.reading.language import looks_italian
 from unslant.news.reading.split import split_article
-from unslant.news.report.changes import changes
 from unslant.news.review import Reviewer
-from unslant.news.rewriters.protocol import Request, Rewriter
+from unslant.news.rewriters.protocol import Rewriter
 from unslant.news.rewriters.rules.engine import RulesRewriter
-from unslant.news.rewriters.vetting import vet
 
 Answer = dict[str, Any]
 
@@ -57,12 +54,22 @@ class Desk:
     def review(self, question: ReviewQuestion, progress: Progress = silent) -> Answer:
         with collecting_warnings() as warnings:
             article = Article.from_text(question.text, question.headline)
-            review = self._reviewers[question.language].review(article, question.case, progress)
+            reviewer, confirm = self._reviewers[question.language], _numbered(question.confirm, article)
+            if split_article(article):
+                review = reviewer.review(article, question.case, progress, confirm=confirm)
+            else:
+                review = reviewer.review_sentences([], question.case, confirm=confirm)
         sentences = [sentence.as_dict() for sentence in review.sentences]
         for sentence in sentences if question.changes else ():
             for suggestion in sentence["suggestions"]:
                 suggestion["changes"] = _changes(sentence["text"], suggestion["text"])
-        return {"sentences": sentences, "warnings": _notices(warnings), "signature": review.signature}
+        return {
+            "conflicts": review.conflicts,
+            "grounded": review.grounded.as_dict(),
+            "sentences": sentences,
+            "warnings": _notices(warnings),
+            "signature": review.signature,
+        }
 
     def score(self, question: ScoreQuestion, progress: Progress = silent) -> Answer:
         if (question.texts is None) == (question.text is None):
@@ -78,22 +85,30 @@ class Desk:
         }
 
     def check(self, question: CheckQuestion) -> Answer:
+        source, rewrite, language = question.source, question.rewrite, question.language
         with collecting_warnings():
             case = load_case(question.case)
-        verdict = check_rewrite(question.source, question.rewrite, case, language=question.language)
-        if verdict.ok and (request := self._in_its_article(question, case)):
-            verdict = vet(request, question.rewrite, question.language, is_by_hand=True)
-        return {"ok": verdict.ok, **asdict(verdict), "changes": _changes(question.source, question.rewrite)}
+        judged = Judgement(check_rewrite(source, rewrite, case, language=language))
+        if question.before or question.after:
+            story = read_story(Article.from_text(question.before + source + question.after), case)
+            scene = scene_of(story, len(question.before), source, case)
+            judged = judge(scene, rewrite, self._rules, language, is_confirmed=question.confirm)
+        return _judgement(judged, source, rewrite)
 
-    def _in_its_article(self, question: CheckQuestion, case: Case) -> Request | None:
-        """None without an article, or where the source is not one sentence of it."""
-        if not (question.before or question.after):
-            return None
-        sentences = split_article(Article.from_text(question.before + question.source + question.after))
-        for scene in follow_story(sentences, case):
-            if (scene.sentence.start, scene.sentence.text) == (len(question.before), question.source):
-                return Request(scene, apply_rules(scene, self._rules), Typography.of(question.source))
-        return None
+    def verify(self, question: VerifyQuestion) -> Answer:
+        with collecting_warnings():
+            found = verify(question, self._rules)
+        text = Article.from_text(question.text, question.headline).text
+        return {
+            "conflicts": found.conflicts,
+            "grounded": found.grounded.as_dict(),
+            "doubt": found.doubt,
+            "problems": list(map(asdict, found.problems)),
+            "changes": [
+                _judgement(judged, change.was, text[change.start : change.end])
+                for change, judged in zip(question.changes, found.changes, strict=True)
+            ],
+        }
 
 
 def open_file(data: bytes, name: str) -> Answer:
@@ -128,9 +143,30 @@ def _headline_span(article: Article) -> tuple[int, int]:
     return chosen.start, chosen.end
 
 
+def _numbered(confirm: Sequence[int | Span] | Literal["all"] | None, article: Article) -> Confirm:
+    """A page knows where a sentence stands after an edit, but not its number."""
+    if not confirm or confirm == "all":
+        return "all" if confirm else None
+    spans = {(each.start, each.end) for each in confirm if isinstance(each, Span)}
+    sentences = enumerate(split_article(article) if spans else (), start=1)
+    return [each for each in confirm if isinstance(each, int)] + [
+        number for number, sentence in sentences if (sentence.start, sentence.end) in spans
+    ]
+
+
+def _judgement(judged: Judgement, source: str, rewrite: str) -> Answer:
+    verdict = judged.verdict
+    return {
+        "ok": verdict.ok,
+        **asdict(verdict),
+        "changes": _changes(source, rewrite),
+        "question": judged.question,
+    }
+
+
 def _notices(warnings: Sequence[UnslantWarning]) -> list[dict[str, str | None]]:
     return [{"code": each.code, "message": str(each)} for each in warnings]
 
 
 def _changes(source: str, rewrite: str) -> list[dict[str, str]]:
-    return [stretch._asdict() for stretch in changes(source, rewrite)]
+    return [stretch._asdict() for stretch in tracked(source, rewrite)]

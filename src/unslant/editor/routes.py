@@ -58,6 +58,11 @@ def api_routes(desk: Desk, *, needs_token: bool) -> APIRouter:
         """Whether a rewrite says more, or less, than its source and the case card."""
         return await _aside(request, lambda _: desk.check(question))
 
+    @api.post("/verify", response_model=schemas.VerifyAnswer)
+    async def verify(question: schemas.VerifyQuestion, request: Request) -> Answer:
+        """What in an edited article must be checked before publishing, under the card as it is now."""
+        return await _aside(request, lambda _: desk.verify(question))
+
     @api.post("/open", response_model=schemas.OpenAnswer, openapi_extra=_FILE)
     async def open_(request: Request, name: Annotated[str, Query(max_length=300)] = "") -> Answer:
         """The headline and text of a .txt, .docx, .md or .html file: the body, with its `name`."""

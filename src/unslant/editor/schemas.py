@@ -1,14 +1,15 @@
 """The bodies of the routes. They make /api/openapi.json and /api/docs."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, StrictInt
 
+from unslant.news.case import PERSON_KEYS, STATUSES
 from unslant.news.guard.verdict import Addition, Problem
 from unslant.news.languages import Language
 from unslant.news.reading.columns import CARD_KEYS
-from unslant.news.results import Flag
+from unslant.news.results import Conflict, Flag
 
 
 def _well_formed(value: Any) -> Any:
@@ -18,24 +19,42 @@ def _well_formed(value: Any) -> Any:
 
 Text = Annotated[str, BeforeValidator(_well_formed)]
 _CARD = (
-    f"The case card, with any of the keys {', '.join(CARD_KEYS)}. Its status is unknown (the default, under "
-    "which nobody is added), accused, confessed or convicted (only if final)"
+    f"The case card, with any of the keys {', '.join(CARD_KEYS)}. Its status is one of "
+    f"{', '.join(STATUSES)}; under unknown, the default, nobody is added. co_perpetrators is a list of "
+    f"objects with the keys {', '.join(PERSON_KEYS)}"
 )
 Card = Annotated[dict[str, Any] | None, Field(description=_CARD)]
 Wording = Annotated[Language, Field(description="Of the messages")]
 Scores = Annotated[dict[str, float], Field(description="Readers' perception as z-scores; never guilt")]
+Conflicts = Annotated[list[Conflict], Field(description="Where the text contradicts the card")]
+Grounded = Annotated[dict[str, Any], Field(description="The card as far as the text bears it out")]
+Headline = Annotated[
+    Text | None, Field(description="If given, offsets count in headline + two line feeds + text")
+]
+MAX_OFFERED = 300
 
 
 class Question(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a misspelt `case` must not pass for none
 
 
+class Span(Question):
+    start: int = Field(ge=0)
+    end: int = Field(ge=0)
+
+    def overlaps(self, start: int, end: int) -> bool:
+        return self.start < end and start < self.end
+
+
 class ReviewQuestion(Question):
     text: Text = Field(description="The article")
-    headline: Text | None = Field(
-        None, description="If given, offsets count in headline + two line feeds + text"
-    )
+    headline: Headline = None
     case: Card = None
+    confirm: list[StrictInt | Span] | Literal["all"] | None = Field(
+        None,
+        description="The sentences that are about the card's case, each by its number from 1 or by its "
+        "offsets. Offsets that are not a sentence's confirm nothing",
+    )
     language: Wording = "it"
     changes: bool = Field(False, description="Also give each suggestion as tracked `changes`")
 
@@ -52,6 +71,30 @@ class CheckQuestion(Question):
     language: Wording = "it"
     before: Text = Field("", description="The article up to the source, for quotations and other cases")
     after: Text = Field("", description="The article after the source")
+    confirm: StrictBool = Field(False, description="That the source is about the card's case")
+
+
+class TrackedChange(Span):
+    was: Text = Field(description="What stood between these offsets before")
+
+
+class OfferedWording(Question):
+    was: Text = Field(description="The sentence that it was for")
+    text: Text
+    case: Annotated[dict[str, Any] | None, Field(description="The card that it was made under")] = None
+
+
+class VerifyQuestion(Question):
+    text: Text = Field(description="The article as it reads now")
+    headline: Headline = None
+    case: Card = None
+    language: Wording = "it"
+    changes: list[TrackedChange] = Field([], description="In the order of the text")
+    confirm: list[Span] = Field([], description="The sentences and changes that are about the card's case")
+    offered: list[OfferedWording] = Field(
+        [], max_length=MAX_OFFERED, description="Wordings to look for, wherever they now stand"
+    )
+    original: Text = Field("", description="The article before any of those was offered")
 
 
 class Part(Question):
@@ -92,9 +135,13 @@ class SentenceAnswer(BaseModel):
     scores: Scores
     flags: list[Flag]
     suggestions: list[SuggestionAnswer] = Field(description="Best first. Each has passed the guard")
+    question: str | None = Field(description="Once it is confirmed, there are wordings that add him")
+    conflicts: Conflicts
 
 
 class ReviewAnswer(BaseModel):
+    conflicts: Conflicts
+    grounded: Grounded
     sentences: list[SentenceAnswer]
     warnings: list[Notice]
     signature: str = Field(description="The scorer and the engine")
@@ -116,6 +163,26 @@ class CheckAnswer(BaseModel):
     added: list[Addition]
     content_kept: float
     changes: list[Change]
+    question: str | None = Field(description="Where a yes to this is all that the rewrite lacks")
+
+
+class ProblemAnswer(BaseModel):
+    rule: str = Field(
+        description="A flag's rule; `change`; or `earlier-card`, for words of an offered wording"
+    )
+    start: int = Field(description="Of the whole sentence or change")
+    end: int
+    text: str = Field(description="The words at fault")
+    message: str
+    question: str | None = Field(description="Where a yes to this settles it")
+
+
+class VerifyAnswer(BaseModel):
+    conflicts: Conflicts
+    grounded: Grounded
+    doubt: str | None = Field(description="A sentence after which the card may no longer hold")
+    problems: list[ProblemAnswer] = Field(description="What to check before publishing")
+    changes: list[CheckAnswer] = Field(description="One for each change")
 
 
 class OpenAnswer(BaseModel):

@@ -54,15 +54,16 @@ def has_revisions(data: bytes) -> bool:
         return any(_REVISION.search(archive.read(name)) for name in parts)
 
 
+def tracked(was: str, text: str) -> list[Stretch]:
+    """A change word by word; a long one whole, since comparing takes quadratic time."""
+    is_short = max(len(text), len(was)) <= MAX_CHARS
+    return changes(was, text) if is_short else [Stretch("removed", was), Stretch("added", text)]
+
+
 def _stretches(parts: Sequence[Part]) -> Iterator[Stretch]:
     for part in parts:
         text, was = _cleaned(part.text), _cleaned(part.text if part.was is None else part.was)
-        if text == was:
-            yield Stretch("kept", text)
-        elif max(len(text), len(was)) <= MAX_CHARS:  # comparing takes quadratic time
-            yield from changes(was, text)
-        else:
-            yield from (Stretch("removed", was), Stretch("added", text))
+        yield from [Stretch("kept", text)] if text == was else tracked(was, text)
 
 
 def _cleaned(text: str) -> str:

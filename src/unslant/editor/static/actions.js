@@ -3,15 +3,13 @@
 import { $, byKey } from "./dom.js";
 import { edited, overlaps } from "./draft.js";
 import { toast } from "./notices.js";
-import { flagKey, isDoubtful, openFlags, sentences } from "./reviewing.js";
+import { flagKey, openFlags, sentences } from "./reviewing.js";
 import { state, step, update } from "./store.js";
+import { problemKey, problemsAt } from "./verifying.js";
 
 export const changeAt = (span) => state.draft.changes.find((change) => overlaps(change, span));
 
-export function needsWork(sentence) {
-  const change = changeAt(sentence);
-  return openFlags(sentence).length > 0 || Boolean(change && isDoubtful(change));
-}
+export const needsWork = (sentence) => openFlags(sentence).length > 0 || problemsAt(sentence).length > 0;
 
 export function selectedSentence(all = sentences()) {
   if (state.mode !== "review" || state.selected === null) return undefined;
@@ -49,13 +47,16 @@ export function replace(span, text) {
   toast("done.accepted");
 }
 
+// A flag, or a problem that the check found.
 export function dismiss(sentence, flag) {
-  step({ draft: { ...state.draft, dismissed: [...state.draft.dismissed, flagKey(sentence, flag)] } });
+  const problems = problemsAt(sentence).filter((problem) => problem.rule === flag.rule);
+  const keys = [flagKey(sentence, flag), ...problems.map((problem) => problemKey(problem))];
+  step({ draft: { ...state.draft, dismissed: [...state.draft.dismissed, ...keys] } });
   toast("done.dismissed");
 }
 
 export function restoreFlags(sentence) {
-  const keys = sentence.flags.map((flag) => flagKey(sentence, flag));
+  const keys = sentence.flags.flatMap((flag) => [flagKey(sentence, flag), problemKey({ ...sentence, rule: flag.rule })]);
   step({ draft: { ...state.draft, dismissed: state.draft.dismissed.filter((key) => !keys.includes(key)) } });
 }
 

@@ -1,23 +1,32 @@
 // The article: as text boxes to write in, or with its flags and scores in place.
 
 import { changeAt, select, selectedSentence } from "./actions.js";
-import { $, el, fill, fillIfNew } from "./dom.js";
-import { bodyStart, retyped, whole } from "./draft.js";
-import { toast } from "./notices.js";
-import { isDoubtful, isFresh, openFlags, review, sentences } from "./reviewing.js";
-import { state, step, update } from "./store.js";
+import { $, el, fill, fillIfNew, spanning } from "./dom.js";
+import { bodyStart, overlaps, replacedSpan, retyped, unchanged, whole } from "./draft.js";
+import { isAnotherArticle, nextBasis } from "./likeness.js";
+import { openQuestions, questionBeside } from "./questions.js";
+import { isFresh, openFlags, review, sentences } from "./reviewing.js";
+import { anotherArticle, state, step, update } from "./store.js";
+import { isVerified, problemsAt, verification } from "./verifying.js";
 import { SIGNS, blameOf, characters, level, t } from "./words.js";
 
 const PAUSE_MS = 1500; // typing after a pause is a new step to undo
-const NEW_ARTICLE_CHARS = 40;
 
 let lastTyped = { at: 0, draft: null };
 
 export function setUpArticle() {
-  $("headline").addEventListener("input", () => type("headline", $("headline").value.replace(/\n/g, " ")));
-  $("text").addEventListener("input", () => type("text", $("text").value));
+  for (const field of ["headline", "text"]) {
+    const box = $(field);
+    let selectionStart = 0;
+    box.addEventListener("beforeinput", () => (selectionStart = box.selectionStart));
+    box.addEventListener("input", () => {
+      const value = field === "headline" ? box.value.replace(/\n/g, " ") : box.value;
+      type(field, value, replacedSpan(state.draft[field], value, selectionStart, box.selectionEnd));
+      selectionStart = 0;
+    });
+  }
   $("mode").addEventListener("click", () => {
-    update({ mode: state.mode === "write" ? "review" : "write", selected: null, own: null, basis: "" });
+    update({ mode: state.mode === "write" ? "review" : "write", selected: null, own: null });
     if (state.mode === "write") $("text").focus();
   });
 }
@@ -32,7 +41,7 @@ export function drawArticle() {
   $("mode").disabled = isWriting && !whole(draft).trim();
   for (const field of ["headline", "text"]) if ($(field).value !== draft[field]) $(field).value = draft[field];
   $("headline-count").textContent = $("shown-count").textContent = characters(draft.headline);
-  const isWorking = !isWriting && !isFresh() && !review.error;
+  const isWorking = !isWriting && !(isFresh() && isVerified()) && !review.error && !verification.error;
   $("sheet").setAttribute("aria-busy", isWorking);
   const all = isWriting ? [] : sentences();
   const tally = { flags: all.flatMap(openFlags).length, changes: draft.changes.length };
@@ -40,6 +49,8 @@ export function drawArticle() {
   $("progress").hidden = !isWorking || review.done === null;
   $("progress").value = review.done ?? 0;
   if (isWriting) return;
+  // Until the review comes, some of the text is in no sentence.
+  $("reading").dataset.span = JSON.stringify({ start: 0, end: review.text === whole(draft) ? 0 : whole(draft).length });
   $("shown-headline").hidden = $("shown-count").hidden = !draft.headline.trim();
   fill($("shown-headline"), stretch(all, 0, draft.headline.length));
   fill($("shown-text"), stretch(all, bodyStart(draft), whole(draft).length));
@@ -49,43 +60,37 @@ export function drawArticle() {
     el("span", {}, t("legend.blame")));
 }
 
-function type(field, value) {
-  const draft = retyped(state.draft, field, value);
-  if (state.basis.length < NEW_ARTICLE_CHARS) state.basis = state.draft.text;
-  if (state.card.status !== "unknown" && isAnotherArticle(state.basis, draft.text)) {
-    step({ draft, card: { ...state.card, status: "unknown" } });
-    toast("done.statusReset");
-  } else if (lastTyped.draft === state.draft && Date.now() - lastTyped.at < PAUSE_MS) update({ draft });
-  else step({ draft });
-  lastTyped = { at: Date.now(), draft };
-}
-
-// The last case's conviction must not pass to the next one.
-function isAnotherArticle(before, after) {
-  if (before.length < NEW_ARTICLE_CHARS) return false;
-  const [old, now] = [runsOfWords(before), new Set(runsOfWords(after))];
-  return old.filter((run) => now.has(run)).length < old.length / 5;
-}
-
-function runsOfWords(text) {
-  const words = text.match(/[\p{L}\p{N}]+/gu) ?? [];
-  return words.slice(2).map((_, at) => words.slice(at, at + 3).join(" "));
+function type(field, value, replaced) {
+  const draft = retyped(state.draft, field, value, replaced);
+  const removed = replaced.end - replaced.start;
+  const edit = { removed, added: value.length - state.draft[field].length + removed };
+  const isAnother = [state.basis, unchanged(state.draft)].some((last) => isAnotherArticle(last, unchanged(draft), state.card, edit));
+  if (isAnother) step(anotherArticle({ ...draft, warnings: [] }));
+  else {
+    const changes = { draft, basis: nextBasis(state.basis, unchanged(draft), edit) };
+    if (lastTyped.draft === state.draft && Date.now() - lastTyped.at < PAUSE_MS) update(changes);
+    else step(changes);
+  }
+  lastTyped = { at: Date.now(), draft: state.draft };
 }
 
 function stretch(all, start, end) {
   const text = whole(state.draft);
   const selected = selectedSentence(all);
+  const [questions, problems] = [openQuestions(all), problemsAt()];
   const nodes = [];
   let at = start;
   all.forEach((sentence, index) => {
     if (sentence.start < start || sentence.end > end) return;
     const change = changeAt(sentence);
     const classes = ["sentence", sentence === selected && "selected", change && "changed"];
+    const question = questions.find((each) => sentence.start < each.end && each.end <= sentence.end);
     nodes.push(
       text.slice(at, sentence.start),
-      el("span", { class: classes.filter(Boolean).join(" "), onclick: (event) => chooseUnlessCopying(event, sentence) },
+      el("span", { class: classes.filter(Boolean).join(" "), ...spanning(sentence), onclick: (event) => chooseUnlessCopying(event, sentence) },
         flagged(text.slice(sentence.start, sentence.end), sentence)),
-      chip(sentence, index + 1, change),
+      chip(sentence, index + 1, problems.some((problem) => overlaps(problem, sentence))),
+      question && questionBeside(question),
     );
     at = sentence.end;
   });
@@ -123,11 +128,11 @@ function mark(text, offset, flag) {
 }
 
 // Its words are drawn by the style sheet, so that copying the article leaves them out.
-function chip(sentence, number, change) {
+function chip(sentence, number, isDoubtful) {
   const blame = sentence.is_italian ? blameOf(sentence) : undefined;
   const name = blame === undefined ? null : level(blame);
   const label = name ? t("chip", { number, level: t(`level.${name}`) }) : t("chip.foreign", { number });
-  const doubt = change && isDoubtful(change) && t("recheck");
+  const doubt = isDoubtful && t("recheck");
   return choosing(sentence.start, {
     class: `chip ${doubt ? "doubtful" : (name ?? "")}`,
     lang: state.language,

@@ -1,41 +1,131 @@
-// The case card's form.
+// The case card's form, and what the article says against it.
 
-import { $ } from "./dom.js";
+import { $, el, fill, fillIfNew } from "./dom.js";
+import { unchanged } from "./draft.js";
 import { refresh } from "./reviewing.js";
-import { state, update } from "./store.js";
-import { t } from "./words.js";
+import { cardKey, filledCard, isSomebody, state, update } from "./store.js";
+import { verification } from "./verifying.js";
+import { knows, t, translatePage } from "./words.js";
 
 const TYPING_MS = 500;
+const STATUSES = ["unknown", "investigated", "accused", "arrested", "on_trial", "confessed", "sentenced", "convicted", "dead", "cleared"];
+const SILENT = ["unknown", "cleared"]; // under these no suggestion adds him
 
-const fields = () => [...$("card").elements].filter((field) => field.name);
+const peopleOf = (card) => [card, ...(card.co_perpetrators ?? [])];
 
-export const mayNameHim = () =>
-  state.card.status !== "unknown" && Boolean(state.card.perpetrator?.trim() || state.card.relationship?.trim());
+const blocks = () => [...$("people").children];
+
+const fieldsIn = (element) => [...element.querySelectorAll("[name]")];
+
+const ownFields = () => fieldsIn($("card")).filter((field) => !field.closest(".further"));
+
+const values = (fields) => Object.fromEntries(fields.filter((field) => field.value).map((field) => [field.name, field.value]));
+
+// Why no suggestion can add anybody, as a key of the page's words.
+export function whyNobody() {
+  const people = groundedPeople();
+  if (people.some((person) => !SILENT.includes(person.status) && isSomebody(person))) return null;
+  if (verification.conflicts.length) return "none.conflict";
+  return SILENT.includes(people[0].status) ? `none.${people[0].status}` : "help.nobody";
+}
 
 export function setUpCard() {
   $("card").addEventListener("submit", (event) => event.preventDefault());
   $("card").addEventListener("input", ({ target }) => {
-    const entries = fields().filter((field) => field.value).map((field) => [field.name, field.value]);
-    state.card = Object.fromEntries(entries);
-    refresh({ delay: target.tagName === "SELECT" ? 0 : TYPING_MS });
-    update(target.name === "status" ? { basis: "" } : {});
+    const further = blocks().slice(1).map((block) => values(fieldsIn(block)));
+    setCard({ ...values(ownFields()), co_perpetrators: further }, target.tagName === "SELECT" ? 0 : TYPING_MS);
+  });
+  $("add-person").addEventListener("click", () => {
+    setCard({ ...state.card, co_perpetrators: [...peopleOf(state.card).slice(1), { status: "unknown" }] });
+    fieldsIn(blocks().at(-1))[0].focus();
   });
   // Where the card stands above the article, it must not push it off the screen.
   $("card-box").open = matchMedia("(min-width: 1180px)").matches;
 }
 
+// The answers were about the card as it was, and the card is now about the text as it is.
+export function setCard(card, delay = 0) {
+  const before = cardKey();
+  state.card = card;
+  if (cardKey() !== before) {
+    state.draft = { ...state.draft, answers: [] };
+    state.setAside = null;
+    if (state.draft.text.trim()) state.basis = unchanged(state.draft);
+  }
+  refresh({ delay });
+  update({});
+}
+
 export function drawCard() {
-  const { card } = state;
-  for (const field of fields()) if (field.value !== (card[field.name] ?? "")) field.value = card[field.name] ?? "";
-  const isKnown = card.status !== "unknown";
-  $("status-help").textContent = t(isKnown && !mayNameHim() ? "help.nobody" : `help.${card.status}`);
-  $("accuser").hidden = !isKnown || card.status === "convicted";
-  $("card-summary").textContent = t(`status.${card.status}`);
+  const [people, grounded] = [peopleOf(state.card), groundedPeople()];
+  if (blocks().length !== people.length) {
+    fill($("people"), people.map((_, at) => personBlock(at)));
+    translatePage();
+  }
+  show(ownFields(), state.card);
+  blocks().forEach((block, at) => drawPerson(block, people[at], grounded[at]));
+  $("accuser").hidden = people.every((person) => [...SILENT, "convicted"].includes(person.status));
+  $("card-summary").textContent = grounded.map((person) => t(`status.${person.status}`)).join(" · ");
+  fillIfNew($("conflicts"), verification.conflicts.map(conflict));
 }
 
 export function showCard() {
   $("card-box").open = true;
-  const field = $("card").elements[state.card.status === "unknown" ? "status" : "relationship"];
+  const name = isSomebody(state.card) || state.card.status === "unknown" ? "status" : "relationship";
+  const field = $("card").querySelector(`[name=${name}]`);
   field.focus({ preventScroll: true });
   field.scrollIntoView({ block: "nearest" });
+}
+
+// Each person of the form, with the status that the text bears out.
+function groundedPeople() {
+  const people = peopleOf(state.card);
+  if (!verification.grounded) return people;
+  const [sent, borne, filled] = [verification.body.case, verification.grounded, filledCard()].map(peopleOf);
+  return people.map((person, at) => {
+    // The server makes several people of "Marco Terzi e Ivo Neri", and puts them before the further ones.
+    const fromEnd = filled.indexOf(person) - filled.length;
+    const [asSent, asBorne] = at === 0 ? [sent[0], borne[0]] : isSomebody(person) ? [sent.at(fromEnd), borne.at(fromEnd)] : [];
+    return asBorne && asSent?.status === person.status ? { ...person, status: asBorne.status } : person;
+  });
+}
+
+function personBlock(at) {
+  const block = $("person").content.firstElementChild.cloneNode(true);
+  const status = block.querySelector("[name=status]");
+  fill(status, STATUSES.map((value) => el("option", { value })));
+  block.querySelector(".status-help").id = `status-help-${at}`;
+  status.setAttribute("aria-describedby", `status-help-${at}`);
+  block.classList.toggle("further", at > 0);
+  if (at === 0) for (const each of block.querySelectorAll(".if-further")) each.remove();
+  block.querySelector("button")?.addEventListener("click", () => {
+    setCard({ ...state.card, co_perpetrators: state.card.co_perpetrators.filter((_, other) => other !== at - 1) });
+    $("add-person").focus();
+  });
+  return block;
+}
+
+function drawPerson(block, person, { status }) {
+  const isWeakened = status !== person.status;
+  const select = block.querySelector("[name=status]");
+  for (const option of select.options) {
+    const label = t(isWeakened && option.value === person.status ? "status.contradicted" : `status.${option.value}`);
+    if (option.text !== label) option.text = label;
+  }
+  show(fieldsIn(block), person);
+  select.classList.toggle("contradicted", isWeakened);
+  const help = t(!SILENT.includes(status) && !isSomebody(person) ? "help.nobody" : `help.${status}`);
+  block.querySelector(".status-help").textContent = isWeakened ? `${t("help.contradicted", { status: t(`status.${status}`) })} ${help}` : help;
+  for (const each of block.querySelectorAll(".if-charged")) each.hidden = SILENT.includes(person.status);
+}
+
+function show(fields, card) {
+  for (const field of fields) if (field.value !== (card[field.name] ?? "")) field.value = card[field.name] ?? "";
+}
+
+function conflict({ key, text, message }) {
+  return el("div", { class: "conflict" },
+    el("b", {}, t("conflict"), knows(`card.${key}`) && `: ${t(`card.${key}`).toLowerCase()}`),
+    el("p", {}, message),
+    text && el("q", { lang: "it" }, text));
 }

@@ -2,7 +2,7 @@
 
 import { changeAt, select } from "./actions.js";
 import { $, el, fill, svg } from "./dom.js";
-import { fitsCard, judgement, openFlags, sentences } from "./reviewing.js";
+import { blameOfText, fitsCard, openFlags, sentences } from "./reviewing.js";
 import { state } from "./store.js";
 import { blameOf, signed, t } from "./words.js";
 
@@ -34,7 +34,7 @@ export function drawChart() {
 function column(sentence) {
   const change = changeAt(sentence);
   const now = blameOf(sentence);
-  const before = !change ? now : sentence.start <= change.start ? (judgement(state.draft, change)?.before ?? now) : undefined;
+  const before = !change ? now : sentence.start <= change.start ? (blameOfText(change.was) ?? now) : undefined;
   const best = fitsCard() && openFlags(sentence).length ? blameOf(sentence.suggestions[0]) : undefined;
   return { start: sentence.start, before, now, possible: best ?? now };
 }

@@ -10,6 +10,9 @@ export function svg(tag, attributes = {}, ...children) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+// The attribute of an element that shows a span of the article, by which a copy of it is checked.
+export const spanning = ({ start, end }) => ({ "data-span": JSON.stringify({ start, end }) });
+
 export function fill(element, ...children) {
   element.replaceChildren();
   filled(element, {}, children);

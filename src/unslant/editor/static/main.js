@@ -1,17 +1,19 @@
 // Joins the parts of the page: any change of state draws them all.
 
-import { select } from "./actions.js";
 import { setToken } from "./api.js";
 import { drawArticle, setUpArticle } from "./article.js";
 import { drawCard, setUpCard } from "./card.js";
 import { drawChart } from "./chart.js";
 import { $, keepingFocus } from "./dom.js";
-import { drawFiles, setUpFiles } from "./files.js";
+import { setUpFiles } from "./files.js";
+import { drawLeaving, setUpLeaving } from "./leaving.js";
 import { drawNotices, retry, toast } from "./notices.js";
 import { drawOwn, setUpOwn } from "./own.js";
 import { drawPanel, setUpPanel } from "./panel.js";
+import { drawQuestions, setUpQuestions } from "./questions.js";
 import { refresh } from "./reviewing.js";
 import { forget, onChange, redo, state, undo, update } from "./store.js";
+import { keepVerified } from "./verifying.js";
 import { t, translatePage } from "./words.js";
 
 let shownLanguage;
@@ -23,14 +25,9 @@ function draw() {
     translatePage();
     $("language").lang = state.language === "it" ? "en" : "it";
   }
-  const parts = [drawCard, drawArticle, drawPanel, drawOwn, drawChart, drawFiles];
-  keepingFocus(
-    () => {
-      parts.forEach((drawPart) => drawPart());
-      drawNotices((change) => change && select(change.start));
-    },
-    () => $(state.selected === null ? "mode" : "panel-title"),
-  );
+  const parts = [drawCard, drawArticle, drawQuestions, drawPanel, drawOwn, drawChart, drawLeaving, drawNotices];
+  keepingFocus(() => parts.forEach((drawPart) => drawPart()), () => $(state.selected === null ? "mode" : "panel-title"));
+  keepVerified(); // after the panel, which records the wordings that it shows
   // A button that is truly disabled would drop the keyboard's place.
   $("undo").setAttribute("aria-disabled", !state.past.length);
   $("redo").setAttribute("aria-disabled", !state.future.length);
@@ -69,7 +66,8 @@ function setUpToken() {
   });
 }
 
-for (const setUp of [setUpCard, setUpArticle, setUpPanel, setUpOwn, setUpFiles, setUpHistory, setUpToken]) setUp();
+const setUps = [setUpCard, setUpArticle, setUpQuestions, setUpPanel, setUpOwn, setUpFiles, setUpLeaving, setUpHistory, setUpToken];
+for (const setUp of setUps) setUp();
 $("language").addEventListener("click", () => update({ language: state.language === "it" ? "en" : "it" }));
 onChange(draw);
 $("app").hidden = false;

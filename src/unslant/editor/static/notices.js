@@ -1,8 +1,10 @@
 // What the page has to say: lasting notices above the article, and passing ones below.
 
+import { select } from "./actions.js";
 import { $, el, fillIfNew } from "./dom.js";
-import { isDoubtful, isFresh, refresh, review } from "./reviewing.js";
-import { notify, state, storage } from "./store.js";
+import { isFresh, refresh, review } from "./reviewing.js";
+import { notify, state, step, storage } from "./store.js";
+import { keepVerified, problemsAt, verification } from "./verifying.js";
 import { knows, t } from "./words.js";
 
 const TOAST_MS = 5000;
@@ -37,22 +39,27 @@ export function retry() {
   failure = null;
   retried++;
   refresh({ force: true });
+  keepVerified({ force: true });
   notify();
 }
 
-export function drawNotices(showChange) {
+export function drawNotices() {
   const isReviewing = state.mode === "review";
-  const problems = [failure, review.error, ...(state.draft.warnings ?? []), ...(isReviewing && isFresh() ? review.warnings : [])];
+  const problems = [failure, review.error, isReviewing && verification.error, ...(state.draft.warnings ?? []), ...(isReviewing && isFresh() ? review.warnings : [])];
   if (!storage.works) problems.push({ code: "storage" });
   const distinct = new Map(problems.filter(Boolean).map((problem) => [problem.code, problem]));
-  const doubtful = () => state.draft.changes.filter(isDoubtful);
+  const count = new Set(problemsAt().map((problem) => problem.start)).size;
   fillIfNew(
     $("notices"),
     [...distinct.values()].map(notice),
-    doubtful().length > 0 &&
+    state.setAside &&
       el("p", { class: "notice" },
-        t("notice.recheck", { count: doubtful().length }), " ",
-        el("button", { class: "link", onclick: () => showChange(doubtful()[0]) }, t("notice.show"))),
+        t("notice.anotherArticle"), " ",
+        el("button", { class: "link", onclick: () => step({ ...state.setAside, setAside: null }) }, t("notice.sameCase"))),
+    count > 0 &&
+      el("p", { class: "notice grave" },
+        t("notice.recheck", { count }), " ",
+        el("button", { class: "link", onclick: () => select(problemsAt()[0].start) }, t("notice.show"))),
   );
 }
 

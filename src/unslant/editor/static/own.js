@@ -2,10 +2,12 @@
 
 import { replace } from "./actions.js";
 import { $, el, fillIfNew } from "./dom.js";
-import { bodyStart, edited, overlaps, whole } from "./draft.js";
+import { bodyStart, edited, overlaps, textAt } from "./draft.js";
 import { attempt, retries } from "./notices.js";
-import { judge, judgement } from "./reviewing.js";
-import { state, update } from "./store.js";
+import { questionBox } from "./questions.js";
+import { blameOfText, scoreTexts } from "./reviewing.js";
+import { answerTo, answers, cardKey, remember, state, update } from "./store.js";
+import { judgement, verify } from "./verifying.js";
 import { effect, origins, tracked, verdict } from "./wording.js";
 import { t } from "./words.js";
 
@@ -13,17 +15,28 @@ const TYPING_MS = 300;
 
 let timer;
 let asked = null;
+let checked = { key: null };
 
 export function setUpOwn() {
-  const source = () => whole(state.draft).slice(state.own.start, state.own.end);
+  const source = () => textAt(state.draft, state.own);
   const others = () => state.unfinished.filter((each) => each.source !== source());
   $("own-text").addEventListener("input", ({ target: { value: text } }) =>
     update({ own: { ...state.own, text }, unfinished: [...others(), { source: source(), text }] }));
   $("own-apply").addEventListener("click", () => {
     state.unfinished = others();
+    const { draft, spans } = ownDraft();
+    remember(spans.map((change) => ({ was: change.was, text: textAt(draft, change) })), { isAccepted: true });
     replace(state.own, wording());
   });
   $("own-cancel").addEventListener("click", () => update({ own: null, unfinished: others() }));
+}
+
+// The draft as it would be with her wording, and the change that this makes, if any.
+export function ownDraft() {
+  const { own } = state;
+  const draft = edited(state.draft, own, wording(), { tracked: true });
+  const span = { start: own.start, end: own.start + wording().length };
+  return { draft, spans: draft.changes.filter((each) => overlaps(each, span)) };
 }
 
 export function drawOwn() {
@@ -31,26 +44,31 @@ export function drawOwn() {
   $("own").hidden = !own;
   if (!own) return void (asked = null);
   if ($("own-text").value !== own.text) $("own-text").value = own.text;
-  const isNew = wording() !== "" && wording() !== whole(state.draft).slice(own.start, own.end);
-  const draft = edited(state.draft, own, wording(), { tracked: true });
-  const span = { start: own.start, end: own.start + wording().length };
-  const change = isNew ? draft.changes.find((each) => overlaps(each, span)) : undefined;
-  const judged = change && judgement(draft, change);
-  if (change && !judged) askFor(draft, change);
+  const isNew = wording() !== "" && wording() !== textAt(state.draft, own);
+  const { draft, spans } = ownDraft();
+  const change = isNew ? spans[0] : undefined;
+  const key = JSON.stringify([draft, cardKey(), answers(), state.language, retries()]);
+  const judged = change && checked.key === key ? judgement(change, checked, draft) : undefined;
+  if (change && !judged) askFor(draft, change, key);
   $("own-apply").disabled = !isNew || Boolean(change && !judged);
   $("own-apply").textContent = t(judged?.ok === false ? "applyAnyway" : "apply");
   const headline = own.start < bodyStart(draft) ? draft.headline : undefined;
+  const question = judged?.question && !answerTo(own) && { ...own, question: judged.question };
   fillIfNew($("own-result"), judged
-    ? [verdict(judged), tracked(judged.changes), origins(judged.added), effect(judged.before, judged.after, headline)]
+    ? [question ? questionBox(question) : verdict(judged), tracked(judged.changes), origins(judged.added),
+      effect(blameOfText(change.was), blameOfText(judged.text), headline)]
     : el("p", { class: "help" }, t(change ? "own.checking" : "own.same")));
 }
 
 const wording = () => state.own.text.replace(/\s*\n\s*/g, " ").trim();
 
-function askFor(draft, change) {
-  const question = JSON.stringify([state.own, state.card, state.language, retries()]);
-  if (question === asked) return;
-  asked = question;
+function askFor(draft, change, key) {
+  if (key === asked) return;
+  asked = key;
   clearTimeout(timer);
-  timer = setTimeout(() => attempt(() => judge(draft, change)), TYPING_MS);
+  const check = async () => {
+    const [result] = await Promise.all([verify(draft), scoreTexts([change.was, textAt(draft, change)])]);
+    if (key === asked) checked = { ...result, key };
+  };
+  timer = setTimeout(() => key === asked && attempt(check), TYPING_MS);
 }

@@ -1,11 +1,13 @@
 // The chosen sentence: why it is flagged, and what could stand in its place.
 
 import { changeAt, deselect, dismiss, move, needsWork, replace, restoreFlags, selectedSentence, startOwn } from "./actions.js";
-import { mayNameHim, showCard } from "./card.js";
-import { $, el, fill } from "./dom.js";
-import { bodyStart, edited, whole } from "./draft.js";
-import { fitsCard, isDismissed, isFresh, judgement, openFlags, review, sentences } from "./reviewing.js";
-import { state } from "./store.js";
+import { showCard, whyNobody } from "./card.js";
+import { $, el, fill, spanning } from "./dom.js";
+import { bodyStart, edited, overlaps, textAt } from "./draft.js";
+import { answered, openQuestions, questionBox } from "./questions.js";
+import { blameOfText, fitsCard, isDismissed, isFresh, openFlags, review, sentences } from "./reviewing.js";
+import { answers, remember, state } from "./store.js";
+import { judgement, problemsAt } from "./verifying.js";
 import { effect, origins, tracked, verdict } from "./wording.js";
 import { blameOf, spelled, t } from "./words.js";
 
@@ -41,11 +43,17 @@ function details(sentence) {
   const dismissed = sentence.flags.filter((flag) => isDismissed(sentence, flag)).length;
   const change = changeAt(sentence);
   const blame = sentence.is_italian ? blameOf(sentence) : undefined;
+  const question = openQuestions().find((each) => overlaps(each, sentence));
+  const answer = answers().find((each) => overlaps(each, sentence));
+  const strayed = problemsAt(sentence).filter((problem) => problem.rule === "earlier-card");
   return [
     blame !== undefined && !change && el("p", { class: "help" }, `${t("blame")}: `, el("b", {}, spelled(blame))),
-    flags.map((flag) => reason(sentence, flag)),
-    change && !state.own && accepted(change),
-    flags.length > 0 && !state.own && suggestions(sentence),
+    [...strayed, ...flags].map((flag) => reason(sentence, flag)),
+    !state.own && [
+      question ? questionBox(question) : answer && answered(answer, "panel"),
+      change && accepted(change),
+      flags.length > 0 && suggestions(sentence, Boolean(question || change || answer?.isYes === false)),
+    ],
     !state.own && el("div", { class: "actions" },
       button("editSentence", () => startOwn(sentence, sentence.text)),
       dismissed > 0 && el("button", { class: "link", onclick: () => restoreFlags(sentence) }, t("restore", { count: dismissed }))),
@@ -53,7 +61,7 @@ function details(sentence) {
 }
 
 function reason(sentence, flag) {
-  return el("section", { class: "reason" },
+  return el("section", { class: "reason", ...spanning(sentence) },
     el("h3", { lang: "it" }, el("q", {}, flag.text)),
     el("button", {
       class: "link", "data-key": `dismiss ${flag.rule} ${flag.start}`,
@@ -63,37 +71,46 @@ function reason(sentence, flag) {
     flag.guideline && el("p", { class: "help" }, t("guideline", flag)));
 }
 
-function suggestions(sentence) {
-  if (!fitsCard()) return !review.error && help("updating");
-  if (sentence.suggestions.length) return sentence.suggestions.map((each, at) => suggestion(sentence, each, at + 1));
-  if (mayNameHim()) return help("none.other");
-  const why = state.card.status === "unknown" ? "none.unknown" : "help.nobody";
-  return el("p", { class: "help" }, t(why), " ", button("none.card", showCard, "link"));
+function suggestions(sentence, isExplained) {
+  const found = fitsCard() ? sentence.suggestions : [];
+  remember(fromCard(sentence, found));
+  if (found.length) return found.map((each, at) => suggestion(sentence, each, at + 1));
+  if (!isFresh()) return !review.error && help("updating");
+  if (isExplained) return null;
+  return whyNobody() ? el("p", { class: "help" }, t(whyNobody()), " ", button("none.card", showCard, "link")) : help("none.other");
 }
+
+const fromCard = (sentence, wordings) =>
+  wordings.filter(({ added }) => added.some(({ origin }) => origin?.startsWith("card."))).map(({ text }) => ({ was: sentence.text, text }));
 
 function suggestion(sentence, { text, changes, added, ...scored }, number) {
   const isHeadline = sentence.start < bodyStart(state.draft);
   const headline = isHeadline ? edited(state.draft, sentence, text, { tracked: true }).headline : undefined;
+  const accept = ({ detail: clicks }) => {
+    if (clicks > 1) return; // a double click's second half lands on whatever has come to stand here
+    remember(fromCard(sentence, [{ text, added }]), { isAccepted: true });
+    replace(sentence, text);
+  };
   const action = (key, onclick, kind) =>
     el("button", { class: kind, onclick, disabled: !isFresh(), "data-key": `${key} ${sentence.start} ${text}` }, t(key));
-  return el("section", { class: "suggestion", "aria-label": t("suggestion", { number }) },
+  return el("section", { class: isFresh() ? "suggestion" : "suggestion stale", "aria-label": t("suggestion", { number }) },
     el("h3", {}, t("suggestion", { number })),
     tracked(changes),
     origins(added),
     effect(blameOf(sentence), blameOf(scored), headline),
     el("div", { class: "actions" },
-      action("accept", () => replace(sentence, text), "primary"),
+      action("accept", accept, "primary"),
       action("edit", () => startOwn(sentence, text))));
 }
 
 function accepted(change) {
-  const judged = judgement(state.draft, change);
-  const now = whole(state.draft).slice(change.start, change.end);
-  return el("section", { class: "accepted" },
+  const [judged, now] = [judgement(change), textAt(state.draft, change)];
+  return el("section", { class: "accepted", ...spanning(change) },
     el("h3", {}, t("changed")),
     tracked(judged?.changes ?? [{ kind: "removed", text: change.was }, { kind: "added", text: now }]),
-    judged && [effect(judged.before, judged.after), verdict(judged)],
-    el("div", { class: "actions" }, button("revert", () => replace(change, change.was))));
+    effect(blameOfText(change.was), blameOfText(now)),
+    judged && verdict(judged),
+    el("div", { class: "actions" }, button("revert", ({ detail: clicks }) => clicks < 2 && replace(change, change.was))));
 }
 
 const help = (key) => el("p", { class: "help" }, t(key));

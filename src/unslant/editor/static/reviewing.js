@@ -1,30 +1,33 @@
 // Keeps the server's review in step with the draft and the card.
 
-import { ask } from "./api.js";
-import { moved, overlaps, shared, whole } from "./draft.js";
-import { notify, state } from "./store.js";
+import { ask, inCodePoints, unitsOf } from "./api.js";
+import { overlaps, remaining, shared, textAt, whole } from "./draft.js";
+import { answerTo, answers, cardKey, filledCard, notify, state } from "./store.js";
+import { judgement, problemsAt } from "./verifying.js";
 import { blameOf } from "./words.js";
 
-export const review = { text: "", sentences: [], warnings: [], error: null, settings: null, done: null };
+export const review = { text: "", sentences: [], warnings: [], error: null, settings: null, confirmed: null, done: null };
 
-const TYPING_MS = 600;
 const MAX_CHARS = 200_000; // a longer text may be refused, and should be so at once
 const PIECE = /[^]{1,1200}$|[^]{1,1200}\n|[^]{1,1200}[.!?]\s|[^]{1,1200}/g;
+const NAMINGS = ["card.perpetrator", "card.relationship", null]; // null: from a card that has changed since
 
-const judgements = new Map();
+const blames = new Map();
 let asked = null;
 let timer;
 let controller;
 
-const settings = () => JSON.stringify([state.card, state.language]);
+const settings = () => cardKey() + state.language;
+
+const confirmed = () => answers().filter((answer) => answer.isYes && answerTo(answer));
 
 // Suggestions made for another card may accuse more firmly than this one allows.
 export const fitsCard = () => review.settings === settings();
 
-export const isFresh = () => fitsCard() && review.text === whole(state.draft);
+export const isFresh = () => fitsCard() && review.text === whole(state.draft) && review.confirmed === JSON.stringify(confirmed());
 
 export function refresh({ delay = 0, force = false } = {}) {
-  const wanted = state.mode + settings() + JSON.stringify([whole(state.draft), state.draft.changes]);
+  const wanted = state.mode + settings() + JSON.stringify([whole(state.draft), state.draft.changes, confirmed()]);
   if (wanted === asked && !force) return;
   asked = wanted;
   clearTimeout(timer);
@@ -32,23 +35,30 @@ export function refresh({ delay = 0, force = false } = {}) {
   review.error = review.done = null;
   const { signal } = (controller = new AbortController());
   if (state.mode === "review") timer = setTimeout(fetchReview, delay, signal);
-  else if (state.draft.changes.length) timer = setTimeout(() => judgeAll(state.draft, signal).then(notify), TYPING_MS);
 }
 
 // The last review's sentences that the draft still has, where they now stand.
-export function sentences() {
-  const text = whole(state.draft);
-  const { prefix, suffix } = shared(review.text, text);
-  const shift = text.length - review.text.length;
-  return review.sentences.flatMap((sentence) => {
-    if (sentence.end <= prefix) return [sentence];
-    return sentence.start >= review.text.length - suffix ? [moved(sentence, shift)] : [];
-  });
+export const sentences = () => remaining(review.sentences, review.text, whole(state.draft)).map(withoutSpent);
+
+// He is added to a sentence once, no sentence is appended twice, and what an answer brought goes with it.
+function withoutSpent(sentence) {
+  if (!sentence.question && !sentence.suggestions.length) return sentence;
+  const addsHim = (wording) => wording.added.some(({ origin }) => NAMINGS.includes(origin));
+  const change = state.draft.changes.find((each) => overlaps(each, sentence));
+  const hasHim = change && (!judgement(change) || addsHim(judgement(change)));
+  const answer = answerTo(sentence);
+  const isWithdrawn = sentence.isConfirmed && !answer?.isYes;
+  const isBarred = hasHim || answer?.isYes === false;
+  const isInText = ({ text }) => text.startsWith(`${sentence.text} `) && whole(state.draft).includes(text.slice(sentence.text.length + 1));
+  const suggestions = sentence.suggestions.filter((each) => !isWithdrawn && !(isBarred && addsHim(each)) && !isInText(each));
+  return { ...sentence, suggestions, question: hasHim ? null : sentence.question };
 }
 
 export const flagKey = (sentence, flag) => `${flag.rule} ${flag.start} ${sentence.text}`;
 
-export const isDismissed = (sentence, flag) => state.draft.dismissed.includes(flagKey(sentence, flag));
+// A flag that stands in the way of publishing stays dismissed only while the card stays the same.
+export const isDismissed = (sentence, flag) =>
+  state.draft.dismissed.includes(flagKey(sentence, flag)) && !problemsAt(sentence).some((problem) => problem.rule === flag.rule);
 
 export const openFlags = (sentence) =>
   sentence.flags.filter((flag) => !isDismissed(sentence, flag) && !isSettled(sentence, flag));
@@ -59,46 +69,28 @@ function isSettled(sentence, flag) {
   return flag.rule === "passive-with-agent" && isChanged && !sentence.suggestions.length;
 }
 
-// The guard's verdict on a change under the present card, with the blame before and after.
-export const judgement = (draft, change) => judgements.get(judgementKey(draft, change));
+export const blameOfText = (text) => blames.get(text);
 
-export async function judge(draft, change, signal) {
-  const key = judgementKey(draft, change);
-  const text = whole(draft);
-  if (judgements.get(key)?.article === text) return; // the sentences around it may turn to another case
-  const [source, rewrite] = [change.was, text.slice(change.start, change.end)];
-  const around = { before: text.slice(0, change.start), after: text.slice(change.end) };
-  const [verdict, scored] = await Promise.all([
-    ask("check", { source, rewrite, ...around, case: state.card, language: state.language }, signal),
-    ask("score", { texts: [source, rewrite] }, signal),
-  ]);
-  const [before, after] = scored.sentences.map(blameOf);
-  judgements.set(key, { ...verdict, before, after, article: text });
-}
-
-const judgeAll = (draft, signal) => Promise.allSettled(draft.changes.map((change) => judge(draft, change, signal)));
-
-// Those that the guard refuses, or could not be asked about.
-export async function unconfirmedChanges(draft) {
-  const results = await judgeAll(draft);
-  return draft.changes.filter((change, at) => results[at].status === "rejected" || !judgement(draft, change)?.ok);
-}
-
-export const isDoubtful = (change) => judgement(state.draft, change)?.ok === false;
-
-function judgementKey(draft, change) {
-  return JSON.stringify([settings(), change.was, whole(draft).slice(change.start, change.end)]);
+export async function scoreTexts(wanted, signal) {
+  const texts = wanted.filter((text) => text.trim() && !blames.has(text));
+  if (!texts.length) return;
+  const scored = await ask("score", { texts }, signal);
+  texts.forEach((text, at) => blames.set(text, blameOf(scored.sentences[at])));
 }
 
 async function fetchReview(signal) {
-  const { draft, card, language } = state;
-  const made = { text: whole(draft), settings: settings() };
+  const { draft, language } = state;
+  const [text, spans] = [whole(draft), confirmed()];
+  const made = { text, settings: settings(), confirmed: JSON.stringify(spans) };
   try {
-    const question = { headline: draft.headline, text: draft.text, case: card, language, changes: true };
-    await scoreAhead(made.text, signal);
-    const [answer] = await Promise.all([ask("review", question, signal), judgeAll(draft, signal)]);
+    const confirm = spans.map((span) => inCodePoints(span, text));
+    const question = { headline: draft.headline, text: draft.text, case: filledCard(), language, confirm, changes: true };
+    const changed = draft.changes.flatMap((change) => [change.was, textAt(draft, change)]);
+    await scoreAhead(text, signal);
+    const [answer] = await Promise.all([ask("review", question, signal), scoreTexts(changed, signal).catch(() => null)]);
     if (signal.aborted) return;
-    Object.assign(review, made, { warnings: answer.warnings, sentences: inUnits(answer.sentences, made.text) });
+    const found = inUnits(answer.sentences, text).map((each) => ({ ...each, isConfirmed: spans.some((span) => overlaps(span, each)) }));
+    Object.assign(review, made, { warnings: answer.warnings, sentences: found });
   } catch (error) {
     if (signal.aborted) return;
     review.error = error;
@@ -123,10 +115,9 @@ async function scoreAhead(text, signal) {
   }
 }
 
-// The server counts code points, of which an emoji is one; here it is two. Flags count from their sentence.
+// Flags count from their sentence.
 function inUnits(found, text) {
-  const units = [0];
-  for (const char of text) units.push(units.at(-1) + char.length);
+  const units = unitsOf(text);
   return found.map((sentence) => {
     const [start, end] = [units[sentence.start], units[sentence.end]];
     const flags = sentence.flags.map((flag) => ({ ...flag, start: units[flag.start] - start, end: units[flag.end] - start }));

@@ -1,0 +1,227 @@
+"""What in an edited article must be checked before it leaves the editor, under the card as it is now."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from unslant.core.errors import UnslantError
+from unslant.editor.offered import Offered, Original, Words, words_of
+from unslant.editor.schemas import Span, TrackedChange, VerifyQuestion
+from unslant.news.case import Case, load_case
+from unslant.news.cautions import check_lengths
+from unslant.news.flags.find import apply_rules
+from unslant.news.flags.rules import Rule
+from unslant.news.grounds.messages import conflicts_of, question_on
+from unslant.news.grounds.story import follow_story
+from unslant.news.guard.check import MAX_CHARS, check_rewrite
+from unslant.news.guard.verdict import Verdict
+from unslant.news.italian.typography import Typography
+from unslant.news.languages import Language
+from unslant.news.reading.article import Article
+from unslant.news.reading.split import split_article
+from unslant.news.results import Conflict
+from unslant.news.rewriters.protocol import Request
+from unslant.news.rewriters.vetting import vet
+from unslant.news.scenes.relevance import names_victim, other_women
+from unslant.news.scenes.scene import Scene
+from unslant.news.sentence import Sentence
+
+GRAVE_FLAGS = ("guilt-as-fact", "killer-label", "accuses-cleared", "minor-name")
+
+_MESSAGES = {
+    "unborne": {
+        "it": "Queste parole vengono da una proposta o da una modifica che la scheda ora non sostiene.",
+        "en": "These words come from a suggestion or a change that the card does not bear now.",
+    },
+    "outdated": {
+        "it": "Queste parole vengono dalla scheda quando diceva «{value}». Ora non lo dice più.",
+        "en": 'These words come from the card when it said "{value}". It no longer does.',
+    },
+    "moved": {
+        "it": "Queste parole vengono dalla scheda, e qui il testo non mostra che parlino di questo caso.",
+        "en": "These words come from the card, and the text does not show that they are about this case.",
+    },
+}
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    question: str | None = None  # where a yes is all that the wording lacks
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    rule: str  # a flag's, "change" or "earlier-card"
+    start: int  # of the whole sentence or change
+    end: int
+    text: str  # the words at fault
+    message: str
+    question: str | None = None
+
+
+@dataclass(frozen=True)
+class Verification:
+    problems: list[Obstacle]  # in the order of the text
+    changes: list[Judgement]
+    conflicts: tuple[Conflict, ...]
+    grounded: Case
+    doubt: str | None  # a sentence after which the card may no longer hold
+
+
+def verify(question: VerifyQuestion, rules: Sequence[Rule]) -> Verification:
+    """Judge each tracked change, and look for grave flags and offered wordings in the whole text."""
+    card, language = load_case(question.case), question.language
+    article = Article.from_text(question.text, question.headline)
+    # The changes are taken back first, or a wording would be its own ground.
+    unchanged, sources = _taken_back(question, article.text)
+    story = read_story(unchanged, card)
+    grounded = story[0].case if story else card
+    scenes = read_story(article, grounded) if question.changes else story
+
+    problems, judgements = [], []
+    for change, source in zip(question.changes, sources, strict=True):
+        wording = article.text[change.start : change.end]
+        scene = scene_of(story, source.start, change.was, grounded)
+        is_confirmed = any(change.overlaps(each.start, each.end) for each in question.confirm)
+        judgements.append(judged := judge(scene, wording, rules, language, is_confirmed=is_confirmed))
+        if wording.strip() and not judged.verdict.ok:
+            first, span = judged.verdict.problems[0], _whole_sentences(change, scenes)
+            problems.append(Obstacle("change", *span, first.text, first.message, judged.question))
+    problems += _offered_wordings(scenes, question, grounded)
+    problems += _grave_flags(scenes, rules, language)
+    problems.sort(key=lambda each: each.start)
+    conflicts = (each for scene in (*story[:1], *scenes[:1]) for each in conflicts_of(scene, language))
+    weakest, doubt = scenes[0].case if scenes else grounded, story[0].thread.doubt if story else None
+    return Verification(problems, judgements, tuple(dict.fromkeys(conflicts)), weakest, doubt)
+
+
+def read_story(article: Article, card: Case) -> list[Scene]:
+    sentences = split_article(article)
+    check_lengths(sentences, article.name)
+    return follow_story(sentences, card) if sentences else []
+
+
+def scene_of(story: Sequence[Scene], start: int, source: str, card: Case) -> Scene:
+    """The scene of a stretch of the article, which may be part of a sentence, or several."""
+    end = start + len(source)
+    touched = [each for each in story if each.sentence.start < end and start < each.sentence.end]
+    if not touched:
+        return Scene(Sentence.alone(source), card)
+    if (touched[0].sentence.start, touched[0].sentence.end) == (start, end):
+        return touched[0]
+    shifted = (
+        (max(each.sentence.start + first - start, 0), min(each.sentence.start + last, end) - start)
+        for each in touched
+        for first, last in each.sentence.quoted
+    )
+    quoted = tuple((first, last) for first, last in shifted if first < last)
+    scene = Scene(Sentence(source, start, touched[0].sentence.is_headline, quoted), touched[0].case)
+    scene.thread = next((each for each in touched if not each.is_this_case), touched[0]).thread
+    return scene
+
+
+def judge(
+    scene: Scene, wording: str, rules: Sequence[Rule], language: Language, *, is_confirmed: bool
+) -> Judgement:
+    """Hold a journalist's wording of a scene to the grounds that a suggestion needs."""
+    if len(scene.sentence.text) > MAX_CHARS:  # typing has joined many sentences into one change
+        scene, wording = Scene(Sentence.alone(""), scene.case), scene.sentence.text
+
+    def vetted(scene: Scene) -> Verdict:
+        request = Request(scene, apply_rules(scene, rules), Typography.of(scene.sentence.text))
+        return vet(request, wording, language, is_by_hand=True)
+
+    verdict = vetted(scene)
+    if verdict.ok:
+        return Judgement(verdict)
+    confirmed = vetted(scene.confirmed())
+    if is_confirmed or not confirmed.ok:
+        return Judgement(confirmed)
+    return Judgement(verdict, question_on(scene, language))
+
+
+def _taken_back(question: VerifyQuestion, text: str) -> tuple[Article, list[Span]]:
+    """The article without its changes, and where each one's source stands in it."""
+    gap = len(text) - len(question.text)
+    headline_end, at, restored, sources = len(question.headline or ""), 0, "", []
+    for change in question.changes:
+        is_in_place = at <= change.start <= change.end <= len(text)
+        if not is_in_place or (change.start < gap and change.end > len(question.headline or "")):
+            raise UnslantError("changes must be in order, apart, and each within the headline or the text.")
+        restored += text[at : change.start]
+        sources.append(Span(start=len(restored), end=len(restored) + len(change.was)))
+        restored, at = restored + change.was, change.end
+        headline_end += len(change.was) - (change.end - change.start) if change.start < gap else 0
+    restored += text[at:]
+    if question.headline is None:
+        return Article.from_text(restored), sources
+    body_start = headline_end + gap - len(question.headline)
+    return Article.from_text(restored[body_start:], restored[:headline_end]), sources
+
+
+def _grave_flags(scenes: Sequence[Scene], rules: Sequence[Rule], language: Language) -> Iterator[Obstacle]:
+    grave = [rule for rule in rules if rule.name in GRAVE_FLAGS]
+    for scene in scenes:
+        for finding in apply_rules(scene, grave):
+            words, rule = scene.line.written(finding.hit.start, finding.hit.end), finding.rule
+            yield Obstacle(rule.name, scene.sentence.start, scene.sentence.end, words, rule.message[language])
+
+
+def _offered_wordings(scenes: Sequence[Scene], question: VerifyQuestion, card: Case) -> Iterator[Obstacle]:
+    offered = [Offered(each.was, each.text, _earlier_card(each.case)) for each in question.offered]
+    original, language = Original(question.original), question.language
+
+    def is_of_the_case(scene: Scene) -> bool:
+        sentence, is_on_her = scene.sentence, names_victim(scene) and not other_women(scene)
+        is_confirmed = any(each.overlaps(sentence.start, sentence.end) for each in question.confirm)
+        return scene.is_this_case or is_on_her or is_confirmed
+
+    for at, scene in enumerate(scenes if offered else ()):
+        text, start, end = scene.sentence.text, scene.sentence.start, scene.sentence.end
+        new = original.new_words(text)
+        outdated = next(filter(None, (each.outdated(text, new, card) for each in offered)), None)
+        # The guard holds a change to its source, so there it is the source that may have come from a card.
+        source = next((each.was for each in question.changes if _covers(each, scene.sentence)), text)
+        new_in_source = original.new_words(source)
+        found = [each for each in offered if each.is_in(source, new_in_source)]
+        if outdated:
+            message, asked = _MESSAGES["outdated"][language].format(value=outdated), None
+        elif found and not _is_borne(found, scene, new, card):
+            message, asked = _MESSAGES["unborne"][language], None
+        elif found and not any(map(is_of_the_case, scenes[max(at - 1, 0) : at + 1])):
+            message, asked = _MESSAGES["moved"][language], question_on(scene, language)
+        else:
+            continue
+        yield Obstacle("earlier-card", start, end, text, message, asked)
+
+
+def _is_borne(found: Sequence[Offered], scene: Scene, new: Words, card: Case) -> bool:
+    """If the card bears all the wordings that the sentence resembles, or the sentence as it now reads."""
+    text = scene.sentence.text
+    if any(not new.isdisjoint(words_of(name)) for name in scene.thread.names.secret):
+        return False
+
+    def passes(source: str, wording: str) -> bool:
+        return len(wording) <= MAX_CHARS and check_rewrite(source, wording, card).ok
+
+    return all(passes(each.was, each.text) for each in found) or any(
+        passes(was, text) or passes(was, f"{was} {text}") for was in {each.was for each in found}
+    )
+
+
+def _whole_sentences(span: Span, scenes: Sequence[Scene]) -> tuple[int, int]:
+    touched = [each.sentence for each in scenes if span.overlaps(each.sentence.start, each.sentence.end)]
+    start, end = (touched[0].start, touched[-1].end) if touched else (span.start, span.end)
+    return min(start, span.start), max(end, span.end)
+
+
+def _covers(change: TrackedChange, sentence: Sentence) -> bool:
+    return change.start <= sentence.start and sentence.end <= change.end
+
+
+def _earlier_card(card: dict[str, object] | None) -> Case:
+    """One that was stored half typed must not stop every later check."""
+    with suppress(UnslantError):
+        return load_case(card)
+    return Case()
