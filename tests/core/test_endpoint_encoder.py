@@ -148,7 +148,7 @@ def nudged(texts):
 
 
 @pytest.mark.parametrize(
-    "changed", [BagOfWords(width=16), BagOfWords(aliases={"a": "z"}), FunctionEncoder(nudged)]
+    "changed", [BagOfWords(width=16), BagOfWords(aliases={"she": "he"}), FunctionEncoder(nudged)]
 )
 def test_another_model_under_the_same_name_is_not_hidden_by_the_cache(server, changed):
     encode(server)
