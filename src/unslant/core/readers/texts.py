@@ -176,8 +176,8 @@ def _table_texts(rows: Iterator[Row], name: str, column: _Column) -> Iterator[st
         if (index := _named(header, column)) is not None:
             yield from _column_cells(chain(sample[at + 1 :], rows), name, header, index)
             return
-    if column.joins and column.given is None and (found := _column_of_labels(sample)):
-        at, index = found
+    if column.joins and column.given is None and (place := _column_of_labels(sample)):
+        at, index = place
         yield from _column_cells(chain(sample[at + 1 :], rows), name, sample[at][1], index)
         return
     wide = [cells for _, cells in sample if len(filled(cells)) > 1]

@@ -116,7 +116,8 @@ def run_tests(
         original = View(RememberingEncoder.of(before or remembered))
         erase = _random_eraser(eraser.fit.k if eraser else 1, original.encoder.info.width, seed % 2**64)
         control = View(original.encoder, erase, original) if with_control else None
-    delivered = View(remembered, partial(eraser.apply, normalize=True) if eraser else None, original)
+    erased: Any = partial(eraser.apply, normalize=True) if eraser else None  # it is overloaded for tensors
+    delivered = View(remembered, erased, original)
     if folded:
         delivered = View(RememberingEncoder(folded), None, original)
 
