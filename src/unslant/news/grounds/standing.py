@@ -1,8 +1,9 @@
 """Whether the card still stands, once the rest of the article is read.
 
 There is no end to the ways of telling that a man was cleared, that another did it, or that she lives. So
-nothing here looks for them. A sentence on him or on the inquiry must be known to agree with the card. Until
-one does, the card has nothing but its own word, and every other sentence must be known to be routine.
+nothing here looks for them. A sentence on him or on the inquiry, or one that turns the story, must be known
+to agree with the card. Until one bears it out, the card has nothing but its own word, and every other
+sentence must be known to be routine.
 """
 
 from collections.abc import Sequence
@@ -47,6 +48,9 @@ _ONLY_A_SETTING = """^ (@time ,?)? @article (@place_noun|@body|@time_noun|funera
     |comunità|quartiere|sindac[oa]|parroco|negozi|negozio|chiesa|cerimonia|fiaccolata|lutto|dolore|notizia
     |allarme)"""
 _NO_VERB = "delitto|sabato|noi|voi|@negation|@time_noun|@blow|@culprit|@place_noun"
+_POINTS_OUT = """((è|era|sarebbe|sono) stat[aeoi]|fu|furono) @article
+    |(è|era|fu|sono|erano|furono) (quell[oaie])? @di|appart* @a"""
+_A_WITNESS = "allarme|chiamare|trovar*|scoprire|avvertire|avvisare|soccorrer*"
 _OWNS_UP = "(stat[oa]|fui) io|colpa mia|mia colpa"
 
 
@@ -59,7 +63,8 @@ def unsettling_sentence(scenes: Sequence[Scene], case: Case) -> Scene | None:
         is_on_him = _is_on_a_doer(scene) or (was_on_him and _goes_on(scene))
         is_verdict = may_be_appealed and scene.line.has("condann*|ergastolo|reclusione")
         is_relevant = is_on_him or scene.line.has(_OF_THE_INQUIRY) or (follows_a_verdict and not harms(scene))
-        if (is_relevant and not _agrees(scene)) or (is_verdict and scene.line.has(_MAY_BE_A_FIRST_VERDICT)):
+        is_first_verdict = is_verdict and scene.line.has(_MAY_BE_A_FIRST_VERDICT)
+        if is_first_verdict or ((is_relevant or _turns_the_story(scene)) and not _agrees(scene)):
             unsettling.append(scene)
         was_on_him, follows_a_verdict = is_on_him, follows_a_verdict or is_verdict
     is_borne_out = any(
@@ -82,6 +87,13 @@ def _is_on_a_doer(scene: Scene) -> bool:
     is_a_man = any(is_in(each.noun or "", "uomo|lui|uomini|ragazzo") for each in people.with_role("man"))
     has_hand = scene.line.has("@weapon|@blow") and not harms(scene) and not people.may_include_her
     return bool(people.with_role("perpetrator")) or is_a_man or has_hand or shows_perpetrator(scene)
+
+
+def _turns_the_story(scene: Scene) -> bool:
+    """By its build: it points somebody out, other than the one who raised the alarm, or it takes a turn."""
+    line = scene.line
+    points_out = line.has(_POINTS_OUT) and not line.has(f"{_A_WITNESS}|@event")
+    return points_out or scene.says("^ ma|però|invece|tuttavia|eppure") or line.has(_OWNS_UP)
 
 
 def _goes_on(scene: Scene) -> bool:
@@ -109,6 +121,8 @@ def _agrees(scene: Scene) -> bool:
     if others or line.has("(un|uno) (@aged|giovane|@nationality)"):
         return False
     has_him = people.with_role("perpetrator", "man", "culprit") or has_no_subject(scene)
+    if line.has(_POINTS_OUT) and not people.with_role("perpetrator"):
+        return False
     if shows_perpetrator(scene) and not has_him and not line.has("l'|lo", 0, 3):
         return False
     return _has_only_verbs(scene, _PLAIN_VERBS)
@@ -119,10 +133,9 @@ def _is_routine(scene: Scene) -> bool:
     line, others = scene.line, [each for each in scene.people.mentions if not each.may_be_her]
     if any(harm.is_hers_by_name for harm in harms(scene)) and not others:
         return True
-    if line.has(_OWNS_UP):
-        return False
     is_of_her = not others and (scene.people.starting(0) is not None or has_no_subject(scene))
-    is_before = line.has("era|aveva") and not line.has("è|ha")
+    verbs = (line.key(at) for at in range(len(line)) if _is_verb(scene, at))
+    is_before = all(is_in(key, "era|*va|@participle") for key in verbs)
     if (is_of_her and is_before) or (not others and line.has(_ONLY_A_SETTING)):
         return True
     return _has_only_verbs(scene, _ROUTINE_VERBS)
@@ -138,6 +151,7 @@ def _is_verb(scene: Scene, at: int) -> bool:
     if is_in(line.key(at), _NO_VERB) or any(each.start <= at < each.end for each in scene.people.mentions):
         return False
     is_participle = line.at("@participle|*[eio]s[oa]|*[lnrt]t[oa]", at) and line.before(
-        "(@auxiliary|stat[aeoi]|,|e|ed) (@adverb){0,2}", at
+        "(@auxiliary|aver*|essere|stat[aeoi]|,|e|ed) (@adverb){0,2}", at
     )
-    return scene.is_finite(at) or bool(is_participle and not scene.people.is_name(at))
+    is_finite = scene.is_finite(at) or is_in(line.key(at), "!(ciò|però|perciò) *ò")
+    return is_finite or bool(is_participle and not scene.people.is_name(at))
