@@ -29,7 +29,7 @@ _FINAL = """definitiv[oaie]|definitivamente|irrevocabile|in giudicato|sconta|sco
 _NOT_FINAL = """non (_){0,3} (definitiv[oaie]|irrevocabile|in giudicato)|(attesa|prima|fino|finché|quando
     |se|serve|occorre|manca|senza|diventerà|diventi|diverrà|sarà) (_){0,4} (definitiv[oaie]|irrevocabile)"""
 _UNDER_APPEAL = """(primo|secondo) grado
-    |(in|d'|l'|farà|faranno|annuncia*|presentat[oa]|presenter*) appello !(@a|@di)|^ appello|ricors[oi]
+    |(in|d'|farà|faranno|annuncia*|presentat[oa]|presenter*) appello !(@a|@di)|^ appello|ricors[oi]
     |ricorrer*|impugn[ae]r*|motivazioni|cassazione|gup|abbreviato|provvisionale
     |(ieri|oggi) (_){0,6} condannat[oa]|condannat[oa] (ieri|oggi)"""
 _ANNULLED = """(condanna|sentenza) (_){0,2} revocata|annull* (_){0,4} (condanna|sentenza|ergastolo|rinvio)
