@@ -2,6 +2,7 @@
 
 import os
 import sys
+import zlib
 from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
@@ -37,9 +38,13 @@ def vector_file(file: Path, rows: int, dtype: str = "float32") -> Path:
 
 
 def eraser_file(folder: Path) -> Path:
-    """Its direction makes no difference to the time, so the lengths of texts stand in for a model."""
-    vector, shift = np.random.default_rng(0).standard_normal((2, WIDTH))
-    eraser = fit_eraser(lambda texts: [vector + shift * len(text) / 100 for text in texts], method="mean")
+    """Its direction makes no difference to the time, so random vectors stand in for a model's."""
+
+    def encode(texts: list[str]) -> list[np.ndarray]:
+        noise = (np.random.default_rng(zlib.crc32(text.encode())).standard_normal(WIDTH) for text in texts)
+        return [row + ("she" in text.lower().split()) for row, text in zip(noise, texts, strict=True)]
+
+    eraser = fit_eraser(encode, method="mean")
     eraser.save(folder / "eraser.safetensors")
     return folder / "eraser.safetensors"
 
