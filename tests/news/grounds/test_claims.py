@@ -56,6 +56,7 @@ def test_each_perpetrator_is_weighed_on_his_own():
         f"{LEAD} Il marito è stato condannato in via definitiva per l'omicidio come mandante; "
         "Ivo Neri è stato condannato in via definitiva per l'omicidio.",
     ]
+    assert offered("Anna Bellandi è stata uccisa dal marito.", case) == []
     cleared = review(f"{LEAD} Piove. Ivo Neri è stato assolto.", case, "all")
     assert [each.status for each in cleared.grounded.each] == ["convicted", "cleared"]
     assert suggestions(cleared)[0] == [
@@ -66,7 +67,12 @@ def test_each_perpetrator_is_weighed_on_his_own():
 def test_without_an_outcome_the_text_must_say_that_she_was_killed():
     case, headline = card(outcome=None), "Dramma a Valdirosa\n\n"
     assert "Valdirosa, uomo uccide la moglie" in offered(headline + LEAD, case)
-    for body in ("Anna Bellandi è morta ieri.", "Anna Bellandi è stata segregata per anni."):
+    for body in (
+        "Anna Bellandi è morta ieri.",
+        "Anna Bellandi è stata segregata per anni.",
+        "Anna Bellandi è stata picchiata. Il Comune ha dipinto una panchina contro il femminicidio.",
+        "Anna Bellandi è stata picchiata. «È stata uccisa nell'anima», dice la sorella.",
+    ):
         assert not re.search("ucci|per mano", " ".join(offered(headline + body, case)))
 
 

@@ -25,7 +25,8 @@ _NO_KILLING = f"""(tentat[oa]|tentativo di|mancato|quasi|sfiorat[oa]) (l'|il)? (
 _DEATH = "@dies|!esanim[ei] @lifeless|@death|cadavere|salma|costat* la vita|fatal[ei]|letal[ei]|mortal[ei]"
 _DEADLY = """@stab|@shot|accoltellat[ae]|pugnalat[ae]|strangolat[ae]|strozzat[ae]|sgozzat[ae]|massacrat[ae]
     |(colp[oi]|ferit[ae]) (di|d'|da) @weapon|botte|percosse|per mano @di|sotto i colpi"""
-_HEDGE = "sarebbe*|avrebbe*|potrebbe*|forse|probabil*|pare|sembr*|ipotesi|ipotizz*|presunt*|sospett*|\\?"
+_HEDGE = """sarebbe*|avrebbe*|potrebbe*|forse|magari|sia|siano|venga|vengano|fosse|probabil*|pare|sembr*
+    |ipotesi|ipotizz*|presunt*|sospett*|\\?"""
 _ACTIVE = """(@have|aver|avere) (@adverb|più volte)? @violent_deed (a morte|ieri|oggi)?|uccide|uccise|ammazza
     |accoltella|strangola|costat[aeoi] la vita"""
 _PASSIVE = "<verb: @killed|@wounded|@abused|@dies>|<found: @found> (_){0,2} @lifeless"
@@ -64,19 +65,8 @@ def harms(scene: Scene) -> list[Harm]:
     for hit in line.find(_PASSIVE):
         subject = subject_of(scene, hit.start)
         if subject and not line.at(_ACTIVE, hit.start - 1):
-            # In "la vicina di Anna, uccisa ieri" it may be either.
-            is_owner = subject.mention is not None and line.before(
-                "!(@act|@death|@body|funeral[ei]|addio) _", subject.mention.start
-            )
-            victim = (
-                None
-                if is_owner and subject.mention and subject.mention.preposition == "di"
-                else subject.mention
-            )
-            is_death = bool(
-                "found" in hit.parts or line.at("@killed|@dies|_ (a morte|mortalmente)", hit.start)
-            )
-            found.append(Harm(hit.start, victim, is_death))
+            is_death = "found" in hit.parts or line.at("@killed|@dies|_ (a morte|mortalmente)", hit.start)
+            found.append(Harm(hit.start, _unless_an_owner(scene, subject.mention), bool(is_death)))
     for hit in line.find(_ACTIVE):
         is_death = line.has(f"{_KILLING}|@killed|la vita", hit.start, hit.end)
         found.append(Harm(hit.start, _object(scene, hit), is_death))
@@ -141,7 +131,7 @@ def _deaths(scene: Scene) -> Iterator[Harm]:
     if scene.line.has(_NO_KILLING) or not (names_victim(scene) or fits_the_card(scene)):
         return
     for harm in harms(scene):
-        is_certain = scene.line.has(f"{_KILLING}|{_DEATH}|@body") and not is_denied(scene, harm.at)
+        is_certain = scene.line.has(f"{_KILLING}|{_DEATH}|@body") and _is_real(scene, harm.at)
         if harm.is_death and is_certain and (harm.victim is None or harm.victim.may_be_her):
             yield harm
 
@@ -166,7 +156,34 @@ def _affirms(scene: Scene, pattern: str) -> bool:
 def _is_stated(scene: Scene, at: int) -> bool:
     start, end = scene.statement(at)
     is_hedged = scene.line.has(_HEDGE, start, end + 1)
-    return not (at in scene.quoted or is_hedged or is_unreal(scene, at) or is_denied(scene, at))
+    return not is_hedged and _is_real(scene, at)
+
+
+def _is_real(scene: Scene, at: int) -> bool:
+    return not (
+        at in scene.quoted or is_unreal(scene, at) or is_denied(scene, at) or _is_only_a_word(scene, at)
+    )
+
+
+def _unless_an_owner(scene: Scene, mention: Mention | None) -> Mention | None:
+    """In "la vicina di Anna, uccisa ieri" it may be either."""
+    if mention is None or mention.preposition != "di":
+        return mention
+    return mention if scene.line.before("@act|@death|@body|funeral[ei]|addio", mention.start) else None
+
+
+def _is_only_a_word(scene: Scene, at: int) -> bool:
+    """As in "una panchina contro il femminicidio": a noun that is nobody's, and is not told as an event."""
+    line = scene.line
+    if not line.at("@act|@death", at) or scene.people.starting(at + 1):
+        return False
+    is_charge = line.before("(@legal_step|accusa|processo|contesta*) (_){0,4}", at)
+    is_announced = line.before("^ (un|ancora un|ennesimo|nuovo)?|:|-|,", at) or at == 0
+    return not (
+        is_charge
+        or is_announced
+        or line.at("_ ,? (si)? (@auxiliary)? (stat[oa])? (@happened|risale|avvenne)", at)
+    )
 
 
 def _object(scene: Scene, verb: Hit) -> Mention | None:

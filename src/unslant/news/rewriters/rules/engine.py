@@ -11,7 +11,7 @@ from unslant.news.rewriters.rules import allegations, blows, datives, deaths, ev
 from unslant.news.rewriters.rules.draft import Draft
 from unslant.news.rewriters.rules.job import Job
 from unslant.news.rewriters.rules.voice import Voice, source_of, voices
-from unslant.news.scenes.relevance import mentions_him, named_victims
+from unslant.news.scenes.relevance import mentions_him, mentions_person, named_victims
 from unslant.news.scenes.scene import Scene
 from unslant.news.scenes.telling import is_told_as_true
 
@@ -70,6 +70,8 @@ def _as_the_sentence_has_it(request: Request, draft: Draft) -> Iterator[str]:
     """Where it names a doer itself. To bring him forward is to stress a charge that the card must bear."""
     scene = request.scene
     doer = doer_of(scene, keeps_the_verb=True)
+    if doer and scene.case.co_perpetrators and not mentions_person(scene, doer):
+        return
     source = source_of(doer) if doer and scene.is_this_case else None
     is_unjudged = not scene.thread.conflicts and all(each.status == "unknown" for each in scene.case.each)
     if is_unjudged or source or (doer and doer.status == "convicted"):
