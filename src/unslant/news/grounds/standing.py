@@ -43,7 +43,9 @@ _ROUTINE_VERBS = """@auxiliary|ho|abbiamo|siamo|trovat[oi]|ritrovat[oi]|rinvenut
     |transenn*|sentit[oa]|udit[oa]|chiamat[oa]|avvertit[oa]|avvisat[oa]|dare|dato|scattato|dett[oa]
     |dic[eo]*|raccont*|spieg*|ricord*|comment*|parl[ae]*|descriv*|aggiun*|capito|conosc*|proclamat[oa]
     |annunciat[oa]|organizzat[ao]|terr*|svolg*|celebr*|lascia|piang*|piov*|string*|sconvol*|scoss[aeoi]
-    |chius[aeoi]|rest[ae]*|rimast[aeoi]|depost[oi]|risale|compiuto|nat[ao]|affidat[aeoi]|fare"""
+    |grid*|url*|tentato (_){0,2} (la rianimazione|di rianimarla)|rianimar*|abbracci*|salut*|preg[ah]*
+    |radunat[ao]|espress[oa]|esprim*|partecip*|sospes[aeoi]|chius[aeoi]|rest[ae]*|rimast[aeoi]|depost[oi]
+    |risale|compiuto|nat[ao]|affidat[aeoi]|fare"""
 _ONLY_A_SETTING = """^ (@time ,?)? @article (@place_noun|@body|@time_noun|funeral[ei]|esequie|comune
     |comunità|quartiere|sindac[oa]|parroco|negozi|negozio|chiesa|cerimonia|fiaccolata|lutto|dolore|notizia
     |allarme)"""
@@ -67,13 +69,19 @@ def unsettling_sentence(scenes: Sequence[Scene], case: Case) -> Scene | None:
         if is_first_verdict or ((is_relevant or _turns_the_story(scene)) and not _agrees(scene)):
             unsettling.append(scene)
         was_on_him, follows_a_verdict = is_on_him, follows_a_verdict or is_verdict
-    is_borne_out = any(
-        scene.people.with_role("perpetrator") and scene.line.has("@legal_step|@violence") and _agrees(scene)
-        for scene in scenes
-    )
-    if not is_borne_out:
+    if not any(_bears_out(scene, case) for scene in scenes):
         unsettling += [scene for scene in scenes if not _agrees(scene) and not _is_routine(scene)]
     return min(unsettling, key=_how_telling, default=None)
+
+
+def _bears_out(scene: Scene, case: Case) -> bool:
+    """The whole claim: the man, the deed and the stage. A bare arrest may be for anything, and long past."""
+    line = scene.line
+    is_at_stage = (
+        case.status != "convicted" or line.has("condann*|ergastolo|sconta") or not line.has("@legal_step")
+    )
+    tells_the_deed = line.has("@act|@violent_deed|@kills|@killed")
+    return bool(scene.people.with_role("perpetrator")) and tells_the_deed and is_at_stage and _agrees(scene)
 
 
 def _how_telling(scene: Scene) -> tuple[bool, ...]:
@@ -98,7 +106,7 @@ def _turns_the_story(scene: Scene) -> bool:
 
 def _goes_on(scene: Scene) -> bool:
     is_of_her = scene.people.may_include_her or any(each.victim is None for each in harms(scene))
-    return scene.line.has("(gli|lo) @auxiliary|^ (gli|lo) (*no|*va|*ò)|@possessive") or (
+    return scene.line.has("(gli|lo) (si|@auxiliary)|^ (gli|lo) (*no|*va|*ò)|@possessive") or (
         has_no_subject(scene) and not is_of_her
     )
 
