@@ -9,7 +9,7 @@ import torch
 import yaml
 from safetensors.torch import load_file
 from sentence_transformers import SentenceTransformer
-from sentence_transformers.base.modules import Dense, Normalize, Transformer
+from sentence_transformers.base.modules import Dense, Normalize, Router, Transformer
 from sentence_transformers.sentence_transformer.modules import Pooling, StaticEmbedding
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoTokenizer, BertModel
@@ -159,6 +159,14 @@ def test_where_folding_fails_so_does_a_loader_of_the_transformer_alone(bert, tmp
         "bias": False,
         "activation_function": "torch.nn.modules.linear.Identity",
     }
+
+
+def test_both_routes_of_a_router_are_debiased(bert, tmp_path):
+    routes = ([Transformer(str(bert)), Pooling(128, mode)] for mode in ("cls", "mean"))
+    base = saved(SentenceTransformer(modules=[Router.for_query_document(*routes)]), tmp_path / "base")
+    model = exported(base, out := tmp_path / "out")
+    np.testing.assert_allclose(model.encode_query(TEXTS) @ Eraser.load(out).readers.T, 0, atol=1e-5)
+    assert_automodel_fails(out)
 
 
 def test_a_model_with_code_of_its_own_keeps_it(bert, tmp_path):
