@@ -155,7 +155,8 @@ def test_the_browsers_own_print_leaves_out_what_is_in_doubt(page):
     page.pdf()
     assert page.evaluate("paper").startswith(f"{HEADLINE}[frase da verificare]{REST}")
     page.emulate_media(media="print")
-    expect(page.locator("#app")).to_be_hidden()
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.inner_text("body").split()[:6] == f"{HEADLINE} [frase da verificare]".split()
 
 
 def test_her_own_wording_is_checked_before_it_is_applied_too(page):
@@ -235,6 +236,23 @@ def test_an_accepted_change_stays_tracked_while_one_writes(page, texts):
         page.click("#download")
     assert SHOWN in dialogs.asked[0]
     assert HIDDEN in " ".join(read_tracked(str(download.value.path()))[0])
+
+
+def test_a_minors_name_does_not_leave_as_a_tracked_deletion(page):
+    paste(page, f"{HIDDEN}{REST} In casa c’era la figlia Ilde, di 8 anni.")
+    expect_doubts(page, 1)
+    choose(page, "è stata uccisa")
+    wording = accept(page)
+    choose(page, "Ilde")
+    page.get_by_role("button", name="Riscrivi tu").click()
+    page.fill("#own-text", "In casa c’era la figlia, di 8 anni.")
+    page.click("#own-apply")
+    expect_doubts(page, 0)
+    with page.expect_download() as download:
+        page.click("#download")
+    refused, accepted = read_tracked(str(download.value.path()))
+    assert (refused[1], accepted[1]) == (HIDDEN, wording)
+    assert refused[2] == accepted[2] == f"{REST.strip()} In casa c’era la figlia, di 8 anni."
 
 
 def test_a_dismissed_accusation_is_flagged_again_under_another_card(page):

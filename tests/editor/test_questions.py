@@ -79,7 +79,7 @@ def test_an_answer_keeps_to_its_own_sentence(page):
     say(page, "Sì")
     page.click("#mode")
     mark(page, "Faceva la sarta.")
-    page.keyboard.type("Piove 😢. Era sarta.")
+    page.keyboard.type("Faceva la sarta 😢. Aveva 54 anni.")
     page.click("#mode")
     expect_open(page, 1)
     choose(page, "strangolata")

@@ -103,6 +103,7 @@ class Desk:
             "conflicts": found.conflicts,
             "grounded": found.grounded.as_dict(),
             "doubt": found.doubt,
+            "untracked": found.untracked,
             "problems": list(map(asdict, found.problems)),
             "changes": [
                 _judgement(judged, change.was, text[change.start : change.end])

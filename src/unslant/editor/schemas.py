@@ -183,6 +183,9 @@ class VerifyAnswer(BaseModel):
     doubt: str | None = Field(description="A sentence after which the card may no longer hold")
     problems: list[ProblemAnswer] = Field(description="What to check before publishing")
     changes: list[CheckAnswer] = Field(description="One for each change")
+    untracked: list[int] = Field(
+        description="The changes, from 0, whose `was` names a minor: keep it out of files"
+    )
 
 
 class OpenAnswer(BaseModel):

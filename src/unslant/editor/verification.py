@@ -64,6 +64,7 @@ class Obstacle:
 class Verification:
     problems: list[Obstacle]  # in the order of the text
     changes: list[Judgement]
+    untracked: list[int]  # the changes, from 0, whose source names a minor
     conflicts: tuple[Conflict, ...]
     grounded: Case
     doubt: str | None  # a sentence after which the card may no longer hold
@@ -79,10 +80,12 @@ def verify(question: VerifyQuestion, rules: Sequence[Rule]) -> Verification:
     grounded = story[0].case if story else card
     scenes = read_story(article, grounded) if question.changes else story
 
-    problems, judgements = [], []
-    for change, source in zip(question.changes, sources, strict=True):
+    problems, judgements, untracked = [], [], []
+    for at, (change, source) in enumerate(zip(question.changes, sources, strict=True)):
         wording = article.text[change.start : change.end]
         scene = scene_of(story, source.start, change.was, grounded)
+        if apply_rules(scene, [rule for rule in rules if rule.name == "minor-name"]):
+            untracked.append(at)
         is_confirmed = any(change.overlaps(each.start, each.end) for each in question.confirm)
         judgements.append(judged := judge(scene, wording, rules, language, is_confirmed=is_confirmed))
         if wording.strip() and not judged.verdict.ok:
@@ -93,7 +96,7 @@ def verify(question: VerifyQuestion, rules: Sequence[Rule]) -> Verification:
     problems.sort(key=lambda each: each.start)
     conflicts = (each for scene in (*story[:1], *scenes[:1]) for each in conflicts_of(scene, language))
     weakest, doubt = scenes[0].case if scenes else grounded, story[0].thread.doubt if story else None
-    return Verification(problems, judgements, tuple(dict.fromkeys(conflicts)), weakest, doubt)
+    return Verification(problems, judgements, untracked, tuple(dict.fromkeys(conflicts)), weakest, doubt)
 
 
 def read_story(article: Article, card: Case) -> list[Scene]:

@@ -44,7 +44,7 @@ export function setUpCard() {
 }
 
 // The answers were about the card as it was, and the card is now about the text as it is.
-export function setCard(card, delay = 0) {
+function setCard(card, delay = 0) {
   const before = cardKey();
   state.card = card;
   if (cardKey() !== before) {

@@ -7,7 +7,7 @@ import { bodyStart, overlaps, parts, textAt, whole } from "./draft.js";
 import { attempt, toast } from "./notices.js";
 import { ownDraft } from "./own.js";
 import { state } from "./store.js";
-import { problemsNow } from "./verifying.js";
+import { problemsNow, verify } from "./verifying.js";
 import { t } from "./words.js";
 
 const MAX_LISTED = 3;
@@ -109,8 +109,11 @@ function copyWithoutHttps(text) {
 async function download() {
   const { draft } = state;
   const text = whole(draft);
-  const headline = parts(text, { start: 0, end: draft.headline.length }, draft.changes);
-  const body = parts(text, { start: bodyStart(draft), end: text.length }, draft.changes);
+  // A tracked deletion would carry a minor's name out in the file. If the check fails, she has chosen to go on without it.
+  const { untracked = [] } = await verify(draft).catch(() => ({}));
+  const changes = draft.changes.filter((_, at) => !untracked.includes(at));
+  const headline = parts(text, { start: 0, end: draft.headline.length }, changes);
+  const body = parts(text, { start: bodyStart(draft), end: text.length }, changes);
   const address = URL.createObjectURL(await (await post("docx", { headline, body })).blob());
   const name = (draft.headline.match(/[\p{L}\p{N}]+/gu) ?? ["articolo"]).slice(0, 8).join("-").toLowerCase();
   el("a", { href: address, download: `${name}.docx` }).click();
