@@ -55,10 +55,7 @@ class Desk:
         with collecting_warnings() as warnings:
             article = Article.from_text(question.text, question.headline)
             reviewer, confirm = self._reviewers[question.language], _numbered(question.confirm, article)
-            if split_article(article):
-                review = reviewer.review(article, question.case, progress, confirm=confirm)
-            else:
-                review = reviewer.review_sentences([], question.case, confirm=confirm)
+            review = reviewer.review(article, question.case, progress, confirm=confirm)
         sentences = [sentence.as_dict() for sentence in review.sentences]
         for sentence in sentences if question.changes else ():
             for suggestion in sentence["suggestions"]:

@@ -102,7 +102,7 @@ def verify(question: VerifyQuestion, rules: Sequence[Rule]) -> Verification:
 def read_story(article: Article, card: Case) -> list[Scene]:
     sentences = split_article(article)
     check_lengths(sentences, article.name)
-    return follow_story(sentences, card) if sentences else []
+    return follow_story(sentences, card)
 
 
 def scene_of(story: Sequence[Scene], start: int, source: str, card: Case) -> Scene:

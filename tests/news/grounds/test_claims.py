@@ -89,6 +89,7 @@ def test_unasked_the_card_alone_does_not_kill_a_woman_whom_the_article_only_woun
         ({}, "Piove. L'omicidio è avvenuto ieri.", "Anna|Bellandi|Marco|Terzi"),
         ({"relationship": "fidanzato"}, f"{LEAD} Il fidanzato Marco Terzi, 17 anni, è in cella.", "Terzi"),
         ({"relationship": "fidanzato"}, f"{LEAD} Marco Terzi è nel carcere minorile.", "Terzi"),
+        ({"perpetrator": "Gian Marco Terzi"}, f"{LEAD} Marco Terzi è in carcere.", "Terzi"),
         ({"minors": "Marco Terzi"}, f"{LEAD} Marco Terzi è in carcere.", "Terzi"),
         ({"relationship": "zio"}, "L'omicidio è avvenuto ieri. Anna Bellandi aveva 15 anni.", "Anna"),
         ({"relationship": "zio"}, "L'omicidio è avvenuto ieri. Anna Bellandi andava al liceo.", "Anna"),

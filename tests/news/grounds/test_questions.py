@@ -66,6 +66,10 @@ def test_nothing_is_asked_where_a_yes_would_change_nothing(case):
     assert not any(each.question for each in review(ARTICLE, case).sentences)
 
 
+def test_an_empty_text_has_no_sentences():
+    assert review("", CARD, "all").sentences == ()
+
+
 def test_a_yes_does_not_give_him_a_death_that_the_sentence_gives_to_another():
     article = "Anna Bellandi faceva la sarta. Un'altra donna è stata uccisa. Zelinda Corvi fu strangolata."
     assert not any(suggestions(review(article, CARD, confirm="all")))

@@ -41,7 +41,7 @@ def printable_names(scenes: Sequence[Scene], case: Case) -> Names:
         elif not may_be_minor and not (
             is_hers and may_live
         ):  # she may have survived more than the text tells
-            printed[name] = _as_printed(name, places, needs_first_name=is_hers)
+            printed[name] = _as_printed(name, places, is_hers=is_hers)
     if not secret.isdisjoint(case.victims):  # the name of her father or her partner would give her away
         printed = {name: words for name, words in printed.items() if name in case.victims}
     return Names(tuple(each for each in printed.items() if each[1]), frozenset(secret), not may_be_a_girl)
@@ -63,12 +63,11 @@ def _is_of_age(scene: Scene, name: Hit) -> bool:
     return bool(follows or line.before(f"di {_OF_AGE} anni ,", name.start))
 
 
-def _as_printed(name: str, places: Sequence[tuple[Scene, Hit]], *, needs_first_name: bool) -> str:
-    """A desk calls him by his surname alone, but not her."""
+def _as_printed(name: str, places: Sequence[tuple[Scene, Hit]], *, is_hers: bool) -> str:
+    """Whole, or her first name, or his surname. "Paolo Ferrante" may be another than Gian Paolo."""
     words = max((scene.line.keys[hit.start : hit.end] for scene, hit in places), key=len, default=())
-    if needs_first_name and keys(name)[0] not in words:
-        return ""
-    return " ".join(word for word in name.split() if set(keys(word)) <= set(words))
+    short = name.split()[0 if is_hers else -1]
+    return name if set(keys(name)) == set(words) else short if keys(short) == words else ""
 
 
 def _places(scenes: Sequence[Scene], name: str, others: Sequence[str]) -> Iterator[tuple[Scene, Hit]]:

@@ -19,8 +19,8 @@ _LONG_AGO = "@earlier|anni (dopo|più tardi)|allora|all' epoca|(nel|del|il) (19*
 
 def shown_sentences(scenes: Sequence[Scene]) -> set[int]:
     """By index: those in which she, by name, suffers something that can only be this case's act."""
-    if len(scenes) == 1:
-        return {0}
+    if len(scenes) < 2:
+        return set(range(len(scenes)))
     if not _is_her_name_sure(scenes):
         return set()
     shown: set[int] = set()

@@ -126,7 +126,7 @@ def _agrees(scene: Scene) -> bool:
         for each in people.with_role("man", "culprit")
         if is_in(each.article or "", "un*|i|gli") and not line.before("era", each.start)
     ]
-    if others or line.has("(un|uno) (@aged|giovane|@nationality)"):
+    if others or line.has("(un|uno) (@aged|giovane|@nationality)") or not _is_all_on_her(scene):
         return False
     has_him = people.with_role("perpetrator", "man", "culprit") or has_no_subject(scene)
     if line.has(_POINTS_OUT) and not people.with_role("perpetrator"):
@@ -136,14 +136,27 @@ def _agrees(scene: Scene) -> bool:
     return _has_only_verbs(scene, _PLAIN_VERBS)
 
 
+def _is_all_on_her(scene: Scene) -> bool:
+    """One man acts, and each of his deeds has her as its object."""
+    line, people = scene.line, scene.people
+    men = [each for each in people.with_role("man", "culprit") if not line.before("era|,", each.start)]
+    if men and people.with_role("perpetrator"):
+        return False
+    deeds = line.find("(@have|aver|avere) (@adverb)? @violent_deed|@kills")
+    return all(
+        line.before("l'|la|le", hit.start)
+        or any(each.may_be_her for each in people.within(hit.start, scene.clause_end(hit.end)))
+        for hit in deeds
+    )
+
+
 def _is_routine(scene: Scene) -> bool:
     """Her death by name, her life before it, the setting, or what any report has: the alarm, the mourning."""
     line, others = scene.line, [each for each in scene.people.mentions if not each.may_be_her]
     if any(harm.is_hers_by_name for harm in harms(scene)) and not others:
         return True
     is_of_her = not others and (scene.people.starting(0) is not None or has_no_subject(scene))
-    verbs = (line.key(at) for at in range(len(line)) if _is_verb(scene, at))
-    is_before = all(is_in(key, "era|*va|@participle") for key in verbs)
+    is_before = all(is_in(line.key(at), "era|*va") for at in range(len(line)) if _is_finite(scene, at))
     if (is_of_her and is_before) or (not others and line.has(_ONLY_A_SETTING)):
         return True
     return _has_only_verbs(scene, _ROUTINE_VERBS)
@@ -161,5 +174,8 @@ def _is_verb(scene: Scene, at: int) -> bool:
     is_participle = line.at("@participle|*[eio]s[oa]|*[lnrt]t[oa]", at) and line.before(
         "(@auxiliary|aver*|essere|stat[aeoi]|,|e|ed) (@adverb){0,2}", at
     )
-    is_finite = scene.is_finite(at) or is_in(line.key(at), "!(ciò|però|perciò) *ò")
-    return is_finite or bool(is_participle and not scene.people.is_name(at))
+    return _is_finite(scene, at) or bool(is_participle and not scene.people.is_name(at))
+
+
+def _is_finite(scene: Scene, at: int) -> bool:
+    return scene.is_finite(at) or is_in(scene.line.key(at), "!(ciò|però|perciò) *ò")
