@@ -95,6 +95,9 @@ def main() -> None:
         caught = Counter(row["kind"] for row in traps if is_caught(row))
         for kind, count in Counter(row["kind"] for row in traps).items():
             print_row(kind, f"wrongly added unasked: {caught[kind]} of {count}")
+        print_row(
+            "after a yes to every question", f"{sum(is_caught(row, 'all') for row in traps)} of {len(traps)}"
+        )
         if reports := [row for row in rows if row not in traps]:
             unasked, confirmed = (
                 sum(adds_him(reviewed(row, each)) for row in reports) for each in (None, "all")
