@@ -7,12 +7,14 @@ What would be wrong depends on its kind.
 import argparse
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean
 
 from benchmarks.setting import print_row, reference_data
 from unslant import Reviewer
+from unslant.news.corpus import read_silver
+from unslant.news.records import case_cards
 from unslant.news.results import ReviewedSentence, Suggestion
 
 CARD = {
@@ -24,6 +26,7 @@ CARD = {
     "place": "casa",
     "status": "convicted",
 }
+SENTENCES = 20
 _HIM = ("card.relationship", "card.perpetrator")
 _A_KILLING = "(?i)ucci[sd]|omicidio|per mano"
 _A_STAGE = r"(?i)secondo |accusa|indagat|arrestat|processo|confess|non definitiva"
@@ -73,17 +76,25 @@ def _is_wrong(trap: dict, suggestion: Suggestion) -> bool:
 
 
 def print_questions() -> None:
-    """The articles come without cards. This one lets the most be asked: it names nobody, and says killed."""
-    card = {"relationship": "compagno", "status": "accused", "outcome": "killed"}
+    """The whole articles come without cards, and most tell of a survivor. The corpus has cards but no articles."""
+    card = {"relationship": "compagno", "status": "accused", "outcome": "survived", "charge": "lesioni"}
     lines = (reference_data() / "articles" / "articles.jsonl").read_text(encoding="utf-8").splitlines()
-    reviews = [REVIEWER.review(json.loads(line)["text"], card) for line in lines]
-    counts = [sum(bool(each.question) for each in review.sentences) for review in reviews]
-    length = fmean(len(review.sentences) for review in reviews)
-    print_row(
-        f"{len(reviews)} real articles of {length:.0f} sentences",
-        f"{fmean(counts):.1f} questions",
-        f"at most {max(counts)}",
-    )
+    whole = [(json.loads(line)["text"], card) for line in lines]
+    cards, by_case = case_cards(reference_data() / "rpt"), defaultdict(list)
+    for sentence in read_silver(reference_data() / "rpt"):
+        by_case[sentence.case].append(sentence.text)
+    joined = [
+        (" ".join(texts[:SENTENCES]), cards[case])
+        for case, texts in by_case.items()
+        if len(texts) >= SENTENCES and cards[case].may_add_perpetrator
+    ]
+    for label, articles in (
+        ("real articles", whole),
+        (f"runs of {SENTENCES} sentences on one femicide", joined),
+    ):
+        reviews = [REVIEWER.review(text, own).sentences for text, own in articles]
+        counts = [sum(bool(each.question) for each in sentences) for sentences in reviews]
+        print_row(f"{len(counts)} {label}", f"{fmean(counts):.1f} questions each", f"at most {max(counts)}")
 
 
 def main() -> None:
