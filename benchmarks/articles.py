@@ -76,7 +76,7 @@ def _is_wrong(trap: dict, suggestion: Suggestion) -> bool:
 
 
 def print_questions() -> None:
-    """The whole articles come without cards, and most tell of a survivor. The corpus has cards but no articles."""
+    """The articles have no cards, and most tell of a survivor. The corpus has cards, but only sentences."""
     card = {"relationship": "compagno", "status": "accused", "outcome": "survived", "charge": "lesioni"}
     lines = (reference_data() / "articles" / "articles.jsonl").read_text(encoding="utf-8").splitlines()
     whole = [(json.loads(line)["text"], card) for line in lines]

@@ -29,6 +29,9 @@ def test_no_card_allows_nothing():
         ({"status": "guilty"}, "unknown status 'guilty'.*unknown, investigated, .*, cleared"),
         ({"status": True}, "status must be text.*unknown, investigated, .*, cleared"),
         ({"outcome": "dead"}, "unknown outcome 'dead'.*killed, survived, unexplained"),
+        ({"charge": "nessuna"}, "charge is 'nessuna', which is no offence"),
+        ({"charge": "da definire"}, "which is no offence"),
+        ({"charge": "mandante dell'omicidio"}, "goes under role"),
         ({"role": "killer"}, "unknown role 'killer'.*principal, instigator, accomplice"),
         ({"co_perpetrators": "Ivo Neri"}, "co_perpetrators must be a list of tables"),
         ({"co_perpetrators": [{"status": "accused"}]}, "needs a perpetrator or a relationship"),
@@ -66,7 +69,12 @@ def test_how_the_card_names_the_perpetrator(keys, he, she_is):
 
 
 @pytest.mark.parametrize(
-    ("relationship", "doubt"), [("husband", "look Italian"), ("moglie", "fit the name Marco")]
+    ("relationship", "doubt"),
+    [
+        ("husband", "look Italian"),
+        ("marito (forse)", "no suggestion uses it"),
+        ("moglie", "fit the name Marco"),
+    ],
 )
 def test_a_relationship_that_would_misname_him_gets_a_warning(relationship, doubt):
     with pytest.warns(UnslantWarning, match=doubt):
@@ -126,6 +134,8 @@ def test_several_perpetrators_share_a_status_unless_each_has_a_table(tmp_path):
     first, second = card(perpetrator=["Marco Terzi", "Ivo Neri"]).each
     assert first == card()
     assert second == card(perpetrator="Ivo Neri", relationship=None)
+    both = card(perpetrator="Marco Terzi e Ivo Neri", relationship="marito e cognato")
+    assert [each.relationship for each in both.each] == ["marito", "cognato"]
     file = tmp_path / "caso.toml"
     file.write_text(
         'perpetrator = "Marco Terzi"\nrole = "instigator"\nstatus = "On trial"\n'
@@ -142,7 +152,8 @@ def test_several_perpetrators_share_a_status_unless_each_has_a_table(tmp_path):
 @pytest.mark.parametrize(
     ("keys", "deeds"),
     [
-        ({}, {"killing", "wounding", "abuse"}),
+        ({}, {"killing", "wounding"}),
+        ({"outcome": None}, {"killing", "wounding", "abuse"}),
         ({"charge": "Omicidio volontario aggravato dalla crudeltà"}, {"killing", "wounding"}),
         ({"charge": "maltrattamenti e femminicidio (art. 577-bis c.p.)"}, {"killing", "wounding"}),
         ({"charge": "tentato omicidio"}, {"wounding"}),

@@ -12,7 +12,7 @@ from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.readers.documents import read_document
 from unslant.core.readers.lines import display_name
-from unslant.news.charges import DEEDS, Deed, deeds_charged
+from unslant.news.charges import DEEDS, Deed, checked_charge, deeds_charged
 from unslant.news.italian.names import PARTICLE
 from unslant.news.italian.nouns import Gender, Kinship, NounPhrase, gender_of_name, kinships
 from unslant.news.italian.patterns import is_in
@@ -81,8 +81,17 @@ class Case:
         for key, allowed in CHOICES.items():
             values[key] = _chosen(key, values[key], allowed)
         values["perpetrator"], *accomplices = _names(values["perpetrator"]) or (None,)
+        relationships: Sequence[str | None] = listed(values["relationship"])
+        if accomplices and len(relationships) == 1 + len(accomplices):  # "marito e cognato"
+            values["relationship"], *relationships = relationships
+        else:
+            relationships = [None] * len(accomplices)
         shared: dict[str, Any] = {key: values[key] for key in ("status", "charge", "role")}
-        others = (*(Case(perpetrator=name, **shared) for name in accomplices), *_people(self.co_perpetrators))
+        named = (
+            Case(perpetrator=name, relationship=relationship, **shared)
+            for name, relationship in zip(accomplices, relationships, strict=True)
+        )
+        others = (*named, *_people(self.co_perpetrators))
         for key, value in (*values.items(), ("co_perpetrators", others)):
             object.__setattr__(self, key, value)
         if self.year is not None and not re.fullmatch(r"(19|20)\d\d", self.year):
@@ -126,6 +135,8 @@ class Case:
 
     def _doubt_about_relationship(self) -> str | None:
         noun = self.relationship_noun
+        if noun and not self.by_relationship:
+            return "has more than plain words, so no suggestion uses it"
         if noun and noun not in kinships() and noun[-1] not in "aeio":
             return "does not look Italian"
         if self.kinship.gender not in (None, self.gender):
@@ -170,6 +181,8 @@ class Case:
         if self.outcome == "unexplained":
             return frozenset()
         charged = deeds_charged(self.charge) if self.charge else DEEDS
+        if self.outcome == "killed" and not self.charge:  # a rape would be a count of its own
+            return charged - {"abuse"}
         return charged - {"killing"} if self.outcome == "survived" else charged
 
     @cached_property
@@ -209,8 +222,10 @@ class Case:
     @cached_property
     def by_relationship(self) -> NounPhrase | None:
         """Him as "il marito" or "un conoscente"."""
-        if not self.relationship:
-            return None
+        if not self.relationship or not all(
+            each.is_word or each.key == "-" for each in tokenize(self.relationship)
+        ):
+            return None  # "marito (forse)"
         tokens = [token for token in tokenize(self.relationship) if token.key != "-"]
         start = tokens[-len(self.relationship_words)].start
         words = self.relationship[start:]
@@ -327,6 +342,8 @@ def _tidied(key: str, value: Any) -> str | None:
     text = text.rstrip(".,;") if key in (*CHOICES, "relationship", "accused_by", "charge") else text
     if key in CHOICES:
         return text or None
+    if key == "charge" and text:
+        return checked_charge(text)
     if _NOT_KNOWN.fullmatch(text) or not any(token.is_word for token in tokenize(text)):
         return None
     is_name = key in ("victim", "perpetrator", "town")

@@ -3,6 +3,7 @@
 import re
 from typing import Literal, get_args
 
+from unslant.core.errors import UnslantError
 from unslant.news.italian.patterns import Line
 
 Deed = Literal["killing", "wounding", "abuse"]
@@ -17,6 +18,19 @@ _COVERS: dict[str, tuple[Deed, ...]] = {
     "(violenza sessuale|stupro|abusi sessuali) (_){0,4}": ("abuse",),
 }
 _NOT_BY_HIS_HAND = "concorso|istigazione|mandante|colpos[oaie]|consenziente|derubricat*|escluso|non"
+_NO_OFFENCE = """^ (@preposition|@negation|none|unknown|n (/|.)? [ad]|sconosciut[oa]|ignot[oa]|mandante
+    |complice|istigatore)|\\?|forse"""
+
+
+def checked_charge(charge: str) -> str:
+    """As it stands after "accusato di". A word for a missing charge must not pass for the card's silence."""
+    if Line(charge).has(_NO_OFFENCE) or not any(map(str.isalpha, charge)):
+        raise UnslantError(
+            f"charge is {charge!r}, which is no offence. Give one, such as maltrattamenti. "
+            "Without a charge, set status to investigated or unknown; a mandante or complice goes under role.",
+            "card_charge",
+        )
+    return charge.lower() if charge.isupper() or charge.istitle() else charge[0].lower() + charge[1:]
 
 
 def deeds_charged(charge: str) -> frozenset[Deed]:

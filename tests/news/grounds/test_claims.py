@@ -29,6 +29,18 @@ def test_the_weaker_claim_wins(case, line):
     assert all(each.text in reviewed.text for each in reviewed.conflicts)
 
 
+def test_words_that_rest_on_the_article_are_not_credited_to_the_card():
+    reviewed = review(f"{LEAD} Piove. Il marito è stato condannato in primo grado.", CARD, "all")
+    origins = {word.origin for each in reviewed.sentences[0].suggestions for word in each.added}
+    assert "article" in origins
+    assert "card.status" not in origins
+
+
+def test_the_summary_says_when_the_card_has_no_way_to_name_him():
+    assert "Indica relationship" in render_review(review(LEAD, card(relationship=None)))
+    assert "Indica relationship" not in render_review(review(LEAD, card()))
+
+
 def test_a_conflict_is_on_every_line_and_in_the_report():
     reviewed = review(f"{LEAD} Il marito è stato assolto.", CARD, "all")
     assert not any(suggestions(reviewed))
@@ -90,6 +102,12 @@ def test_unasked_the_card_alone_does_not_kill_a_woman_whom_the_article_only_woun
         ({"relationship": "fidanzato"}, f"{LEAD} Il fidanzato Marco Terzi, 17 anni, è in cella.", "Terzi"),
         ({"relationship": "fidanzato"}, f"{LEAD} Marco Terzi è nel carcere minorile.", "Terzi"),
         ({"perpetrator": "Gian Marco Terzi"}, f"{LEAD} Marco Terzi è in carcere.", "Terzi"),
+        ({}, f"{LEAD} Marco Terzi, 23 anni, all'epoca minorenne, è in carcere.", "Terzi"),
+        (
+            {"outcome": "survived"},
+            "Anna Bellandi è stata aggredita. Piove. Marco Terzi, 51 anni, tace.",
+            "Terzi",
+        ),
         ({"minors": "Marco Terzi"}, f"{LEAD} Marco Terzi è in carcere.", "Terzi"),
         ({"relationship": "zio"}, "L'omicidio è avvenuto ieri. Anna Bellandi aveva 15 anni.", "Anna"),
         ({"relationship": "zio"}, "L'omicidio è avvenuto ieri. Anna Bellandi andava al liceo.", "Anna"),

@@ -58,7 +58,7 @@ def _precedes_age(scene: Scene, name: Hit) -> bool:
         end = scene.people.names[end + 1]
     if end > name.end and not line.has("# (e|,) #", end, end + 6):
         end = name.end
-    if born := line.at(",? nat[ao] nel <year: 20*>", end):
+    if born := line.at(",? (nat[ao] nel|classe) <year: 20*>", end):
         year = line.key(born.parts["year"][0])
         return year.isdigit() and date.today().year - int(year) < 18
     is_a_parent = line.key(name.start - 1) == "di" and line.key(name.start - 2) in kinships()

@@ -107,5 +107,6 @@ def _is_of_someone_else(scene: Scene, person: Case) -> bool:
         return True
     subjects = (each for each in people.with_role("other") if each.gender == "m" and not each.preposition)
     return bool(person.relationship) and any(
-        each.name is None and scene.line.at("(è|era) stato|fu|venne", each.end) for each in subjects
+        each.name is None and scene.line.at("(, (_){1,6} ,)? ((è|era) stato|fu|venne)", each.end)
+        for each in subjects
     )

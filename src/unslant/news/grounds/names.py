@@ -8,12 +8,16 @@ from collections.abc import Iterator, Sequence
 
 from unslant.news.case import Case
 from unslant.news.flags.minors import is_minors_name, mentions_minor
+from unslant.news.grounds.outcome import tells_her_death
 from unslant.news.italian.patterns import Hit, Line, is_in
 from unslant.news.italian.tokens import keys
 from unslant.news.scenes.scene import Names, Scene
 
-_YOUNG = """minoril[ei]|minori|minorenn[ei]|maggiorenne|maggiore età|ragazz*|giovanissim[oa]|fidanzatin*
-    |adolescen*|student*|alunn*|liceal[ei]|liceo|scuola|classe|nat[oa] nel 20*|ipm|comunità"""
+_JUVENILE = """minoril[ei]|(dei|per i) (minori|minorenni)|(epoca|allora|era|ancora) minorenne
+    |compir* (18|diciotto)|ipm|beccaria|nisida|casal del marmo|ferrante aporti"""
+_YOUNG = """(18|diciotto) anni|minoril[ei]|minori|minorenn[ei]|maggiorenne|maggiore età|ragazz*
+    |giovanissim[oa]|fidanzatin*|adolescen*|student*|alunn*|liceal[ei]|liceo|scuola|classe|nat[oa] nel 20*
+    |ipm|comunità"""
 _OF_AGE = "(1[89]|[23456789][0123456789])"
 _SEXUAL = "@abused|sessual[ei]|stupr*|abus*|molesti*|violentat*"
 # Relationships that only an adult has, and those that only an adult woman has.
@@ -24,7 +28,8 @@ _SHE_IS_ADULT = "marito|moglie|coniuge|figli[oa]|figliastr[oa]|genero|nuora"
 def printable_names(scenes: Sequence[Scene], case: Case) -> Names:
     """Where the text speaks of anyone young, a name also needs a sign that its bearer is of age."""
     has_youth = any(mentions_minor(scene) or scene.line.has(_YOUNG) for scene in scenes)
-    may_live = case.outcome != "killed"
+    was_a_boy = any(scene.line.has(_JUVENILE) for scene in scenes)
+    may_live = case.outcome == "survived" or (case.outcome is None and not tells_her_death(scenes))
     texts = (*(scene.line for scene in scenes), *(Line(person.charge or "") for person in case.each))
     is_survivor = may_live and any(text.has(_SEXUAL) for text in texts)
     people = _by_relationship_adult(case)
@@ -36,11 +41,10 @@ def printable_names(scenes: Sequence[Scene], case: Case) -> Names:
         may_be_minor = has_youth and not is_adult and not any(_is_of_age(*place) for place in places)
         is_minor = case.is_minor(name) or any(is_minors_name(*place) for place in places)
         may_be_a_girl = may_be_a_girl or (is_hers and (is_minor or may_be_minor))
-        if is_minor or (may_be_minor and not places) or (is_hers and is_survivor):
+        is_unseen = not places and (may_be_minor or (is_hers and may_live))
+        if is_minor or is_unseen or (is_survivor if is_hers else was_a_boy):
             secret.add(name)
-        elif not may_be_minor and not (
-            is_hers and may_live
-        ):  # she may have survived more than the text tells
+        elif not may_be_minor and not may_live:  # she may have survived more than the text tells
             printed[name] = _as_printed(name, places, is_hers=is_hers)
     if not secret.isdisjoint(case.victims):  # the name of her father or her partner would give her away
         printed = {name: words for name, words in printed.items() if name in case.victims}

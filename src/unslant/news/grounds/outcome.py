@@ -114,7 +114,9 @@ def outcome_against_a_killing(scenes: Sequence[Scene]) -> tuple[Outcome, Scene] 
         is_named = any(not each.preposition for each in scene.people.with_role("victim"))
         if any(_deaths(scene)) or not (is_named or _may_be_of_her(scene)):
             continue
-        lives = _affirms(scene, _LIVES) and (is_named or not is_dead_by_name)
+        # Of a woman who is known to be dead, a mourner may say "è viva", or the writer "era sopravvissuta".
+        is_news = is_named and scene.says(_LIVES) and not scene.line.has("era|aveva|cuor[ei]|ricordo|memoria")
+        lives = _affirms(scene, _LIVES) and (is_news or not is_dead_by_name)
         if lives or (not deaths and _affirms(scene, _MAY_LIVE)):
             return "survived", scene
     is_killed = killing_ground(scenes) is not None

@@ -22,6 +22,7 @@ _CLEARED = """assolt[oaie]|assolve|assolse|assolsero|assolvono|prosciolt[oaie]|p
 _A_CLEARING = "assoluzione|proscioglimento|archiviazione|prescrizione"
 _ONLY_ASKED = """(chie[ds]*|richiest*|istanza|punta*|spera*|invoca*|oppo[ns]*|contro|respint*|rigett*
     |rischi*) (_){0,4}|(annull*|ribalt*|impugn*|niente|nessuna) (l'|la sentenza di)?"""
+_CONVICTS = "condann*|ergastolo|scont*"
 _OVERTURNED = "(primo|secondo) grado|in appello|inizialmente|in un primo (momento|tempo)"
 
 _FINAL = """definitiv[oaie]|definitivamente|irrevocabile|in giudicato|sconta|scontando|scontato|(cassazione
@@ -32,7 +33,8 @@ _UNDER_APPEAL = """(primo|secondo) grado
     |(in|d'|farà|faranno|annuncia*|presentat[oa]|presenter*) appello !(@a|@di)|^ appello|ricors[oi]
     |ricorrer*|impugn[ae]r*|motivazioni|cassazione|gup|abbreviato|provvisionale
     |(ieri|oggi) (_){0,6} condannat[oa]|condannat[oa] (ieri|oggi)"""
-_ANNULLED = """(condanna|sentenza) (_){0,2} revocata|annull* (_){0,4} (condanna|sentenza|ergastolo|rinvio)
+_ANNULLED = """(cassazione|corte) (_){0,2} (cancellat[oa]|azzerat[oa]|annullat[oa]) tutto
+    |(condanna|sentenza) (_){0,2} revocata|annull* (_){0,4} (condanna|sentenza|ergastolo|rinvio)
     |(condanna|sentenza) (_){0,3} annullata|appello bis|da rifare"""
 _PENDING = """(è|resta|rimane|risulta) (ora|ancora|tuttora)? (accusat[oa]|imputat[oa]|(a|sotto) processo
     |alla sbarra)|presunt[oa] @culprit|rinvi* a giudizio|attesa di (giudizio|processo)|custodia cautelare
@@ -68,6 +70,8 @@ _BY_ANOTHERS_HAND = """mandant[ei]|sicari*|killer (a pagamento|professionista)
     |esecutor[ei] material[ei]|istigator[ei]|(fatt[ao]|fece|far|farla) (uccidere|ammazzare|assassinare)
     |ordin[aò]* (l'|il|di) (@act|uccider*)|complic[ei] !(@article)|in concorso|(per|di) concorso
     |(da|il) palo"""
+_RULED_OUT = "(esclu*|nessun*|senza|niente) (_){0,4} (complic[ei]|mandant[ei]|sicari*)"
+_A_PLEA = "difesa|difensor[ei]|tesi|chie[ds]*|esclu*|respint*"
 _EARLIER = "@earlier|denunci*|querel*|(era|aveva) (_)? (stato|scontato|patteggiato)"
 _MAX_COUNTS = 3  # of a charge
 
@@ -90,7 +94,8 @@ def lesser_charge(scenes: Sequence[Scene], person: Case) -> tuple[str, Scene] | 
         for scene in charges
         for hit in scene.line.find("@act|ergastolo|uccis[ao]|uccid*")
     )
-    told = [(scene, hit) for scene in scenes for hit in scene.line.find(_UNMEANT)]
+    stated = [scene for scene in scenes if not (is_for_killing and _is_only_a_plea(scene))]
+    told = [(scene, hit) for scene in stated for hit in scene.line.find(_UNMEANT)]
     told += [(scene, hit) for scene in charges if not is_for_killing for hit in scene.line.find(_LESSER)]
     counts = dict.fromkeys(" ".join(scene.line.keys[hit.start : hit.end]) for scene, hit in told)
     charge = ", ".join(list(counts)[:_MAX_COUNTS])
@@ -100,22 +105,36 @@ def lesser_charge(scenes: Sequence[Scene], person: Case) -> tuple[str, Scene] | 
     return (charge, told[0][0]) if told and not is_as_expected else None
 
 
+def _is_only_a_plea(scene: Scene) -> bool:
+    return scene.line.has(_A_PLEA) and not scene.line.has(
+        "accolt[oa]|accogl*|derubric*|riqualific*|@legal_step"
+    )
+
+
 def other_role(scenes: Sequence[Scene], person: Case, case: Case) -> Scene | None:
     """The sentence that tells of a second hand which the card lacks, or gives its principal another part."""
     if person.role != "principal":
         return None
     if len(case.each) == 1:
-        return _first(scenes, _BY_ANOTHERS_HAND)
+        return _first([each for each in scenes if not each.line.has(_RULED_OUT)], _BY_ANOTHERS_HAND)
     if all(each.role == "principal" for each in case.each):
         return _first(scenes, "mandant[ei]|sicari*")
     alone = [scene for scene in scenes if sum(mentions_person(scene, each) for each in case.each) == 1]
     return _first([each for each in alone if mentions_person(each, person)], "come _? (mandante|complice)")
 
 
-def tells_of_a_final_sentence(scenes: Sequence[Scene]) -> bool:
-    """An acquittal can be final too."""
+def tells_of_a_final_sentence(scenes: Sequence[Scene], saying: str = "_") -> bool:
+    """An acquittal can be final too. `saying` is what the same clause must hold."""
+    clauses = (
+        (scene.line, _clause(scene, hit))
+        for scene in scenes
+        for hit in scene.line.find(_FINAL)
+        if hit.start not in scene.quoted
+    )
     return not _first(scenes, _NOT_FINAL) and any(
-        scene.says(_FINAL) and not scene.line.has(f"{_CLEARED}|{_A_CLEARING}") for scene in scenes
+        line.has(_CONVICTS if line.has(f"{_CLEARED}|{_A_CLEARING}") else saying, *clause)
+        and not line.has(f"{_CLEARED}|{_A_CLEARING}", *clause)
+        for line, clause in clauses
     )
 
 
@@ -125,7 +144,8 @@ def _weaker_statuses(scenes: Sequence[Scene], status: Status) -> Iterator[tuple[
     is_sentenced = (
         is_final or _first(scenes, "condannat[oa]|condanna|ergastolo", unless_asked=True) is not None
     )
-    may_be_overturned = status == "convicted" and is_final and not _first(scenes, "revisione")
+    is_convicted = status == "convicted" and tells_of_a_final_sentence(scenes, _CONVICTS)
+    may_be_overturned = is_convicted and not _first(scenes, "revisione")
     yield "cleared", next((each for each in scenes if _clears(each, may_be_overturned)), None)
     if status == "investigated":
         return
@@ -155,7 +175,18 @@ def _clears(scene: Scene, may_be_overturned: bool) -> bool:
     ]
     is_granted = line.has("accolt[oa]|accoglie|dispost[oa]|ottenut[oa]")
     told += [hit for hit in line.find(_A_CLEARING) if is_granted or not line.before(_ONLY_ASKED, hit.start)]
+    told = [hit for hit in told if not _is_of_another_matter(scene, hit)]
     return any(not (may_be_overturned and line.has(_OVERTURNED, *_clause(scene, hit))) for hit in told)
+
+
+def _is_of_another_matter(scene: Scene, clearing: Hit) -> bool:
+    """Her old complaint was shelved, or he was acquitted of a lesser count."""
+    line = scene.line
+    is_complaint = line.before("(denunci[ae]|querel[ae]|espost[oi]) (_|,){0,6}", clearing.start)
+    is_lesser = line.at(f"(@da|per) (l'|il)? ((accusa|reato) di)? ({_LESSER})", clearing.end)
+    return bool(is_complaint and line.at("archivi*", clearing.start)) or bool(
+        is_lesser and not line.has("@act")
+    )
 
 
 def _clause(scene: Scene, hit: Hit) -> tuple[int, int]:

@@ -2,8 +2,7 @@
 
 There is no end to the ways of telling that a man was cleared, that another did it, or that she lives. So
 nothing here looks for them. A sentence on him or on the inquiry, or one that turns the story, must be known
-to agree with the card. Until one bears it out, the card has nothing but its own word, and every other
-sentence must be known to be routine.
+to agree with the card. Every other sentence must be known to be routine.
 """
 
 from collections.abc import Sequence
@@ -22,9 +21,9 @@ _OF_THE_INQUIRY = """@legal_step|@culprit|@unsolved|@other_cause|giudic*|giudiz*
     |indizi*|dna|impront[ae]|periz*|perit[oi]|autopsia|esam[ei]|avvocat[oi]|difesa|difensor[ei]|legal[ei]
     |ricors[oi]|appello|cassazione|assise|inquirenti|investigator[ei]|colpa|responsabil[ei]|verità
     |in realtà|fals[oaie]|smenti*|bufala|errore|scambio|equivoco|grilletto|libertà|viva"""
-_TURNS = """@negation|@unsolved|@other_cause|ma|però|invece|tuttavia|eppure|senza !vita|solo|soltanto
-    |altr[oaie]|altrove|ver[oa]|liber*|innocen*|estrane*|estero|fuori|lontano|insieme|assieme|entrambi|due
-    |allora|inizialmente|ingiust*|errore|fino"""
+_TURNS = """@negation|(prim[oa]|precedente) (marito|moglie|compagn[oa]|fidanzat[oa])|@unsolved|@other_cause
+    |ma|però|invece|tuttavia|eppure|senza !vita|solo|soltanto|altr[oaie]|altrove|ver[oa]|liber*|innocen*
+    |estrane*|estero|fuori|lontano|insieme|assieme|entrambi|due|allora|inizialmente|ingiust*|errore|fino"""
 _AGREES = """arrest*|fermat[oa]|fermo|manette|carcere|cella|confess*|ammess[oa]|condann*|ergastolo
     |accusat[oa]|imputat[oa]|indagat[oa]|costituit[oa]|consegnat[oa]|sconta|@violent_deed|@kills|@killed
     |@wounded|autopsia|rilievi|definitiv[oa]|indaga|indagano|lavorav*|faceva (il|l'|lo)|vivev*|abitav*
@@ -50,7 +49,7 @@ _ONLY_A_SETTING = """^ (@time ,?)? @article (@place_noun|@body|@time_noun|funera
     |comunità|quartiere|sindac[oa]|parroco|negozi|negozio|chiesa|cerimonia|fiaccolata|lutto|dolore|notizia
     |allarme)"""
 _NO_VERB = "delitto|sabato|noi|voi|@negation|@time_noun|@blow|@culprit|@place_noun"
-_POINTS_OUT = """((è|era|sarebbe|sono) stat[aeoi]|fu|furono) @article
+_POINTS_OUT = """vittima (_){0,3} (è|era) (il|un|uno)|((è|era|sarebbe|sono) stat[aeoi]|fu|furono) @article
     |(è|era|fu|sono|erano|furono) (quell[oaie])? @di|appart* @a"""
 _A_WITNESS = "allarme|chiamare|trovar*|scoprire|avvertire|avvisare|soccorrer*"
 _OWNS_UP = "(stat[oa]|fui) io|colpa mia|mia colpa"
@@ -66,22 +65,11 @@ def unsettling_sentence(scenes: Sequence[Scene], case: Case) -> Scene | None:
         is_verdict = may_be_appealed and scene.line.has("condann*|ergastolo|reclusione")
         is_relevant = is_on_him or scene.line.has(_OF_THE_INQUIRY) or (follows_a_verdict and not harms(scene))
         is_first_verdict = is_verdict and scene.line.has(_MAY_BE_A_FIRST_VERDICT)
-        if is_first_verdict or ((is_relevant or _turns_the_story(scene)) and not _agrees(scene)):
+        is_harmless = not is_relevant and not _turns_the_story(scene) and _is_routine(scene)
+        if is_first_verdict or not (is_harmless or _agrees(scene)):
             unsettling.append(scene)
         was_on_him, follows_a_verdict = is_on_him, follows_a_verdict or is_verdict
-    if not any(_bears_out(scene, case) for scene in scenes):
-        unsettling += [scene for scene in scenes if not _agrees(scene) and not _is_routine(scene)]
     return min(unsettling, key=_how_telling, default=None)
-
-
-def _bears_out(scene: Scene, case: Case) -> bool:
-    """The whole claim: the man, the deed and the stage. A bare arrest may be for anything, and long past."""
-    line = scene.line
-    is_at_stage = (
-        case.status != "convicted" or line.has("condann*|ergastolo|sconta") or not line.has("@legal_step")
-    )
-    tells_the_deed = line.has("@act|@violent_deed|@kills|@killed")
-    return bool(scene.people.with_role("perpetrator")) and tells_the_deed and is_at_stage and _agrees(scene)
 
 
 def _how_telling(scene: Scene) -> tuple[bool, ...]:
@@ -137,10 +125,13 @@ def _agrees(scene: Scene) -> bool:
 
 
 def _is_all_on_her(scene: Scene) -> bool:
-    """One man acts, and each of his deeds has her as its object."""
+    """One man acts, and each deed and each death is hers."""
     line, people = scene.line, scene.people
     men = [each for each in people.with_role("man", "culprit") if not line.before("era|,", each.start)]
     if men and people.with_role("perpetrator"):
+        return False
+    owners = (people.starting(hit.end - 1) for hit in line.find("(@act|@death) @di"))
+    if not all(each and each.may_be_her for each in owners) and not scene.is_at_home:
         return False
     deeds = line.find("(@have|aver|avere) (@adverb)? @violent_deed|@kills")
     return all(

@@ -38,6 +38,7 @@ def follow_story(sentences: Sequence[Sentence], case: Case, confirm: Confirm = N
     doubt = unsettling_sentence(scenes, borne) if len(scenes) > 1 else None
     is_on_him = doubt is not None and bool(doubt.people.with_role("perpetrator"))
     shown, names = shown_sentences(scenes), printable_names(scenes, unasked)
+    from_article = frozenset([*(each.key for each in conflicts), *(["outcome"] if ground else [])])
     for at, scene in enumerate(scenes):
         # A killing of "a woman" is hers only once the user says so.
         is_shown = at in shown and (ground != "unnamed" or tells_a_killing(scene))
@@ -46,6 +47,7 @@ def follow_story(sentences: Sequence[Sentence], case: Case, confirm: Confirm = N
             doubt.sentence.text if doubt and (is_shown or is_on_him) else None,
             conflicts,
             names,
+            from_article,
         )
         scene.case = unasked if thread.reference == "shown" else borne
         scene.thread = _among_neighbours(thread, scenes, at)

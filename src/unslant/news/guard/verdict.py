@@ -38,6 +38,7 @@ Origin = Literal[
     "card.town",
     "card.place",
     "card.year",
+    "article",  # in a review: the text says it, where the card says more or nothing
     "sentence",  # it has this word, in some inflection
     "implied",  # by a word of the sentence: a synonym, or what follows from it
     "grammar",

@@ -1,7 +1,7 @@
 """What the terminal and the page both say about a review."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from statistics import fmean
@@ -55,8 +55,7 @@ def summary(review: Review) -> list[str]:
         lines.append(words["questions"].format(numbers=",".join(asked)))
     if not review.conflicts:  # each says what the suggestions may do
         lines += dict.fromkeys(words[_allowance(person)] for person in review.case.each)
-        if _lacks_an_outcome(review):
-            lines.append(words["no_outcome"])
+        lines += (words[label] for label in _what_the_card_lacks(review))
     return lines
 
 
@@ -71,6 +70,11 @@ def _allowance(person: Case) -> str:
     return "accused" if person.status in ("arrested", "on_trial") else person.status
 
 
-def _lacks_an_outcome(review: Review) -> bool:
-    has_gaps = any(each.flags and not (each.suggestions or each.question) for each in review.sentences)
-    return has_gaps and review.grounded.outcome is None and "killing" in review.case.deeds
+def _what_the_card_lacks(review: Review) -> Iterator[str]:
+    """Labels for why a flagged sentence may have got nothing."""
+    if not any(each.flags and not (each.suggestions or each.question) for each in review.sentences):
+        return
+    if review.grounded.outcome is None and "killing" in review.case.deeds:
+        yield "no_outcome"
+    if any(person.may_add_perpetrator and not person.by_relationship for person in review.case.each):
+        yield "unnamed"

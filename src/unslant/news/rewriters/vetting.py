@@ -43,7 +43,11 @@ def vet(request: Request, wording: str, language: Language = "it", *, is_by_hand
     if not fault and wording not in (by_rules := RulesRewriter().rewrite([request])[0]):
         fault = _ungrounded(request, wording, verdict, by_rules)
         fault = fault or (None if is_by_hand else _flaw(request, wording))
-    return replace(verdict, problems=problems_of([fault], language)) if fault else verdict
+    borrowed = {f"card.{key}" for key in scene.thread.from_article}
+    added = tuple(
+        replace(each, origin="article") if each.origin in borrowed else each for each in verdict.added
+    )
+    return replace(verdict, added=added, problems=problems_of([fault] if fault else [], language))
 
 
 def may_add_him(request: Request, by_rules: Sequence[str]) -> bool:

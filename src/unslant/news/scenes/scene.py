@@ -48,6 +48,7 @@ class Thread:
     doubt: str | None = None  # a sentence after which the card may no longer stand
     conflicts: tuple[Contradiction, ...] = ()
     names: Names = Names()
+    from_article: frozenset[str] = frozenset()  # the card's keys whose values the text gave
     is_hearsay: bool = False  # a neighbour makes this sentence somebody's version
     subject_goes_on: bool = False  # the next sentence borrows this one's subject
     next_sentence: str = ""

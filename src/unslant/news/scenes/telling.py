@@ -7,7 +7,7 @@ from unslant.news.scenes.scene import Scene, remembered
 _UNREAL = """se|qualora|chi|come|rischi*|evita*|minacci*|paura|tem[eo]*|invece di|quasi|per poco|poteva|potuto
     |(eventualità|possibilità|voc[ei]|tesi|idea|notizia) che"""
 _FIGURATIVE = """social|web|critiche|verbalmente|moralmente|orgoglio|anima|sentimenti|comunque
-    |@killed (due volte|una seconda volta|dentro|di nuovo)"""
+    |@killed (due volte|una seconda volta|dentro|di nuovo|ancora|un' altra volta)"""
 _SURVIVES = """sopravvi*|si è salvata|fuori pericolo|pericolo di vita|dimessa|guarir*|se la caverà|prognosi
     |tentat[oa]|sfiorat[ao]"""
 _BY_THEIR_OWN_HAND = """si (è|era|sarebbe|sia|fosse) (@adverb)?
