@@ -23,11 +23,11 @@ _NO_OFFENCE = """^ (@preposition|@negation|none|unknown|n (/|.)? [ad]|sconosciut
 
 
 def checked_charge(charge: str) -> str:
-    """As it stands after "accusato di". A word for a missing charge must not pass for the card's silence."""
+    """As it stands after "accusato di". "Nessuna" must not pass for the card's silence."""
     if Line(charge).has(_NO_OFFENCE) or not any(map(str.isalpha, charge)):
         raise UnslantError(
             f"charge is {charge!r}, which is no offence. Give one, such as maltrattamenti. "
-            "Without a charge, set status to investigated or unknown; a mandante or complice goes under role.",
+            "With no charge, set status to investigated or unknown. A mandante goes under role.",
             "card_charge",
         )
     return charge.lower() if charge.isupper() or charge.istitle() else charge[0].lower() + charge[1:]
