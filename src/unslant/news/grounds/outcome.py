@@ -29,6 +29,7 @@ _HEDGE = """sarebbe*|avrebbe*|potrebbe*|forse|magari|sia|siano|venga|vengano|fos
     |ipotesi|ipotizz*|presunt*|sospett*|\\?"""
 _ACTIVE = """(@have|aver|avere) (@adverb|più volte)? @violent_deed (a morte|ieri|oggi)?|uccide|uccise|ammazza
     |accoltella|strangola|costat[aeoi] la vita"""
+_FATAL = "@killed|@dies|_ (a morte|mortalmente)"
 _PASSIVE = "<verb: @killed|@wounded|@abused|@dies>|<found: @found> (_){0,2} @lifeless"
 
 _LIVES = """(è|sta) (ancora)? (viva|salva|bene|meglio)|sopravvissuta !(@numeral|per|solo|poch*|qualche)
@@ -65,8 +66,8 @@ def harms(scene: Scene) -> list[Harm]:
     for hit in line.find(_PASSIVE):
         subject = subject_of(scene, hit.start)
         if subject and not line.at(_ACTIVE, hit.start - 1):
-            is_death = "found" in hit.parts or line.at("@killed|@dies|_ (a morte|mortalmente)", hit.start)
-            found.append(Harm(hit.start, _unless_an_owner(scene, subject.mention), bool(is_death)))
+            is_death = "found" in hit.parts or bool(line.at(_FATAL, hit.start))
+            found.append(Harm(hit.start, _unless_an_owner(scene, subject.mention), is_death))
     for hit in line.find(_ACTIVE):
         is_death = line.has(f"{_KILLING}|@killed|la vita", hit.start, hit.end)
         found.append(Harm(hit.start, _object(scene, hit), is_death))
