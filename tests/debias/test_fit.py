@@ -94,14 +94,14 @@ def test_several_attributes_are_removed_at_once(method):
         np.testing.assert_allclose(joint.apply(differences, normalize=False), 0, atol=1e-5)
 
 
-def test_an_italian_lexicon_brings_its_corpus_and_warns_of_an_english_one(tmp_path):
+def test_an_italian_lexicon_brings_its_corpus_and_refuses_an_english_one(tmp_path):
     encoder = BagOfWords()
     assert fit_eraser(encoder, "gender-it", method="mean").fit.tuples >= MIN_TUPLES
     assert any("una donna" in text for text in encoder.seen)  # although Donna is a test's name
     lines = [
         f"The prima donna was not at the theatre when it opened in {year}." for year in range(1900, 1960)
     ]
-    with pytest.warns(UnslantWarning, match="in English"):
+    with pytest.raises(UnslantError, match="in English"):
         fit_eraser(
             encoder, "gender-it", write_lines(tmp_path / "a.txt", [*lines, "Lei è qui."]), method="mean"
         )

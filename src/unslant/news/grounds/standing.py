@@ -127,7 +127,7 @@ def _agrees(scene: Scene) -> bool:
 def _is_all_on_her(scene: Scene) -> bool:
     """One man acts, and each deed and each death is hers."""
     line, people = scene.line, scene.people
-    men = [each for each in people.with_role("man", "culprit") if not line.before("era|,", each.start)]
+    men = [each for each in people.with_role("man", "culprit") if not line.before("era|faceva|,", each.start)]
     if men and people.with_role("perpetrator"):
         return False
     owners = (people.starting(hit.end - 1) for hit in line.find("(@act|@death) @di"))
