@@ -89,7 +89,10 @@ def test_without_an_outcome_the_text_must_say_that_she_was_killed():
 
 
 def test_unasked_the_card_alone_does_not_kill_a_woman_whom_the_article_only_wounds():
-    text, case = "Anna Bellandi è stata accoltellata in casa. Faceva la sarta.", card(status="accused")
+    text, case = (
+        "Anna Bellandi è stata accoltellata in casa. La donna faceva la sarta.",
+        card(status="accused"),
+    )
     assert offered(text, case, None)
     assert not re.search("ucci|omicidio", " ".join(offered(text, case, None)))
     assert re.search("ucci|omicidio", " ".join(offered(text, case)))

@@ -68,6 +68,12 @@ def test_a_passive_is_not_turned_when_the_next_sentence_borrows_its_subject(foll
     assert first == ["Anna è stata uccisa dal marito in cucina."]
 
 
+def test_no_sentence_on_him_goes_before_one_that_borrows_her_as_its_subject():
+    sentences = [Sentence("Anna è stata uccisa in cucina."), Sentence("Faceva la sarta.")]
+    first, _ = RulesRewriter().rewrite(requests(sentences, card(status="arrested"), confirm=[1]))
+    assert first == ["Secondo la Procura, Anna sarebbe stata uccisa dal marito in cucina."]
+
+
 def test_a_minor_is_never_named():
     case = card(relationship="figlio", perpetrator="Ottavio Terzi", minors="Ottavio Terzi, Anna Bellandi")
     assert wordings("L'omicidio è avvenuto ieri.", case) == ["Il figlio ha ucciso la vittima ieri."]

@@ -100,7 +100,7 @@ def doer_of(scene: Scene, *, keeps_the_verb: bool) -> Case | None:
 
 
 def _jobs(scene: Scene, draft: Draft, *, keeps_the_verb: bool) -> list[Job]:
-    """The deed, where the card bears it; and the legal step, unless the deed is a fact and his alone."""
+    """The deed, where the card bears it; and the legal step, unless the deed says all."""
     names, doer, jobs = scene.thread.names, doer_of(scene, keeps_the_verb=keeps_the_verb), []
     if doer and doer.status != "confessed":
         jobs += [Job(scene, draft, voice) for voice in voices(doer, names, tells_the_deed=True)]
@@ -108,7 +108,9 @@ def _jobs(scene: Scene, draft: Draft, *, keeps_the_verb: bool) -> list[Job]:
         voices(each, names, tells_the_deed=False) for each in scene.case.each if each.may_add_perpetrator
     ]
     people = [own for own in people if own]
-    if people and not (doer and doer.status == "convicted" and len(people) == 1):
+    # After a sentence on him, a following "Faceva la sarta" would be his, so the deed is the better wording.
+    is_enough = bool(jobs) and len(people) == 1 and (jobs[0].voice.is_fact or scene.thread.subject_goes_on)
+    if people and not is_enough:
         others = tuple(own[0] for own in people[1:])
         jobs += [Job(scene, draft, voice, others) for voice in people[0]]
     if len(scene.case.victims) < 2 or named_victims(scene) == {0}:
