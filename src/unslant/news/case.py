@@ -165,6 +165,10 @@ class Case:
         first, *others = ({key: getattr(person, key) for key in PERSON_KEYS} for person in people)
         return replace(self, **first, co_perpetrators=tuple(Case(**person) for person in others))
 
+    def accusing_nobody(self) -> Self:
+        """This card, with every perpetrator's status unknown."""
+        return self.with_people([replace(person, status="unknown") for person in self.each])
+
     @property
     def may_add_perpetrator(self) -> bool:
         """Whether a suggestion may say anything of him, be it only that he is under investigation."""
@@ -184,6 +188,11 @@ class Case:
         if self.outcome == "killed" and not self.charge:  # a rape would be a count of its own
             return charged - {"abuse"}
         return charged - {"killing"} if self.outcome == "survived" else charged
+
+    @property
+    def bears_a_killing(self) -> bool:
+        """She was killed, and he is held to have done it."""
+        return self.outcome == "killed" and "killing" in self.deeds
 
     @cached_property
     def relationship_words(self) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ def weighed(scenes: Sequence[Scene], case: Case) -> tuple[Case, tuple[Contradict
     if not any(person.may_add_perpetrator for person in case.each):
         return case, ()
     if other := _other_case(scenes, case):
-        return case.with_people([replace(person, status="unknown") for person in case.each]), (other,)
+        return case.accusing_nobody(), (other,)
     people = [_weighed_person(scenes, person, case) for person in case.each]
     borne = case.with_people([person for person, _ in people])
     found = [each for _, own in people for each in own]

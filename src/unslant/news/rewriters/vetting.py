@@ -61,9 +61,7 @@ def may_add_him(request: Request, by_rules: Sequence[str]) -> bool:
 
 def needs_the_card(scene: Scene, wording: str) -> bool:
     """Whether it accuses him of more than the sentence does."""
-    case = _for_the_guard(scene)
-    nobody_accused = case.with_people([replace(person, status="unknown") for person in case.each])
-    return not check_rewrite(scene.sentence, wording, nobody_accused).ok
+    return not check_rewrite(scene.sentence, wording, _for_the_guard(scene).accusing_nobody()).ok
 
 
 def _for_the_guard(scene: Scene) -> Case:

@@ -95,7 +95,7 @@ def doer_of(scene: Scene, *, keeps_the_verb: bool) -> Case | None:
         return None
     [doer] = principals
     if not keeps_the_verb:
-        return doer if "killing" in doer.deeds and doer.outcome == "killed" else None
+        return doer if doer.bears_a_killing else None
     return doer if ("killing" if scene.line.has(_OF_A_DEATH) else "wounding") in doer.deeds else None
 
 

@@ -36,8 +36,7 @@ class Job:
 
     @property
     def may_say_killed(self) -> bool:
-        case = self.voice.case
-        return self.voice.tells_the_deed and "killing" in case.deeds and case.outcome == "killed"
+        return self.voice.tells_the_deed and self.voice.case.bears_a_killing
 
     @property
     def may_be_in_a_confession(self) -> bool:
