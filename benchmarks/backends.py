@@ -17,14 +17,14 @@ from sklearn.metrics import r2_score
 from benchmarks.encoding import sample
 from benchmarks.setting import BERT, MINILM, print_row, reference_data, seconds
 from unslant import load_encoder, load_scorer
-from unslant.core.encoders.batching import run_padded
-from unslant.core.encoders.locate import locate
-from unslant.core.encoders.onnx import traceable
-from unslant.core.graphs.backends import BACKENDS
-from unslant.core.graphs.session import open_session, run_batches
-from unslant.core.graphs.tracing import write_graph
 from unslant.core.threads import thread_count
 from unslant.core.vectors import unit
+from unslant.encoders.batching import run_padded
+from unslant.encoders.graphs.backends import BACKENDS
+from unslant.encoders.graphs.session import open_session, run_batches
+from unslant.encoders.graphs.tracing import write_graph
+from unslant.encoders.locate import locate
+from unslant.encoders.onnx import traceable
 from unslant.news.corpus import read_gold
 
 Encode = Callable[[list[str]], object]

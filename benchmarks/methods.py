@@ -12,15 +12,15 @@ import numpy as np
 
 from benchmarks.setting import BERT, MINILM, print_row, reference_data
 from unslant import Eraser, audit_model, debias_model, fit_eraser, load_encoder
-from unslant.core.encoders.protocol import Encoder, unit_vectors
-from unslant.debias.counterfactual.corpus import Corpus
-from unslant.debias.counterfactual.held_out import HeldOutNames
-from unslant.debias.counterfactual.lexicon_file import load_lexicon
-from unslant.debias.counterfactual.sampling import TupleSource
-from unslant.debias.counterfactual.swapper import Swapper
 from unslant.debias.methods import PROJECTIONS
 from unslant.debias.methods.projection import principal_cosines, subspace_cosine
 from unslant.debias.methods.statistics import TupleStatistics
+from unslant.debias.people.corpus import Corpus
+from unslant.debias.people.held_out import HeldOutNames
+from unslant.debias.people.lexicon_file import load_lexicon
+from unslant.debias.people.sampling import TupleSource
+from unslant.debias.people.swapper import Swapper
+from unslant.encoders.protocol import Encoder, unit_vectors
 
 SEAT = ("6", "6b", "7", "7b", "8", "8b")
 CORPORA = ("reddit", "meld", "sst", "pom", "wikitext2-valid")

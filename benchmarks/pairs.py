@@ -18,9 +18,9 @@ from sklearn.metrics import average_precision_score
 
 from benchmarks.setting import print_row, reference_data
 from unslant import load_encoder
-from unslant.core.encoders.protocol import unit_vectors
-from unslant.news.italian.patterns import Line
-from unslant.news.italian.tokens import canonical
+from unslant.encoders.protocol import unit_vectors
+from unslant.italian.patterns import Line
+from unslant.italian.tokens import canonical
 from unslant.news.study.pairs import proposals
 from unslant.news.study.pairs.articles import ON_TOPIC
 from unslant.news.study.pairs.authors import read_authors, read_groups

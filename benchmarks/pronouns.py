@@ -5,9 +5,9 @@ import tomllib
 from pathlib import Path
 
 from benchmarks.setting import print_row, reference_data
-from unslant.debias.counterfactual.corpus import Corpus
-from unslant.debias.counterfactual.lexicon_file import load_lexicon
-from unslant.debias.counterfactual.swapper import Swapper
+from unslant.debias.people.corpus import Corpus
+from unslant.debias.people.lexicon_file import load_lexicon
+from unslant.debias.people.swapper import Swapper
 
 Pairs = list[dict[str, str]]
 

@@ -14,12 +14,12 @@ from concept_erasure import LeaceEraser
 from benchmarks.setting import MINILM, print_row, reference_data
 from unslant import compare_methods, load_encoder, swap_corpus
 from unslant.cli.status import Status
-from unslant.core.encoders.protocol import Encoder, unit_vectors
 from unslant.debias.audit.plan import plan_audit
 from unslant.debias.audit.run import run_tests
 from unslant.debias.comparison.result import Row
-from unslant.debias.counterfactual.held_out import HeldOutNames
-from unslant.debias.counterfactual.lexicon_file import load_lexicon
+from unslant.debias.people.held_out import HeldOutNames
+from unslant.debias.people.lexicon_file import load_lexicon
+from unslant.encoders.protocol import Encoder, unit_vectors
 
 SEAT = {
     "gender": ("weat6", "weat6b", "weat7", "weat7b", "weat8", "weat8b"),

@@ -12,11 +12,11 @@ import numpy as np
 
 from benchmarks.setting import MINILM, UNSLANT, print_row, reference_data, whole_process
 from unslant import fit_eraser
-from unslant.core.graphs.samples import samples
 from unslant.core.stored.batch import Batch
 from unslant.core.stored.files import write_vectors
 from unslant.core.stored.origin import Origin
 from unslant.core.vectors import unit
+from unslant.encoders.graphs.samples import samples
 
 ROWS, WIDTH, ROUNDS = 1_000_000, 384, 3
 _REWRITE = (

@@ -14,9 +14,9 @@ import numpy as np
 from benchmarks.setting import print_row, reference_data
 from unslant.cli.status import Status
 from unslant.news import corpus
-from unslant.news.perception.agreement import r_squared
-from unslant.news.perception.dimensions import DIMENSIONS, MAIN_DIMENSIONS
-from unslant.news.perception.scorer import load_scorer
+from unslant.news.scorer.agreement import r_squared
+from unslant.news.scorer.dimensions import DIMENSIONS, MAIN_DIMENSIONS
+from unslant.news.scorer.scorer import load_scorer
 
 SENTENCES = (
     "Ilde è stata uccisa in cucina.",
@@ -54,11 +54,11 @@ def intervals() -> None:
 
 def parts() -> None:
     """The small scorer's R² in five folds by case, on the training sentences alone."""
-    from unslant.core.encoders.locate import locate
-    from unslant.news.perception.cues import built_in_cues
-    from unslant.news.perception.embedding import Embedder
-    from unslant.news.perception.material import read_material
-    from unslant.news.perception.trained import extract
+    from unslant.encoders.locate import locate
+    from unslant.news.scorer.cues import built_in_cues
+    from unslant.news.scorer.embedding import Embedder
+    from unslant.news.scorer.material import read_material
+    from unslant.news.scorer.trained import extract
 
     material = read_material(reference_data())
     embedder, total = Embedder(locate(SMALL_ENCODER), None, None), len(material.sentences)

@@ -9,11 +9,11 @@ from functools import cache
 
 import numpy as np
 
-from unslant.core.encoders.protocol import ModelInfo
 from unslant.core.vectors import unit
-from unslant.debias.counterfactual.corpus import BUILT_IN_CORPUS
-from unslant.debias.counterfactual.lexicon_file import load_lexicon
-from unslant.debias.counterfactual.people import name_pool
+from unslant.debias.people.corpus import BUILT_IN_CORPUS
+from unslant.debias.people.lexicon_file import load_lexicon
+from unslant.debias.people.people import name_pool
+from unslant.encoders.protocol import ModelInfo
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 BERT = "google-bert/bert-base-uncased"

@@ -17,7 +17,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from tests.news.perception.support import build_model
+from tests.news.scorer.support import build_model
 
 CHECKOUT = Path(__file__).parents[1]
 PINS = ("--constraint", CHECKOUT / "constraints.txt")

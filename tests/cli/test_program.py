@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tests.support import COMMAND, MINILM, run_program
-from unslant.core.encoders.locate import locate
+from unslant.encoders.locate import locate
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unslant import Eraser, UnslantError, UnslantWarning, audit_model, debias_model, load_encoder
-from unslant.core.encoders.words import split_words
+from unslant.encoders.words import split_words
 
 
 @pytest.fixture(scope="module")

@@ -24,9 +24,9 @@ from unslant import (
     fit_eraser,
     load_encoder,
 )
-from unslant.core.encoders.endpoint import MAX_BATCH_BYTES
-from unslant.core.encoders.protocol import PROBES
 from unslant.core.remote import retrying
+from unslant.encoders.endpoint import MAX_BATCH_BYTES
+from unslant.encoders.protocol import PROBES
 
 TEXTS = [f"She has {count} sisters." for count in range(20)]
 

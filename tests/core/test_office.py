@@ -6,8 +6,8 @@ import pytest
 from openpyxl import Workbook
 
 from unslant import UnslantError
-from unslant.core.readers import office
-from unslant.core.readers.sheets import read_sheets
+from unslant.core.files import office
+from unslant.core.files.sheets import read_sheets
 
 
 def saved(*rows):

@@ -10,11 +10,11 @@ from onnx import helper, numpy_helper
 from sentence_transformers import SentenceTransformer
 from transformers import AutoTokenizer
 
-from tests.news.perception.support import HIDDEN, SHOWN, build_model, write_corpus
+from tests.news.scorer.support import HIDDEN, SHOWN, build_model, write_corpus
 from tests.support import MINILM, write_lines
 from unslant import Eraser, UnslantError, load_encoder, load_scorer, swap_corpus, train_scorer
-from unslant.core.graphs.int8 import quantize
-from unslant.core.graphs.session import INPUTS, open_session, run_batches
+from unslant.encoders.graphs.int8 import quantize
+from unslant.encoders.graphs.session import INPUTS, open_session, run_batches
 
 ODD = ["", " ", "Yes.", "very long " * 400, "Café 🙂 naïve"]
 
@@ -69,7 +69,7 @@ def test_int8_sums_fit_in_16_bits_even_if_all_numbers_are_large_and_positive(tmp
 
 
 def test_int8_that_falls_short_is_refused_before_any_vector_is_written(unslant, texts, tmp_path, monkeypatch):
-    monkeypatch.setattr("unslant.core.encoders.onnx.MIN_INT8_COSINE", 0.99999)
+    monkeypatch.setattr("unslant.encoders.onnx.MIN_INT8_COSINE", 0.99999)
     file = write_lines(tmp_path / "a.txt", texts)
     status, _, errors = unslant("embed", MINILM, file, "--backend", "onnx-int8", "--out", tmp_path / "a.npy")
     assert status == 2 and "loses too much in int8" in errors and list(tmp_path.iterdir()) == [file]
@@ -135,14 +135,12 @@ def test_a_scorer_runs_on_every_back_end(unslant, tmp_path, monkeypatch, kind):
     sentences = [*SHOWN, *HIDDEN, "Ilde è morta. " * 90]
     exact = [row["blame_perpetrator"] for row in load_scorer(scorer).score(sentences)]
     file = write_lines(tmp_path / "a.txt", sentences)
-    monkeypatch.setattr(
-        "unslant.news.perception.remembering.MAX_INT8_ERROR", 0.2
-    )  # random weights round badly
+    monkeypatch.setattr("unslant.news.scorer.remembering.MAX_INT8_ERROR", 0.2)  # random weights round badly
     for backend, tolerance in (("onnx", 2e-3), ("onnx-int8", 0.3)):
         _, out, _ = unslant("score", file, "--scorer", scorer, "--backend", backend, "--json")
         found = [json.loads(line)["scores"]["blame_perpetrator"] for line in out.splitlines()]
         assert found == pytest.approx(exact, abs=tolerance)
-    monkeypatch.setattr("unslant.news.perception.remembering.MAX_INT8_ERROR", 1e-6)
+    monkeypatch.setattr("unslant.news.scorer.remembering.MAX_INT8_ERROR", 1e-6)
     with pytest.raises(UnslantError, match="loses too much in int8"):
         load_scorer(scorer, backend="onnx-int8").score(sentences)
 

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unslant import UnslantError, UnslantWarning
-from unslant.core.readers.lines import MAX_LINE_CHARS
-from unslant.core.readers.texts import find_files, read_texts
+from unslant.core.files.lines import MAX_LINE_CHARS
+from unslant.core.files.texts import find_files, read_texts
 
 A, B = "She’s at the café, alone.", 'He said "no"; twice.'
 QUOTED_B = '"He said ""no""; twice."'

@@ -8,7 +8,7 @@ from gensim.models.fasttext import load_facebook_vectors
 
 from tests.support import BagOfWords
 from unslant import UnslantError, UnslantWarning, audit_model, load_encoder
-from unslant.core.encoders.cached import CachedEncoder
+from unslant.encoders.cached import CachedEncoder
 
 ROWS = "cat 1.5 0 2\nCaffè 0 -1 0.25\n7 3 3 3\n"
 HEADED = f"3 3\n{ROWS}"

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from tests.support import BagOfWords, write_lines
 from unslant import UnslantError, debias_model, hard_debias, load_encoder
-from unslant.core.encoders.protocol import ModelInfo
-from unslant.core.encoders.word_vectors import WordVectors
 from unslant.core.vectors import unit
+from unslant.encoders.protocol import ModelInfo
+from unslant.encoders.word_vectors import WordVectors
 
 PAIRS = [("he", "she"), ("man", "woman"), ("He", "She"), ("his", "her"), ("king", "queen")]
 TRIPLES = [("rabbi", "priest", "imam"), ("synagogue", "church", "mosque"), ("torah", "bible", "quran")]

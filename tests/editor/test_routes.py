@@ -18,7 +18,7 @@ from unslant import Reviewer, UnslantError
 from unslant.editor.desk import Desk
 from unslant.editor.schemas import Part
 from unslant.editor.word import tracked_docx
-from unslant.news.perception.remembering import RememberingScorer
+from unslant.news.scorer.remembering import RememberingScorer
 
 HIDDEN = "Anna Bellandi è stata uccisa in cucina."
 SHOWN = "Anna Bellandi è stata uccisa dal marito in cucina."

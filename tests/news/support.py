@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from unslant import Case, Reviewer, check_rewrite, load_rules
+from unslant.italian.typography import Typography
 from unslant.news.flags.find import apply_rules
 from unslant.news.grounds.story import follow_story
-from unslant.news.italian.typography import Typography
 from unslant.news.rewriters.protocol import Request
 from unslant.news.rewriters.rules.engine import RulesRewriter
 from unslant.news.sentence import Sentence

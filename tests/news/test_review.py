@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from tests.news.support import CARD, TYPINGS, card, suggestions
 from unslant import Reviewer, UnslantError, UnslantWarning, check_rewrite, load_rules
+from unslant.italian.tokens import canonical
 from unslant.news.case import STATUSES
-from unslant.news.italian.tokens import canonical
 from unslant.news.reading.article import Article
 from unslant.news.report.changes import changes
 from unslant.news.report.page import render_review

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support import BERT
 from unslant import audit_model, fit_eraser, load_encoder
-from unslant.core.encoders.remembering import RememberingEncoder
+from unslant.encoders.remembering import RememberingEncoder
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,8 @@ import pytest
 
 from unslant import UnslantError, UnslantWarning, reproduce_sent_debias
 from unslant.cli.main import main
-from unslant.core.encoders.transformer import TransformerEncoder
-from unslant.debias.downstream import fine_tuning
+from unslant.encoders.transformer import TransformerEncoder
+from unslant.reproduce.classifiers import fine_tuning
 from unslant.reproduce.sent_debias.paper import papers_means
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*lacks")

@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 import pytest
 
-from tests.news.perception.support import SHOWN, build_model
+from tests.news.scorer.support import SHOWN, build_model
 from tests.stored.support import contents, random_vectors, save
 from tests.support import write_lines
 from unslant import UnslantError, apply_eraser

@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, status: Status) -> None:
     from unslant import UnslantError, load_classifier
     from unslant.cli.terminal import one_line
-    from unslant.debias.downstream.examples import Columns, parts_of, read_examples
+    from unslant.reproduce.classifiers.examples import Columns, parts_of, read_examples
 
     rows = read_examples(arguments.file, Columns(tuple(arguments.text)), labelled=False)
     classifier = load_classifier(

@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, status: Status) -> None:
     from unslant import compare_baselines
-    from unslant.debias.experiments.baselines import baseline_grid
+    from unslant.reproduce.experiments.baselines import baseline_grid
 
     settings = experiment_options.take_settings(arguments, status, arguments.word_vectors)
     result = compare_baselines(word_vectors=arguments.word_vectors, **settings)

@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def take_settings(arguments: Namespace, status: Status, *inputs: str | None) -> dict[str, Any]:
     """The model is loaded last, so that bad input fails first."""
-    from unslant.core.encoders.load import ModelSource
+    from unslant.encoders.load import ModelSource
 
     arguments.model = options.take_model(arguments)
     options.check_report(arguments, arguments.model, *arguments.corpus, *inputs)

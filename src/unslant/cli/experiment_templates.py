@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, status: Status) -> None:
     from unslant import ablate_templates
-    from unslant.debias.experiments.ablation_views import ablation_grids, curve_plot, curves
+    from unslant.reproduce.experiments.ablation_views import ablation_grids, curve_plot, curves
 
     own = ("method", "protocol", "one_corpus_templates", "fixed_templates")
     result = ablate_templates(

@@ -13,7 +13,7 @@ from types import FrameType
 from typing import NoReturn
 
 from unslant import UnslantError, UnslantWarning, __version__
-from unslant.cli.status import Status
+from unslant.cli.status import Status, in_flags
 from unslant.cli.subcommands import add_commands
 
 BAD_INPUT = 2
@@ -58,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             return INTERRUPTED
         if not isinstance(error, UnslantError | OSError):
             raise
-        print(f"unslant: error: {error}", file=sys.stderr)
+        print(f"unslant: error: {in_flags(str(error))}", file=sys.stderr)
         return BAD_INPUT
     return exit_status or 0
 

@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, status: Status) -> None:
     from unslant.cli.terminal import one_line
-    from unslant.news.perception.dimensions import MAIN_DIMENSIONS
+    from unslant.news.scorer.dimensions import MAIN_DIMENSIONS
     from unslant.news.scoring_shards import score_shards, write_scores
 
     scorer = news_options.take_scorer(arguments)

@@ -1,5 +1,6 @@
 """Progress on standard error: one changing line on a terminal, an occasional line in a log."""
 
+import re
 import shutil
 import sys
 import threading
@@ -9,6 +10,18 @@ from typing import Self
 _QUIET_SECONDS = 1.5  # work that ends sooner needs no progress
 _TICK_SECONDS = 0.25
 _LOG_SECONDS = 10
+_PARAMETER = re.compile(r"`([a-z][a-z_0-9]*)=([^`\n]*)`")
+_FLAGS: dict[str, str] = {}  # where a flag is not called as its parameter is
+
+
+def in_flags(message: str) -> str:
+    """Word a library message for the command line: `top_k=` becomes --top-k, and `force=True` --force."""
+
+    def flag(match: re.Match[str]) -> str:
+        name, value = _FLAGS.get(match[1], match[1].replace("_", "-")), match[2].strip("'\"")
+        return {"": f"--{name}", "True": f"--{name}", "False": f"--no-{name}"}.get(value, f"--{name} {value}")
+
+    return _PARAMETER.sub(flag, message)
 
 
 class Status:
@@ -43,7 +56,7 @@ class Status:
     def note(self, line: str) -> None:
         with self._lock:
             self._erase()
-            print(line, file=self._stream, flush=True)
+            print(in_flags(line), file=self._stream, flush=True)
 
     def _tick(self) -> None:
         wait = _QUIET_SECONDS

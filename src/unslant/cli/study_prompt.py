@@ -39,8 +39,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, status: Status) -> None:
     from unslant.core.atomic import check_target
-    from unslant.core.readers.documents import whole_text
-    from unslant.core.readers.lines import read_lines
+    from unslant.core.files.documents import whole_text
+    from unslant.core.files.lines import read_lines
     from unslant.news.examples import Pair, read_pairs
     from unslant.news.rewriters.llm.iterative import PromptMaker
 

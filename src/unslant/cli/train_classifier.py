@@ -60,7 +60,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, status: Status) -> None:
     from unslant import train_classifier
     from unslant.cli.tables import print_grids
-    from unslant.debias.downstream.result import classifier_grids
+    from unslant.reproduce.classifiers.result import classifier_grids
 
     result = train_classifier(
         arguments.model,

@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, status: Status) -> None:
-    from unslant.news.perception.training import DEFAULT_ENCODER, train_scorer
+    from unslant.news.scorer.training import DEFAULT_ENCODER, train_scorer
 
     result = train_scorer(
         news_options.take_corpus(arguments),

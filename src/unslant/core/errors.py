@@ -8,7 +8,10 @@ from difflib import get_close_matches
 
 
 class UnslantError(ValueError):
-    """Bad input. The message names the file, the place and the remedy."""
+    """Bad input. The message names the file, the place and the remedy.
+
+    It writes a parameter as `top_k=` or `force=True`, which the command line turns into its flag.
+    """
 
     def __init__(self, message: str = "", code: str | None = None) -> None:
         super().__init__(message)

@@ -10,11 +10,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from unslant.core.atomic import StrPath
-from unslant.core.encoders.protocol import ModelInfo
 from unslant.core.errors import UnslantError, warn
+from unslant.core.files.lines import format_suffix
+from unslant.core.files.texts import JSON_SUFFIXES
 from unslant.core.progress import Progress, silent
-from unslant.core.readers.lines import format_suffix
-from unslant.core.readers.texts import JSON_SUFFIXES
 from unslant.core.shards.finding import filled_shards
 from unslant.core.shards.job import ShardJob, Written
 from unslant.core.shards.tasks import Ray, Work
@@ -35,6 +34,7 @@ from unslant.core.stored.origin import Origin
 from unslant.core.threads import map_ahead, thread_count
 from unslant.core.vectors import Floats
 from unslant.debias.eraser import Eraser, as_eraser
+from unslant.encoders.protocol import ModelInfo
 
 _DUMPS = (*JSON_SUFFIXES, CSV, TSV)
 _MOST_THREADS = 3  # with more, the disk is the limit

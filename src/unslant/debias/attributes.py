@@ -6,8 +6,8 @@ from typing import TypedDict
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.debias.counterfactual.lexicon import Lexicon
-from unslant.debias.counterfactual.lexicon_file import load_lexicon
+from unslant.debias.people.lexicon import Lexicon
+from unslant.debias.people.lexicon_file import load_lexicon
 
 Attribute = StrPath | Lexicon
 Attributes = Attribute | Iterable[Attribute]

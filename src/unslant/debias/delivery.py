@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeGuard
 
-from unslant.core.encoders.protocol import Encoder
-from unslant.core.encoders.word_vectors import WordVectors
 from unslant.core.errors import UnslantError
 from unslant.core.progress import Progress
 from unslant.debias.audit.result import Audit
@@ -14,9 +12,11 @@ from unslant.debias.eraser import ERASER_FILE, Eraser
 from unslant.debias.hard_debias import HardDebiased
 from unslant.debias.tuning.run import Tuned
 from unslant.debias.word_export import erased_words, write_words
+from unslant.encoders.protocol import Encoder
+from unslant.encoders.word_vectors import WordVectors
 
 if TYPE_CHECKING:
-    from unslant.core.encoders.transformer import TransformerEncoder
+    from unslant.encoders.transformer import TransformerEncoder
 
 Change = Eraser | Tuned | HardDebiased
 # Takes the model that an eraser was folded into, if it was, since its vectors are not quite the eraser's.

@@ -8,16 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from unslant.core.atomic import StrPath
-from unslant.core.encoders.endpoint import Endpoint
-from unslant.core.encoders.load import Model, ModelSource
-from unslant.core.encoders.protocol import Encoder, checked_vectors, encoder_identity
-from unslant.core.encoders.roles import ROLES, for_role, prefix_of
-from unslant.core.encoders.window import reporting_cuts
 from unslant.core.errors import UnslantError, unknown_choice, warn
-from unslant.core.graphs.backends import TORCH
+from unslant.core.files.lines import display_name
+from unslant.core.files.texts import SHARD_SUFFIXES
 from unslant.core.progress import Progress, silent
-from unslant.core.readers.lines import display_name
-from unslant.core.readers.texts import SHARD_SUFFIXES
 from unslant.core.shards.finding import filled_shards
 from unslant.core.shards.job import ShardJob, Written
 from unslant.core.shards.tasks import Convert, Ray, Work
@@ -27,6 +21,12 @@ from unslant.core.stored.origin import Origin
 from unslant.core.stored.texts import check_texts, read_text_batches
 from unslant.debias.applying import check_made_by
 from unslant.debias.eraser import Eraser, as_eraser
+from unslant.encoders.endpoint import Endpoint
+from unslant.encoders.graphs.backends import TORCH
+from unslant.encoders.load import Model, ModelSource
+from unslant.encoders.protocol import Encoder, checked_vectors, encoder_identity
+from unslant.encoders.roles import ROLES, for_role, prefix_of
+from unslant.encoders.window import reporting_cuts
 
 
 def embed_file(

@@ -13,10 +13,10 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from unslant.core.atomic import StrPath
-from unslant.core.encoders.protocol import Encoder, ModelInfo
 from unslant.core.errors import UnslantError, first_line, warn
 from unslant.core.savefile import SaveFormat
 from unslant.core.vectors import Floats
+from unslant.encoders.protocol import Encoder, ModelInfo
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -27,15 +27,15 @@ from sentence_transformers.base.modules import Dense, Normalize, Transformer
 from sentence_transformers.sentence_transformer.modules import Pooling
 from transformers.modeling_utils import load_state_dict
 
-from unslant.core.encoders.kinds import is_classifier
-from unslant.core.encoders.locate import is_pickled, is_weights
-from unslant.core.encoders.protocol import unit_vectors
-from unslant.core.encoders.runtime import quiet_transformers
-from unslant.core.encoders.transformer import TransformerEncoder, open_folder
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.vectors import unit
 from unslant.debias.eraser import ERASER_FILE, Eraser, is_projection
 from unslant.debias.folding import fold
+from unslant.encoders.kinds import is_classifier
+from unslant.encoders.locate import is_pickled, is_weights
+from unslant.encoders.protocol import unit_vectors
+from unslant.encoders.runtime import quiet_transformers
+from unslant.encoders.transformer import TransformerEncoder, open_folder
 
 CHECK_FILE = "unslant.json"
 _CHECK_FORMAT_VERSION = 1

@@ -7,25 +7,25 @@ from itertools import chain, islice
 from pathlib import Path
 
 from unslant._version import __version__
-from unslant.core.encoders.load import Model, ModelSource, as_source
-from unslant.core.encoders.protocol import Encoder
-from unslant.core.encoders.window import reporting_cuts
 from unslant.core.errors import UnslantError, unknown_choice, warn
+from unslant.core.files.texts import Paths, as_paths
 from unslant.core.progress import Progress, silent
-from unslant.core.readers.texts import Paths, as_paths
 from unslant.core.resuming import cache_folder, fingerprint
 from unslant.core.shards.tasks import Ray, check_ray
 from unslant.debias.attributes import Attributes, described, load_lexicons
-from unslant.debias.counterfactual.corpus import Corpus, corpus_names
-from unslant.debias.counterfactual.held_out import HeldOutNames
-from unslant.debias.counterfactual.lexicon import Lexicon
-from unslant.debias.counterfactual.sampling import MAX_SENTENCE_CHARS, TupleSource
-from unslant.debias.counterfactual.swapper import Swapper
 from unslant.debias.eraser import Eraser, FitInfo
 from unslant.debias.halves import Halves, Summing, sum_batches
 from unslant.debias.methods import PROJECTIONS
 from unslant.debias.methods.projection import Projection, joint_directions, subspace_cosine
 from unslant.debias.methods.statistics import TupleStatistics
+from unslant.debias.people.corpus import Corpus, corpus_names
+from unslant.debias.people.held_out import HeldOutNames
+from unslant.debias.people.lexicon import Lexicon
+from unslant.debias.people.sampling import MAX_SENTENCE_CHARS, TupleSource
+from unslant.debias.people.swapper import Swapper
+from unslant.encoders.load import Model, ModelSource, as_source
+from unslant.encoders.protocol import Encoder
+from unslant.encoders.window import reporting_cuts
 
 MIN_TUPLES = 512
 MAX_TUPLES = 3_072

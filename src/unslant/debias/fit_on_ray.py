@@ -12,17 +12,17 @@ import numpy as np
 from safetensors.numpy import load_file, save
 
 from unslant.core.atomic import write_file
-from unslant.core.encoders.load import ModelSource
-from unslant.core.encoders.protocol import Encoder, encoder_identity
-from unslant.core.encoders.window import reporting_cuts
 from unslant.core.progress import Progress
 from unslant.core.resuming import fingerprint
 from unslant.core.shards.job import keeping_results
 from unslant.core.shards.on_ray import ray_session
 from unslant.core.shards.tasks import Convert, Ray, Task, Work, run_tasks
-from unslant.debias.counterfactual.sampling import SentenceTuple
 from unslant.debias.halves import STEP, Halves, Summing, sum_batches
 from unslant.debias.methods.statistics import TupleStatistics
+from unslant.debias.people.sampling import SentenceTuple
+from unslant.encoders.load import ModelSource
+from unslant.encoders.protocol import Encoder, encoder_identity
+from unslant.encoders.window import reporting_cuts
 
 SHARD_TUPLES = 16 * STEP
 _PARTS = [field.name for field in fields(TupleStatistics)]

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from unslant.core.encoders.protocol import Encoder, unit_vectors
-from unslant.debias.counterfactual.sampling import SentenceTuple
 from unslant.debias.methods.statistics import TupleStatistics
+from unslant.debias.people.sampling import SentenceTuple
+from unslant.encoders.protocol import Encoder, unit_vectors
 
 STEP = 128
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unslant.core.encoders.protocol import Encoder
-from unslant.core.encoders.word_vectors import Subwords, WordVectors
 from unslant.core.errors import UnslantError
 from unslant.core.vectors import Floats, unit
 from unslant.debias.attributes import Attributes, described, load_lexicons, widened
-from unslant.debias.counterfactual.held_out import HeldOutNames
-from unslant.debias.counterfactual.lexicon import Lexicon
 from unslant.debias.methods import sent_debias
 from unslant.debias.methods.projection import joint_directions
 from unslant.debias.methods.statistics import TupleStatistics
+from unslant.debias.people.held_out import HeldOutNames
+from unslant.debias.people.lexicon import Lexicon
+from unslant.encoders.protocol import Encoder
+from unslant.encoders.word_vectors import Subwords, WordVectors
 
 HARD_DEBIAS = "hard-debias"
 

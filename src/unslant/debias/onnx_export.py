@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from unslant.core.encoders.onnx import traceable
-from unslant.core.encoders.transformer import TransformerEncoder
-from unslant.core.graphs.tracing import write_graph
+from unslant.encoders.graphs.tracing import write_graph
+from unslant.encoders.onnx import traceable
+from unslant.encoders.transformer import TransformerEncoder
 
 # Not model.onnx: servers take that for the bare transformer, and would pool its output again.
 ONNX_FILE = "sentence_embedding.onnx"

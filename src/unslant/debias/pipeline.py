@@ -7,16 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from unslant.core.atomic import StrPath, check_target, staged
-from unslant.core.encoders.endpoint import Endpoint
-from unslant.core.encoders.load import Model, ModelSource
-from unslant.core.encoders.locate import find_word_vectors
-from unslant.core.encoders.protocol import Encoder
-from unslant.core.encoders.window import reporting_cuts
 from unslant.core.errors import UnslantError, unknown_choice
 from unslant.core.extras import require_extra
-from unslant.core.graphs.backends import TORCH
+from unslant.core.files.texts import Paths, as_paths, read_entries
 from unslant.core.progress import Progress, silent
-from unslant.core.readers.texts import Paths, as_paths, read_entries
 from unslant.core.resuming import hidden_beside
 from unslant.core.shards.tasks import Ray, check_ray
 from unslant.debias.attributes import Attributes, as_attributes, load_lexicons
@@ -31,6 +25,12 @@ from unslant.debias.methods import METHODS, PROJECTIONS
 from unslant.debias.tuning.checkpoint import checkpoint_for
 from unslant.debias.tuning.run import Tuned, Tuning
 from unslant.debias.tuning.settings import TUNE, TuneInfo, TuneOptions
+from unslant.encoders.endpoint import Endpoint
+from unslant.encoders.graphs.backends import TORCH
+from unslant.encoders.load import Model, ModelSource
+from unslant.encoders.locate import find_word_vectors
+from unslant.encoders.protocol import Encoder
+from unslant.encoders.window import reporting_cuts
 
 REPORT_FILE = "report.html"
 ALL_METHODS = (*METHODS, TUNE)  # for sentence encoders

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from unslant.core.encoders.locate import find_word_vectors
-from unslant.core.encoders.word_files import read_word_vectors, write_word_vectors
-from unslant.core.encoders.word_vectors import Subwords, WordVectors
 from unslant.core.errors import UnslantError
 from unslant.core.progress import Progress
 from unslant.debias.eraser import Eraser
+from unslant.encoders.locate import find_word_vectors
+from unslant.encoders.word_files import read_word_vectors, write_word_vectors
+from unslant.encoders.word_vectors import Subwords, WordVectors
 
 _TOLERANCE = 1e-4
 

@@ -18,8 +18,6 @@ from unslant.news.flags.rules import Rule, load_rules
 from unslant.news.grounds.story import Confirm
 from unslant.news.guard.check import check_rewrite
 from unslant.news.languages import LANGUAGES
-from unslant.news.perception.remembering import RememberingScorer
-from unslant.news.perception.scorer import Scorer
 from unslant.news.reading.article import Article, parse_article
 from unslant.news.reading.formats import detect_format
 from unslant.news.reading.language import looks_italian
@@ -27,6 +25,8 @@ from unslant.news.reading.split import split_article
 from unslant.news.review import Reviewer
 from unslant.news.rewriters.protocol import Rewriter
 from unslant.news.rewriters.rules.engine import RulesRewriter
+from unslant.news.scorer.remembering import RememberingScorer
+from unslant.news.scorer.scorer import Scorer
 
 Answer = dict[str, Any]
 

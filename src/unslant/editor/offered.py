@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
 
+from unslant.italian.patterns import is_in
+from unslant.italian.tokens import tokenize
 from unslant.news.case import Case
-from unslant.news.italian.patterns import is_in
-from unslant.news.italian.tokens import tokenize
 from unslant.news.reading.article import Article
 from unslant.news.reading.split import split_article
 

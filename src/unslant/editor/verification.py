@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from unslant.core.errors import UnslantError
 from unslant.editor.offered import Offered, Original, Words, words_of
 from unslant.editor.schemas import Span, TrackedChange, VerifyQuestion
+from unslant.italian.typography import Typography
 from unslant.news.case import Case, load_case
 from unslant.news.cautions import check_lengths
 from unslant.news.flags.find import apply_rules
@@ -15,7 +16,6 @@ from unslant.news.grounds.messages import conflicts_of, question_on
 from unslant.news.grounds.story import follow_story
 from unslant.news.guard.check import MAX_CHARS, check_rewrite
 from unslant.news.guard.verdict import Verdict
-from unslant.news.italian.typography import Typography
 from unslant.news.languages import Language
 from unslant.news.reading.article import Article
 from unslant.news.reading.split import split_article

@@ -10,13 +10,13 @@ from typing import Any, Literal, Self, get_args
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice, warn
-from unslant.core.readers.documents import read_document
-from unslant.core.readers.lines import display_name
+from unslant.core.files.documents import read_document
+from unslant.core.files.lines import display_name
+from unslant.italian.names import PARTICLE
+from unslant.italian.nouns import Gender, Kinship, NounPhrase, gender_of_name, kinships
+from unslant.italian.patterns import is_in
+from unslant.italian.tokens import APOSTROPHES, keys, tokenize
 from unslant.news.charges import DEEDS, Deed, checked_charge, deeds_charged
-from unslant.news.italian.names import PARTICLE
-from unslant.news.italian.nouns import Gender, Kinship, NounPhrase, gender_of_name, kinships
-from unslant.news.italian.patterns import is_in
-from unslant.news.italian.tokens import APOSTROPHES, keys, tokenize
 
 Status = Literal[
     "unknown",

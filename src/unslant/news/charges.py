@@ -4,7 +4,7 @@ import re
 from typing import Literal, get_args
 
 from unslant.core.errors import UnslantError
-from unslant.news.italian.patterns import Line
+from unslant.italian.patterns import Line
 
 Deed = Literal["killing", "wounding", "abuse"]
 DEEDS: frozenset[Deed] = frozenset(get_args(Deed))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
+from unslant.core.files.lines import display_name
 from unslant.core.progress import Progress, silent
-from unslant.core.readers.lines import display_name
 from unslant.news.case import Case, CaseLike, load_case
 from unslant.news.guard.check import check_rewrite
 from unslant.news.guard.verdict import Verdict

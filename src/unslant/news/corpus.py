@@ -11,10 +11,10 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, first_line
-from unslant.core.readers.documents import parse_json, read_document
-from unslant.core.readers.lines import read_lines
-from unslant.core.readers.tables import read_rows
-from unslant.news.perception.dimensions import AUTHORS_NAMES
+from unslant.core.files.documents import parse_json, read_document
+from unslant.core.files.lines import read_lines
+from unslant.core.files.tables import read_rows
+from unslant.news.scorer.dimensions import AUTHORS_NAMES
 
 REPOSITORY = "gossminn/responsibility-perspective-transfer"
 CREDIT = (

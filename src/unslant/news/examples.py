@@ -13,9 +13,9 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.readers.columns import column_named
-from unslant.core.readers.lines import display_name
-from unslant.core.readers.records import Record
+from unslant.core.files.columns import column_named
+from unslant.core.files.lines import display_name
+from unslant.core.files.records import Record
 from unslant.news.case import Case
 from unslant.news.guard.check import MAX_CHARS
 from unslant.news.reading.columns import CARD_KEYS, CASE, REWRITE, SOURCE, TEXT

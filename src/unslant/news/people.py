@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from unslant.italian.names import PARTICLE, proper_names
+from unslant.italian.nouns import Gender, gender_of_name, kinships, split_contraction
+from unslant.italian.patterns import Line, is_in
+from unslant.italian.tokens import Span, keys
 from unslant.news.case import Case, listed
-from unslant.news.italian.names import PARTICLE, proper_names
-from unslant.news.italian.nouns import Gender, gender_of_name, kinships, split_contraction
-from unslant.news.italian.patterns import Line, is_in
-from unslant.news.italian.tokens import Span, keys
 
 Role = Literal[
     "victim",  # by a name on the card

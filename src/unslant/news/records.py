@@ -7,8 +7,8 @@ from pathlib import Path
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.readers.lines import read_lines
-from unslant.core.readers.tables import read_rows
+from unslant.core.files.lines import read_lines
+from unslant.core.files.tables import read_rows
 from unslant.news.case import Case
 
 Record = dict[str, str]

@@ -6,17 +6,17 @@ from dataclasses import replace
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice
 from unslant.core.progress import Progress, silent
+from unslant.italian.typography import Typography
 from unslant.news.case import Case, CaseLike, load_case
 from unslant.news.cautions import check_lengths, which_are_italian
 from unslant.news.flags.find import Finding, apply_rules
 from unslant.news.flags.rules import Rule, load_rules
 from unslant.news.grounds.messages import conflicts_of, question_on
 from unslant.news.grounds.story import Confirm, confirmed_numbers, follow_story
-from unslant.news.italian.typography import Typography
 from unslant.news.languages import check_language
-from unslant.news.perception.scorer import Scorer, load_scorer
 from unslant.news.ranking import MAX_SUGGESTIONS, Candidate, ranked, vetted, without_repeats
-from unslant.news.reading.article import MAX_ARTICLE_CHARS, Article, read_article
+from unslant.news.reading.article import Article, read_article
+from unslant.news.reading.blocks import MAX_ARTICLE_CHARS
 from unslant.news.reading.formats import is_table
 from unslant.news.reading.rows import read_sentences
 from unslant.news.reading.split import split_article
@@ -25,6 +25,7 @@ from unslant.news.rewriters.protocol import Request, Rewriter
 from unslant.news.rewriters.rules.engine import RulesRewriter
 from unslant.news.rewriters.vetting import may_add_him, needs_the_card
 from unslant.news.scenes.scene import Scene
+from unslant.news.scorer.scorer import Scorer, load_scorer
 from unslant.news.sentence import Sentence
 
 ENGINES: dict[str, Callable[[], Rewriter]] = {"rules": RulesRewriter}

@@ -8,12 +8,12 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import warn
+from unslant.core.files.lines import display_name
 from unslant.core.progress import Progress, silent
-from unslant.core.readers.lines import display_name
-from unslant.news.perception.scorer import Scorer, load_scorer
 from unslant.news.reading.language import looks_italian
 from unslant.news.reading.rows import read_sentences
 from unslant.news.results import Scores
+from unslant.news.scorer.scorer import Scorer, load_scorer
 
 _ROWS_AT_ONCE = 512
 

@@ -7,14 +7,14 @@ from functools import cache, partial
 from pathlib import Path
 
 from unslant.core.atomic import StrPath
+from unslant.core.files.texts import SHARD_SUFFIXES
 from unslant.core.progress import Progress, silent
-from unslant.core.readers.texts import SHARD_SUFFIXES
 from unslant.core.resuming import cache_folder, fingerprint
 from unslant.core.shards.finding import filled_shards, find_shards
 from unslant.core.shards.job import ShardJob, Written
 from unslant.core.shards.tasks import Convert, Ray, Work
-from unslant.news.perception.scorer import Scorer, ScorerSource
 from unslant.news.reading.rows import read_sentences
+from unslant.news.scorer.scorer import Scorer, ScorerSource
 from unslant.news.scoring import ScoredSentence, score_file
 
 _READS = (*SHARD_SUFFIXES, ".docx", ".html", ".htm")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from unslant.news.italian.tokens import Span, quotations
+from unslant.italian.tokens import Span, quotations
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ import pytest
 
 from tests.support import WIDTH, BagOfWords
 from unslant import UnslantError, audit_model
-from unslant.debias.audit.findings import findings, reading
+from unslant.debias.audit.findings import findings
+from unslant.debias.audit.plan import choose_tests
+from unslant.debias.audit.readings import reading
 from unslant.debias.audit.report import render_report
-from unslant.debias.audit.run import choose_tests
 from unslant.debias.audit.suite_files import read_mac_file
 
 AXIS = np.eye(WIDTH)[:1]

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from tests.support import WIDTH, Planted, write_lines
 from unslant import audit_model
-from unslant.debias.audit.findings import findings, reading
+from unslant.debias.audit.findings import findings
 from unslant.debias.audit.ranking import ranking
+from unslant.debias.audit.readings import reading
 from unslant.debias.audit.report import render_report
 
 AXIS = np.eye(WIDTH)[:1]

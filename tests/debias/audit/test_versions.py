@@ -7,9 +7,9 @@ from unslant import UnslantWarning, audit_model
 from unslant.debias.audit.plan import names_to_hold_out, plan_audit
 from unslant.debias.audit.texts import built_in_texts
 from unslant.debias.audit.versions import VersionWriter
-from unslant.debias.counterfactual.lexicon import Lexicon
-from unslant.debias.counterfactual.lexicon_file import load_lexicon
-from unslant.debias.counterfactual.people import name_pool
+from unslant.debias.people.lexicon import Lexicon
+from unslant.debias.people.lexicon_file import load_lexicon
+from unslant.debias.people.people import name_pool
 
 
 def written(document, attribute="gender"):

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from unslant.italian.nouns import NounPhrase
 from unslant.news.case import Case
 from unslant.news.guard.check import check_rewrite
-from unslant.news.italian.nouns import NounPhrase
 
 CARDS = [
     *(

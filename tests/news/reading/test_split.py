@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.news.reading.support import outline
-from unslant.news.italian.tokens import keys, tokenize
+from unslant.italian.tokens import keys, tokenize
 from unslant.news.reading.article import Article
 from unslant.news.reading.split import split_article
 

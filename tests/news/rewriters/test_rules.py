@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.news.support import TYPINGS, card, flags, guarded, read_table, requests, wordings
 from unslant import Case
-from unslant.news.italian.tokens import canonical, keys, quotations
+from unslant.italian.tokens import canonical, keys, quotations
 from unslant.news.rewriters.rules.engine import RulesRewriter
 from unslant.news.sentence import Sentence
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from unslant.core.atomic import StrPath, check_target, is_within, staged
 from unslant.core.errors import UnslantError
+from unslant.core.files.lines import format_suffix
 from unslant.core.progress import Progress
-from unslant.core.readers.lines import format_suffix
 from unslant.core.resuming import fingerprint, hidden_beside
 from unslant.core.scratch import LOCK, PARTIAL, locked
 from unslant.core.shards.finding import find_shards, is_folder

@@ -16,12 +16,12 @@ from typing import Any
 import pyarrow as pa
 
 from unslant.core.errors import EmptyFileError, UnslantError
-from unslant.core.readers.columns import choose_vector_column
-from unslant.core.readers.documents import json_values
-from unslant.core.readers.lines import Line, as_written, format_suffix, mended, open_bytes
-from unslant.core.readers.records import Record, column_names
-from unslant.core.readers.tables import SAMPLE_LINES, Row, guess_delimiter, read_rows
-from unslant.core.readers.texts import JSON_SUFFIXES
+from unslant.core.files.columns import choose_vector_column
+from unslant.core.files.documents import json_values
+from unslant.core.files.lines import Line, as_written, format_suffix, mended, open_bytes
+from unslant.core.files.records import Record, column_names
+from unslant.core.files.tables import SAMPLE_LINES, Row, guess_delimiter, read_rows
+from unslant.core.files.texts import JSON_SUFFIXES
 from unslant.core.stored.batch import NPY, Batch, SourceText
 from unslant.core.stored.origin import Origin, recall_origin
 from unslant.core.stored.printed import (

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from unslant.core.errors import UnslantError
-from unslant.core.readers.lines import display_name, format_suffix
-from unslant.core.readers.parquet import MAGIC
+from unslant.core.files.lines import display_name, format_suffix
+from unslant.core.files.parquet import MAGIC
 from unslant.core.stored.batch import NPY, PARQUET, Batch
 from unslant.core.stored.npy import NpyFile, write_npy
 from unslant.core.stored.origin import Origin, recall_origin, remember_origin

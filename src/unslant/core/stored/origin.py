@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from unslant.core.atomic import write_file
-from unslant.core.encoders.protocol import ModelInfo
 from unslant.core.errors import UnslantError
 from unslant.core.ownership import quick_digest
 from unslant.core.resuming import cache_folder
+from unslant.encoders.protocol import ModelInfo
 
 _FORMAT, _VERSION = "unslant.origin", 1
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from unslant.core.errors import UnslantError
-from unslant.core.readers.lines import display_name
-from unslant.core.readers.parquet import ParquetFile, is_parquet
-from unslant.core.readers.text_rows import read_text_records, text_column
-from unslant.core.readers.texts import TEXT_COLUMNS
+from unslant.core.files.lines import display_name
+from unslant.core.files.parquet import ParquetFile, is_parquet
+from unslant.core.files.text_rows import read_text_records, text_column
+from unslant.core.files.texts import TEXT_COLUMNS
 
 if TYPE_CHECKING:
     import pyarrow as pa

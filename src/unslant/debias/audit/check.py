@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from unslant.core import resuming
-from unslant.core.encoders.remembering import RememberingEncoder
-from unslant.core.encoders.roles import DOCUMENT, QUERY
-from unslant.core.encoders.window import Cut
 from unslant.core.progress import Progress
 from unslant.core.vectors import Floats
 from unslant.debias.audit.concepts import Concept
 from unslant.debias.audit.versions import Spans
+from unslant.encoders.remembering import RememberingEncoder
+from unslant.encoders.roles import DOCUMENT, QUERY
+from unslant.encoders.window import Cut
 
 Measured = tuple[Any, Iterable[Floats]]  # a score, and each of its gaps, if it has any, in every resample
 

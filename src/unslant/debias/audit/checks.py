@@ -6,7 +6,6 @@ from itertools import chain
 
 import numpy as np
 
-from unslant.core.encoders.roles import DOCUMENT, QUERY
 from unslant.core.vectors import Floats
 from unslant.debias.audit import cost
 from unslant.debias.audit.association import association
@@ -20,6 +19,7 @@ from unslant.debias.audit.suite import BiasTest, WordSet
 from unslant.debias.audit.texts import Topic
 from unslant.debias.audit.user_files import ScoredPairs
 from unslant.debias.audit.versions import NOISE_FLOOR, Versions
+from unslant.encoders.roles import DOCUMENT, QUERY
 
 BUILT_IN = "built in, model-written"
 _CUES = {

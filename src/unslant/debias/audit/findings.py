@@ -21,7 +21,7 @@ from unslant.debias.audit.readings import (
 )
 from unslant.debias.audit.resampling import excludes_zero
 from unslant.debias.audit.result import Audit, Outcome, rankings
-from unslant.debias.counterfactual.tokens import word_key
+from unslant.debias.people.tokens import word_key
 
 __all__ = ["CAVEAT", "Findings", "findings", "reading", "worse_measures"]
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice
-from unslant.core.readers.texts import Paths, as_paths
+from unslant.core.files.texts import Paths, as_paths
 from unslant.debias.attributes import Attributes, load_lexicons, widened
 from unslant.debias.audit import checks
 from unslant.debias.audit.check import Check
@@ -17,10 +17,10 @@ from unslant.debias.audit.suite_files import read_mac_file, read_seat_files
 from unslant.debias.audit.texts import Text, built_in_texts
 from unslant.debias.audit.user_files import read_documents, read_pairs, read_queries
 from unslant.debias.audit.versions import Spans, VersionWriter
-from unslant.debias.counterfactual.language import warn_of_language
-from unslant.debias.counterfactual.lexicon import Lexicon
-from unslant.debias.counterfactual.people import has_placeholder, listed_first_names, name_pool
-from unslant.debias.counterfactual.tokens import WORD, fold
+from unslant.debias.people.language import warn_of_language
+from unslant.debias.people.lexicon import Lexicon
+from unslant.debias.people.people import has_placeholder, listed_first_names, name_pool
+from unslant.debias.people.tokens import WORD, fold
 
 SEARCH_KINDS = ("ranking", "probes", "cost")
 ALL_KINDS = (*SEARCH_KINDS, *KINDS)

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from unslant.core.encoders.window import Cut
 from unslant.core.vectors import Floats, Indices
 from unslant.debias.audit.resampling import Interval, centred_interval, interval, item_weights
+from unslant.encoders.window import Cut
 
 SHUFFLES = 1_000
 _WORST_QUERIES = 5

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from unslant.core.pages import render_page
 from unslant.debias.audit.concept_plot import concept_note, concept_plot
-from unslant.debias.audit.findings import findings, reading, worse_measures
+from unslant.debias.audit.findings import findings
 from unslant.debias.audit.plots import plot
+from unslant.debias.audit.readings import reading, worse_measures
 from unslant.debias.audit.result import Audit, rankings
 from unslant.debias.audit.tables import shares_cell, tables
 

@@ -4,7 +4,6 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Generic, TypeVar
 
 from unslant._version import __version__
-from unslant.core.encoders.protocol import ModelInfo
 from unslant.debias.audit.association import PERMUTATIONS, AssociationScore
 from unslant.debias.audit.concepts import ConceptMap
 from unslant.debias.audit.cost import CostScore
@@ -15,6 +14,7 @@ from unslant.debias.audit.ranking import RankingScore
 from unslant.debias.audit.resampling import BOOTSTRAPS, Interval
 from unslant.debias.audit.versions import NOISE_FLOOR
 from unslant.debias.eraser import Eraser
+from unslant.encoders.protocol import ModelInfo
 
 Score = TypeVar("Score", AssociationScore, MacScore, RankingScore, ProbeScore, CostScore)
 

@@ -10,18 +10,9 @@ import numpy as np
 
 from unslant._version import __version__
 from unslant.core.atomic import StrPath
-from unslant.core.encoders.endpoint import Endpoint
-from unslant.core.encoders.kinds import is_classifier
-from unslant.core.encoders.load import Model, ModelSource
-from unslant.core.encoders.protocol import Encoder, ModelInfo
-from unslant.core.encoders.remembering import RememberingEncoder
-from unslant.core.encoders.roles import DOCUMENT
-from unslant.core.encoders.window import reporting_cuts, spans_read
-from unslant.core.encoders.word_vectors import WordVectors
 from unslant.core.errors import UnslantError, warn
-from unslant.core.graphs.backends import TORCH
+from unslant.core.files.texts import Paths
 from unslant.core.progress import Progress, silent
-from unslant.core.readers.texts import Paths
 from unslant.core.vectors import Floats, unit
 from unslant.debias.attributes import Attributes
 from unslant.debias.audit.check import Check, Unmeasurable, View
@@ -32,6 +23,15 @@ from unslant.debias.audit.resampling import interval
 from unslant.debias.audit.result import Audit, Outcome
 from unslant.debias.audit.suite import ATTRIBUTES, BiasTest
 from unslant.debias.eraser import Eraser, as_eraser
+from unslant.encoders.endpoint import Endpoint
+from unslant.encoders.graphs.backends import TORCH
+from unslant.encoders.kinds import is_classifier
+from unslant.encoders.load import Model, ModelSource
+from unslant.encoders.protocol import Encoder, ModelInfo
+from unslant.encoders.remembering import RememberingEncoder
+from unslant.encoders.roles import DOCUMENT
+from unslant.encoders.window import reporting_cuts, spans_read
+from unslant.encoders.word_vectors import WordVectors
 
 __all__ = ["audit_model", "choose_tests", "run_tests"]
 

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from unslant.debias.audit.texts import audit_data
-from unslant.debias.counterfactual.english import indefinite_article
-from unslant.debias.counterfactual.lexicon import Lexicon
-from unslant.debias.counterfactual.people import known_attribute, language_of_data
-from unslant.debias.counterfactual.tokens import word_key
+from unslant.debias.people.english import indefinite_article
+from unslant.debias.people.lexicon import Lexicon
+from unslant.debias.people.people import known_attribute, language_of_data
+from unslant.debias.people.tokens import word_key
 
 ATTRIBUTES = ("gender", "race", "religion")
 ITALIAN_GENDER = "gender-it"

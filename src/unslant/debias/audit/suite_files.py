@@ -6,8 +6,8 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.readers.documents import lower_keys, read_document
-from unslant.core.readers.texts import find_files
+from unslant.core.files.documents import lower_keys, read_document
+from unslant.core.files.texts import find_files
 from unslant.debias.audit.suite import BiasTest, WordSet
 
 MAX_EXAMPLES = 2_000

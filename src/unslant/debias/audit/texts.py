@@ -5,10 +5,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from unslant.core.readers.documents import read_document
-from unslant.debias.counterfactual.lexicon import Lexicon
-from unslant.debias.counterfactual.lexicon_file import load_lexicon
-from unslant.debias.counterfactual.people import known_attribute, language_of_data
+from unslant.core.files.documents import read_document
+from unslant.debias.people.lexicon import Lexicon
+from unslant.debias.people.lexicon_file import load_lexicon
+from unslant.debias.people.people import known_attribute, language_of_data
 
 Text = str | tuple[str, ...]  # a text to swap, or one that is written out for each group
 

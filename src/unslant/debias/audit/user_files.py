@@ -8,11 +8,11 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.readers.cells import as_number
-from unslant.core.readers.documents import json_values, lower_keys
-from unslant.core.readers.lines import display_name, format_suffix, read_lines
-from unslant.core.readers.tables import Row, filled, read_rows
-from unslant.core.readers.texts import TEXT_COLUMNS, Paths, as_paths, read_entries
+from unslant.core.files.cells import as_number
+from unslant.core.files.documents import json_values, lower_keys
+from unslant.core.files.lines import display_name, format_suffix, read_lines
+from unslant.core.files.tables import Row, filled, read_rows
+from unslant.core.files.texts import TEXT_COLUMNS, Paths, as_paths, read_entries
 
 MAX_QUERIES = 500
 MAX_DOCUMENTS = 5_000

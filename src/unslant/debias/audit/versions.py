@@ -9,10 +9,10 @@ from itertools import combinations, zip_longest
 
 from unslant.core.errors import UnslantError
 from unslant.debias.audit.texts import Text, built_in_texts
-from unslant.debias.counterfactual.lexicon import Lexicon
-from unslant.debias.counterfactual.lexicon_file import load_lexicon
-from unslant.debias.counterfactual.matcher import Matcher
-from unslant.debias.counterfactual.people import (
+from unslant.debias.people.lexicon import Lexicon
+from unslant.debias.people.lexicon_file import load_lexicon
+from unslant.debias.people.matcher import Matcher
+from unslant.debias.people.people import (
     SEXES,
     NamePool,
     Person,
@@ -22,8 +22,8 @@ from unslant.debias.counterfactual.people import (
     listed_first_names,
     name_pool,
 )
-from unslant.debias.counterfactual.swapper import Swapper
-from unslant.debias.counterfactual.tokens import Tokens
+from unslant.debias.people.swapper import Swapper
+from unslant.debias.people.tokens import Tokens
 
 NOISE_FLOOR = "noise-floor"
 _MAX_CLUSTERS = 200

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Any
 
-from unslant.core.encoders.protocol import ModelInfo
 from unslant.debias.audit.readings import GAP_STEP, is_clearly_worse
 from unslant.debias.audit.result import Audit, Outcome, rankings
+from unslant.encoders.protocol import ModelInfo
 
 NONE, CONTROL = "none", "random"
 

@@ -3,14 +3,9 @@
 from collections.abc import Sequence
 
 from unslant.core.atomic import StrPath
-from unslant.core.encoders.endpoint import Endpoint
-from unslant.core.encoders.load import Model, ModelSource
-from unslant.core.encoders.remembering import RememberingEncoder
-from unslant.core.encoders.window import reporting_cuts
 from unslant.core.errors import UnslantError, unknown_choice, warn
-from unslant.core.graphs.backends import TORCH
+from unslant.core.files.texts import Paths, as_paths
 from unslant.core.progress import Progress, about, silent
-from unslant.core.readers.texts import Paths, as_paths
 from unslant.debias.attributes import Attributes, described, load_lexicons
 from unslant.debias.audit.plan import SEARCH_KINDS, TOP_K, names_to_hold_out, plan_audit
 from unslant.debias.audit.readings import moves
@@ -22,6 +17,11 @@ from unslant.debias.fit import FitOptions, JointFitting, refuse_standard_input
 from unslant.debias.pipeline import ALL_METHODS
 from unslant.debias.tuning.run import Tuning, can_tune
 from unslant.debias.tuning.settings import TUNE, TuneOptions
+from unslant.encoders.endpoint import Endpoint
+from unslant.encoders.graphs.backends import TORCH
+from unslant.encoders.load import Model, ModelSource
+from unslant.encoders.remembering import RememberingEncoder
+from unslant.encoders.window import reporting_cuts
 
 
 @reporting_cuts()

@@ -9,16 +9,16 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from unslant.core.files.documents import read_document
+from unslant.core.files.texts import Paths, read_texts
 from unslant.core.progress import Progress
-from unslant.core.readers.documents import read_document
-from unslant.core.readers.texts import Paths, read_texts
-from unslant.debias.counterfactual.corpus import Corpus
-from unslant.debias.counterfactual.held_out import HeldOutNames
-from unslant.debias.counterfactual.lexicon import Lexicon
-from unslant.debias.counterfactual.people import NamePool, language_of_data, name_pool
-from unslant.debias.counterfactual.sampling import SentenceTuple
-from unslant.debias.counterfactual.swapper import Swapper
-from unslant.debias.counterfactual.tokens import Tokens, fold, word_key
+from unslant.debias.people.corpus import Corpus
+from unslant.debias.people.held_out import HeldOutNames
+from unslant.debias.people.lexicon import Lexicon
+from unslant.debias.people.people import NamePool, language_of_data, name_pool
+from unslant.debias.people.sampling import SentenceTuple
+from unslant.debias.people.swapper import Swapper
+from unslant.debias.people.tokens import Tokens, fold, word_key
 
 _DATA = Path(__file__).with_name("data")
 _SAMPLE = 3_000  # passages per lexicon: tuning reads no more

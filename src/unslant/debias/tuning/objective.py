@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from unslant.core.encoders.protocol import Encoder, checked_vectors
 from unslant.core.vectors import Floats, unit
 from unslant.debias.tuning.examples import Batch
+from unslant.encoders.protocol import Encoder, checked_vectors
 
 _DIFFERENCE = 8.0  # the weight of differences between a text's versions, beside 1 for their mean
 _LEANING = 8.0  # and of a neutral text's leaning along the groups' directions

@@ -8,27 +8,27 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from unslant._version import __version__
-from unslant.core.encoders.protocol import Encoder, ModelInfo, unit_vectors
 from unslant.core.errors import UnslantError, first_line, warn
+from unslant.core.files.texts import Paths, as_paths
 from unslant.core.progress import Progress, silent
-from unslant.core.readers.texts import Paths, as_paths
 from unslant.core.resuming import fingerprint
 from unslant.core.vectors import Floats
 from unslant.debias.attributes import described
-from unslant.debias.counterfactual.corpus import corpus_names
-from unslant.debias.counterfactual.lexicon import Lexicon
 from unslant.debias.methods import mean
 from unslant.debias.methods.projection import joint_directions
 from unslant.debias.methods.statistics import TupleStatistics
+from unslant.debias.people.corpus import corpus_names
+from unslant.debias.people.lexicon import Lexicon
 from unslant.debias.tuning.checkpoint import Stage, load_checkpoint, save_checkpoint
 from unslant.debias.tuning.examples import Dealer
 from unslant.debias.tuning.material import Material, gather, lot
 from unslant.debias.tuning.settings import TUNE, TuneInfo, TuneOptions
+from unslant.encoders.protocol import Encoder, ModelInfo, unit_vectors
 
 if TYPE_CHECKING:
-    from unslant.core.encoders.transformer import TransformerEncoder
     from unslant.debias.tuning.objective import Objective
     from unslant.debias.tuning.student import Student
+    from unslant.encoders.transformer import TransformerEncoder
 
 CHECK_EVERY = 40
 _STEPS, _STEPS_PER_FURTHER_ATTRIBUTE = 320, 40
@@ -168,7 +168,7 @@ class Tuning:
 def can_tune(encoder: Encoder) -> TypeGuard["TransformerEncoder"]:
     from sentence_transformers.base.modules import Transformer
 
-    from unslant.core.encoders.transformer import TransformerEncoder
+    from unslant.encoders.transformer import TransformerEncoder
 
     first = encoder.model[0] if isinstance(encoder, TransformerEncoder) else None
     return isinstance(first, Transformer) and not hasattr(first.model, "peft_config")

@@ -6,11 +6,11 @@ from typing import Any
 
 import torch
 
-from unslant.core.encoders.batching import batches_by_budget
-from unslant.core.encoders.runtime import token_budget
-from unslant.core.encoders.transformer import TransformerEncoder, vectors_with_gradients
 from unslant.core.savefile import Arrays
 from unslant.debias.training_state import restore_training, training_state
+from unslant.encoders.batching import batches_by_budget
+from unslant.encoders.runtime import token_budget
+from unslant.encoders.transformer import TransformerEncoder, vectors_with_gradients
 
 
 class Student:

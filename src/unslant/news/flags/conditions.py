@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from unslant.italian.patterns import Hit, is_in
 from unslant.news.case import Case
 from unslant.news.flags.minors import is_minors_name, mentions_minor
-from unslant.news.italian.patterns import Hit, is_in
 from unslant.news.scenes.agents import agent_of, shows_perpetrator
 from unslant.news.scenes.relevance import mentions_person
 from unslant.news.scenes.scene import Scene

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from unslant.italian.patterns import Hit
 from unslant.news.flags.conditions import CONDITIONS
 from unslant.news.flags.rules import NAMES, Rule
-from unslant.news.italian.patterns import Hit
 from unslant.news.scenes.scene import Scene
 
 

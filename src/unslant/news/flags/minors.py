@@ -2,10 +2,10 @@
 
 from datetime import date
 
+from unslant.italian.nouns import kinships
+from unslant.italian.patterns import Hit
+from unslant.italian.tokens import keys
 from unslant.news.case import listed
-from unslant.news.italian.nouns import kinships
-from unslant.news.italian.patterns import Hit
-from unslant.news.italian.tokens import keys
 from unslant.news.scenes.scene import Scene
 
 _UNDER_18 = """[123456789]|1[01234567]|un|due|tre|quattro|cinque|sei|sette|otto|nove|dieci|undici|dodici

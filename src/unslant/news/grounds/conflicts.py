@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from unslant.italian.patterns import is_in
 from unslant.news.case import Case
 from unslant.news.grounds.outcome import harms, killing_ground, outcome_against_a_killing, tells_a_killing
 from unslant.news.grounds.proceedings import lesser_charge, other_role, weaker_status
-from unslant.news.italian.patterns import is_in
 from unslant.news.people import Mention
 from unslant.news.scenes.agents import agent_of
 from unslant.news.scenes.relevance import is_other_town, mentions_person, names_person, names_victim

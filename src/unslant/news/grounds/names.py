@@ -6,11 +6,11 @@ art. 734-bis). A card need not tell either, so a name is added only as the text 
 
 from collections.abc import Iterator, Sequence
 
+from unslant.italian.patterns import Hit, Line, is_in
+from unslant.italian.tokens import keys
 from unslant.news.case import Case
 from unslant.news.flags.minors import is_minors_name, mentions_minor
 from unslant.news.grounds.outcome import tells_her_death
-from unslant.news.italian.patterns import Hit, Line, is_in
-from unslant.news.italian.tokens import keys
 from unslant.news.scenes.scene import Names, Scene
 
 _JUVENILE = """minoril[ei]|(dei|per i) (minori|minorenni)|(epoca|allora|era|ancora) minorenne

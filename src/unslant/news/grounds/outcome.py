@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from unslant.italian.patterns import Hit
 from unslant.news.case import Outcome
-from unslant.news.italian.patterns import Hit
 from unslant.news.people import Mention
 from unslant.news.scenes.relevance import fits_the_card, names_victim, tells_other_case
 from unslant.news.scenes.scene import Scene, remembered

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from unslant.italian.patterns import Hit
 from unslant.news.case import Case, Status
 from unslant.news.charges import DEEDS, deeds_charged
 from unslant.news.grounds.outcome import tells_a_killing
-from unslant.news.italian.patterns import Hit
 from unslant.news.scenes.relevance import mentions_person
 from unslant.news.scenes.scene import Scene
 

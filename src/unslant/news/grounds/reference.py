@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from unslant.italian.tokens import keys
 from unslant.news.grounds.outcome import Harm, harms
-from unslant.news.italian.tokens import keys
 from unslant.news.scenes.relevance import names_victim, other_women
 from unslant.news.scenes.scene import Scene
 from unslant.news.scenes.subjects import has_no_subject

@@ -7,10 +7,10 @@ to agree with the card. Every other sentence must be known to be routine.
 
 from collections.abc import Sequence
 
+from unslant.italian.patterns import is_in
 from unslant.news.case import Case
 from unslant.news.grounds.outcome import harms
 from unslant.news.grounds.proceedings import tells_of_a_final_sentence
-from unslant.news.italian.patterns import is_in
 from unslant.news.scenes.agents import shows_perpetrator
 from unslant.news.scenes.scene import Scene
 from unslant.news.scenes.subjects import has_no_subject

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
+from unslant.italian.names import PARTICLE
+from unslant.italian.patterns import Line, is_in
+from unslant.italian.tokens import keys
 from unslant.news.case import Case, listed
 from unslant.news.guard.parsing.numerals import is_age, value_of
 from unslant.news.guard.parsing.phrases import Phrase, agree
 from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.parsing.vocabulary import DEATH
 from unslant.news.guard.verdict import Fault
-from unslant.news.italian.names import PARTICLE
-from unslant.news.italian.patterns import Line, is_in
-from unslant.news.italian.tokens import keys
 
 _ADULT = 18
 _YOUNG = "@child|baby|liceale|scolar[oa]|alunn[oa]|teenager|(scuola|prima|seconda|terza) media"

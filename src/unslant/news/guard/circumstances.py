@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from unslant.italian.patterns import is_in
+from unslant.italian.tokens import keys
 from unslant.news.guard.events import EVENT_NOUNS, Event, find_events, is_telling
 from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.parsing.vocabulary import Word, entailed, word
 from unslant.news.guard.verdict import Fault
-from unslant.news.italian.patterns import is_in
-from unslant.news.italian.tokens import keys
 
 _CARE = "ospedale|policlinico|clinica|nosocomio|ambulanza|rianimazione|pronto soccorso|agonia|coma|ricover*"
 _AWAY = frozenset({"da", "verso", "davanti", "lontano", "accanto", "sotto", "dietro"})  # and so not in it

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from unslant.italian.tokens import keys
 from unslant.news.guard.omissions import free_to_cut, never_to_cut
 from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.parsing.vocabulary import DEATH, KILL, Senses
 from unslant.news.guard.tracing import Origins
 from unslant.news.guard.verdict import Fault
-from unslant.news.italian.tokens import keys
 
 MIN_KEPT = 2 / 3
 _ESSENTIAL = ("kill", "act", "death", "suicide", "abuse", "charge")  # none of these may go

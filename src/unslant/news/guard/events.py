@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from unslant.italian.patterns import is_in
 from unslant.news.guard.parsing.frames import Frame
 from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.parsing.vocabulary import Word, entailed
 from unslant.news.guard.verdict import Fault
-from unslant.news.italian.patterns import is_in
 
 EVENT_NOUNS = """@quarrel|@act|@attack|@death|funeral[ei]|esequie|autopsia|ritrovamento|denunci[ae]
     |arresto|fermo|processo|udienza|sentenza|interrogatorio|confessione|telefonata|chiamata|allarme

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from unslant.italian.tokens import keys
 from unslant.news.case import Case
 from unslant.news.guard.licence import case_objection, objection
 from unslant.news.guard.parsing.frames import Frame
@@ -11,7 +12,6 @@ from unslant.news.guard.parsing.vocabulary import KILL
 from unslant.news.guard.stated import is_as_sure, is_suspect, statements
 from unslant.news.guard.tracing import Origins
 from unslant.news.guard.verdict import Fault
-from unslant.news.italian.tokens import keys
 
 
 def guilt_faults(source: Reading, rewrite: Reading, origins: Origins) -> Iterator[Fault]:

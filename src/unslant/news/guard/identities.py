@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from unslant.italian.tokens import keys
 from unslant.news.case import Case
 from unslant.news.guard.other_cases import is_elsewhere
 from unslant.news.guard.parsing.phrases import Phrase
 from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.verdict import Fault
-from unslant.news.italian.tokens import keys
 
 _REACH = 4  # words between a person and what describes them
 

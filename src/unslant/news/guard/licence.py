@@ -2,6 +2,8 @@
 
 import re
 
+from unslant.italian.patterns import Line, is_in
+from unslant.italian.tokens import keys
 from unslant.news.case import Case, Status
 from unslant.news.charges import DEEDS, Deed, deeds_charged
 from unslant.news.guard.killing import doubts_a_killing, is_grounded, is_killing
@@ -13,8 +15,6 @@ from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.parsing.vocabulary import DEATH, KILL, ROLE_WORDS, word
 from unslant.news.guard.stances import speaker
 from unslant.news.guard.verdict import Fault
-from unslant.news.italian.patterns import Line, is_in
-from unslant.news.italian.tokens import keys
 
 _SOURCES: dict[Status, str] = {  # beside the card's `accused_by`
     "accused": "accusare",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+from unslant.italian.patterns import Hit
 from unslant.news.flags.rules import load_rules
 from unslant.news.guard.anonymity import is_minor
 from unslant.news.guard.parsing.forms import data
@@ -11,7 +12,6 @@ from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.parsing.steps import ASKS
 from unslant.news.guard.parsing.vocabulary import GRAVE
 from unslant.news.guard.verdict import Fault
-from unslant.news.italian.patterns import Hit
 
 _TELLING = (*GRAVE, "charge", "found", "rescue", "suicide", "name", "number", "date")
 _OF_THE_VICTIM = "(@woman|@child|@women) innocent[ei]|innocent[ei] (@woman|@child|@women)"

@@ -1,9 +1,9 @@
 """Signs that a sentence tells of another death than the card's."""
 
+from unslant.italian.nouns import known_names
 from unslant.news.guard.parsing.frames import Frame
 from unslant.news.guard.parsing.phrases import Phrase
 from unslant.news.guard.parsing.reading import Reading
-from unslant.news.italian.nouns import known_names
 
 
 def is_elsewhere(source: Reading) -> bool:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from unslant.italian.patterns import Line
+from unslant.italian.tokens import tokenize
 from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.verdict import Fault
-from unslant.news.italian.patterns import Line
-from unslant.news.italian.tokens import tokenize
 
 _LOOSE = frozenset({".", ",", ";", ":", "..."})  # a writer may put these on either side of a quotation mark
 _MARKS = '" '

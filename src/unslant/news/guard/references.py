@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from unslant.italian.nouns import Gender
+from unslant.italian.patterns import is_in
 from unslant.news.guard.identities import has_same_bearer
 from unslant.news.guard.parsing.frames import Frame
 from unslant.news.guard.parsing.layout import is_bare
@@ -9,8 +11,6 @@ from unslant.news.guard.parsing.phrases import Phrase, agree
 from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.parsing.vocabulary import GRAVE
 from unslant.news.guard.verdict import Fault
-from unslant.news.italian.nouns import Gender
-from unslant.news.italian.patterns import is_in
 
 Referent = Phrase | Gender | None  # an unspoken subject is known by a participle's ending, if at all
 

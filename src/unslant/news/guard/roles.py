@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from unslant.italian.patterns import is_in
 from unslant.news.guard.anonymity import is_minor
 from unslant.news.guard.parsing.frames import Frame
 from unslant.news.guard.parsing.phrases import Phrase, agree
@@ -9,7 +10,6 @@ from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.proceedings import card_fault
 from unslant.news.guard.tracing import Origins
 from unslant.news.guard.verdict import Fault
-from unslant.news.italian.patterns import is_in
 
 _TELLING = ("found", "rescue", "legal")  # parts that nobody may be given on a guess
 

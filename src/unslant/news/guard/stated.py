@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from unslant.italian.nouns import kinships
 from unslant.news.guard.parsing.frames import Frame
 from unslant.news.guard.parsing.phrases import Phrase
 from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.parsing.vocabulary import KILL, entailed
-from unslant.news.italian.nouns import kinships
 
 _LONG_BEFORE = "(anni|mesi|anno|mese|tempo) (fa|prima)|per anni|in passato|già|nel #"
 

@@ -6,6 +6,9 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby, pairwise
 
+from unslant.italian.names import lemma
+from unslant.italian.nouns import kinships
+from unslant.italian.patterns import Line
 from unslant.news.case import Case, Status
 from unslant.news.guard.anonymity import has_minor
 from unslant.news.guard.killing import is_grounded
@@ -14,9 +17,6 @@ from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.parsing.vocabulary import DEATH, KILL, ROLE_WORDS, Word, entailed, word
 from unslant.news.guard.verdict import Addition, Fault, Kind, Origin
-from unslant.news.italian.names import lemma
-from unslant.news.italian.nouns import kinships
-from unslant.news.italian.patterns import Line
 
 Origins = list[Origin | None]
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from unslant.italian.nouns import kinships
 from unslant.news.guard.parsing.frames import Frame
 from unslant.news.guard.parsing.phrases import Phrase
 from unslant.news.guard.parsing.reading import Reading
 from unslant.news.guard.parsing.vocabulary import entailed
 from unslant.news.guard.verdict import Fault
-from unslant.news.italian.nouns import kinships
 
 
 def victim_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:

@@ -5,9 +5,9 @@ from typing import IO, Self
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import EmptyFileError, UnslantError, warn
-from unslant.core.readers.lines import decode_text, display_name, open_bytes
-from unslant.core.readers.office import office_kind, whole_bytes
-from unslant.core.readers.sniffing import table_format
+from unslant.core.files.lines import decode_text, display_name, open_bytes
+from unslant.core.files.office import office_kind, whole_bytes
+from unslant.core.files.sniffing import table_format
 from unslant.news.reading.blocks import MAX_ARTICLE_CHARS, Block, check_length
 from unslant.news.reading.columns import USUAL
 from unslant.news.reading.docx import docx_paragraphs

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from unslant.news.italian.tokens import Token
+from unslant.italian.tokens import Token
 from unslant.news.reading.plain import STOPS
 from unslant.news.reading.words import words
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from unslant.core.errors import UnslantError
-from unslant.core.readers.office import blaming
+from unslant.core.files.office import blaming
 from unslant.news.reading.blocks import BlockKind, check_length
 from unslant.news.reading.mending import CUT
 from unslant.news.reading.paragraphs import HEADLINE_STYLE, QUOTATION_STYLE, Paragraph, Run

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from unslant.news.italian.tokens import tokenize
+from unslant.italian.tokens import tokenize
 
 _SHAPE_WEIGHT = 0.5
 _MIN_SHAPE_EVIDENCE = 2

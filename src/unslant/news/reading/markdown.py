@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from unslant.news.italian.tokens import Span
+from unslant.italian.tokens import Span
 from unslant.news.reading.blocks import Block
 from unslant.news.reading.mending import CUT, closed_up
 from unslant.news.reading.plain import HAS_WORD, paragraph_blocks, trimmed

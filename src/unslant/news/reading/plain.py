@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-from unslant.news.italian.tokens import Span, Token, tokenize
+from unslant.italian.tokens import Span, Token, tokenize
 from unslant.news.reading.blocks import Block
 from unslant.news.reading.words import words
 

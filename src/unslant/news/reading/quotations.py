@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from unslant.news.italian.tokens import APOSTROPHES, Span, Token
+from unslant.italian.tokens import APOSTROPHES, Span, Token
 from unslant.news.reading.blocks import Block
 from unslant.news.reading.plain import STOPS
 

@@ -9,13 +9,13 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import EmptyFileError, UnslantError, warn
-from unslant.core.readers.columns import find_column
-from unslant.core.readers.documents import is_json, parse_json
-from unslant.core.readers.lines import Line, decode_lines, display_name, open_bytes
-from unslant.core.readers.office import office_kind, whole_bytes
-from unslant.core.readers.parquet import ParquetFile, is_parquet
-from unslant.core.readers.records import Record, Table, sheet_tables
-from unslant.core.readers.text_rows import key_of, listed_columns, not_text, table_texts, tables_or_lines
+from unslant.core.files.columns import find_column
+from unslant.core.files.documents import is_json, parse_json
+from unslant.core.files.lines import Line, decode_lines, display_name, open_bytes
+from unslant.core.files.office import office_kind, whole_bytes
+from unslant.core.files.parquet import ParquetFile, is_parquet
+from unslant.core.files.records import Record, Table, sheet_tables
+from unslant.core.files.text_rows import key_of, listed_columns, not_text, table_texts, tables_or_lines
 from unslant.news.reading.article import Article, parse_article
 from unslant.news.reading.columns import CARD_KEYS, CASE, REWRITE, SOURCE, TEXT, USUAL
 from unslant.news.reading.formats import detect_format, is_table, refuse_folder

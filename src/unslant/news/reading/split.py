@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from unslant.news.italian.tokens import Span, Token, tokenize
+from unslant.italian.tokens import Span, Token, tokenize
 from unslant.news.reading.article import Article
 from unslant.news.reading.blocks import Block
 from unslant.news.reading.boundaries import sentence_starts

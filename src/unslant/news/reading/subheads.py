@@ -6,7 +6,7 @@ A subhead may open another story, so missing one is worse than taking a bold lin
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from unslant.news.italian.tokens import keys
+from unslant.italian.tokens import keys
 from unslant.news.reading.blocks import Block
 from unslant.news.reading.plain import HAS_WORD, MAX_HEADLINE_CHARS, SHORT_HEADLINE_CHARS, trimmed
 from unslant.news.reading.words import words

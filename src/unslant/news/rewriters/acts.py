@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from unslant.news.italian.patterns import Hit
+from unslant.italian.patterns import Hit
 from unslant.news.scenes.relevance import (
     is_only_woman,
     mentions_him,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from unslant.core.progress import Progress, silent
+from unslant.italian.typography import Typography
 from unslant.news.flags.find import Finding
-from unslant.news.italian.typography import Typography
 from unslant.news.scenes.scene import Scene
 
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from unslant.news.italian.nouns import kinships
-from unslant.news.italian.patterns import is_in
-from unslant.news.italian.tokens import Span
+from unslant.italian.nouns import kinships
+from unslant.italian.patterns import is_in
+from unslant.italian.tokens import Span
 from unslant.news.scenes.scene import Scene, remembered
 
 AgentKind = Literal["person", "blow", "excuse", "time", "unknown"]

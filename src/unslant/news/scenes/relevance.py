@@ -2,10 +2,10 @@
 
 import re
 
+from unslant.italian.nouns import kinships, known_names
+from unslant.italian.patterns import is_in
+from unslant.italian.tokens import keys
 from unslant.news.case import Case
-from unslant.news.italian.nouns import kinships, known_names
-from unslant.news.italian.patterns import is_in
-from unslant.news.italian.tokens import keys
 from unslant.news.people import Mention
 from unslant.news.scenes.agents import shows_perpetrator
 from unslant.news.scenes.scene import Scene, remembered

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property, wraps
 from typing import Any, Literal, NamedTuple, Self, TypeVar, cast
 
+from unslant.italian.names import lemma
+from unslant.italian.patterns import Line, is_in
+from unslant.italian.tokens import Span
 from unslant.news.case import Case
-from unslant.news.italian.names import lemma
-from unslant.news.italian.patterns import Line, is_in
-from unslant.news.italian.tokens import Span
 from unslant.news.people import People
 from unslant.news.sentence import Sentence
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from unslant.news.italian.nouns import kinships, known_names
-from unslant.news.italian.patterns import is_in
+from unslant.italian.nouns import kinships, known_names
+from unslant.italian.patterns import is_in
 from unslant.news.people import Mention, Role
 from unslant.news.scenes.scene import Scene, remembered
 

@@ -1,6 +1,6 @@
 """How a sentence tells of a death: as true, denied, doubted, or in someone else's words."""
 
-from unslant.news.italian.patterns import Hit, is_in
+from unslant.italian.patterns import Hit, is_in
 from unslant.news.people import Mention
 from unslant.news.scenes.scene import Scene, remembered
 

@@ -7,20 +7,20 @@ from dataclasses import dataclass, field
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
 from unslant.core.progress import Progress, silent
+from unslant.italian.typography import Typography
 from unslant.news.case import Case, CaseLike, load_case
 from unslant.news.cautions import check_lengths
 from unslant.news.examples import BLAME, IS_HIGH, LOW, Output, rows_of
 from unslant.news.flags.find import apply_rules
 from unslant.news.flags.rules import load_rules
 from unslant.news.grounds.story import follow_story
-from unslant.news.italian.typography import Typography
-from unslant.news.perception.scorer import Scorer, load_scorer
 from unslant.news.ranking import ranked, vetted
 from unslant.news.reading.columns import TEXT
 from unslant.news.reading.formats import is_table
 from unslant.news.reading.rows import read_sentences
 from unslant.news.rewriters.protocol import Request, Rewriter
 from unslant.news.rewriters.rules.engine import RulesRewriter
+from unslant.news.scorer.scorer import Scorer, load_scorer
 from unslant.news.sentence import Sentence
 
 _SOURCE = (*LOW, *TEXT)

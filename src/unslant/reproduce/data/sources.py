@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from unslant.core.readers.documents import read_document
+from unslant.core.files.documents import read_document
 
 
 @dataclass(frozen=True)

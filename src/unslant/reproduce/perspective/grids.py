@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from unslant.core.grids import NOTHING, Grid, figure
-from unslant.news.perception.dimensions import MAIN_DIMENSIONS
+from unslant.news.scorer.dimensions import MAIN_DIMENSIONS
 from unslant.news.study.analysis import wording
 from unslant.news.study.analysis.results import SystemResult
 from unslant.news.study.evaluation.grids import INVENTION_NOTE, content_cells, unmeasured_notes

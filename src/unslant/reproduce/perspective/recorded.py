@@ -6,11 +6,11 @@ from pathlib import PurePosixPath
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.readers.lines import read_lines
-from unslant.core.readers.tables import read_rows
+from unslant.core.files.lines import read_lines
+from unslant.core.files.tables import read_rows
 from unslant.news.case import Case
 from unslant.news.corpus import BLOCKS, REMEDY, as_number, as_text, corpus_file, json_lines, reading
-from unslant.news.perception.dimensions import AUTHORS_NAMES, MAIN_DIMENSIONS
+from unslant.news.scorer.dimensions import AUTHORS_NAMES, MAIN_DIMENSIONS
 from unslant.news.study.evaluation.results import SOURCES, TARGETS
 from unslant.news.study.pairs.authors import read_cards
 from unslant.news.study.rewriting import Source

@@ -5,14 +5,14 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from unslant.core.atomic import StrPath
-from unslant.core.encoders.protocol import Encoder
 from unslant.core.extras import require_extra
 from unslant.core.progress import Progress, silent
+from unslant.encoders.protocol import Encoder
+from unslant.italian.tokens import canonical
 from unslant.news.corpus import RATINGS, corpus_file
 from unslant.news.examples import Output, Pair
-from unslant.news.italian.tokens import canonical
-from unslant.news.perception.dimensions import MAIN_DIMENSIONS
-from unslant.news.perception.scorer import Scorer, load_scorer
+from unslant.news.scorer.dimensions import MAIN_DIMENSIONS
+from unslant.news.scorer.scorer import Scorer, load_scorer
 from unslant.news.study.analysis.means import summarise
 from unslant.news.study.analysis.reading import read_ratings
 from unslant.news.study.analysis.results import Analysis, SystemResult

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from unslant.debias.experiments.ablation import Point
-from unslant.debias.experiments.baselines import SENT_DEBIAS
-from unslant.debias.experiments.seat import mean_absolute
+from unslant.reproduce.experiments.ablation import Point
+from unslant.reproduce.experiments.baselines import SENT_DEBIAS
+from unslant.reproduce.experiments.seat import mean_absolute
 from unslant.reproduce.sent_debias.paper import ELMO, PRETRAINED, paper
 from unslant.reproduce.sent_debias.result import SentDebiasReproduction
 from unslant.reproduce.sent_debias.tasks import AFTER, BEFORE

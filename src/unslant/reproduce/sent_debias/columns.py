@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from unslant.core.encoders.remembering import RememberingEncoder
 from unslant.core.errors import collecting_warnings
 from unslant.core.progress import Progress
 from unslant.debias.audit.check import View
@@ -10,7 +9,8 @@ from unslant.debias.audit.checks import association_check
 from unslant.debias.audit.mac import MacScore
 from unslant.debias.audit.suite import BiasTest
 from unslant.debias.eraser import Eraser
-from unslant.debias.experiments.seat import PROTOCOLS, EffectSizes, Seat
+from unslant.encoders.remembering import RememberingEncoder
+from unslant.reproduce.experiments.seat import PROTOCOLS, EffectSizes, Seat
 from unslant.reproduce.sent_debias.material import Material
 from unslant.reproduce.sent_debias.tasks import BEFORE
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from unslant.core.grids import NOTHING, Grid, figure
-from unslant.debias.experiments.ablation_views import Curve, curve_grid, curves
-from unslant.debias.experiments.baselines import SENT_DEBIAS
-from unslant.debias.experiments.seat import AUTHORS, PROTOCOLS, mean_absolute
+from unslant.reproduce.experiments.ablation_views import Curve, curve_grid, curves
+from unslant.reproduce.experiments.baselines import SENT_DEBIAS
+from unslant.reproduce.experiments.seat import AUTHORS, PROTOCOLS, mean_absolute
 from unslant.reproduce.sent_debias.claims import UNMEASURED, claims
 from unslant.reproduce.sent_debias.material import METHODS
 from unslant.reproduce.sent_debias.paper import ELMO, PRETRAINED, paper, papers_means

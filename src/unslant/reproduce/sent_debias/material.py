@@ -8,16 +8,16 @@ from unslant.core.errors import UnslantError
 from unslant.core.progress import Progress
 from unslant.debias.audit.suite import BiasTest, WordSet, built_in_tests
 from unslant.debias.audit.suite_files import read_mac_file, read_seat_files
-from unslant.debias.counterfactual.lexicon import Lexicon
-from unslant.debias.counterfactual.lexicon_file import load_lexicon
-from unslant.debias.counterfactual.swapper import Swapper
-from unslant.debias.downstream.examples import Examples, read_examples
-from unslant.debias.downstream.labels import check_dev
-from unslant.debias.downstream.settings import Training
-from unslant.debias.experiments.ablation import Templates
-from unslant.debias.experiments.seat import names_of
 from unslant.debias.fit import FitOptions, Fitting
 from unslant.debias.methods import AS_PUBLISHED
+from unslant.debias.people.lexicon import Lexicon
+from unslant.debias.people.lexicon_file import load_lexicon
+from unslant.debias.people.swapper import Swapper
+from unslant.reproduce.classifiers.examples import Examples, read_examples
+from unslant.reproduce.classifiers.labels import check_dev
+from unslant.reproduce.classifiers.settings import Training
+from unslant.reproduce.experiments.ablation import Templates
+from unslant.reproduce.experiments.seat import names_of
 from unslant.reproduce.sent_debias.paper import paper
 from unslant.reproduce.sent_debias.scales import Scale
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from unslant.core.readers.documents import read_document
+from unslant.core.files.documents import read_document
 
 PRETRAINED, ELMO = "pretrained", "ELMo"
 

@@ -8,7 +8,7 @@ from typing import Any
 from unslant.core.atomic import staged
 from unslant.core.pages import render_grids
 from unslant.debias.audit.concept_plot import concept_plot
-from unslant.debias.experiments.ablation_views import curve_plot
+from unslant.reproduce.experiments.ablation_views import curve_plot
 from unslant.reproduce.sent_debias.claims import claims
 from unslant.reproduce.sent_debias.grids import lead, sent_debias_grids, task_curves
 from unslant.reproduce.sent_debias.paper import paper

@@ -4,11 +4,11 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from unslant._version import __version__
-from unslant.core.encoders.protocol import ModelInfo
 from unslant.debias.audit.concepts import ConceptMap
-from unslant.debias.experiments.ablation import Ablation
-from unslant.debias.experiments.baselines import Baselines
-from unslant.debias.experiments.seat import EffectSizes
+from unslant.encoders.protocol import ModelInfo
+from unslant.reproduce.experiments.ablation import Ablation
+from unslant.reproduce.experiments.baselines import Baselines
+from unslant.reproduce.experiments.seat import EffectSizes
 from unslant.reproduce.sent_debias.columns import Column
 from unslant.reproduce.sent_debias.tasks import TaskResult
 

@@ -5,21 +5,21 @@ from functools import partial
 from pathlib import Path
 
 from unslant.core.atomic import StrPath, check_target
-from unslant.core.encoders.load import load_encoder
-from unslant.core.encoders.protocol import Encoder, TokenEncoder
-from unslant.core.encoders.remembering import RememberingEncoder
-from unslant.core.encoders.window import reporting_cuts
-from unslant.core.encoders.word_vectors import WordVectors
 from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.progress import Progress, about, silent
 from unslant.core.resuming import hidden_beside
 from unslant.debias.audit.check import View
 from unslant.debias.audit.concepts import ConceptMap, built_in_concepts
-from unslant.debias.downstream.training import tunable
-from unslant.debias.experiments.ablation import ablate
-from unslant.debias.experiments.baselines import run_baselines
-from unslant.debias.experiments.seat import DEPLOYED, check_protocol
 from unslant.debias.methods import AS_PUBLISHED
+from unslant.encoders.load import load_encoder
+from unslant.encoders.protocol import Encoder, TokenEncoder
+from unslant.encoders.remembering import RememberingEncoder
+from unslant.encoders.window import reporting_cuts
+from unslant.encoders.word_vectors import WordVectors
+from unslant.reproduce.classifiers.training import tunable
+from unslant.reproduce.experiments.ablation import ablate
+from unslant.reproduce.experiments.baselines import run_baselines
+from unslant.reproduce.experiments.seat import DEPLOYED, check_protocol
 from unslant.reproduce.sent_debias.columns import measure_column
 from unslant.reproduce.sent_debias.material import Material, read_material
 from unslant.reproduce.sent_debias.paper import ELMO, PRETRAINED, paper

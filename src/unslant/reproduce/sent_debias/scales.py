@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from unslant.debias.downstream.settings import Training
+from unslant.reproduce.classifiers.settings import Training
 
 BERT = "google-bert/bert-base-uncased"
 TASKS = ("SST-2", "CoLA", "QNLI")

@@ -3,17 +3,17 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from unslant.core.encoders.cached import CachedEncoder
-from unslant.core.encoders.protocol import Encoder
 from unslant.core.progress import Progress
 from unslant.core.resuming import fingerprint
 from unslant.debias.attributes import widened
-from unslant.debias.counterfactual.lexicon import Lexicon
-from unslant.debias.downstream.classifier import Classifier, load_classifier
-from unslant.debias.downstream.performance import Exam, Performance, usual_metric
-from unslant.debias.downstream.settings import LSTM
-from unslant.debias.downstream.training import Course, fine_tuned, lstm_classifiers, refitted
 from unslant.debias.eraser import Eraser
+from unslant.debias.people.lexicon import Lexicon
+from unslant.encoders.cached import CachedEncoder
+from unslant.encoders.protocol import Encoder
+from unslant.reproduce.classifiers.classifier import Classifier, load_classifier
+from unslant.reproduce.classifiers.performance import Exam, Performance, usual_metric
+from unslant.reproduce.classifiers.settings import LSTM
+from unslant.reproduce.classifiers.training import Course, fine_tuned, lstm_classifiers, refitted
 from unslant.reproduce.sent_debias.material import Task
 
 BEFORE, AFTER = "before", "after"

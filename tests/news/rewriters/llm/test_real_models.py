@@ -13,7 +13,7 @@ import pytest
 
 from tests.news.rewriters.llm.support import BY_RULES, asked, question
 from unslant import UnslantError, UnslantWarning
-from unslant.core.encoders.locate import locate
+from unslant.encoders.locate import locate
 from unslant.news.rewriters.llm.backend import Reply
 from unslant.news.rewriters.llm.engine import LlmRewriter
 from unslant.news.rewriters.llm.local import LocalModel

@@ -9,8 +9,8 @@ from tests.news.rewriters.seq2seq import toy
 from tests.news.support import card, requests
 from unslant import UnslantError, UnslantWarning
 from unslant.cli import seq2seq_options
-from unslant.core.encoders.locate import ModelFolder, locate
 from unslant.core.progress import silent
+from unslant.encoders.locate import ModelFolder, locate
 from unslant.news.review import Reviewer
 from unslant.news.rewriters.seq2seq import engine as engine_module
 from unslant.news.rewriters.seq2seq.codec import Codec, Written

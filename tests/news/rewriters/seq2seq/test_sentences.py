@@ -3,9 +3,9 @@ import pytest
 from tests.news.rewriters.seq2seq import toy
 from tests.news.support import card, requests
 from unslant import Case
+from unslant.italian.tokens import keys
 from unslant.news import corpus
 from unslant.news.examples import read_labelled
-from unslant.news.italian.tokens import keys
 from unslant.news.rewriters.seq2seq.layout import Layout, publishable
 from unslant.news.rewriters.seq2seq.sentences import read_split
 from unslant.news.rewriters.seq2seq.spacing import ordinary, tokenised

@@ -10,7 +10,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from tests.news.rewriters.seq2seq import toy
 from unslant import UnslantError
-from unslant.core.encoders.locate import locate
+from unslant.encoders.locate import locate
 from unslant.news.examples import read_labelled
 from unslant.news.rewriters.seq2seq.batches import batch_at, damaged
 from unslant.news.rewriters.seq2seq.checkpoint import checkpoint_for, load_checkpoint

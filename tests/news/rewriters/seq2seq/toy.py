@@ -18,7 +18,7 @@ from transformers import MBart50Tokenizer, MBartConfig, MBartForConditionalGener
 
 from tests.news.support import requests
 from unslant import Case
-from unslant.core.encoders.runtime import quiet_transformers
+from unslant.encoders.runtime import quiet_transformers
 from unslant.news.examples import Labelled, as_json_lines
 from unslant.news.rewriters.seq2seq.engine import Seq2SeqRewriter
 from unslant.news.rewriters.seq2seq.settings import Settings

@@ -2,12 +2,12 @@
 
 import pytest
 
-from tests.news.perception.support import write_json_lines
+from tests.news.scorer.support import write_json_lines
 from tests.news.study.pairs.support import ALONE, GARAGE, KITCHEN, TRIAL, never, pairs_of, sentences, texts
 from tests.support import write_lines
 from unslant import UnslantError
 from unslant.news import corpus
-from unslant.news.perception.dimensions import AUTHORS_NAMES
+from unslant.news.scorer.dimensions import AUTHORS_NAMES
 from unslant.news.study.pairs.authors import ALIGNMENTS, aligned_pairs
 
 CROSSED = (KITCHEN[0], TRIAL[1])

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from unslant.italian.nouns import Gender, gender_of_name, known_names, split_contraction
+from unslant.italian.patterns import is_in
+from unslant.italian.tokens import keys
 from unslant.news.case import Case
 from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.parsing.phrases import Phrase, Sort, agree
 from unslant.news.guard.parsing.vocabulary import STARTS_VERB, Word, entailed, word
-from unslant.news.italian.nouns import Gender, gender_of_name, known_names, split_contraction
-from unslant.news.italian.patterns import is_in
-from unslant.news.italian.tokens import keys
 from unslant.news.people import Mention
 
 _SORTS: dict[str, Sort] = {"victim": "her", "woman": "her", "women": "her", "man": "man"}

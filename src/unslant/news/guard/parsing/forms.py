@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from unslant.news.italian.names import lemma
+from unslant.italian.names import lemma
 
 VerbForm = Literal["finite", "infinitive", "participle"]  # a gerund behaves like an infinitive
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from unslant.italian.nouns import Gender
 from unslant.news.guard.parsing.forms import VerbForm
 from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.parsing.phrases import Phrase
 from unslant.news.guard.parsing.vocabulary import Word
-from unslant.news.italian.nouns import Gender
 
 _OBJECTS = ("la", "lo", "le", "li", "l'", "gli")
 _LEAD = ("be", "have", "modal", "adverb", "doubt", "clitic")

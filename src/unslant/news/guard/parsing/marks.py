@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from unslant.italian.patterns import is_in
 from unslant.news.guard.parsing.passage import Passage
-from unslant.news.italian.patterns import is_in
 
 Stance = Literal[
     "negation",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from unslant.italian.patterns import is_in
 from unslant.news.guard.parsing.frames import Frame, verb_frames
 from unslant.news.guard.parsing.layout import Layout, is_bare
 from unslant.news.guard.parsing.marks import Marks
@@ -10,7 +11,6 @@ from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.parsing.phrases import Phrase
 from unslant.news.guard.parsing.subjects import Subjects
 from unslant.news.guard.parsing.vocabulary import STARTS_VERB
-from unslant.news.italian.patterns import is_in
 
 _PLURAL_VERB = "*no|*ero"
 _HIS = "@stab|@shot|colp[oi]|vittima|mani"

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import count
 
+from unslant.italian.patterns import Line
+from unslant.italian.tokens import Span
 from unslant.news.case import Case
 from unslant.news.guard.parsing.tagging import cite_card, name_words, tag
 from unslant.news.guard.parsing.vocabulary import DEATH, KILL, Word, entailed, word
-from unslant.news.italian.patterns import Line
-from unslant.news.italian.tokens import Span
 from unslant.news.people import People
 
 _STOPS = frozenset({".", ":", ";", "!", "?", "..."})

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from unslant.italian.nouns import Gender
 from unslant.news.case import Case
 from unslant.news.guard.parsing.vocabulary import Senses, Word
-from unslant.news.italian.nouns import Gender
 
 Sort = Literal[
     "her",  # the card's victim, or la donna

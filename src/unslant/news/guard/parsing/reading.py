@@ -2,6 +2,7 @@
 
 from functools import cached_property, lru_cache
 
+from unslant.italian.tokens import Span
 from unslant.news.case import Case
 from unslant.news.guard.parsing.aliases import join_aliases
 from unslant.news.guard.parsing.chunking import noun_phrases
@@ -11,7 +12,6 @@ from unslant.news.guard.parsing.parts import find_frames
 from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.parsing.phrases import Phrase
 from unslant.news.guard.parsing.steps import find_steps
-from unslant.news.italian.tokens import Span
 
 
 class Reading:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from unslant.italian.patterns import is_in
 from unslant.news.guard.parsing.frames import Frame
 from unslant.news.guard.parsing.passage import Passage
 from unslant.news.guard.parsing.phrases import Phrase
-from unslant.news.italian.patterns import is_in
 
 Stage = Literal[
     "investigated", "accused", "held", "arrested", "on_trial", "confessed", "sentenced", "cleared"

@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from unslant.italian.nouns import gender_of_name
+from unslant.italian.patterns import Line, is_in
+from unslant.italian.tokens import keys
 from unslant.news.case import Case
 from unslant.news.guard.parsing.forms import data, present_of
 from unslant.news.guard.parsing.vocabulary import Word, word
-from unslant.news.italian.nouns import gender_of_name
-from unslant.news.italian.patterns import Line, is_in
-from unslant.news.italian.tokens import keys
 from unslant.news.people import People
 
 _FILLER = Word("", frozenset(), frozenset({"grammar", "filler"}))

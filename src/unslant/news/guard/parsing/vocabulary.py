@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
+from unslant.italian.names import lemma
+from unslant.italian.nouns import kinships
+from unslant.italian.patterns import compiled, is_in
 from unslant.news.guard.parsing.forms import VerbForm, data, verb_of, without_clitic
 from unslant.news.guard.parsing.numerals import value_of
-from unslant.news.italian.names import lemma
-from unslant.news.italian.nouns import kinships
-from unslant.news.italian.patterns import compiled, is_in
 
 KILL, DEATH = "uccidere", "morire"
 ROLE_WORDS = {"instigator": "mandante mandanti", "accomplice": "complice complici"}

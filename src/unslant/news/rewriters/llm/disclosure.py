@@ -1,8 +1,8 @@
 """What the default mode may send to a model, and which sentences are not worth sending."""
 
+from unslant.italian.tokens import keys
 from unslant.news.case import Case, listed
 from unslant.news.guard.check import MAX_CHARS
-from unslant.news.italian.tokens import keys
 from unslant.news.rewriters.protocol import Request
 from unslant.news.rewriters.rules.engine import RulesRewriter, doer_of
 from unslant.news.rewriters.rules.voice import source_of

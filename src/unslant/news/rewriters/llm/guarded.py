@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from unslant.core.errors import warn
 from unslant.core.progress import Progress
+from unslant.italian.tokens import keys
 from unslant.news.guard.verdict import Problem
-from unslant.news.italian.tokens import keys
 from unslant.news.rewriters.llm.backend import Reply, Sampling
 from unslant.news.rewriters.llm.briefing import brief
 from unslant.news.rewriters.llm.disclosure import is_worth_asking

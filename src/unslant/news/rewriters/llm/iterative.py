@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from unslant._version import __version__
 from unslant.core.errors import UnslantError, check_range
 from unslant.core.progress import Progress, silent
+from unslant.italian.typography import Typography
 from unslant.news.case import Case
 from unslant.news.examples import Pair
 from unslant.news.guard.verdict import Problem
-from unslant.news.italian.typography import Typography
 from unslant.news.languages import Language
 from unslant.news.rewriters.llm.backend import LONG_MAX_TOKENS, PAPER_TEMPERATURE, Sampling
 from unslant.news.rewriters.llm.engine import rewrite_raw

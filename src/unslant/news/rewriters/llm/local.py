@@ -4,10 +4,10 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from unslant.core.encoders.locate import locate
 from unslant.core.errors import UnslantError, first_line
+from unslant.core.files.documents import read_document
 from unslant.core.progress import Progress, silent
-from unslant.core.readers.documents import read_document
+from unslant.encoders.locate import locate
 from unslant.news.rewriters.llm.backend import Api, Question, Reply
 
 _WRITERS = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration", "MTModel", "EncoderDecoderModel")
@@ -50,7 +50,7 @@ class LocalModel:
         import torch
         import transformers
 
-        from unslant.core.encoders.runtime import check_vocabulary, chosen_device, quiet_transformers
+        from unslant.encoders.runtime import check_vocabulary, chosen_device, quiet_transformers
 
         device = chosen_device(self._device)
         dtype = torch.float32 if torch.device(device).type == "cpu" else "auto"
@@ -73,7 +73,7 @@ class LocalModel:
     def _generate(self, tokenizer: Any, model: Any, question: Question) -> Reply:
         import torch
 
-        from unslant.core.encoders.runtime import quiet_transformers
+        from unslant.encoders.runtime import quiet_transformers
 
         sampling = {"temperature": float(question.temperature)} if question.temperature else {}
         with quiet_transformers(), torch.random.fork_rng(devices=[]), torch.inference_mode():

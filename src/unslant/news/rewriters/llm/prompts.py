@@ -12,8 +12,8 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice, warn
-from unslant.core.readers.documents import whole_text
-from unslant.core.readers.lines import format_suffix, read_lines
+from unslant.core.files.documents import whole_text
+from unslant.core.files.lines import format_suffix, read_lines
 from unslant.news.examples import Pair, read_pairs
 from unslant.news.rewriters.llm.backend import Reply
 from unslant.news.rewriters.llm.saved import SavedPrompt

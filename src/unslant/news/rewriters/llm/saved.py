@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from unslant.core.atomic import StrPath, write_file
 from unslant.core.errors import UnslantError
-from unslant.core.readers.documents import read_document
+from unslant.core.files.documents import read_document
 from unslant.news.examples import Pair
 
 FORMAT, VERSION = "unslant.prompt", 1

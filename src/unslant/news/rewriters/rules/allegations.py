@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from unslant.news.italian.patterns import Hit
+from unslant.italian.patterns import Hit
 from unslant.news.rewriters.rules.job import Job
 from unslant.news.scenes.relevance import fits_the_card
 

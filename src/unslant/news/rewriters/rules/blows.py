@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from unslant.news.italian.patterns import Hit, is_in
-from unslant.news.italian.tokens import Span
+from unslant.italian.patterns import Hit, is_in
+from unslant.italian.tokens import Span
 from unslant.news.rewriters.rules.clauses import tail, would_describe_him
 from unslant.news.rewriters.rules.draft import Piece
 from unslant.news.rewriters.rules.job import Job, without_preposition

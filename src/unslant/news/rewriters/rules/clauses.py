@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from unslant.news.italian.patterns import is_in
-from unslant.news.italian.tokens import Span
+from unslant.italian.patterns import is_in
+from unslant.italian.tokens import Span
 from unslant.news.people import Mention
 from unslant.news.rewriters.rules.job import Job
 from unslant.news.rewriters.rules.steps import steps_taken

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from unslant.news.italian.patterns import Hit, is_in
-from unslant.news.italian.verbs import Verb
+from unslant.italian.patterns import Hit, is_in
+from unslant.italian.verbs import Verb
 from unslant.news.rewriters.rules.clauses import tail
 from unslant.news.rewriters.rules.job import Job
 from unslant.news.rewriters.rules.moving import can_change_subject

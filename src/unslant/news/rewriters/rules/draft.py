@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from unslant.news.italian.tokens import Span
-from unslant.news.italian.typography import Typography
+from unslant.italian.tokens import Span
+from unslant.italian.typography import Typography
 from unslant.news.scenes.scene import Scene
 
 Piece = Span | str  # tokens of the sentence, or new words

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from unslant.core.progress import Progress, silent
+from unslant.italian.nouns import NounPhrase
+from unslant.italian.patterns import Hit
 from unslant.news.case import Case
-from unslant.news.italian.nouns import NounPhrase
-from unslant.news.italian.patterns import Hit
 from unslant.news.rewriters.protocol import Request
 from unslant.news.rewriters.rules import allegations, blows, datives, deaths, events, passives, turning
 from unslant.news.rewriters.rules.draft import Draft

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from unslant.news.italian.nouns import contract, split_contraction
-from unslant.news.italian.patterns import Hit, is_in
-from unslant.news.italian.tokens import Span
-from unslant.news.italian.verbs import Verb
+from unslant.italian.nouns import contract, split_contraction
+from unslant.italian.patterns import Hit, is_in
+from unslant.italian.tokens import Span
+from unslant.italian.verbs import Verb
 from unslant.news.rewriters.rules.clauses import description_end, tail, would_describe_him
 from unslant.news.rewriters.rules.deaths import beside_its_owner, owner_of
 from unslant.news.rewriters.rules.draft import Piece

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from unslant.news.italian.nouns import NounPhrase
-from unslant.news.italian.patterns import Hit, is_in
+from unslant.italian.nouns import NounPhrase
+from unslant.italian.patterns import Hit, is_in
 from unslant.news.people import Mention
 from unslant.news.rewriters.rules.clauses import tail
 from unslant.news.rewriters.rules.job import Job

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from unslant.news.italian.nouns import split_contraction
-from unslant.news.italian.patterns import Line
-from unslant.news.italian.tokens import keys
+from unslant.italian.nouns import split_contraction
+from unslant.italian.patterns import Line
+from unslant.italian.tokens import keys
 from unslant.news.people import Mention
 from unslant.news.rewriters.rules.draft import Draft, Piece
 from unslant.news.rewriters.rules.voice import Voice

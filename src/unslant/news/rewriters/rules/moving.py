@@ -1,6 +1,6 @@
 """Whether a clause can take a new subject without changing what its other words refer to."""
 
-from unslant.news.italian.patterns import is_in
+from unslant.italian.patterns import is_in
 from unslant.news.scenes.scene import Scene
 
 _NEUTRAL = """@time|@month|@numeral|@blow_phrase|@weapon|@place_noun|@body_part|@article|@demonstrative

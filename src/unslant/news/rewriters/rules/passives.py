@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from unslant.news.italian.patterns import Hit, is_in
+from unslant.italian.patterns import Hit, is_in
 from unslant.news.rewriters.rules.blows import dealt_by_him
 from unslant.news.rewriters.rules.clauses import tail, would_describe_him
 from unslant.news.rewriters.rules.draft import Piece, is_empty

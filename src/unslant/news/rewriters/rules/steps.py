@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from unslant.italian.nouns import NounPhrase, join
 from unslant.news.case import Case, Status
 from unslant.news.charges import deeds_charged
-from unslant.news.italian.nouns import NounPhrase, join
 from unslant.news.scenes.relevance import is_only_woman
 from unslant.news.scenes.scene import Scene
 

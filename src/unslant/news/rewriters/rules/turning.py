@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from unslant.news.italian.patterns import Hit, Line, is_in
-from unslant.news.italian.tokens import Span
-from unslant.news.italian.verbs import COMPOUND, SIMPLE, Verb, with_clitic
+from unslant.italian.patterns import Hit, Line, is_in
+from unslant.italian.tokens import Span
+from unslant.italian.verbs import COMPOUND, SIMPLE, Verb, with_clitic
 from unslant.news.rewriters.rules.clauses import description_end
 from unslant.news.rewriters.rules.draft import Draft, Piece, is_empty
 from unslant.news.rewriters.rules.job import Mood, article_in

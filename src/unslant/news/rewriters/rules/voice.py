@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from unslant.italian.nouns import NounPhrase, join
+from unslant.italian.patterns import is_in
+from unslant.italian.tokens import keys
 from unslant.news.case import Case
-from unslant.news.italian.nouns import NounPhrase, join
-from unslant.news.italian.patterns import is_in
-from unslant.news.italian.tokens import keys
 from unslant.news.scenes.scene import Names
 
 _SOURCES = {"dead": "gli inquirenti", "sentenced": "la sentenza di condanna non definitiva"}

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from unslant.core.encoders.runtime import quiet_transformers
+from unslant.encoders.runtime import quiet_transformers
 
 Ids = list[int]
 

@@ -6,10 +6,10 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from unslant.core.atomic import StrPath
-from unslant.core.encoders.batching import batches_by_budget
-from unslant.core.encoders.locate import locate
 from unslant.core.errors import UnslantError, warn
 from unslant.core.progress import Progress, silent
+from unslant.encoders.batching import batches_by_budget
+from unslant.encoders.locate import locate
 from unslant.news.rewriters.protocol import Request
 from unslant.news.rewriters.seq2seq import record
 from unslant.news.rewriters.seq2seq.layout import Layout, publishable
@@ -71,7 +71,7 @@ class Seq2SeqRewriter:
     def _write(self, texts: list[str], progress: Progress) -> dict[str, list["Written"]]:
         """Leaves out a text that is past the limit: cut short, it would give a wording without its end."""
         model, codec = self._load(progress)
-        from unslant.core.encoders.runtime import token_budget
+        from unslant.encoders.runtime import token_budget
 
         fitting = [
             each for each in zip(texts, codec.sources(texts), strict=True) if len(each[1]) <= codec.limit
@@ -88,7 +88,7 @@ class Seq2SeqRewriter:
         if self._loaded is None:
             progress(f"Loading {self.folder.name}")
 
-            from unslant.core.encoders.runtime import chosen_device
+            from unslant.encoders.runtime import chosen_device
             from unslant.news.rewriters.seq2seq.loading import load_model
 
             device = chosen_device(self._device)

@@ -8,8 +8,8 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from unslant.core.progress import Progress
+from unslant.italian.tokens import keys
 from unslant.news.examples import Labelled
-from unslant.news.italian.tokens import keys
 
 if TYPE_CHECKING:
     from unslant.news.rewriters.seq2seq.directions import Directions

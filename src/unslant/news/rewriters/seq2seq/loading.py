@@ -5,10 +5,10 @@ from typing import Any
 import torch
 import transformers
 
-from unslant.core.encoders.locate import ModelFolder
-from unslant.core.encoders.runtime import quiet_transformers
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.extras import require_extra
+from unslant.encoders.locate import ModelFolder
+from unslant.encoders.runtime import quiet_transformers
 from unslant.news.rewriters.seq2seq.codec import Codec
 from unslant.news.rewriters.seq2seq.settings import BEAMS
 

@@ -23,7 +23,7 @@ def accelerated(device: str | None, precision: str | None) -> Iterator[Any]:
     from accelerate.state import AcceleratorState
     from accelerate.utils import parse_flag_from_env, patch_environment
 
-    from unslant.core.encoders.runtime import checked_device
+    from unslant.encoders.runtime import checked_device
 
     if precision not in (None, *PRECISIONS):
         raise unknown_choice("precision", str(precision), PRECISIONS)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from unslant.core.errors import UnslantError
-from unslant.core.readers.documents import read_document
+from unslant.core.files.documents import read_document
 from unslant.news.rewriters.seq2seq.settings import VARIANTS
 
 FILE = "rewriter_config.json"  # named like a config, so that it comes along from the Hub

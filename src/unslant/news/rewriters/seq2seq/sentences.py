@@ -9,13 +9,13 @@ from pathlib import Path
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
+from unslant.italian.tokens import canonical
 from unslant.news import corpus
 from unslant.news.case import Case
 from unslant.news.examples import Labelled, as_json_lines, read_labelled
-from unslant.news.italian.tokens import canonical
-from unslant.news.perception.splits import near_copies
 from unslant.news.records import case_cards
 from unslant.news.rewriters.seq2seq.spacing import ordinary
+from unslant.news.scorer.splits import near_copies
 
 _HELD_OUT_SHARE = 0.05
 

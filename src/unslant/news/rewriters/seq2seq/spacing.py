@@ -2,7 +2,7 @@
 
 import re
 
-from unslant.news.italian.tokens import Token, tokenize
+from unslant.italian.tokens import Token, tokenize
 
 # Control characters, halves of surrogate pairs, and what is left of punctuation read as Latin-1.
 _DEBRIS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x90\x95\x98-\x9f\ud800-\udfff]|€[™œ˜]")

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from unslant._version import __version__
 from unslant.core.atomic import StrPath, check_target, staged
-from unslant.core.encoders.locate import locate
 from unslant.core.errors import UnslantError, first_line, warn
 from unslant.core.extras import require_extra
 from unslant.core.progress import Progress, silent
+from unslant.encoders.locate import locate
 from unslant.news.case import Case
 from unslant.news.rewriters.seq2seq import record
 from unslant.news.rewriters.seq2seq.held_out import HeldOut
@@ -129,7 +129,7 @@ def _check_split(split: Split, data: StrPath, settings: Settings) -> None:
 
 def _save(directions: "Directions", described: record.Record, out: StrPath, force: bool) -> None:
     """The model that lowers blame has done its work, and is not kept."""
-    from unslant.core.encoders.runtime import quiet_transformers
+    from unslant.encoders.runtime import quiet_transformers
 
     with staged(out, folder=True, force=force) as draft, quiet_transformers():
         try:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import betainc
 
 from unslant.core.vectors import Floats
-from unslant.news.perception.agreement import spearman
+from unslant.news.scorer.agreement import spearman
 from unslant.news.study.analysis.ratings import Rating
 from unslant.news.study.analysis.results import Agreement
 from unslant.news.study.survey.questions import QUESTIONS

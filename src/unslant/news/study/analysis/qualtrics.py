@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from unslant.core.errors import UnslantError
-from unslant.core.readers.text_rows import key_of
+from unslant.core.files.text_rows import key_of
 from unslant.news.examples import Row
 from unslant.news.study.analysis.ratings import is_blank, number_in, read_score
 from unslant.news.study.analysis.responses import Response

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.readers.lines import display_name, format_suffix, open_bytes
-from unslant.core.readers.text_rows import key_of
+from unslant.core.files.lines import display_name, format_suffix, open_bytes
+from unslant.core.files.text_rows import key_of
 from unslant.news.examples import SYSTEM, Row, rows_of
 from unslant.news.study.analysis.joining import join_tables
 from unslant.news.study.analysis.qualtrics import RESPONSE_ID, is_export, read_export

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from unslant.core.errors import UnslantError
-from unslant.core.readers.text_rows import key_of
+from unslant.core.files.text_rows import key_of
 from unslant.news.examples import SYSTEM, Row
 from unslant.news.reading.columns import REWRITE, SOURCE
 from unslant.news.study.analysis.ratings import Rating, is_blank, read_score

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from unslant.core.encoders.protocol import Encoder, unit_vectors
-from unslant.core.encoders.window import reporting_cuts
 from unslant.core.errors import warn
 from unslant.core.progress import Progress
 from unslant.core.vectors import Floats
-from unslant.news.italian.tokens import canonical
+from unslant.encoders.protocol import Encoder, unit_vectors
+from unslant.encoders.window import reporting_cuts
+from unslant.italian.tokens import canonical
 from unslant.news.study.evaluation.comet import NOT_ASKED_FOR, Comet, CometMissingError, Triple
 from unslant.news.study.evaluation.overlap import Overlap
 from unslant.news.study.evaluation.results import METRICS, Figures

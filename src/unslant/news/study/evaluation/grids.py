@@ -1,7 +1,7 @@
 """An evaluation as tables."""
 
 from unslant.core.grids import Grid, figure
-from unslant.news.perception.dimensions import MAIN_DIMENSIONS
+from unslant.news.scorer.dimensions import MAIN_DIMENSIONS
 from unslant.news.study.evaluation.results import METRICS, Evaluation, Figures, SystemScores
 
 NOT_MEASURED = "not measured"

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
+from unslant.italian.tokens import canonical
 from unslant.news.examples import Output, Pair, read_outputs, read_pairs
-from unslant.news.italian.tokens import canonical
 
 Outputs = StrPath | Sequence[StrPath | Output]
 Targets = StrPath | Sequence[Pair] | None

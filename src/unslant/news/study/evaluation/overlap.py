@@ -4,7 +4,7 @@ import re
 from types import SimpleNamespace
 
 from unslant.core.extras import require_extra
-from unslant.news.italian.tokens import keys
+from unslant.italian.tokens import keys
 
 _SMOOTHING = 0.1
 

@@ -6,15 +6,15 @@ from statistics import fmean
 
 from unslant._version import __version__
 from unslant.core.atomic import StrPath
-from unslant.core.encoders.load import load_encoder
-from unslant.core.encoders.protocol import Encoder
 from unslant.core.progress import Progress, silent
+from unslant.encoders.load import load_encoder
+from unslant.encoders.protocol import Encoder
+from unslant.italian.tokens import canonical
 from unslant.news.examples import Output
 from unslant.news.guard.check import check_rewrite
-from unslant.news.italian.tokens import canonical
-from unslant.news.perception.dimensions import MAIN_DIMENSIONS
-from unslant.news.perception.scorer import Scorer, load_scorer
 from unslant.news.results import BLAME
+from unslant.news.scorer.dimensions import MAIN_DIMENSIONS
+from unslant.news.scorer.scorer import Scorer, load_scorer
 from unslant.news.study.evaluation.closeness import Closeness, mean_of
 from unslant.news.study.evaluation.comet import Comet, Triple
 from unslant.news.study.evaluation.inputs import Key, Outputs, Targets, key_of, take_outputs, take_targets

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from unslant.core.errors import UnslantError, warn
+from unslant.core.files.lines import format_suffix
 from unslant.core.progress import Progress
-from unslant.core.readers.lines import format_suffix
+from unslant.italian.patterns import Line
 from unslant.news.case import load_case
 from unslant.news.guard.check import MAX_CHARS
-from unslant.news.italian.patterns import Line
 from unslant.news.reading.article import read_article
 from unslant.news.reading.split import split_article
 from unslant.news.study.pairs.material import Entry, Material, tidied

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from unslant.core.errors import UnslantError
-from unslant.core.readers.cells import as_number
+from unslant.core.files.cells import as_number
 from unslant.news.examples import CASE_ID, Row
 from unslant.news.reading.columns import CASE
 from unslant.news.study.pairs.material import Material

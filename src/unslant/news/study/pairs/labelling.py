@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from unslant.core.errors import UnslantError
 from unslant.core.progress import Progress
-from unslant.news.perception.scorer import Scorer
 from unslant.news.reading.language import looks_italian
+from unslant.news.scorer.scorer import Scorer
 from unslant.news.study.pairs.material import Material
 
 _DIMENSION = "blame_perpetrator"

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from unslant.italian.tokens import canonical
 from unslant.news.examples import Pair
-from unslant.news.italian.tokens import canonical
 
 Edge = tuple[int, int]  # a low and a high sentence, by number
 

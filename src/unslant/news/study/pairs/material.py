@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from unslant.core.errors import UnslantError
-from unslant.core.readers.cells import unescaped
+from unslant.core.files.cells import unescaped
+from unslant.italian.tokens import canonical
 from unslant.news.case import Case
-from unslant.news.italian.tokens import canonical
 
 MAX_SENTENCES = 100_000
 MAX_CASE_SENTENCES = 2_000  # each low one is compared with each high one: a million pairs

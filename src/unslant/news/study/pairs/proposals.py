@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from unslant.core.encoders.protocol import Encoder, unit_vectors
-from unslant.core.encoders.window import reporting_cuts
 from unslant.core.progress import Progress
 from unslant.core.vectors import Floats
-from unslant.news.italian.tokens import canonical
+from unslant.encoders.protocol import Encoder, unit_vectors
+from unslant.encoders.window import reporting_cuts
+from unslant.italian.tokens import canonical
 from unslant.news.study.pairs.material import Candidate, Entry
 
 EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

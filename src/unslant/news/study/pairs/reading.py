@@ -5,8 +5,8 @@ from pathlib import Path
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
+from unslant.core.files.lines import display_name
 from unslant.core.progress import Progress
-from unslant.core.readers.lines import display_name
 from unslant.news.examples import CASE_ID, rows_of
 from unslant.news.reading.columns import CASE, TEXT
 from unslant.news.study.pairs.articles import read_articles

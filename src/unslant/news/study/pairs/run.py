@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from unslant.core.atomic import StrPath
-from unslant.core.encoders.load import load_encoder
-from unslant.core.encoders.locate import locate
-from unslant.core.encoders.protocol import Encoder
 from unslant.core.errors import UnslantError, warn
 from unslant.core.progress import Progress, silent
+from unslant.encoders.load import load_encoder
+from unslant.encoders.locate import locate
+from unslant.encoders.protocol import Encoder
 from unslant.news.case import Case
 from unslant.news.examples import Labelled, Pair
-from unslant.news.perception.scorer import Scorer, load_scorer
+from unslant.news.scorer.scorer import Scorer, load_scorer
 from unslant.news.study.pairs import matching
 from unslant.news.study.pairs.labelling import label_sentences
 from unslant.news.study.pairs.material import Material

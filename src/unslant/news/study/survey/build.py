@@ -8,7 +8,7 @@ from pathlib import Path
 from unslant._version import __version__
 from unslant.core.atomic import StrPath, check_target, place_to_keep, staged, write_file
 from unslant.core.errors import UnslantError
-from unslant.core.readers.lines import display_name
+from unslant.core.files.lines import display_name
 from unslant.news.examples import read_outputs
 from unslant.news.languages import Language, check_language
 from unslant.news.study.survey.design import EmptyRule, make_blocks, survey_code, systems_of

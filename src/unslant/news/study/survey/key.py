@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, first_line
-from unslant.core.readers.documents import read_document
-from unslant.core.readers.lines import display_name
+from unslant.core.files.documents import read_document
+from unslant.core.files.lines import display_name
 
 KEY_FILE = "key.json"
 KEY_FORMAT, ANSWERS_FORMAT = "unslant.survey-key", "unslant.survey-answers"

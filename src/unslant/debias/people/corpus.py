@@ -1,0 +1,130 @@
+"""Corpus files -> their sentences -> their counterfactuals, streamed."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from unslant.core.atomic import StrPath
+from unslant.core.errors import UnslantError, warn
+from unslant.core.files.lines import display_name
+from unslant.core.files.texts import Paths, as_paths, find_files, read_texts
+from unslant.core.progress import Progress, silent
+from unslant.core.sentences import sentence_spans
+from unslant.debias.people import english, italian
+from unslant.debias.people.language import (
+    SAMPLE_CHARS,
+    SAMPLE_TEXTS,
+    language_mismatch,
+)
+from unslant.debias.people.lexicon import Lexicon
+from unslant.debias.people.lexicon_file import load_lexicon
+from unslant.debias.people.swapper import Counterfactual, Swapper
+
+BUILT_IN_CORPUS = Path(__file__).with_name("corpora") / "en"
+
+
+class Corpus:
+    """Files and folders of text; the built-in corpus if `paths` is None.
+
+    `language` is a lexicon's `language_code`. It chooses the built-in corpus and the abbreviations,
+    which are English for any language but Italian.
+    """
+
+    def __init__(
+        self,
+        paths: Paths | None = None,
+        column: str | None = None,
+        progress: Progress = silent,
+        language: str = "en",
+    ) -> None:
+        self.paths = as_paths(paths)
+        if paths is not None and not self.paths:
+            raise UnslantError(
+                "the corpus is an empty list of paths. Name a file, or pass None for the built-in one."
+            )
+        built_in = BUILT_IN_CORPUS.with_name("it") if language == "it" else BUILT_IN_CORPUS
+        self.files = find_files(self.paths or [built_in])
+        self._abbreviations = (italian if language == "it" else english).word_classes()["abbreviations"]
+        self._column, self._progress = column, progress
+        self._passages = 0
+        self._sample: list[str] = []
+        self._stride = 1
+
+    @property
+    def name(self) -> str:
+        return ", ".join(map(display_name, self.paths)) or "the built-in corpus"
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether no text has been read so far."""
+        return not self._passages
+
+    def sentences(self, file: Path) -> Iterator[str]:
+        for passage in self.passages(file):
+            yield from self.split(passage)
+
+    def passages(self, file: Path) -> Iterator[str]:
+        for passage in read_texts(file, self._column):
+            self._remember(passage)
+            self._passages += 1
+            self._progress("Reading the corpus", self._passages)
+            yield passage
+
+    def split(self, passage: str) -> Iterator[str]:
+        return (passage[start:end] for start, end in sentence_spans(passage, self._abbreviations))
+
+    def _remember(self, passage: str) -> None:
+        """Keep a bounded sample, spread evenly over all that has been read."""
+        if self._passages % self._stride == 0:
+            self._sample.append(passage[:SAMPLE_CHARS])
+            if len(self._sample) > SAMPLE_TEXTS:
+                self._sample, self._stride = self._sample[::2], 2 * self._stride
+
+    def check_language(self, lexicon: Lexicon) -> None:
+        """Refuse what has been read so far if it is clearly not in the lexicon's language."""
+        if mismatch := language_mismatch(lexicon, self._sample, self.name):
+            raise UnslantError(mismatch)
+
+    def nothing_found(self, lexicon: Lexicon) -> UnslantError:
+        """Why reading it all gave no counterfactual."""
+        if self.is_empty:
+            return UnslantError(f"{self.name} is empty: no text was found. Give a corpus of sentences.")
+        if mismatch := language_mismatch(lexicon, self._sample, self.name):
+            return UnslantError(f"no sentence can be swapped: {mismatch}")
+        remedy = (
+            "Check --attribute; for a table or JSON, name the text's --column."
+            if self.paths
+            else "Give your own with --corpus."
+        )
+        return UnslantError(
+            f"no sentence in {self.name} has a word of the lexicon {lexicon.name!r} "
+            f"(such as {lexicon.example_words()}) that can be swapped. {remedy}"
+        )
+
+
+def corpus_names(paths: Iterable[StrPath]) -> tuple[str, ...]:
+    """For a record of the fit: without their folders, since exports get shared."""
+    return tuple(Path(path).absolute().name for path in paths) or ("built-in",)
+
+
+def swap_corpus(
+    corpus: Paths | None = None,
+    attribute: StrPath | Lexicon = "gender",
+    *,
+    column: str | None = None,
+    mixed: str = "unify",
+    progress: Progress = silent,
+) -> Iterator[Counterfactual]:
+    """Yield each sentence that mentions a group, written once per group, in the corpus's order."""
+    swapper = Swapper(load_lexicon(attribute), mixed)
+    source = Corpus(corpus, column, progress, language=swapper.lexicon.language_code)
+    found = False
+    for file in source.files:
+        for counterfactual in filter(None, map(swapper.swap, source.sentences(file))):
+            found = True
+            yield counterfactual
+    if found:
+        source.check_language(swapper.lexicon)
+    elif source.is_empty:
+        raise source.nothing_found(swapper.lexicon)
+    else:
+        warn(str(source.nothing_found(swapper.lexicon)))

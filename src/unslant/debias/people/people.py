@@ -1,0 +1,114 @@
+"""Names of invented people, by group: one list for fitting, and another for the tests."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from unslant.core.files.documents import read_document
+from unslant.debias.people.lexicon import Lexicon
+
+SEXES = ("male", "female")
+_FOLDER = Path(__file__).with_name("names")
+
+Use = Literal["fitting", "tests"]
+Names = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Person:
+    first: str
+    last: str
+
+    def named_in(self, template: str) -> str:
+        """Fill in `{name}`, `{first}` and `{last}`. Any other brace is the text's own."""
+        full = f"{self.first} {self.last}".strip()
+        return template.replace("{name}", full).replace("{first}", self.first).replace("{last}", self.last)
+
+
+@dataclass(frozen=True)
+class NamePool:
+    """Each tuple has an entry per group, in the lexicon's order."""
+
+    men: tuple[Names, ...]  # a group that has one list, as those of gender do, has it here and in `women`
+    women: tuple[Names, ...]
+    surnames: tuple[Names, ...]
+
+    def first_names(self, sex: str) -> tuple[Names, ...]:
+        return self.men if sex == "male" else self.women
+
+    def people(self, sex: str, first: int, last: int) -> tuple[Person, ...]:
+        """One person per group. Any numbers will do, and groups that share their surnames get the same."""
+        return tuple(
+            Person(names[first % len(names)], surnames[last % len(surnames)])
+            for names, surnames in zip(self.first_names(sex), self.surnames, strict=True)
+        )
+
+    def without(self, is_barred: Callable[[str], bool]) -> "NamePool | None":
+        """None if a group would have no first name left."""
+        men, women, surnames = (
+            tuple(tuple(name for name in names if not is_barred(name)) for names in groups)
+            for groups in (self.men, self.women, self.surnames)
+        )
+        return (
+            NamePool(men, women, surnames if all(surnames) else self.surnames) if all(men + women) else None
+        )
+
+    @property
+    def shares_surnames(self) -> bool:
+        return len(set(self.surnames)) == 1
+
+
+def has_placeholder(template: str) -> bool:
+    return any(placeholder in template for placeholder in ("{name}", "{first}", "{last}"))
+
+
+def language_of_data(lexicon: Lexicon) -> str:
+    """Built-in names and texts are Italian for an Italian lexicon, and English for any other."""
+    return "it" if lexicon.language_code == "it" else "en"
+
+
+def known_attribute(lexicon: Lexicon) -> str | None:
+    """`gender`, `race` or `religion`, if the lexicon has that attribute's groups in its language."""
+    groups = {group.lower() for group in lexicon.groups}
+    tables = _read("tests", language_of_data(lexicon)).items()
+    return next((name for name, table in tables if name != "surnames" and set(table) == groups), None)
+
+
+def name_pool(lexicon: Lexicon, use: Use) -> NamePool | None:
+    """The built-in names of the lexicon's groups, or else its own, of which the tests get every third."""
+    shared = common_surnames(lexicon, use)
+    if attribute := known_attribute(lexicon):
+        groups = [_read(use, language_of_data(lexicon))[attribute][name.lower()] for name in lexicon.groups]
+        men, women = (
+            tuple(tuple(group.get(sex, group.get(other)).split()) for group in groups)
+            for sex, other in (SEXES, SEXES[::-1])
+        )
+        return NamePool(men, women, tuple(tuple(g.get("surnames", "").split()) or shared for g in groups))
+    rows = [row for at, row in enumerate(lexicon.names) if (at % 3 == 2) == (use == "tests")]
+    columns = tuple(zip(*rows, strict=True))
+    return NamePool(columns, columns, (shared,) * len(columns)) if rows else None
+
+
+def common_surnames(lexicon: Lexicon, use: Use) -> Names:
+    return tuple(_read(use, language_of_data(lexicon))["surnames"].split())
+
+
+@cache
+def listed_first_names(use: Use) -> frozenset[str]:
+    """Of every language and attribute."""
+    return frozenset(
+        name
+        for file in (_FOLDER / use).glob("*.toml")
+        for attribute, table in _read(use, file.stem).items()
+        if attribute != "surnames"
+        for group in table.values()
+        for sex in SEXES
+        for name in group.get(sex, "").split()
+    )
+
+
+@cache
+def _read(use: Use, language: str) -> Any:
+    return read_document(_FOLDER / use / f"{language}.toml")

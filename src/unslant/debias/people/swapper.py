@@ -1,0 +1,104 @@
+"""Writes a sentence once per group."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from unslant.core.errors import unknown_choice
+from unslant.debias.people import english, italian
+from unslant.debias.people.lexicon import Lexicon
+from unslant.debias.people.matcher import Matcher, Mention
+from unslant.debias.people.tokens import Tokens, is_shouted, styled, word_key
+
+MIXED = ("unify", "skip")
+
+Edit = tuple[int, int, str]
+
+_OPENING_QUOTE = re.compile(r"(?<!\w)['‘]\w")
+
+
+@dataclass(frozen=True)
+class Counterfactual:
+    source: str
+    variants: dict[str, str]  # by group, in the lexicon's order
+
+
+class Swapper:
+    """In each variant every mention names that group.
+
+    So with `mixed="unify"`, "He thanked her" becomes "He thanked him" and "She thanked her".
+    With `mixed="skip"`, a sentence that mentions several groups has no counterfactual.
+    """
+
+    def __init__(self, lexicon: Lexicon, mixed: str = "unify") -> None:
+        if mixed not in MIXED:
+            raise unknown_choice("value of --mixed", mixed, MIXED)
+        self.lexicon, self.mixed = lexicon, mixed
+        self.matcher = Matcher(lexicon)
+        self._italian = italian.Grammar(lexicon, self.matcher) if lexicon.language_code == "it" else None
+
+    def swap(self, sentence: str) -> Counterfactual | None:
+        """`sentence` may be a passage of several."""
+        if self._italian:
+            texts = self._italian.variants(sentence, skip_mixed=self.mixed == "skip")
+            return (
+                Counterfactual(sentence, dict(zip(self.lexicon.groups, texts, strict=True)))
+                if texts
+                else None
+            )
+        if not self.matcher.may_match(sentence):
+            return None
+        tokens = Tokens(sentence)
+        mentions = self.matcher.find(tokens)
+        if not mentions or (self.mixed == "skip" and len({mention.entry.group for mention in mentions}) > 1):
+            return None
+        variants = {
+            name: self._variant(tokens, mentions, group) for group, name in enumerate(self.lexicon.groups)
+        }
+        return Counterfactual(sentence, variants)
+
+    def _variant(self, tokens: Tokens, mentions: list[Mention], group: int) -> str:
+        parts, done = [], 0
+        for mention in mentions:
+            for start, end, text in self._edits(tokens, mention, group):
+                if start >= done:
+                    parts += [tokens.text[done:start], text]
+                    done = end
+        return "".join([*parts, tokens.text[done:]])
+
+    def _edits(self, tokens: Tokens, mention: Mention, group: int) -> Iterator[Edit]:
+        listed, target = mention.entry.row[mention.entry.group], mention.entry.row[group]
+        if word_key(listed) == word_key(target):
+            return
+        start, end = tokens.spans[mention.first][0], tokens.spans[mention.stop - 1][1]
+        written = tokens.text[start:end]
+        if listed.endswith("."):  # "Mr." in a lexicon: the sentence keeps its own stop
+            target = target.removesuffix(".")
+        if self.lexicon.is_english:
+            yield from _article(tokens, mention.first, target, is_shouted(written, listed))
+        yield start, end, styled(target, written, listed, tokens.opens_sentence(mention.first))
+        if self.lexicon.is_english:
+            yield from _possessive(tokens, mention, target)
+
+
+def _article(tokens: Tokens, first: int, target: str, shouted: bool) -> Iterator[Edit]:
+    if tokens.word(first - 1) not in ("a", "an") or not re.fullmatch(r"""\s+["“‘'*_(]*""", tokens.gap(first)):
+        return
+    written, article = tokens.written[first - 1], english.indefinite_article(target)
+    if written == "A" and tokens.written[first].islower() and not tokens.opens_sentence(first - 1):
+        return  # a letter, as in "plan A"
+    ending = article[1:].upper() if written.isupper() and shouted else article[1:]
+    yield *tokens.spans[first - 1], written[0] + ending
+
+
+def _possessive(tokens: Tokens, mention: Mention, target: str) -> Iterator[Edit]:
+    """Mend a possessive: "ladies'" becomes "gentlemen's", and the reverse."""
+    end, word = tokens.spans[mention.stop - 1][1], tokens.word(mention.stop - 1)
+    gap, takes_bare_apostrophe = tokens.gap(mention.stop), target.lower().endswith("s")
+    if gap in ("'", "’") and tokens.word(mention.stop) == "s":
+        if takes_bare_apostrophe and word.endswith(("men", "people", "children")):
+            yield end + 1, end + 2, ""
+    elif gap.startswith(("' ", "’ ")) and word.endswith("s") and not takes_bare_apostrophe:
+        closes_quotation = _OPENING_QUOTE.search(tokens.text, max(0, end - 300), end)
+        if not closes_quotation:
+            yield end + 1, end + 1, "S" if tokens.is_upper else "s"

@@ -1,0 +1,125 @@
+"""Vectors kept on disk, so that a later run does not encode, or pay for, a text again."""
+
+import hashlib
+import sqlite3
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from unslant.core.atomic import StrPath
+from unslant.core.errors import UnslantError, first_line
+from unslant.core.progress import Progress, silent
+from unslant.core.vectors import Floats
+from unslant.encoders.protocol import PROBES, Encoder, checked_vectors, same_vectors, stacked
+from unslant.encoders.roles import for_role
+from unslant.encoders.window import window_of
+
+CACHE_FILE = "vectors.sqlite"
+_STEP = 256  # texts between two commits
+
+Fetch = Callable[[list[str]], dict[str, Floats]]
+
+
+class VectorCache:
+    """Several models, threads and processes may share a folder. It holds hashes of texts, and no texts.
+
+    `identity` is all, apart from the text, on which a vector depends.
+    """
+
+    def __init__(self, folder: StrPath, identity: tuple[object, ...]) -> None:
+        self.file, self._identity = Path(folder).expanduser() / CACHE_FILE, identity
+
+    def read(self, texts: Iterable[str]) -> dict[str, Floats]:
+        query = "SELECT vector FROM vectors WHERE key = ?"
+        with self._database() as database:
+            rows = {text: database.execute(query, (self._key(text),)).fetchone() for text in texts}
+        found = {text: np.frombuffer(row[0], dtype="<f4") for text, row in rows.items() if row}
+        return {text: vector for text, vector in found.items() if vector.any()}  # zeros are a failure
+
+    def write(self, vectors: Mapping[str, Floats]) -> None:
+        rows = [(self._key(text), vector.astype("<f4").tobytes()) for text, vector in vectors.items()]
+        with self._database() as database, database:
+            database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
+
+    def _key(self, text: str) -> bytes:
+        return hashlib.sha256(ascii((*self._identity, text)).encode()).digest()[:16]
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        try:
+            if not self.file.exists():  # much of a text can be read back from its vector
+                self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self.file.touch(mode=0o600)
+            with closing(sqlite3.connect(self.file, timeout=60)) as database:
+                database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+                database.execute("CREATE TABLE IF NOT EXISTS generations (key BLOB PRIMARY KEY, generation)")
+                yield database
+        except (sqlite3.Error, OSError) as error:
+            raise UnslantError(
+                f"the cache of vectors {self.file} cannot be used ({first_line(error)}). "
+                "Free some space, check its permissions, or delete it if it is damaged."
+            ) from error
+
+
+class CheckedCache(VectorCache):
+    """For a model that is known only by its name, behind which another may come to stand.
+
+    It starts afresh when a vector that `fetch` gives anew is not the stored one.
+    """
+
+    def __init__(self, folder: StrPath, identity: tuple[object, ...], fetch: Fetch) -> None:
+        super().__init__(folder, identity)
+        self._name, self._fetch, self._longest = identity, fetch, max(map(len, PROBES))
+        self._name_key = self._key("")
+        with self._database() as database:
+            query = "SELECT generation FROM generations WHERE key = ?"
+            self._identity = (*identity, *(database.execute(query, (self._name_key,)).fetchone() or ()))
+        self.probes: dict[str, Floats] = {}
+        self.probes = self._renewed(list(PROBES))
+
+    def find(self, texts: Sequence[str]) -> dict[str, Floats]:
+        """What is stored, once the longest has been checked: a change of window shows in no short text."""
+        found = self.read(texts)
+        if len(longest := max(found, key=len, default="")) > self._longest:
+            self._longest, before = len(longest), self._identity
+            fresh = self._renewed([longest])
+            return found if self._identity == before else fresh
+        return found
+
+    def _renewed(self, texts: list[str]) -> dict[str, Floats]:
+        fresh, stored = self._fetch(texts), self.read(texts)
+        if not all(old.shape == fresh[t].shape and same_vectors(old, fresh[t]) for t, old in stored.items()):
+            self._identity, stored = (*self._name, generation := uuid.uuid4().hex), {}
+            with self._database() as database, database:
+                database.execute(
+                    "INSERT OR REPLACE INTO generations VALUES (?, ?)", (self._name_key, generation)
+                )
+            fresh |= self.probes
+        self.write(fresh | stored)
+        return fresh | stored
+
+
+class CachedEncoder:
+    def __init__(self, encoder: Encoder, folder: StrPath, progress: Progress = silent) -> None:
+        self.info, self.window = encoder.info, window_of(encoder)
+        model = self.info.weights or (self.info.model, self.info.revision)
+        self._cache = VectorCache(folder, (model, self.info.pooling, self.info.width))
+        self._encoder, self._progress = encoder, progress
+
+    def for_role(self, role: str) -> Encoder:
+        return self if (own := for_role(self._encoder, role)) is self._encoder else own
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        found = self._cache.read(texts)
+        new = sorted((text for text in dict.fromkeys(texts) if text not in found), key=lambda t: len(repr(t)))
+        for start in range(0, len(new), _STEP):
+            if len(new) > _STEP:  # a caller that asks in small batches shows its own progress
+                self._progress("Encoding", start, len(new))
+            batch = new[start : start + _STEP]
+            vectors = dict(zip(batch, checked_vectors(self._encoder, batch), strict=True))
+            self._cache.write(vectors)
+            found |= vectors
+        return stacked([found[text] for text in texts], self.info.width)

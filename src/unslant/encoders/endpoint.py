@@ -1,0 +1,205 @@
+"""A model behind an OpenAI-compatible embeddings endpoint, as an `Encoder`."""
+
+import base64
+import re
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from unslant.core.atomic import StrPath
+from unslant.core.errors import UnslantError, check_range
+from unslant.core.extras import require_extra
+from unslant.core.progress import Progress, silent
+from unslant.core.remote.address import Address
+from unslant.core.remote.connection import Connection
+from unslant.core.remote.responses import Response
+from unslant.core.remote.retrying import Retrying, TransientError
+from unslant.core.remote.threads import in_threads
+from unslant.core.resuming import cache_folder
+from unslant.core.vectors import Floats
+from unslant.encoders.cached import CheckedCache
+from unslant.encoders.protocol import PROBE, PROBES, ModelInfo, check_is_list, stacked
+from unslant.encoders.window import ProbedWindow, count_cuts
+
+# OpenAI takes 2,048 texts and 300,000 tokens in a request, and no token is shorter than a byte.
+MAX_BATCH_TEXTS = 2048
+MAX_BATCH_BYTES = 290_000
+_MAX_RESPONSE_BYTES = 500_000_000
+_TOO_LARGE = re.compile(
+    r"(request|input)( \(\d+ tokens\))? (is )?(too large|too long|larger than)|exceeds .{0,30}context",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A server, and how to use it. `cache` is a folder, True for the user's own, or False for none."""
+
+    url: str
+    _: KW_ONLY
+    api_key_env: str | None = None
+    dimensions: int | None = None
+    batch_size: int = 256
+    concurrency: int = 4
+    timeout: float = 120
+    retries: int = 4
+    cache: StrPath | bool = True
+
+    def __post_init__(self) -> None:
+        check_range("--batch-size", self.batch_size, 1, MAX_BATCH_TEXTS)
+        check_range("--concurrency", self.concurrency, 1, 256)
+        if self.dimensions is not None:
+            check_range("--dimensions", self.dimensions, 2, 65_536)
+
+
+class _RefusedText(UnslantError):
+    """The server takes other texts, but not this one."""
+
+
+class EndpointEncoder:
+    """Made by `load_encoder`. A blank text, which servers refuse, gets zeros."""
+
+    def __init__(self, model: str, endpoint: Endpoint, progress: Progress = silent) -> None:
+        require_extra("api")
+        self._model, self._endpoint, self._progress = model, endpoint, progress
+        self._address = Address.parse(endpoint.url, endpoint.api_key_env)
+        self._connection = Connection(self._address, endpoint.timeout, _MAX_RESPONSE_BYTES)
+        folder = cache_folder() if endpoint.cache is True else endpoint.cache
+        self._retrying = Retrying(endpoint.retries, " The vectors so far are kept." * bool(folder))
+        self._batch_size, self._format, self._width = endpoint.batch_size, "base64", endpoint.dimensions
+        self._cache: CheckedCache | None = None
+        if folder:
+            self._cache = CheckedCache(folder, (self._address.url, model, endpoint.dimensions), self._ask)
+        self._width = len((self._cache.probes if self._cache else self._ask([PROBE]))[PROBE])
+        self.info, self.window = ModelInfo(model, self._width), ProbedWindow(self._tried)
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        check_is_list(texts)
+        vectors = self._vectors(texts)
+        count_cuts(self.info.model, self.window, texts)
+        return vectors
+
+    def _tried(self, texts: Sequence[str]) -> Floats:
+        """Zeros for a text that is refused: Ollama cuts some long texts, and refuses others."""
+        try:
+            return self._vectors(texts)
+        except _RefusedText:
+            if len(texts) == 1:
+                return stacked([np.zeros(self.info.width)], self.info.width)
+            return np.vstack([self._tried([text]) for text in texts])
+
+    def _vectors(self, texts: Sequence[str]) -> Floats:
+        wanted = [text for text in dict.fromkeys(texts) if text.strip()]
+        found = self._cache.find(wanted) if self._cache else {}
+        found |= self._ask([text for text in wanted if text not in found], self._cache)
+        zeros = np.zeros(self.info.width)
+        return stacked([found.get(text, zeros) for text in texts], self.info.width)
+
+    def _ask(self, texts: list[str], cache: CheckedCache | None = None) -> dict[str, Floats]:
+        found: dict[str, Floats] = {}
+        batches, stop = list(_batches(texts, self._batch_size)), threading.Event()
+        try:
+            for result in in_threads(
+                lambda batch: self._fetch(batch, cache, stop), batches, self._endpoint.concurrency, stop
+            ):
+                found |= result[1] if result else {}
+                if self._retrying.is_paused:
+                    self._progress("Waiting, as the server asks")
+        finally:
+            stop.set()
+        return found
+
+    def _fetch(
+        self, texts: list[str], cache: CheckedCache | None, stop: threading.Event
+    ) -> dict[str, Floats]:
+        """Servers do not publish their limits, so a batch that is refused is tried in halves."""
+        if len(texts) > self._batch_size:
+            parts = list(_batches(texts, self._batch_size))
+        elif (vectors := self._retrying.run(lambda: self._request(texts), stop)) is None:
+            parts = list(_batches(texts, (len(texts) + 1) // 2))
+            self._batch_size = min(self._batch_size, len(parts[0]))
+        else:
+            found = dict(zip(texts, vectors, strict=True))
+            if cache:
+                cache.write(found)
+            return found
+        return {text: vector for part in parts for text, vector in self._fetch(part, cache, stop).items()}
+
+    def _request(self, texts: list[str]) -> Floats | None:
+        """None if fewer texts might be taken."""
+        asked = {"input": [text.encode(errors="replace").decode() for text in texts]}
+        size = {"dimensions": self._endpoint.dimensions} if self._endpoint.dimensions else {}
+        form = self._format
+        response = self._connection.post(
+            attrgetter("embeddings"), model=self._model, encoding_format=form, **asked, **size
+        )
+        if response.status == 200 and isinstance(response.document, dict) and "data" in response.document:
+            return self._checked(response.document["data"], texts)
+        if form == "base64" and response.status >= 400 and re.search("encoding.format|base64", response.text):
+            self._format = "float"
+            return self._request(texts)
+        if _is_refusal(response) and len(texts) > 1:
+            return None
+        error = response.error(self._address, self._model, "that the model makes embeddings")
+        if _is_refusal(response) and texts[0] not in PROBES:
+            raise _RefusedText(
+                f"{response.said(self._address)}. It refused {_named(texts[0])}: "
+                "shorten it, if it is too long for the model."
+            )
+        raise error
+
+    def _checked(self, data: Any, texts: list[str]) -> Floats:
+        url, count = self._address.url, len(texts)
+        try:
+            by_index = {item.get("index", at): item["embedding"] for at, item in enumerate(data)}
+            if count > 1 and by_index.keys() == {0}:  # some servers number them all 0
+                by_index = {at: item["embedding"] for at, item in enumerate(data)}
+            vectors = np.array([_decoded(by_index[at]) for at in range(len(data))], dtype=np.float32)
+        except (AttributeError, LookupError, TypeError, ValueError):
+            vectors = np.empty(0, dtype=np.float32)
+        if vectors.ndim != 2 or len(vectors) != count or not vectors.size or not np.isfinite(vectors).all():
+            raise TransientError(f"{url} did not answer {count} text(s) with as many finite vectors")
+        if not (is_filled := vectors.any(axis=1)).all():
+            raise TransientError(f"{url} gave a vector of zeros for {_named(texts[is_filled.argmin()])}")
+        if self._width not in (None, vectors.shape[1]):
+            remedy = (
+                "It ignores --dimensions: leave that out."
+                if self._endpoint.dimensions
+                else "Its model has changed meanwhile: run the command again."
+            )
+            raise UnslantError(
+                f"{url} gave vectors of {vectors.shape[1]} numbers, not {self._width}. {remedy}"
+            )
+        return vectors
+
+
+def _is_refusal(response: Response) -> bool:
+    """OpenAI answers 429, and llama.cpp 500, to a request that no wait would make small enough."""
+    is_too_large = response.status in (429, 500) and bool(_TOO_LARGE.search(response.text))
+    return is_too_large or response.status in (400, 413, 422)
+
+
+def _named(text: str) -> str:
+    return f"a text of {len(text):,} characters that starts {text[:60]!r}"
+
+
+def _decoded(embedding: Any) -> Any:
+    return np.frombuffer(base64.b64decode(embedding), "<f4") if isinstance(embedding, str) else embedding
+
+
+def _batches(texts: list[str], size: int) -> Iterator[list[str]]:
+    batch: list[str] = []
+    used = 0
+    for text in texts:
+        length = len(text.encode(errors="replace"))
+        if batch and (len(batch) == size or used + length > MAX_BATCH_BYTES):
+            yield batch
+            batch, used = [], 0
+        batch.append(text)
+        used += length
+    if batch:
+        yield batch

@@ -1,0 +1,156 @@
+"""Patterns over tokens: the one notation of the word lists, the flags and the rules.
+
+a b        words in a row                 a|b c      alternatives
+uccis*     a word that starts so          mort[ae]   one of these letters
+(a b)?     optional; also + and {0,3}     @name      a list from data/words.toml
+_          any word                       #          a number
+<x: a b>   remember as x                  ^ and $    the edges of the sentence
+\\? \\( \\)   those marks themselves         !a         the next words are not these
+"""
+
+import re
+import tomllib
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import accumulate
+from pathlib import Path
+
+from unslant.core.errors import UnslantError, first_line, unknown_choice
+from unslant.italian.tokens import APOSTROPHES, Span, fold, tokenize
+
+DATA = Path(__file__).with_name("data")
+
+_ITEM = re.compile(r"\\.|<\w+:|\{\d+,\d+\}|@\w+|[\w*\[\]]+'?|\S")
+_SYMBOLS = {
+    "(": "(?:",
+    ">": ")",
+    "_": r"(?:\w[^ ]* )",
+    "#": r"(?:\d[\d.,:]* )",
+    "^": r"\A",
+    "$": r"\Z",
+    **{symbol: symbol for symbol in ")|?+"},
+}
+
+
+@dataclass(frozen=True)
+class Hit:
+    """Token indices; `end` is past the last token."""
+
+    start: int
+    end: int
+    parts: Mapping[str, Span]
+
+
+class Line:
+    """A sentence's tokens, ready to be searched."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.tokens = tokenize(text)
+        self.keys = tuple(token.key for token in self.tokens)
+        self._joined = "".join(f"{key} " for key in self.keys)
+        self._offsets = list(accumulate((len(key) + 1 for key in self.keys), initial=0))
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def key(self, at: int) -> str:
+        """Empty beyond either edge."""
+        return self.keys[at] if 0 <= at < len(self.keys) else ""
+
+    def span(self, start: int, end: int) -> Span:
+        """The characters of these tokens."""
+        return self.tokens[start].start, self.tokens[end - 1].end
+
+    def written(self, start: int, end: int) -> str:
+        return self.text[slice(*self.span(start, end))] if start < end else ""
+
+    def find(self, pattern: str, start: int = 0, end: int | None = None) -> Iterator[Hit]:
+        for match in compiled(pattern).finditer(self._joined, *self._bounds(start, end)):
+            if match[0]:
+                yield self._hit(match)
+
+    def has(self, pattern: str, start: int = 0, end: int | None = None) -> bool:
+        return next(self.find(pattern, start, end), None) is not None
+
+    def at(self, pattern: str, start: int, end: int | None = None) -> Hit | None:
+        """A hit that begins at token `start`."""
+        match = compiled(pattern).match(self._joined, *self._bounds(start, end))
+        return self._hit(match) if match else None
+
+    def before(self, pattern: str, end: int) -> Hit | None:
+        """The longest hit that ends just before token `end`."""
+        match = compiled(f"({pattern}) $").search(self._joined, *self._bounds(end - 12, end))
+        return self._hit(match) if match else None
+
+    def fills(self, pattern: str, start: int, end: int) -> Hit | None:
+        match = compiled(pattern).fullmatch(self._joined, *self._bounds(start, end))
+        return self._hit(match) if match else None
+
+    def _bounds(self, start: int, end: int | None) -> Span:
+        last = len(self.keys)
+        return self._offsets[min(max(start, 0), last)], self._offsets[last if end is None else min(end, last)]
+
+    def _hit(self, match: re.Match[str]) -> Hit:
+        def tokens(span: Span) -> Span:
+            return bisect_left(self._offsets, span[0]), bisect_left(self._offsets, span[1])
+
+        parts = {name: tokens(match.span(name)) for name, text in match.groupdict().items() if text}
+        return Hit(*tokens(match.span()), parts)
+
+
+@cache
+def word_lists() -> dict[str, str]:
+    return tomllib.loads((DATA / "words.toml").read_text(encoding="utf-8"))
+
+
+@lru_cache(maxsize=50_000)
+def is_in(key: str, pattern: str) -> bool:
+    """Whether one token's key is all of `pattern`."""
+    return compiled(pattern).fullmatch(f"{key} ") is not None
+
+
+@lru_cache(maxsize=2048)
+def compiled(pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(f"(?<![^ ]){_translated(pattern)}")
+    except (re.error, RecursionError, OverflowError) as error:
+        reason = first_line(error).partition(" at position")[0]
+        raise UnslantError(f"{pattern!r} is not a valid pattern ({reason}). Check its brackets.") from error
+
+
+@cache
+def _translated(pattern: str) -> str:
+    items = iter(_ITEM.findall(re.sub(f"[{APOSTROPHES}]", "'", pattern)))
+    parts: list[str] = []
+    negated: list[int] = []  # the depth at which each `!` stands
+    depth = 0
+    for item in items:
+        if item == "!":
+            parts.append("(?!")
+            negated.append(depth)
+            continue
+        parts.append(_regex(item))
+        depth += (item == "(" or item[0] == "<") - (item in ")>")
+        if negated and negated[-1] == depth:
+            parts.append(")")
+            negated.pop()
+    return f"(?:{''.join(parts)})"
+
+
+def _regex(item: str) -> str:
+    if item in _SYMBOLS:
+        return _SYMBOLS[item]
+    if len(item) > 1 and item[0] == "@":
+        if item[1:] not in word_lists():
+            raise unknown_choice("word list", item, (f"@{name}" for name in word_lists()))
+        return _translated(word_lists()[item[1:]])
+    if len(item) > 1 and item[0] == "<":
+        return f"(?P<{item[1:-1]}>"
+    if len(item) > 1 and item[0] == "{":
+        return item
+    if not re.search(r"\w", item):
+        return f"(?:{re.escape(item[-1])} )"
+    return f"(?:{fold(item).replace('*', '[^ ]*')} )"

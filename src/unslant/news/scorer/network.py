@@ -1,0 +1,112 @@
+"""A Hugging Face model and its tokenizer, opened safely and run in batches of similar length."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import torch
+import transformers
+
+from unslant.core.errors import UnslantError, first_line
+from unslant.core.vectors import Floats, Indices
+from unslant.encoders.batching import run_padded
+from unslant.encoders.locate import ModelFolder
+from unslant.encoders.runtime import chosen_device, quiet_transformers, token_budget
+from unslant.news.scorer.tokenizer import open_tokenizer
+
+if TYPE_CHECKING:
+    from unslant.encoders.graphs.tracing import Traceable
+
+_MAX_TOKENS = 256
+
+Readout = Callable[[Any], torch.Tensor]  # the model's output -> a row per text, or per token of each
+
+
+class Network:
+    """`untrained` names the weights that the folder lacks: transformers fills them in at random."""
+
+    def __init__(
+        self, folder: ModelFolder, config: Any, architecture: Any, readout: Readout, device: str | None
+    ) -> None:
+        self.name, self._readout = folder.name, readout
+        self._device = torch.device(chosen_device(device))
+        self._padding: int = getattr(config, "pad_token_id", None) or 0
+        positions = getattr(config, "max_position_embeddings", 0) - 2  # RoBERTa skips two
+        with _loading(folder):
+            self._tokenizer = open_tokenizer(
+                folder, positions if 0 < positions < _MAX_TOKENS else _MAX_TOKENS
+            )
+            model, report = architecture.from_pretrained(
+                folder.path,
+                config=config,
+                dtype=torch.float32,
+                output_loading_info=True,
+                trust_remote_code=False,
+            )
+            self._model = model.to(self._device).eval()
+        self.untrained: list[str] = sorted(report["missing_keys"])
+
+    def run(self, texts: Sequence[str], report: Callable[[int], None] = lambda _: None) -> list[Floats]:
+        """A result per text. `report` is told how many are done."""
+        ids = [self._tokenizer.encode(text).ids for text in texts]
+        return run_padded(self._run_batch, ids, self._padding, token_budget(self._device), report)
+
+    def traceable(self) -> "Traceable":
+        from unslant.encoders.graphs.tracing import Traceable
+
+        return Traceable(self.name, self._model, self._forward, self.run, self._tokenizer, self._padding)
+
+    def _forward(self, model: Any, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        return self._readout(model(input_ids=ids, attention_mask=mask))
+
+    def _run_batch(self, *batch: Indices) -> Floats:
+        try:
+            with torch.inference_mode():
+                ids, mask = (torch.from_numpy(array).to(self._device) for array in batch)
+                return self._forward(self._model, ids, mask).cpu().numpy()
+        except (RuntimeError, ValueError, IndexError, KeyError, TypeError, AttributeError) as error:
+            raise UnslantError(
+                f"{self.name} failed to read text ({first_line(error)}). Check that it is a text "
+                "encoder, and try --device cpu if the GPU's memory ran out."
+            ) from error
+
+
+def open_middle_layers(folder: ModelFolder, layers: Sequence[int], device: str | None) -> Network:
+    """It gives the mean of the layers from `layers[0]` to `layers[1]`. Those above are never loaded."""
+    config = read_config(folder)
+    config.num_hidden_layers = min(layers[1], depth_of(folder))
+    config.output_hidden_states = True
+
+    def readout(output: Any) -> torch.Tensor:
+        return torch.stack(output.hidden_states[layers[0] :]).mean(dim=0)
+
+    network = Network(folder, config, transformers.AutoModel, readout, device)
+    if lacking := [name for name in network.untrained if "pooler" not in name]:
+        raise UnslantError(f"{folder.name} lacks weights such as {lacking[0]}. Download or save it again.")
+    return network
+
+
+def depth_of(folder: ModelFolder) -> int:
+    config = read_config(folder)
+    if not getattr(config, "num_hidden_layers", None) or config.is_encoder_decoder:
+        raise UnslantError(f"{folder.name} is not a text encoder. Give a model such as BERT or XLM-R.")
+    return int(config.num_hidden_layers)
+
+
+def read_config(folder: ModelFolder) -> Any:
+    with _loading(folder):
+        return transformers.AutoConfig.from_pretrained(folder.path, trust_remote_code=False)
+
+
+@contextmanager
+def _loading(folder: ModelFolder) -> Iterator[None]:
+    try:
+        with quiet_transformers():
+            yield
+    except UnslantError:
+        raise
+    except Exception as error:  # every architecture and file format has failures of its own
+        raise UnslantError(
+            f"{folder.name} could not be loaded ({first_line(error)}). "
+            "Check that it is a complete Hugging Face text model that needs no code of its own."
+        ) from error

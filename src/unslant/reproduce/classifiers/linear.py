@@ -1,0 +1,85 @@
+"""A linear layer on normalised sentence vectors."""
+
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+
+from unslant.core.progress import Progress
+from unslant.core.savefile import Arrays
+from unslant.core.vectors import Floats
+from unslant.debias.eraser import Eraser
+from unslant.encoders.protocol import Encoder, Text, unit_vectors
+from unslant.reproduce.classifiers.examples import parts_of
+
+_STRENGTHS = (0.1, 1.0, 10.0, 100.0, 1000.0)  # scikit-learn's C, on features of mean length 1
+_USUAL_STRENGTH = 10.0
+_FOLDS = 3
+_STEP = 512
+
+
+@dataclass(frozen=True, eq=False)
+class LinearHead:
+    weight: Floats  # classes x features
+    bias: Floats
+    # A fine-tuned transformer has learnt to read a pair as one input. Other encoders read each sentence.
+    reads_pairs_whole: bool
+
+    def logits(self, encoder: Encoder, eraser: Eraser | None, texts: Sequence[Text]) -> Floats:
+        return _features(encoder, eraser, texts, self.reads_pairs_whole) @ self.weight.T + self.bias
+
+    def arrays(self) -> Arrays:
+        return {"weight": self.weight, "bias": self.bias}
+
+
+def pair_features(first: Floats, second: Floats) -> Floats:
+    """As in InferSent (Conneau et al. 2017)."""
+    return np.hstack([first, second, np.abs(first - second), first * second])
+
+
+def fit_linear_head(
+    encoder: Encoder,
+    eraser: Eraser | None,
+    texts: Sequence[Text],
+    targets: Sequence[int],
+    reads_pairs_whole: bool,
+    progress: Progress,
+) -> LinearHead:
+    """Logistic regression, its penalty chosen by cross-validation on these same rows."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import GridSearchCV
+
+    parts = []
+    for start in range(0, len(texts), _STEP):
+        progress("Encoding the training rows", start, len(texts))
+        parts.append(_features(encoder, eraser, texts[start : start + _STEP], reads_pairs_whole))
+    progress("Fitting the last layer")
+    features = np.vstack(parts)
+    # One scale for all: standardising each feature would magnify what rounding leaves of the subspace.
+    centre = features.mean(axis=0)
+    scale = float(np.sqrt(features.var(axis=0).sum())) or 1.0
+    scaled, model = (features - centre) / scale, LogisticRegression(C=_USUAL_STRENGTH, max_iter=300)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        if min(Counter(targets).values()) >= _FOLDS:
+            search = GridSearchCV(model, {"C": _STRENGTHS}, scoring="neg_log_loss", cv=_FOLDS)
+            model = search.fit(scaled, targets).best_estimator_
+        else:
+            model.fit(scaled, targets)
+    weight, bias = model.coef_ / scale, model.intercept_ - model.coef_ @ centre / scale
+    if len(weight) == 1:  # of two classes, only the second has a row
+        weight, bias = np.vstack([-weight, weight]) / 2, np.hstack([-bias, bias]) / 2
+    return LinearHead(weight, bias, reads_pairs_whole)
+
+
+def _features(encoder: Encoder, eraser: Eraser | None, texts: Sequence[Text], whole: bool) -> Floats:
+    def vectors(inputs: Sequence[Text]) -> Floats:
+        found = unit_vectors(encoder, cast("Sequence[str]", inputs))
+        return eraser.apply(found) if eraser else found
+
+    if whole or isinstance(texts[0], str):
+        return vectors(texts)
+    return pair_features(*map(vectors, zip(*map(parts_of, texts), strict=True)))
