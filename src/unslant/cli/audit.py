@@ -1,14 +1,15 @@
-"""Measure whether gender, race or religion moves an embedding model's ranking."""
+"""`audit`: the command that measures a model's slant."""
 
 import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 from unslant.cli import options
+from unslant.cli.commands import Command
 from unslant.cli.status import Status
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_audit(parser: ArgumentParser) -> None:
     options.add_any_model(parser, pooling_default="the eraser's, or else the model's own")
     parser.add_argument("--eraser", metavar="FILE", help="show the model before and after this eraser")
     parser.add_argument(
@@ -43,7 +44,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     own.add_argument("--column", metavar="NAME", help="the column or field that holds the documents")
 
 
-def run(arguments: Namespace, status: Status) -> int:
+def run_audit(arguments: Namespace, status: Status) -> int:
+    """Measure whether gender, race or religion moves an embedding model's ranking."""
     from unslant import audit_model
     from unslant.cli.audit_table import print_audit
     from unslant.core.atomic import write_file
@@ -78,3 +80,6 @@ def run(arguments: Namespace, status: Status) -> int:
     for failure in failures:
         status.note(f"unslant: {failure}")
     return 1 if failures else 0
+
+
+COMMANDS = {"audit": Command(add_audit, run_audit)}

@@ -1,12 +1,14 @@
-"""Remove a bias from an embedding model, and report what changed."""
+"""`debias` and `compare`: the commands that fit erasers."""
 
+import json
 from argparse import ArgumentParser, Namespace
 
 from unslant.cli import options, shard_options
+from unslant.cli.commands import Command
 from unslant.cli.status import Status
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_debias(parser: ArgumentParser) -> None:
     options.add_any_model(parser)
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder for the new model")
     parser.add_argument("--force", action="store_true", help="replace what unslant wrote in DIR")
@@ -37,7 +39,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     shard_options.add_ray(parser)
 
 
-def run(arguments: Namespace, status: Status) -> None:
+def run_debias(arguments: Namespace, status: Status) -> None:
+    """Remove a bias from an embedding model, and report what changed."""
     from unslant import debias_model
     from unslant.cli.audit_table import print_audit
     from unslant.debias.pipeline import REPORT_FILE
@@ -89,3 +92,49 @@ def run(arguments: Namespace, status: Status) -> None:
         print(f"Eraser: {result.folder} (the model cannot hold it: run `unslant apply` on its vectors)")
     if result.audit:
         print(f"Report: {result.folder / REPORT_FILE}")
+
+
+def add_compare(parser: ArgumentParser) -> None:
+    options.add_any_model(parser)
+    parser.add_argument(
+        "--methods",
+        default="sent-debias,mean,leace,tune",
+        metavar="NAMES",
+        help="with commas between (default: %(default)s; tune takes minutes)",
+    )
+    options.add_seat(parser)
+    options.add_report(parser)
+    options.add_seed(parser)
+    options.add_swapping(parser, several=True)
+    options.add_tuning(parser)
+    options.add_ranking(parser)
+
+
+def run_compare(arguments: Namespace, status: Status) -> None:
+    """Try every debiasing method on a model, and recommend one."""
+    from unslant import compare_methods
+    from unslant.cli.comparison_view import print_comparison
+    from unslant.core.atomic import write_file
+
+    model = options.take_model(arguments)
+    options.check_report(arguments, *arguments.corpus)
+    comparison = compare_methods(
+        model,
+        methods=arguments.methods,
+        progress=status,
+        **options.fit_settings(arguments),
+        **options.audit_settings(arguments),
+    )
+    if arguments.report is not None:
+        from unslant.debias.comparison.report import render_comparison
+
+        write_file(arguments.report, render_comparison(comparison), force=arguments.force)
+        status.note(f"Wrote {arguments.report}")
+    status.stop()
+    if arguments.json:
+        print(json.dumps(comparison.to_json()))
+    else:
+        print_comparison(comparison)
+
+
+COMMANDS = {"debias": Command(add_debias, run_debias), "compare": Command(add_compare, run_compare)}

@@ -13,17 +13,19 @@ from types import FrameType
 from typing import NoReturn
 
 from unslant import UnslantError, UnslantWarning, __version__
+from unslant.cli.commands import add_commands
 from unslant.cli.status import Status, in_flags
-from unslant.cli.subcommands import add_commands
 
 BAD_INPUT = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141
-_COMMANDS = (
-    *("debias", "audit", "compare", "embed", "apply", "swap", "classify", "experiment"),
-    *("review", "score", "check", "serve", "study"),
-    *("train", "reproduce", "data"),
-)
+# The file of each command, in the order of the help.
+_FAMILIES = {
+    "debias": "debias", "audit": "audit", "compare": "debias", "embed": "vectors", "apply": "vectors",
+    "swap": "swap", "classify": "reproduce", "experiment": "reproduce",
+    "review": "news", "score": "news", "check": "news", "serve": "news",
+    "study": "study", "train": "train", "reproduce": "reproduce", "data": "reproduce",
+}  # fmt: skip
 
 
 class _Parser(argparse.ArgumentParser):
@@ -32,11 +34,12 @@ class _Parser(argparse.ArgumentParser):
 
 
 def build_parser(argv: Sequence[str] = ()) -> argparse.ArgumentParser:
-    """If `argv` names a command, only that one is imported."""
+    """If `argv` names a command, only its family is imported."""
     parser = _Parser(prog="unslant", description="Measure and remove social slant in sentences.")
     parser.add_argument("--version", action="version", version=f"unslant {__version__}")
-    names = argv[:1] if argv and argv[0] in _COMMANDS else _COMMANDS
-    add_commands(parser, "command", {name: import_module(f"unslant.cli.{name}") for name in names})
+    names = argv[:1] if argv and argv[0] in _FAMILIES else _FAMILIES
+    commands = {name: import_module(f"unslant.cli.{_FAMILIES[name]}").COMMANDS[name] for name in names}
+    add_commands(parser, "command", commands)
     return parser
 
 

@@ -1,20 +1,22 @@
-"""Write each sentence that mentions a group once per group."""
+"""`swap`: the command that rewrites texts for other groups."""
 
 import json
 import sys
 from argparse import ArgumentParser, Namespace
 
 from unslant.cli import options
+from unslant.cli.commands import Command
 from unslant.cli.status import Status
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_swap(parser: ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="the same as --corpus")
     options.add_swapping(parser)
     parser.add_argument("--json", action="store_true", help="print a line of JSON per sentence")
 
 
-def run(arguments: Namespace, status: Status) -> None:
+def run_swap(arguments: Namespace, status: Status) -> None:
+    """Write each sentence that mentions a group once per group."""
     from unslant import swap_corpus
 
     for counterfactual in swap_corpus(
@@ -35,3 +37,6 @@ def run(arguments: Namespace, status: Status) -> None:
                 sep="\n",
             )
             print()
+
+
+COMMANDS = {"swap": Command(add_swap, run_swap)}

@@ -1,14 +1,15 @@
-"""Turn texts into vectors, debiased if you give an eraser."""
+"""`embed` and `apply`: the commands that write vectors."""
 
 from argparse import ArgumentParser, Namespace
 
 from unslant.cli import encoder_options, options, shard_options
+from unslant.cli.commands import Command
 from unslant.cli.status import Status
 
 _PASSED_ON = ("eraser", "column", "vector_column", "role", "dtype", "shard_format", "pooling", "force")
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_embed(parser: ArgumentParser) -> None:
     group = options.add_model(parser, pooling_default="the eraser's, or else the model's own", required=True)
     parser.add_argument(
         "file",
@@ -33,7 +34,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     shard_options.add_ray(parser)
 
 
-def run(arguments: Namespace, status: Status) -> None:
+def run_embed(arguments: Namespace, status: Status) -> None:
+    """Turn texts into vectors, debiased if you give an eraser."""
     from unslant import embed_file
 
     written = embed_file(
@@ -49,3 +51,41 @@ def run(arguments: Namespace, status: Status) -> None:
     )
     status.stop()
     print(shard_options.summary(written))
+
+
+def add_apply(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "eraser", metavar="ERASER", help="an eraser's file, or a folder from `unslant debias`"
+    )
+    parser.add_argument(
+        "vectors", metavar="VECTORS", help="a .npy, Parquet, JSON Lines or CSV file, or a folder of them"
+    )
+    shard_options.add_out(parser, "a .npy, .parquet, .jsonl, .csv or .tsv file")
+    parser.add_argument("--column", metavar="NAME", help="the column of vectors, if there are several")
+    parser.add_argument("--dtype", choices=("float32", "float16"), help="of the result (default: as it was)")
+    parser.add_argument("--no-normalize", action="store_true", help="do not scale the result to length 1")
+    shard_options.add_same_model(parser)
+    shard_options.add_ray(parser)
+
+
+def run_apply(arguments: Namespace, status: Status) -> None:
+    """Debias vectors that you have stored."""
+    from unslant import apply_eraser
+
+    written = apply_eraser(
+        arguments.eraser,
+        arguments.vectors,
+        arguments.out,
+        column=arguments.column,
+        dtype=arguments.dtype,
+        normalize=False if arguments.no_normalize else None,
+        same_model=arguments.same_model,
+        force=arguments.force,
+        ray=shard_options.take_ray(arguments),
+        progress=status,
+    )
+    status.stop()
+    print(shard_options.summary(written))
+
+
+COMMANDS = {"embed": Command(add_embed, run_embed), "apply": Command(add_apply, run_apply)}
