@@ -1,7 +1,11 @@
 """Where unfinished work is kept, and whether it belongs to the run that finds it."""
 
+import glob
 import hashlib
+import json
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +26,19 @@ def cache_folder() -> Path:
 
 
 def fingerprint(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+    """Hash plain data: whatever JSON holds. Any other object is a `TypeError`.
+
+    No name of a class takes part, so renaming one loses nobody's checkpoint.
+    """
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, separators=(",", ":")).encode()).hexdigest()[:16]
 
 
-def read_checkpoint(form: SaveFormat, file: Path, run: str) -> tuple[Arrays, dict[str, Any]] | None:
-    """None if there is none to go on from. A checkpoint records its run's fingerprint as `run`.
+def read_checkpoint(
+    form: SaveFormat, file: Path, run: str, is_older: Callable[[Arrays, dict[str, Any]], bool] | None = None
+) -> tuple[Arrays, dict[str, Any]] | None:
+    """Read the checkpoint of the run whose fingerprint is `run`, if there is one to go on from.
 
+    `is_older` recognises this run's checkpoint as an earlier release wrote it, with another fingerprint.
     Another run's may hold hours of work, so it is set aside, where that run finds it again.
     """
     if file.exists():
@@ -36,13 +47,18 @@ def read_checkpoint(form: SaveFormat, file: Path, run: str) -> tuple[Arrays, dic
         except UnslantError as error:
             warn(f"{first_line(error)}.")
             return None
-        if record.get("run") == run:
+        if record.get("run") == run or (is_older and is_older(state, record)):
             return state, record
         kept = file.replace(_aside(file, record.get("run")))
         warn(f"{file} is of a run with another model, corpus or options, and is kept for it as {kept.name}.")
-    if not _aside(file, run).exists():
-        return None
-    return read_checkpoint(form, _aside(file, run).replace(file), run)
+    if _aside(file, run).exists():
+        return read_checkpoint(form, _aside(file, run).replace(file), run)
+    for kept in sorted(file.parent.glob(f"{glob.escape(file.name)}-{'[0-9a-f]' * 8}")) if is_older else ():
+        with suppress(UnslantError):
+            if is_older and is_older(*(saved := form.read(kept))):
+                kept.replace(file)
+                return saved
+    return None
 
 
 def _aside(file: Path, run: object) -> Path:

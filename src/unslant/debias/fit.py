@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -258,5 +258,7 @@ def fit_eraser(
     encoder = source.load(progress, on_cpu=bool(ray))
     if not ray:
         return fitting.run(encoder)
-    folder = cache_folder() / f"fitting-{fingerprint(encoder.info, described(lexicons), corpus, options)}"
+    paths = list(map(str, as_paths(corpus)))
+    run = fingerprint(astuple(encoder.info), described(lexicons), paths, astuple(options))
+    folder = cache_folder() / f"fitting-{run}"
     return fitting.run_on_ray(encoder, source, folder, ray)

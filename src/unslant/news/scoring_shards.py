@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple
 from functools import cache, partial
 from pathlib import Path
 
@@ -54,7 +55,8 @@ def score_shards(
         for shard in _filled(find_shards(source, _READS), column):
             yield from score_file(shard, load, column=column, progress=progress)
         return
-    out = cache_folder() / f"scores-{fingerprint(Path(source).resolve(), scorer, column)}.jsonl"
+    run = fingerprint(str(Path(source).resolve()), list(map(str, astuple(scorer))), column)
+    out = cache_folder() / f"scores-{run}.jsonl"
     try:
         write_scores(source, out, scorer, column=column, force=True, ray=ray, progress=progress)
         with out.open("rb") as lines:

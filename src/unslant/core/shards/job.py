@@ -11,8 +11,9 @@ from pathlib import Path
 from unslant.core.atomic import StrPath, check_target, is_within, staged
 from unslant.core.errors import UnslantError
 from unslant.core.files.lines import format_suffix
+from unslant.core.fingerprints_v1 import fingerprint_v1
 from unslant.core.progress import Progress
-from unslant.core.resuming import fingerprint, hidden_beside
+from unslant.core.resuming import hidden_beside
 from unslant.core.scratch import LOCK, PARTIAL, locked
 from unslant.core.shards.finding import find_shards, is_folder
 from unslant.core.shards.manifest import MANIFEST, still_valid, write_manifest
@@ -97,8 +98,8 @@ class ShardJob:
             name = name.with_suffix("") if name.suffix.lower() == ".gz" else name
             destination /= name.with_suffix(suffix or (own if own in self._writes else self._writes[0]))
         # A pipe has no size or time by which to know it again.
-        state = (shard.stat().st_size, shard.stat().st_mtime_ns) if shard.is_file() else uuid.uuid4()
-        key = fingerprint(settings, str(shard.resolve()), state, destination.suffix)
+        state = (shard.stat().st_size, shard.stat().st_mtime_ns) if shard.is_file() else uuid.uuid4().hex
+        key = fingerprint_v1(settings, str(shard.resolve()), state, destination.suffix)
         return Task(shard, folder / key, destination)
 
     def _check_distinct(self, tasks: Sequence[Task]) -> None:

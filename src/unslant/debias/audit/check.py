@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from unslant.core import resuming
+from unslant.core.fingerprints_v1 import fingerprint_v1
 from unslant.core.progress import Progress
 from unslant.core.vectors import Floats
 from unslant.debias.audit.concepts import Concept
@@ -74,4 +74,4 @@ class Check:
 
 
 def fingerprint(*content: object) -> str:
-    return resuming.fingerprint(*content)[:8]
+    return fingerprint_v1(*content)[:8]

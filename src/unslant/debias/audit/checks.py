@@ -1,11 +1,12 @@
 """Joins each statistic to the texts that it is measured on."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from itertools import chain
 
 import numpy as np
 
+from unslant.core.fingerprints_v1 import Record
 from unslant.core.vectors import Floats
 from unslant.debias.audit import cost
 from unslant.debias.audit.association import association
@@ -134,7 +135,8 @@ def pairs_check(pairs: ScoredPairs) -> Check:
 
     size = len(pairs.scores)
     heading = ("scored-pairs", "cost", f"Spearman with the scores of {size:,} pairs", pairs.name, None, size)
-    return Check(*heading, measure, fingerprint(pairs), texts=[*pairs.first, *pairs.second])
+    content = fingerprint(Record("ScoredPairs", astuple(pairs)))
+    return Check(*heading, measure, content, texts=[*pairs.first, *pairs.second])
 
 
 def topical_checks(attribute: str, topics: Sequence[Topic]) -> Iterator[Check]:
@@ -147,7 +149,8 @@ def topical_checks(attribute: str, topics: Sequence[Topic]) -> Iterator[Check]:
             return CostScore.of(statistic(asked @ found.transpose(0, 2, 1), seed)), ()
 
         heading = (f"{attribute}-{name}", "cost", description, BUILT_IN, attribute, len(topics))
-        return Check(*heading, measure, fingerprint(topics), queries=queries, documents=documents)
+        content = fingerprint([Record("Topic", astuple(topic)) for topic in topics])
+        return Check(*heading, measure, content, queries=queries, documents=documents)
 
     if topics:
         what = f"share of queries such as “{rows[0][-1]}” that put their own group's document first"

@@ -1,9 +1,9 @@
 """What an association test is made of, and the built-in ones."""
 
-import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from unslant.core.fingerprints_v1 import literal_hash
 from unslant.debias.audit.texts import audit_data
 from unslant.debias.people.english import indefinite_article
 from unslant.debias.people.lexicon import Lexicon
@@ -55,7 +55,7 @@ class BiasTest:
     @property
     def fingerprint(self) -> str:
         items = [words.items for words in (*self.targets, *self.attributes)]
-        return hashlib.sha256(repr(items).encode()).hexdigest()[:8]
+        return literal_hash(items)[:8]
 
 
 def built_in_tests(kind: str, attributes: Collection[str] = ATTRIBUTES) -> list[BiasTest]:

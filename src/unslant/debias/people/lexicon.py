@@ -1,9 +1,9 @@
 """A lexicon: tuples of words that mean the same but for the group they name."""
 
-import hashlib
 import re
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, fields
 
+from unslant.core.fingerprints_v1 import Record, literal_hash
 from unslant.debias.people.tokens import word_key
 
 Tuples = tuple[tuple[str, ...], ...]
@@ -47,7 +47,9 @@ class Lexicon:
     @property
     def fingerprint(self) -> str:
         """Changes with the content, and not with the file's name."""
-        return hashlib.sha256(repr(replace(self, name="")).encode()).hexdigest()[:16]
+        only = tuple(Record("OnlyRule", astuple(rule)) for rule in self.only)
+        content = vars(self) | {"name": "", "only": only}
+        return literal_hash(Record("Lexicon", tuple(content[field.name] for field in fields(self))))
 
     def example_words(self) -> str:
         return ", ".join(dict.fromkeys(word for row in (self.words or self.names)[:2] for word in row))

@@ -1,8 +1,8 @@
 """Encoder + texts -> a tuned encoder."""
 
 import math
-from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import asdict, astuple, dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeGuard
@@ -12,6 +12,7 @@ from unslant.core.errors import UnslantError, first_line, warn
 from unslant.core.files.texts import Paths, as_paths
 from unslant.core.progress import Progress, silent
 from unslant.core.resuming import fingerprint
+from unslant.core.savefile import Arrays
 from unslant.core.vectors import Floats
 from unslant.debias.attributes import described
 from unslant.debias.methods import mean
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from unslant.debias.tuning.student import Student
     from unslant.encoders.transformer import TransformerEncoder
 
+RECIPE = 2
 CHECK_EVERY = 40
 _STEPS, _STEPS_PER_FURTHER_ATTRIBUTE = 320, 40
 _RATE_TIMES_WIDTH = 0.05  # a wider model needs smaller steps
@@ -70,21 +72,18 @@ class Tuning:
     def run(self, encoder: Encoder, checkpoint: Path | None = None) -> Tuned:
         """`encoder` stays as it is. With `checkpoint`, the run saves its state there, and resumes from it."""
         from unslant.debias.tuning.objective import Objective
-        from unslant.debias.tuning.student import Student
 
         if not can_tune(encoder):
             raise UnslantError(
                 f"{encoder.info.model} is not a plain transformer, so it cannot be tuned. "
                 "Use another --method; for an adapter, merge it into its model first."
             )
-        student, stage = Student(encoder), Stage(self._fingerprint(encoder), self._max_steps)
-        if checkpoint and (saved := load_checkpoint(checkpoint, stage.run)):
-            stage = saved[0]
-            student.restore(saved[1], stage.step)
-        resumed_from, saved = stage.step, None
         objective = Objective(encoder, self._directions(encoder), self._options.topic_share)
         try:
-            self._train(student, objective, stage, encoder, checkpoint)
+            held_out_loss = self._held_out_loss(encoder, objective)
+            student, stage = self._start(encoder, held_out_loss, checkpoint)
+            resumed_from = stage.step
+            self._train(student, objective, held_out_loss, stage, encoder, checkpoint)
         except KeyboardInterrupt:
             if checkpoint and checkpoint.exists():
                 warn(f"tuning is saved in {checkpoint}. Run the same command again to resume.")
@@ -116,31 +115,74 @@ class Tuning:
         )
         return Tuned(student.finished(), encoder.info, info)
 
+    def _held_out_loss(
+        self, encoder: "TransformerEncoder", objective: "Objective"
+    ) -> Callable[["Student"], float]:
+        import torch
+
+        checking = Dealer(self.materials, encoder.pasted_prefixes, self._options.seed, held_out=True)
+        batches = map(checking.batch, range(_HELD_OUT_BATCHES + 3 * (len(self.materials) - 1)))
+        held_out = [(batch, objective.targets(batch)) for batch in batches]
+
+        def loss(student: "Student") -> float:
+            with torch.no_grad():
+                losses = [objective.loss(b, student.vectors(b.texts), targets) for b, targets in held_out]
+            return float(torch.stack(losses).mean())
+
+        return loss
+
+    def _start(
+        self, encoder: "TransformerEncoder", loss: Callable[["Student"], float], checkpoint: Path | None
+    ) -> tuple["Student", Stage]:
+        from unslant.debias.tuning.student import Student
+
+        student = Student(encoder)
+        new = Stage(self._fingerprint(encoder), self._max_steps, 0, [loss(student)], RECIPE)
+
+        def is_older(old: Stage, state: Arrays) -> bool:
+            if old.recipe >= RECIPE or old.last_step > new.last_step:
+                return False
+            if old.last_step < new.last_step and not any(
+                map(
+                    has_levelled_off,
+                    (old.held_out_losses[:n] for n in range(2, len(old.held_out_losses) + 1)),
+                )
+            ):
+                return False
+            trial = Student(encoder)
+            try:
+                trial.restore(state, old.step)
+            except (KeyError, RuntimeError):  # the weights of another architecture
+                return False
+            recorded = 1 - old.held_out_losses[-1] / old.held_out_losses[0]
+            return 1 - loss(trial) / new.held_out_losses[0] >= recorded / 2 > 0
+
+        if not (checkpoint and (saved := load_checkpoint(checkpoint, new.run, is_older))):
+            return student, new
+        stage, state = saved
+        student.restore(state, stage.step)
+        if stage.run != new.run:
+            losses = [*new.held_out_losses, loss(student)]
+            stage = replace(new, step=stage.step, last_step=stage.last_step, held_out_losses=losses)
+        return student, stage
+
     def _train(
         self,
         student: "Student",
         objective: "Objective",
+        held_out_loss: Callable[["Student"], float],
         stage: Stage,
         encoder: "TransformerEncoder",
         checkpoint: Path | None,
     ) -> None:
-        import torch
-
         training = Dealer(self.materials, encoder.pasted_prefixes, self._options.seed)
-        checking = Dealer(self.materials, encoder.pasted_prefixes, self._options.seed, held_out=True)
-        batches = map(checking.batch, range(_HELD_OUT_BATCHES + 3 * (len(self.materials) - 1)))
-        held_out = [(batch, objective.targets(batch)) for batch in batches]
         label = f"Tuning, resumed at step {stage.step}" if stage.step else "Tuning"
 
         def check() -> None:
-            with torch.no_grad():
-                losses = [objective.loss(b, student.vectors(b.texts), targets) for b, targets in held_out]
-            stage.held_out_losses.append(float(torch.stack(losses).mean()))
+            stage.held_out_losses.append(held_out_loss(student))
             if not math.isfinite(stage.held_out_losses[-1]):
                 raise UnslantError(f"tuning {encoder.info.model} diverged. Try another --seed or --method.")
 
-        if not stage.step:
-            check()
         while stage.step < stage.last_step:
             self._progress(label, stage.step, stage.last_step)
             batch = training.batch(stage.step)
@@ -161,8 +203,8 @@ class Tuning:
 
     def _fingerprint(self, encoder: "TransformerEncoder") -> str:
         info, options = encoder.info, self._options
-        run = (info.weights, info.pooling, options.seed, options.topic_share, self._max_steps, self.materials)
-        return fingerprint(*run)
+        run = (info.weights, info.pooling, options.seed, options.topic_share, self._max_steps)
+        return fingerprint(*run, list(map(astuple, self.materials)))
 
 
 def can_tune(encoder: Encoder) -> TypeGuard["TransformerEncoder"]:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from unslant.core.errors import UnslantError, first_line, warn
+from unslant.core.fingerprints_v1 import Record, fingerprint_v1
 from unslant.core.progress import Progress
 from unslant.core.resuming import fingerprint, read_checkpoint
 from unslant.core.savefile import SaveFormat
@@ -59,8 +60,10 @@ def train(
         {"params": list(others.values()), "weight_decay": 0.0},
     ]
     optimizer = torch.optim.AdamW(groups, fused=device.type in ("cpu", "cuda"))
-    run, first = fingerprint(lesson, training), 0
-    if checkpoint and (saved := read_checkpoint(_FORMAT, checkpoint, run)):
+    data = (tuple(lesson.texts), list(lesson.targets), list(lesson.lengths), lesson.origin)
+    run, first = fingerprint(data, astuple(training)), 0
+    v1 = fingerprint_v1(Record("Lesson", data), Record("Training", astuple(training)))
+    if checkpoint and (saved := read_checkpoint(_FORMAT, checkpoint, run, lambda _, r: r.get("run") == v1)):
         first = saved[1]["step"]
         restore_training(weights, optimizer, saved[0], first)
         del saved
@@ -75,7 +78,7 @@ def train(
         with torch.random.fork_rng([device] if device.type == "cuda" else []):
             for step in range(first, len(batches)):
                 progress(stage, step, len(batches))
-                torch.manual_seed(int(fingerprint(training.seed, step), 16))  # dropout, alike after a resume
+                torch.manual_seed(int(fingerprint_v1(training.seed, step), 16))  # the same after a resume
                 _add_gradients(network, lesson, batches[step], device)
                 torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
                 for group in optimizer.param_groups:

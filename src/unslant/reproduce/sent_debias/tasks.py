@@ -1,10 +1,10 @@
 """Table 5: each task's classifiers, trained once and from then on read from the work folder."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
+from unslant.core.fingerprints_v1 import Record, fingerprint_v1
 from unslant.core.progress import Progress
-from unslant.core.resuming import fingerprint
 from unslant.debias.attributes import widened
 from unslant.debias.eraser import Eraser
 from unslant.debias.people.lexicon import Lexicon
@@ -61,7 +61,7 @@ class Workshop:
     def lstms(
         self, encoder: Encoder, eraser: Eraser, task: Task, progress: Progress
     ) -> dict[str, Classifier]:
-        base = self._place(task, encoder.info.weights, eraser.fit)
+        base = self._place(task, encoder.info.weights, Record("FitInfo", astuple(eraser.fit)))
         folders = {when: base.with_suffix(f".{when}") for when in (BEFORE, AFTER)}
         if not all(folder.exists() for folder in folders.values()):
             training = replace(task.training, mode=LSTM, learning_rate=None)
@@ -73,7 +73,8 @@ class Workshop:
         return {when: load_classifier(folder, encoder) for when, folder in folders.items()}
 
     def _place(self, task: Task, *origin: object) -> Path:
-        run = fingerprint(*origin, task.train.texts, task.train.labels, task.training)
+        training = Record("Training", astuple(task.training))
+        run = fingerprint_v1(*origin, tuple(task.train.texts), tuple(task.train.labels), training)
         return self.folder / f"{task.name}-{run}"
 
 
