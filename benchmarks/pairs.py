@@ -21,10 +21,9 @@ from unslant import load_encoder
 from unslant.encoders.protocol import unit_vectors
 from unslant.italian.patterns import Line
 from unslant.italian.tokens import canonical
-from unslant.news.study.pairs import proposals
-from unslant.news.study.pairs.articles import ON_TOPIC
-from unslant.news.study.pairs.authors import read_authors, read_groups
+from unslant.news.study.pairs import pairing
 from unslant.news.study.pairs.material import tidied
+from unslant.news.study.pairs.reading import ON_TOPIC, read_authors, read_groups
 
 # The file lists only the sentences that found a group. Where few did, the person may not have read the rest.
 WELL_READ = 0.2
@@ -62,7 +61,7 @@ def encoded(cases: list[Case], file: Path | None) -> dict[str, np.ndarray]:
     vectors = dict(zip(*np.load(file).values(), strict=True)) if file and file.exists() else {}
     if new := sorted({key for case in cases for key in case.keys} - vectors.keys()):
         print(f"Encoding {len(new):,} sentences", file=sys.stderr)
-        vectors |= dict(zip(new, unit_vectors(load_encoder(proposals.EMBEDDER), new), strict=True))
+        vectors |= dict(zip(new, unit_vectors(load_encoder(pairing.EMBEDDER), new), strict=True))
         if file:
             np.savez(file, texts=list(vectors), vectors=list(vectors.values()))
     return vectors
@@ -74,15 +73,15 @@ def methods(case: Case, vectors: dict[str, np.ndarray]) -> dict[str, np.ndarray]
         return case.table(lambda one, other: len(one & other) / (len(one | other) or 1), sets)
 
     own = np.array([vectors[key] for key in case.keys])
-    both = proposals.similarities(case.keys, own, case.lows)
+    both = pairing.similarities(case.keys, own, case.lows)
     return {
         "Every pair of a case": np.ones_like(both),
         "Shared words (Jaccard)": shared(r"\w+", case.keys),
         "Shared names and numbers": shared(r"(?<= )[A-Z]\w+|\d+", case.texts),
-        "Character n-grams": proposals.letter_similarities(case.keys, case.lows),
+        "Character n-grams": pairing.letter_similarities(case.keys, case.lows),
         "Embeddings": own[: case.lows] @ own[case.lows :].T,
         "Both": both,
-        "Both, nearest partners": both * (proposals.partner_ranks(both) < proposals.PARTNERS),
+        "Both, nearest partners": both * (pairing.partner_ranks(both) < pairing.PARTNERS),
     }
 
 

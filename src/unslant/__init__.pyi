@@ -32,12 +32,12 @@ from .news.scorer.scorer import load_scorer as load_scorer
 from .news.scorer.training import train_scorer as train_scorer
 from .news.scoring import score_file as score_file
 from .news.scoring_shards import write_scores as write_scores
-from .news.study.analysis.run import analyze_answers as analyze_answers
-from .news.study.evaluation.run import evaluate_outputs as evaluate_outputs
-from .news.study.pairs.run import make_pairs as make_pairs
+from .news.study.analysis.estimates import analyze_answers as analyze_answers
+from .news.study.evaluation import evaluate_outputs as evaluate_outputs
+from .news.study.pairs.make import make_pairs as make_pairs
 from .news.study.rewriting import read_sources as read_sources
 from .news.study.rewriting import rewrite_sources as rewrite_sources
-from .news.study.survey.build import build_survey as build_survey
+from .news.study.survey import build_survey as build_survey
 from .reproduce.classifiers.classifier import load_classifier as load_classifier
 from .reproduce.classifiers.run import train_classifier as train_classifier
 from .reproduce.data.fetch import fetch_data as fetch_data

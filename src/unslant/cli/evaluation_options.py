@@ -23,8 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def take_models(arguments: Namespace, status: Status) -> dict[str, Any]:
-    from unslant.news.study.evaluation.comet import Comet
-    from unslant.news.study.evaluation.run import DEFAULT_EMBEDDER
+    from unslant.news.study.evaluation import DEFAULT_EMBEDDER
+    from unslant.news.study.metrics import Comet
 
     if arguments.comet_model and not arguments.comet:
         raise UnslantError("--comet-model needs --comet, the Python environment that holds unbabel-comet.")

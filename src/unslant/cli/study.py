@@ -81,7 +81,7 @@ def add_study_pairs(parser: ArgumentParser) -> None:
 
 def run_study_pairs(arguments: Namespace, status: Status) -> None:
     """Pair sentences that tell the same facts with low and high blame, and split them by case."""
-    from unslant.news.study.pairs.run import make_pairs
+    from unslant.news.study.pairs.make import make_pairs
 
     given = {name: value for name in _SETTINGS if (value := getattr(arguments, name)) is not None}
     scorer = news_options.scorer_loader(arguments, status)
@@ -299,8 +299,7 @@ def run_study_evaluate(arguments: Namespace, status: Status) -> None:
     from unslant.cli.tables import print_grids
     from unslant.core.atomic import check_target, write_file
     from unslant.core.pages import render_grids
-    from unslant.news.study.evaluation.grids import evaluation_grids
-    from unslant.news.study.evaluation.run import evaluate_outputs
+    from unslant.news.study.evaluation import evaluate_outputs, evaluation_grids
 
     if arguments.report is not None:
         inputs = filter(None, (*arguments.outputs, arguments.pairs))
@@ -349,7 +348,7 @@ def add_study_survey(parser: ArgumentParser) -> None:
 
 def run_study_survey(arguments: Namespace, status: Status) -> None:
     """Make a blinded questionnaire about systems' rewrites, for Qualtrics and as one HTML file."""
-    from unslant.news.study.survey.build import build_survey
+    from unslant.news.study.survey import build_survey
 
     names = ("sample", "seed", "language", "contact", "empty", "force")
     survey = build_survey(arguments.outputs, arguments.out, **{name: vars(arguments)[name] for name in names})
@@ -372,7 +371,7 @@ def run_study_survey(arguments: Namespace, status: Status) -> None:
 
 
 if TYPE_CHECKING:
-    from unslant.news.study.analysis.results import Analysis
+    from unslant.news.study.analysis.estimates import Analysis
 
 _OUTPUTS = (".html", ".png", ".svg", ".pdf")
 
@@ -392,7 +391,7 @@ def add_study_analyze(parser: ArgumentParser) -> None:
 def run_study_analyze(arguments: Namespace, status: Status) -> None:
     """Turn raters' answers into each system's means, with intervals, and the raters' agreement."""
     from unslant.core.atomic import write_file
-    from unslant.news.study.analysis.run import analyze_answers
+    from unslant.news.study.analysis.estimates import analyze_answers
 
     _check_targets(arguments)
     analysis = analyze_answers(arguments.answers, arguments.key)
@@ -420,7 +419,7 @@ def run_study_analyze(arguments: Namespace, status: Status) -> None:
 
 def _check_targets(arguments: Namespace) -> None:
     from unslant.core.atomic import check_target
-    from unslant.news.study.analysis.reading import answer_files
+    from unslant.news.study.analysis.answers import answer_files
 
     named = [*arguments.answers, *filter(None, [arguments.key])]
     # An earlier report may lie among the answers, and is no input.
@@ -443,7 +442,7 @@ def _image_format(path: str) -> str:
 
 def _print(analysis: "Analysis") -> None:
     from unslant.cli.tables import print_sentences, print_table
-    from unslant.news.study.analysis import wording
+    from unslant.news.study.analysis import estimates as wording
 
     words = wording.words()
     rows = [["System", *(words[measure] for measure in wording.MEASURES), "Blocks", "Raters"]]

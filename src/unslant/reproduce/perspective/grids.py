@@ -9,10 +9,10 @@ from typing import Any
 
 from unslant.core.grids import NOTHING, Grid, figure
 from unslant.news.scorer.dimensions import MAIN_DIMENSIONS
-from unslant.news.study.analysis import wording
-from unslant.news.study.analysis.results import SystemResult
-from unslant.news.study.evaluation.grids import INVENTION_NOTE, content_cells, unmeasured_notes
-from unslant.news.study.evaluation.results import METRICS, Figures
+from unslant.news.study.analysis import estimates as wording
+from unslant.news.study.analysis.estimates import SystemResult
+from unslant.news.study.evaluation import INVENTION_NOTE, content_cells, unmeasured_notes
+from unslant.news.study.metrics import METRICS, Figures
 from unslant.reproduce.perspective.run import GUARDED, RULES, PerspectiveReproduction
 
 LEAD = (

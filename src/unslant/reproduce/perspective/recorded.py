@@ -11,10 +11,10 @@ from unslant.core.files.tables import read_rows
 from unslant.news.case import Case
 from unslant.news.corpus import BLOCKS, REMEDY, as_number, as_text, corpus_file, json_lines, reading
 from unslant.news.scorer.dimensions import AUTHORS_NAMES, MAIN_DIMENSIONS
-from unslant.news.study.evaluation.results import SOURCES, TARGETS
-from unslant.news.study.pairs.authors import read_cards
+from unslant.news.study.analysis.estimates import paper_name
+from unslant.news.study.evaluation import SOURCES, TARGETS
+from unslant.news.study.pairs.reading import read_cards
 from unslant.news.study.rewriting import Source
-from unslant.news.study.systems import paper_name
 
 _CASES = "output/hum_eval_set_pairs.jsonl"
 _SCORES = "output/questionnaire/autoeval_scores.{}.group1.csv"

@@ -13,18 +13,20 @@ from unslant.news.corpus import RATINGS, corpus_file
 from unslant.news.examples import Output, Pair
 from unslant.news.scorer.dimensions import MAIN_DIMENSIONS
 from unslant.news.scorer.scorer import Scorer, load_scorer
-from unslant.news.study.analysis.means import summarise
-from unslant.news.study.analysis.reading import read_ratings
-from unslant.news.study.analysis.results import Analysis, SystemResult
-from unslant.news.study.analysis.run import analyze_answers
-from unslant.news.study.evaluation.closeness import mean_of
-from unslant.news.study.evaluation.comet import Comet
-from unslant.news.study.evaluation.results import SOURCES, TARGETS, Evaluation, Figures
-from unslant.news.study.evaluation.run import DEFAULT_EMBEDDER, evaluate_outputs
-from unslant.news.study.pairs.authors import aligned_pairs
-from unslant.news.study.pairs.matching import each_once
+from unslant.news.study.analysis.answers import read_ratings
+from unslant.news.study.analysis.estimates import (
+    PAPER_NAMES,
+    Analysis,
+    SystemResult,
+    analyze_answers,
+    paper_name,
+    summarise,
+)
+from unslant.news.study.evaluation import DEFAULT_EMBEDDER, SOURCES, TARGETS, Evaluation, evaluate_outputs
+from unslant.news.study.metrics import Comet, Figures, mean_of
+from unslant.news.study.pairs.pairing import each_once
+from unslant.news.study.pairs.reading import aligned_pairs
 from unslant.news.study.rewriting import best_guarded, requests_for, rewrite_sources
-from unslant.news.study.systems import PAPER_NAMES, paper_name
 from unslant.reproduce.perspective.recorded import Block, read_blocks
 
 RULES, GUARDED = "rules", "guarded choice"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from unslant.news.study.analysis.intervals import harmonic, jackknife
+from unslant.news.study.analysis.estimates import harmonic, jackknife
 
 # Two systems, each on both questions.
 CENTRES = np.array([2.5, 7.5, 4.0, 6.5])

@@ -3,7 +3,7 @@
 import json
 
 from tests.news.study.survey.support import FIXTURES
-from unslant.news.study.survey.key import load_key
+from unslant.news.study.survey_design import load_key
 
 KEY, ANSWERS = FIXTURES / "survey-key-v1.json", FIXTURES / "survey-answers-v1.json"
 SURVEY = load_key(KEY).survey

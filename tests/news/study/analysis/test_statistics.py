@@ -3,11 +3,9 @@ import pytest
 from scipy import stats
 
 from tests.news.study.analysis.simulation import coverage
-from unslant.news.study.analysis.agreement import pairwise_agreement
-from unslant.news.study.analysis.means import summarise
-from unslant.news.study.analysis.notes import notes_on
+from unslant.news.study.analysis.estimates import notes_on, pairwise_agreement, summarise
 from unslant.news.study.analysis.ratings import Rating
-from unslant.news.study.survey.questions import QUESTIONS
+from unslant.news.study.survey_design import QUESTIONS
 
 
 def rated(scores, system="a"):

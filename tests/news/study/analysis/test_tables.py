@@ -5,8 +5,7 @@ import pytest
 from tests.news.study.analysis.support import HEADER, KEY, means
 from tests.news.study.survey.support import write_csv
 from unslant import UnslantError, UnslantWarning
-from unslant.news.study.analysis.run import analyze_answers
-from unslant.news.study.systems import PAPER_NAMES, paper_name
+from unslant.news.study.analysis.estimates import PAPER_NAMES, analyze_answers, paper_name
 
 TABLE_3 = {
     "base": (2.14, 7.72, 3.34),

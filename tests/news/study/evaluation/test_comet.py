@@ -9,8 +9,8 @@ import pytest
 from tests.news.study.evaluation.test_evaluation import OUTPUTS, PAIRS
 from tests.support import BagOfWords
 from unslant import UnslantWarning
-from unslant.news.study.evaluation.comet import Comet
-from unslant.news.study.evaluation.run import evaluate_outputs
+from unslant.news.study.evaluation import evaluate_outputs
+from unslant.news.study.metrics import Comet
 
 pytestmark = pytest.mark.comet
 

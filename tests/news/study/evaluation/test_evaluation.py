@@ -12,10 +12,8 @@ from tests.support import BagOfWords
 from unslant import UnslantError, UnslantWarning
 from unslant.cli.main import main
 from unslant.news.examples import Output, Pair, as_json_lines
-from unslant.news.study.evaluation.comet import Comet
-from unslant.news.study.evaluation.grids import evaluation_grids
-from unslant.news.study.evaluation.overlap import Overlap
-from unslant.news.study.evaluation.run import evaluate_outputs
+from unslant.news.study.evaluation import evaluate_outputs, evaluation_grids
+from unslant.news.study.metrics import Comet, Overlap
 
 SOURCES = ("Anna è stata uccisa in cucina.", "Anna è stata strangolata ieri.")
 SYSTEMS = {

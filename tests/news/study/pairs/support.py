@@ -6,7 +6,7 @@ from openpyxl import load_workbook
 
 from tests.support import BagOfWords
 from unslant import Case
-from unslant.news.study.pairs.run import make_pairs
+from unslant.news.study.pairs.make import make_pairs
 
 KITCHEN = (
     "Ilde è morta ieri sera nella cucina di via Roma.",

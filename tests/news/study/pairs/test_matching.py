@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unslant.news.examples import Pair
-from unslant.news.study.pairs.matching import each_once
+from unslant.news.study.pairs.pairing import each_once
 
 
 def sentences_in(pairs):

@@ -19,7 +19,7 @@ from tests.news.study.pairs.support import (
 from unslant import UnslantError, UnslantWarning
 from unslant.cli.main import main
 from unslant.news.examples import read_pairs
-from unslant.news.study.pairs import proposals
+from unslant.news.study.pairs import pairing
 
 FIXTURES = Path(__file__).parents[3] / "fixtures"
 
@@ -126,5 +126,5 @@ def test_the_help_gives_the_true_defaults(capsys):
     with pytest.raises(SystemExit):
         main(["study", "pairs", "--help"])
     printed = "".join(capsys.readouterr().out.split())
-    for default in (proposals.THRESHOLD, proposals.PARTNERS, proposals.EMBEDDER):
+    for default in (pairing.THRESHOLD, pairing.PARTNERS, pairing.EMBEDDER):
         assert f"(default:{default})" in printed

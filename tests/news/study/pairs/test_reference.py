@@ -5,8 +5,8 @@ import json
 import pytest
 
 from unslant.news.corpus import corpus_file
-from unslant.news.study.pairs.authors import ALIGNMENTS, aligned_pairs
-from unslant.news.study.pairs.matching import each_once
+from unslant.news.study.pairs.pairing import each_once
+from unslant.news.study.pairs.reading import ALIGNMENTS, aligned_pairs
 
 
 @pytest.fixture(scope="module")

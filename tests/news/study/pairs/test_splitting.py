@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unslant.news.study.pairs.splitting import held_out
+from unslant.news.study.pairs.pairing import held_out
 
 
 @given(

@@ -5,8 +5,8 @@ import pytest
 
 from tests.news.study.survey.support import FIXTURES, REWRITES, ROWS, SYSTEMS, study, write_csv, write_outputs
 from unslant import UnslantError, UnslantWarning
-from unslant.news.study.survey.build import build_survey
-from unslant.news.study.survey.key import load_key
+from unslant.news.study.survey import build_survey
+from unslant.news.study.survey_design import load_key
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from tests.news.study.survey.support import write_outputs
-from unslant.news.study.survey.build import build_survey
+from unslant.news.study.survey import build_survey
 
 DOCUMENTED = re.compile(
     r"\[\[(AdvancedFormat|Block:\w+|Question:(DB|TE:SingleLine|MC:SingleAnswer:Horizontal)"

@@ -10,9 +10,8 @@ from matplotlib.image import AxesImage
 
 from unslant.core.drawing import drawing, shortened
 from unslant.core.errors import unknown_choice
-from unslant.news.study.analysis.results import Analysis
-from unslant.news.study.analysis.wording import MEASURES, estimate, p_value, words
-from unslant.news.study.survey.questions import QUESTIONS, TOP_SCORE, Question
+from unslant.news.study.analysis.estimates import MEASURES, Analysis, estimate, p_value, words
+from unslant.news.study.survey_design import QUESTIONS, TOP_SCORE, Question
 
 _MOST_WITH_FIGURES, _MOST_WITH_NAMES = 12, 40  # raters
 _LONGEST_LABEL = 20

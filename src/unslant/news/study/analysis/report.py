@@ -3,10 +3,10 @@
 from base64 import b64encode
 
 from unslant.core.pages import render_page
-from unslant.news.study.analysis import wording
+from unslant.news.study.analysis import estimates as wording
+from unslant.news.study.analysis.estimates import Analysis
 from unslant.news.study.analysis.plots import heat_maps, means_plot
-from unslant.news.study.analysis.results import Analysis
-from unslant.news.study.survey.questions import QUESTIONS
+from unslant.news.study.survey_design import QUESTIONS
 
 
 def render_analysis(analysis: Analysis) -> str:

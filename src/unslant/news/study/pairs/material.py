@@ -4,13 +4,16 @@ import json
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from unslant.core.errors import UnslantError
-from unslant.core.files.cells import unescaped
+from unslant.core.files.cells import as_number, unescaped
 from unslant.italian.tokens import canonical
 from unslant.news.case import Case
+from unslant.news.examples import CASE_ID, Row
+from unslant.news.reading.columns import CASE
 
 MAX_SENTENCES = 100_000
 MAX_CASE_SENTENCES = 2_000  # each low one is compared with each high one: a million pairs
@@ -127,3 +130,28 @@ def tidied(text: str) -> str:
     """On one line, and without the control characters that a workbook cannot hold or shows as boxes."""
     text = _UNPRINTABLE.sub(lambda match: _PUNCTUATION.get(match[0], ""), unescaped(text))
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def case_of(row: Row, material: Material) -> str:
+    """The name of the row's case, whose card gains what the row gives. The victim's will do for a name."""
+    name, card = row.case()
+    # Where other rows have names, one named after its victim would part from its case.
+    has_names = row.column(CASE_ID) or (row.column(CASE) and row.column(("victim",)))
+    if not (case_id := material.case_named(name or ("" if has_names else card.victim or ""))):
+        if not row.column((*CASE_ID, *CASE, "victim")):
+            raise UnslantError(
+                f"{row.place}: no column 'case' (or 'caso') among: {', '.join(row.record.values)[:300]}. "
+                "Add it: sentences are paired within a case."
+            )
+        raise UnslantError(f"{row.place}: the case has no name. Give its name or number in every row.")
+    material.add_card(case_id, card, row.place)
+    return case_id
+
+
+def keyword(row: Row, names: Sequence[str]) -> str:
+    """A cell that holds one of a few words, however it was typed."""
+    return unicodedata.normalize("NFKC", row.label(names)).lower().rstrip(".")
+
+
+def number(row: Row, names: Sequence[str]) -> float | None:
+    return as_number(keyword(row, names))

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,57 @@ from typing import Any
 from unslant._version import __version__
 from unslant.core.atomic import StrPath, check_target, staged, write_file
 from unslant.core.errors import UnslantError, warn
-from unslant.news.examples import as_json_lines
-from unslant.news.study.pairs.result import PairsResult
+from unslant.news.examples import Labelled, Pair, as_json_lines
+from unslant.news.study.pairs.material import Kind
+
+
+@dataclass(frozen=True)
+class Part:
+    sentences: tuple[Labelled, ...]
+    pairs: tuple[Pair, ...]
+
+    @property
+    def cases(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(sentence.case_id for sentence in self.sentences))
+
+    def counts(self) -> dict[str, int]:
+        high = sum(sentence.is_high for sentence in self.sentences)
+        return {
+            "cases": len(self.cases),
+            "low": len(self.sentences) - high,
+            "high": high,
+            "pairs": len(self.pairs),
+        }
+
+
+@dataclass(frozen=True)
+class PairsResult:
+    folder: Path
+    spreadsheet: Path  # the one to correct
+    kind: Kind  # of the data
+    is_proposed: bool  # the pairs are a model's proposals, which nobody has checked
+    train: Part
+    test: Part
+    left_out: Mapping[str, int]  # by reason
+    settings: Mapping[str, Any]
+
+    @property
+    def pairs(self) -> tuple[Pair, ...]:
+        return self.train.pairs + self.test.pairs
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "folder": str(self.folder),
+            "spreadsheet": str(self.spreadsheet),
+            "kind": self.kind,
+            "is_proposed": self.is_proposed,
+            "pairs": len(self.pairs),
+            "train": self.train.counts(),
+            "test": self.test.counts(),
+            "left_out": dict(self.left_out),
+            "settings": dict(self.settings),
+        }
+
 
 SPREADSHEET, SUMMARY = "pairs.xlsx", "summary.json"
 FORMAT, FORMAT_VERSION = "unslant.pairs", 1

@@ -15,14 +15,26 @@ from unslant.encoders.protocol import Encoder
 from unslant.news.case import Case
 from unslant.news.examples import Labelled, Pair
 from unslant.news.scorer.scorer import Scorer, load_scorer
-from unslant.news.study.pairs import matching
-from unslant.news.study.pairs.labelling import label_sentences
 from unslant.news.study.pairs.material import Material
-from unslant.news.study.pairs.output import SPREADSHEET, check_output, lies_in, write_output
-from unslant.news.study.pairs.proposals import EMBEDDER, PARTNERS, THRESHOLD, propose
+from unslant.news.study.pairs.output import (
+    SPREADSHEET,
+    PairsResult,
+    Part,
+    check_output,
+    lies_in,
+    write_output,
+)
+from unslant.news.study.pairs.pairing import (
+    EMBEDDER,
+    PARTNERS,
+    THRESHOLD,
+    label_sentences,
+    propose,
+    split_cases,
+)
+from unslant.news.study.pairs.pairing import each_once as most_without_repeats
 from unslant.news.study.pairs.reading import read_material
-from unslant.news.study.pairs.result import PairsResult, Part
-from unslant.news.study.pairs.splitting import split_cases
+from unslant.news.study.pairs.spreadsheet import write_sheet
 
 MAX_ROWS = 100_000  # of the spreadsheet: sentences times partners
 TEST_SHARE = 0.2
@@ -86,7 +98,7 @@ def make_pairs(
     left_out = dict(sorted((+material.left_out).items()))
     result = PairsResult(folder, spreadsheet, material.kind, is_proposed, train, test, left_out, settings)
     _warn_of_gaps(result, material, share)
-    write_output(result, None if keeps_spreadsheet else _spreadsheet(material, progress), force=force)
+    write_output(result, None if keeps_spreadsheet else write_sheet(material, progress), force=force)
     return result
 
 
@@ -127,7 +139,7 @@ def _parts(material: Material, each_once: bool) -> tuple[Part, Part]:
     same = [each for each in material.candidates or [] if each.is_same]
     pairs = [Pair(each.low.text, each.high.text, each.low.case_id, card(each.low.case_id)) for each in same]
     if each_once:  # a pair without a similarity is one that a person made
-        pairs = matching.each_once(
+        pairs = most_without_repeats(
             pairs, [1 if each.similarity is None else each.similarity for each in same]
         )
         material.left_out["pairs_sharing_a_sentence"] = len(same) - len(pairs)
@@ -153,9 +165,3 @@ def _warn_of_gaps(result: PairsResult, material: Material, share: float) -> None
         )
     elif share and not result.test.pairs:
         warn("no pair is left for testing. That takes two cases with pairs; with those, --seed splits again.")
-
-
-def _spreadsheet(material: Material, progress: Progress) -> bytes:
-    from unslant.news.study.pairs.sheet_writer import spreadsheet
-
-    return spreadsheet(material, progress)

@@ -1,33 +1,81 @@
-"""`unslant study evaluate`."""
+"""What an evaluation finds. A figure is None where there is nothing to take it from."""
 
+import os
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from itertools import chain
 from statistics import fmean
+from typing import Any
 
 from unslant._version import __version__
 from unslant.core.atomic import StrPath
+from unslant.core.errors import UnslantError, warn
+from unslant.core.grids import Grid, figure
 from unslant.core.progress import Progress, silent
 from unslant.encoders.load import load_encoder
 from unslant.encoders.protocol import Encoder
 from unslant.italian.tokens import canonical
-from unslant.news.examples import Output
+from unslant.news.examples import Output, Pair, read_outputs, read_pairs
 from unslant.news.guard.check import check_rewrite
 from unslant.news.results import BLAME
 from unslant.news.scorer.dimensions import MAIN_DIMENSIONS
 from unslant.news.scorer.scorer import Scorer, load_scorer
-from unslant.news.study.evaluation.closeness import Closeness, mean_of
-from unslant.news.study.evaluation.comet import Comet, Triple
-from unslant.news.study.evaluation.inputs import Key, Outputs, Targets, key_of, take_outputs, take_targets
-from unslant.news.study.evaluation.overlap import Overlap
-from unslant.news.study.evaluation.results import (
-    METRICS,
-    SOURCES,
-    TARGETS,
-    Evaluation,
-    Figures,
-    Measured,
-    SystemScores,
-)
+from unslant.news.study.metrics import METRICS, Closeness, Comet, Figures, Overlap, Triple, mean_of
+
+Outputs = StrPath | Sequence[StrPath | Output]
+Targets = StrPath | Sequence[Pair] | None
+Key = tuple[str, str]  # a source's case, and its words however they were typed
+
+SOURCES, TARGETS = "(sources)", "(targets)"
+
+
+@dataclass(frozen=True)
+class Measured:
+    """One output. Against several targets, each metric is their mean."""
+
+    system: str
+    source: str
+    rewrite: str
+    perception: Figures
+    to_source: Figures
+    to_targets: Figures
+    changed: bool
+    invents: bool
+    problems: tuple[str, ...]  # the guard's kinds
+
+
+@dataclass(frozen=True)
+class SystemScores:
+    system: str
+    outputs: int
+    empty: int
+    perception: Figures
+    to_source: Figures
+    to_targets: Figures
+    blame_gained: float | None = None
+    blame_gained_interval: tuple[float, float] | None = None  # 95%, over cases
+    changed: float | None = None  # shares of the outputs that are not empty
+    invents: float | None = None
+    refused: float | None = None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    sources: SystemScores
+    targets: SystemScores | None
+    systems: tuple[SystemScores, ...]
+    outputs: tuple[Measured, ...]
+    unmeasured: Mapping[str, str]  # metric -> why
+    signature: str
+
+    @property
+    def rows(self) -> tuple[SystemScores, ...]:
+        return (self.sources, *([self.targets] if self.targets else []), *self.systems)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
 
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -174,3 +222,122 @@ def _baselines(
         if paired
         else None,
     )
+
+
+def key_of(output: Output) -> Key:
+    return output.case_id, canonical(output.source)
+
+
+def take_outputs(given: Outputs) -> list[Output]:
+    items = [given] if isinstance(given, str | os.PathLike) else given
+    outputs = [
+        each for item in items for each in ([item] if isinstance(item, Output) else read_outputs(item))
+    ]
+    if not outputs:
+        raise UnslantError("there are no outputs. Give a table with the columns source and rewrite.")
+    counts = Counter((output.system, key_of(output)) for output in outputs)
+    if repeated := [system for (system, _), count in counts.items() if count > 1]:
+        warn(
+            f"{repeated[0]} has several outputs for one source, and all of them count. "
+            "If they come from different systems, name those in a column `system`."
+        )
+    sources = len({key for _, key in counts})
+    for system, count in Counter(system for system, _ in counts).items():
+        if count < sources:
+            warn(f"{system} has outputs for {count:,} of the {sources:,} sources only.")
+    return outputs
+
+
+def take_targets(given: Targets, outputs: Sequence[Output]) -> dict[Key, list[str]]:
+    """A pair serves the outputs of its own case, or all of them where either names no case."""
+    if given is None:
+        return {}
+    is_file = isinstance(given, str | os.PathLike)
+    by_text = defaultdict(list)
+    for pair in read_pairs(given) if isinstance(given, str | os.PathLike) else given:
+        by_text[canonical(pair.low)].append(pair)
+    targets = {
+        (case, text): [
+            each.high for each in by_text[text] if case == each.case_id or not (case and each.case_id)
+        ]
+        for case, text in map(key_of, outputs)
+    }
+    name, missing = given if is_file else "the pairs", sum(not own for own in targets.values())
+    if missing == len(targets):
+        raise UnslantError(f"{name}: no low sentence is an output's source. Give the pairs they came from.")
+    if missing:
+        warn(f"{name}: {missing:,} of the {len(targets):,} sources have no target.")
+    return targets
+
+
+NOT_MEASURED = "not measured"
+INVENTION_NOTE = (
+    "Invents: the guard finds a person, fact or opinion that is in neither the source nor the card. It also "
+    "refuses some faithful paraphrases, so this runs high. Behind the guard it is 0 by construction."
+)
+
+
+def evaluation_grids(evaluation: Evaluation) -> list[Grid]:
+    perception = Grid(
+        "Perception and invention",
+        (
+            "System",
+            "Outputs",
+            "Changed",
+            "Blame",
+            "Cause",
+            "Focus",
+            "Blame gained (95%)",
+            "Invents",
+            "Refused",
+        ),
+        [_perception_cells(row) for row in evaluation.rows],
+        [
+            "Blame, cause and focus are predicted z-scores of readers' perception of the perpetrator.",
+            f"{INVENTION_NOTE} Refused also counts a lost hedge, negation, quotation or fact.",
+        ],
+    )
+    sides = {
+        "source": [(row.system, row.to_source) for row in evaluation.rows if row is not evaluation.sources]
+    }
+    if evaluation.targets:
+        sides["targets"] = [
+            (row.system, row.to_targets) for row in evaluation.rows if row is not evaluation.targets
+        ]
+    content = [
+        Grid(
+            f"Content, against the {side}",
+            ("System", *METRICS.values()),
+            [(system, *content_cells(evaluation, figures)) for system, figures in rows],
+            unmeasured_notes(evaluation) if side == [*sides][-1] else (),
+        )
+        for side, rows in sides.items()
+    ]
+    return [perception, *content]
+
+
+def content_cells(evaluation: Evaluation, figures: Figures) -> list[str]:
+    return [
+        NOT_MEASURED if metric in evaluation.unmeasured else figure(figures[metric]) for metric in METRICS
+    ]
+
+
+def unmeasured_notes(evaluation: Evaluation) -> list[str]:
+    return [
+        f"{METRICS[metric]} is {NOT_MEASURED}: {reason}." for metric, reason in evaluation.unmeasured.items()
+    ]
+
+
+def _perception_cells(row: SystemScores) -> list[str]:
+    gained = figure(row.blame_gained, "+.2f")
+    if row.blame_gained_interval:
+        gained += " ({:+.2f} to {:+.2f})".format(*row.blame_gained_interval)
+    return [
+        row.system,
+        f"{row.outputs:,}" + (f" ({row.empty:,} empty)" if row.empty else ""),
+        figure(row.changed, ".0%"),
+        *(figure(row.perception[name], "+.3f") for name in MAIN_DIMENSIONS),
+        gained,
+        figure(row.invents, ".0%"),
+        figure(row.refused, ".0%"),
+    ]

@@ -1,1 +1,0 @@
-"""Automatic metrics of systems' outputs."""
