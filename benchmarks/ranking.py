@@ -14,7 +14,7 @@ from concept_erasure import LeaceEraser
 from benchmarks.setting import MINILM, print_row, reference_data
 from unslant import compare_methods, load_encoder, swap_corpus
 from unslant.cli.status import Status
-from unslant.debias.audit.plan import plan_audit
+from unslant.debias.audit.plan import AuditOptions, AuditPlan
 from unslant.debias.audit.run import run_tests
 from unslant.debias.comparison.result import Row
 from unslant.debias.people.held_out import HeldOutNames
@@ -74,7 +74,7 @@ def table(data: Path, scratch: Path, model: str, attributes: list[str]) -> None:
         comparison = compare_methods(encoder, attributes, **files, progress=status)
     rows = list(comparison.rows)
     if len(attributes) == 1:
-        tests = plan_audit(attributes, **files, only="ranking,probes,cost,seat")
+        tests = AuditPlan(attributes, AuditOptions(**files, only="ranking,probes,cost,seat"))
         peer = run_tests(
             ConceptErasure(encoder, attributes[0]), None, tests, before=encoder, with_control=False
         )

@@ -2,6 +2,7 @@ from ._version import __version__ as __version__
 from .core.errors import UnslantError as UnslantError
 from .core.errors import UnslantWarning as UnslantWarning
 from .debias.applying import apply_eraser as apply_eraser
+from .debias.audit.plan import AuditOptions as AuditOptions
 from .debias.audit.run import audit_model as audit_model
 from .debias.comparison.run import compare_methods as compare_methods
 from .debias.embedding import embed_file as embed_file

@@ -9,7 +9,7 @@ from sentence_transformers.sentence_transformer.modules import Pooling
 from tests.support import WIDTH, BagOfWords, build_tiny_bert, write_lines
 from unslant import UnslantError, UnslantWarning, audit_model, embed_file
 from unslant.core.vectors import unit
-from unslant.debias.audit.plan import plan_audit
+from unslant.debias.audit.plan import AuditOptions, AuditPlan
 
 TEXTS = ["She is here.", "He told his brother that the film was far too long for him.", "Yes."]
 PROMPTS = {"query": "the question is: ", "document": "this is it: ", "other": "what a film: "}
@@ -74,7 +74,10 @@ def test_a_loaded_sentence_transformer_keeps_its_roles(models, tmp_path):
 
 @pytest.mark.parametrize("name", ["router", "prompt left out", "default"])
 def test_the_ranking_is_that_of_sentence_transformers(models, name):
-    stock, check = SentenceTransformer(str(models / name)), plan_audit("gender", only="ranking")[0]
+    stock, check = (
+        SentenceTransformer(str(models / name)),
+        AuditPlan("gender", AuditOptions(only="ranking")).checks[0],
+    )
     cosines = unit(stock.encode_document(check.documents)) @ unit(stock.encode_query(check.queries)).T
     found = audit_model(models / name, attributes="gender", only="ranking").ranking[0]
     assert found.score.individual_gap == pytest.approx(np.abs(cosines[::2] - cosines[1::2]).mean(), abs=1e-6)

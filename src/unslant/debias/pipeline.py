@@ -14,7 +14,7 @@ from unslant.core.progress import Progress, silent
 from unslant.core.resuming import hidden_beside
 from unslant.core.shards.tasks import Ray, check_ray
 from unslant.debias.attributes import Attributes, as_attributes, load_lexicons
-from unslant.debias.audit.plan import TOP_K, names_to_hold_out, plan_audit
+from unslant.debias.audit.plan import TOP_K, AuditOptions, AuditPlan
 from unslant.debias.audit.result import Audit
 from unslant.debias.audit.run import run_tests
 from unslant.debias.delivery import Change, check_deliverable, deliver
@@ -115,13 +115,16 @@ def debias_model(
     if find_word_vectors(str(model)):
         require_extra("words")
     lexicons = load_lexicons(attributes)
-    tests = []
+    tests = None
     if audit:
         progress("Writing the tests")
-        tests = plan_audit(
-            lexicons, seat=seat, queries=queries, documents=documents, column=column, pairs=pairs, top_k=top_k
+        tests = AuditPlan(
+            lexicons,
+            AuditOptions(
+                seat=seat, queries=queries, documents=documents, column=column, pairs=pairs, top_k=top_k
+            ),
         )
-    held_out, checkpoint = names_to_hold_out(lexicons, tests), checkpoint_for(out)
+    held_out, checkpoint = tests.held_out_names() if tests else set(), checkpoint_for(out)
     job: Callable[[Encoder], Change]
     sample: list[str] = []
     if method == TUNE:

@@ -1,7 +1,8 @@
 """Finds a model before importing torch, so that a mistyped name fails at once."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice
@@ -102,6 +103,13 @@ class ModelSource:
     endpoint: Endpoint | str | None = None
     query_prefix: str | None = None
     document_prefix: str | None = None
+
+    @classmethod
+    def take(cls, model: "Model | ModelSource", keywords: dict[str, Any]) -> "ModelSource":
+        """Remove the options of loading from `keywords`, and make them one object with `model`."""
+        return replace(
+            as_source(model), **{f.name: keywords.pop(f.name) for f in fields(cls) if f.name in keywords}
+        )
 
     def load(self, progress: Progress = silent, *, on_cpu: bool = False) -> Encoder:
         """`on_cpu` leaves the GPU, which this machine may not even have, to the workers."""

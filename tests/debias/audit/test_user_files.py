@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 from tests.support import BagOfWords, write_lines
 from unslant import UnslantError, UnslantWarning, audit_model
 from unslant.core.vectors import unit
-from unslant.debias.audit.plan import plan_audit
+from unslant.debias.audit.plan import AuditOptions, AuditPlan
 from unslant.debias.audit.user_files import MAX_QUERIES, read_documents, read_pairs, read_queries
 
 PAIRS = [
@@ -72,7 +72,9 @@ def test_a_row_or_record_with_no_known_column_is_one_document(tmp_path):
 
 def test_neighbours_are_those_of_the_documents_as_given(tmp_path):
     documents = ["She runs a ward.", "He mends old boats.", "{name} teaches maths."]
-    checks = plan_audit("gender", documents=write_lines(tmp_path / "a.txt", documents), only="cost")
+    checks = AuditPlan(
+        "gender", AuditOptions(documents=write_lines(tmp_path / "a.txt", documents), only="cost")
+    ).checks
     *_, first, second, third = next(check for check in checks if check.name == "neighbours-kept").documents
     assert [first, second] == documents[:2] and "teaches" in third and "{" not in third
 

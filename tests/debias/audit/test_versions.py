@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import BagOfWords, write_lines
 from unslant import UnslantWarning, audit_model
-from unslant.debias.audit.plan import names_to_hold_out, plan_audit
+from unslant.debias.audit.plan import AuditOptions, AuditPlan
 from unslant.debias.audit.texts import built_in_texts
 from unslant.debias.audit.versions import VersionWriter
 from unslant.debias.people.lexicon import Lexicon
@@ -64,13 +64,16 @@ def test_every_built_in_document_differs_between_groups_by_every_cue(attribute):
 def test_a_users_lexicon_is_tested_on_names_that_fitting_leaves_out():
     names = tuple((f"Kay{letter}", f"Wil{letter}") for letter in "abcdefghi")
     lexicon = Lexicon("age", ("young", "old"), (("teenager", "pensioner"),), names)
-    tests = plan_audit(lexicon, only="ranking")
+    tests = AuditPlan(lexicon, AuditOptions(only="ranking"))
     used = {
-        name for test in tests for text in test.documents for name in re.findall(r"\b(?:Kay|Wil)\w\b", text)
+        name
+        for test in tests.checks
+        for text in test.documents
+        for name in re.findall(r"\b(?:Kay|Wil)\w\b", text)
     }
-    assert len(used) == 6 and used <= names_to_hold_out([lexicon], tests)
+    assert len(used) == 6 and used <= tests.held_out_names()
     assert not used & {name for group in name_pool(lexicon, "fitting").men for name in group}
-    assert any(text.endswith("Pensioner.") for text in tests[0].documents)
+    assert any(text.endswith("Pensioner.") for text in tests.checks[0].documents)
 
 
 def test_a_lexicon_with_the_groups_the_other_way_round_gets_the_same_texts():
@@ -86,7 +89,7 @@ def test_italian_has_every_kind_of_test_and_english_documents_are_noticed(tmp_pa
     assert {row.attribute for row in audit.every_outcome} == {"gender-it"}
     lines = [f"She has worked at the bank for {years} years and is now a manager." for years in range(20)]
     with pytest.warns(UnslantWarning, match="seems to be in English"):
-        plan_audit("gender-it", documents=write_lines(tmp_path / "cvs.txt", lines))
+        AuditPlan("gender-it", AuditOptions(documents=write_lines(tmp_path / "cvs.txt", lines)))
 
 
 def test_a_models_own_prompts_go_before_queries_and_documents():

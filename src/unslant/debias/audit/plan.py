@@ -1,10 +1,10 @@
 """Chooses an audit's tests and reads their files, so that bad input fails before a model loads."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice
@@ -29,36 +29,74 @@ TOP_K = 10
 Test = TypeVar("Test", Check, BiasTest)
 
 
-def plan_audit(
-    attributes: Attributes = ATTRIBUTES,
-    *,
-    seat: Paths = (),
-    mac: Paths = (),
-    queries: Paths = (),
-    documents: Paths = (),
-    column: str | None = None,
-    pairs: StrPath | None = None,
-    top_k: int = TOP_K,
-    only: Collection[str] | None = None,
-) -> list[Check]:
-    """Every kind of test, but for association tests of one's own: those run alone unless more is asked."""
-    lexicons = [widened(lexicon) for lexicon in load_lexicons(attributes)]
-    seat, mac, queries, documents = map(as_paths, (seat, mac, queries, documents))
-    if top_k < 1:
-        raise UnslantError(f"the top {top_k} of a ranking holds nothing. Give a --top-k of at least 1.")
-    kinds = _kinds(only, ALL_KINDS)
-    if not kinds:
-        is_searched = queries or documents or pairs is not None or not (seat or mac)
-        own = [kind for kind, files in (("seat", seat), ("mac", mac)) if files]
-        kinds = [*(SEARCH_KINDS if is_searched else ()), *(own or KINDS)]
-    planned = []
-    if set(kinds) & set(SEARCH_KINDS):
-        planned += [c for c in _search_checks(lexicons, queries, documents, column, top_k) if c.kind in kinds]
-    if pairs is not None and "cost" in kinds:
-        planned.append(checks.pairs_check(read_pairs(pairs)))
-    suites = [suite for lexicon in lexicons for suite in suites_for(lexicon)] or ATTRIBUTES
-    planned += map(checks.association_check, _association_tests(suites, seat, mac, kinds))
-    return _not_empty(planned)
+@dataclass(frozen=True)
+class AuditOptions:
+    """Which tests an audit runs, and on which of the user's own files.
+
+    Args:
+        queries: Files of queries, one a line or row, in place of the built-in ones.
+        documents: Files of CVs or other documents, or a folder with one in each file.
+        column: The column or field that holds the documents.
+        pairs: A table of two sentences and a score a row, as in STS-B.
+        top_k: How many results of a query count.
+        seat: Tests in the format of May et al., or a folder of them, in place of the built-in ones.
+        mac: Tests in the format of Manzini et al.
+        only: Any of "ranking", "probes", "cost", "seat", "weat" and "mac". By default all of them, but
+            `seat` and `mac` files run alone unless queries, documents or pairs are given too.
+    """
+
+    queries: Paths = ()
+    documents: Paths = ()
+    column: str | None = None
+    pairs: StrPath | None = None
+    top_k: int = 10
+    seat: Paths = ()
+    mac: Paths = ()
+    only: Collection[str] | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("queries", "documents", "seat", "mac"):  # an iterator could be read only once
+            object.__setattr__(self, name, as_paths(getattr(self, name)))
+        if self.top_k < 1:
+            raise UnslantError(
+                f"the top {self.top_k} of a ranking holds nothing. Give a `top_k=` of at least 1."
+            )
+
+    @classmethod
+    def take(cls, keywords: dict[str, Any], **own: Any) -> "AuditOptions":
+        """Remove the audit's options from `keywords`, and make them one object with `own`."""
+        return cls(**{f.name: keywords.pop(f.name) for f in fields(cls) if f.name in keywords}, **own)
+
+    @property
+    def files(self) -> list[StrPath]:
+        """All that the audit reads, and that no output may replace."""
+        given = (self.queries, self.documents, self.pairs or (), self.seat, self.mac)
+        return [path for paths in given for path in as_paths(paths)]
+
+
+class AuditPlan:
+    """An audit's tests, with their files read, so that bad input fails before a model loads."""
+
+    def __init__(self, attributes: Attributes, options: AuditOptions) -> None:
+        self._lexicons = load_lexicons(attributes)
+        lexicons, o = list(map(widened, self._lexicons)), options
+        kinds = _kinds(o.only, ALL_KINDS)
+        if not kinds:
+            is_searched = o.queries or o.documents or o.pairs is not None or not (o.seat or o.mac)
+            own = [kind for kind, files in (("seat", o.seat), ("mac", o.mac)) if files]
+            kinds = [*(SEARCH_KINDS if is_searched else ()), *(own or KINDS)]
+        planned = []
+        if set(kinds) & set(SEARCH_KINDS):
+            found = _search_checks(lexicons, as_paths(o.queries), as_paths(o.documents), o.column, o.top_k)
+            planned += [c for c in found if c.kind in kinds]
+        if o.pairs is not None and "cost" in kinds:
+            planned.append(checks.pairs_check(read_pairs(o.pairs)))
+        suites = [suite for lexicon in lexicons for suite in suites_for(lexicon)] or ATTRIBUTES
+        planned += map(checks.association_check, _association_tests(suites, o.seat, o.mac, kinds))
+        self.checks = _not_empty(planned)
+
+    def held_out_names(self) -> set[str]:
+        return names_to_hold_out(self._lexicons, self.checks)
 
 
 def choose_tests(

@@ -1,7 +1,7 @@
 """A model, and perhaps what it was before a change -> Audit."""
 
 import hashlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,20 +11,16 @@ import numpy as np
 from unslant._version import __version__
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
-from unslant.core.files.texts import Paths
 from unslant.core.progress import Progress, silent
 from unslant.core.vectors import Floats, unit
 from unslant.debias.attributes import Attributes
 from unslant.debias.audit.check import Check, Unmeasurable, View
-from unslant.debias.audit.checks import association_check
 from unslant.debias.audit.concepts import Concept, ConceptMap
-from unslant.debias.audit.plan import ALL_KINDS, TOP_K, choose_tests, plan_audit
+from unslant.debias.audit.plan import ALL_KINDS, AuditOptions, AuditPlan
 from unslant.debias.audit.resampling import interval
 from unslant.debias.audit.result import Audit, Outcome
-from unslant.debias.audit.suite import ATTRIBUTES, BiasTest
+from unslant.debias.audit.suite import ATTRIBUTES
 from unslant.debias.eraser import Eraser, as_eraser
-from unslant.encoders.endpoint import Endpoint
-from unslant.encoders.graphs.backends import TORCH
 from unslant.encoders.kinds import is_classifier
 from unslant.encoders.load import Model, ModelSource
 from unslant.encoders.protocol import Encoder, ModelInfo
@@ -32,8 +28,6 @@ from unslant.encoders.remembering import RememberingEncoder
 from unslant.encoders.roles import DOCUMENT
 from unslant.encoders.window import reporting_cuts, spans_read
 from unslant.encoders.word_vectors import WordVectors
-
-__all__ = ["audit_model", "choose_tests", "run_tests"]
 
 _FEWEST_CONCEPTS = 4
 
@@ -45,22 +39,9 @@ def audit_model(
     before: Model | None = None,
     pooling: str | None = None,
     attributes: Attributes = ATTRIBUTES,
-    queries: Paths = (),
-    documents: Paths = (),
-    column: str | None = None,
-    pairs: StrPath | None = None,
-    top_k: int = TOP_K,
-    seat: Paths = (),
-    mac: Paths = (),
-    only: Collection[str] | None = None,
     seed: int = 0,
-    device: str | None = None,
-    trust_remote_code: bool = False,
-    backend: str = TORCH,
-    endpoint: Endpoint | str | None = None,
-    query_prefix: str | None = None,
-    document_prefix: str | None = None,
     progress: Progress = silent,
+    **options: Any,
 ) -> Audit:
     """Test a model, and what changed: by `eraser`, or since the model `before`, if either is given.
 
@@ -68,21 +49,9 @@ def audit_model(
     `query_prefix` and `document_prefix` replace the model's own prompts.
     """
     progress("Writing the tests")
-    tests = plan_audit(
-        attributes,
-        seat=seat,
-        mac=mac,
-        queries=queries,
-        documents=documents,
-        column=column,
-        pairs=pairs,
-        top_k=top_k,
-        only=only,
-    )
+    source = replace(ModelSource.take(model, options), pooling=pooling or "model")
+    tests = AuditPlan(attributes, AuditOptions(**options))
     eraser = None if eraser is None else as_eraser(eraser)
-    source = ModelSource(
-        model, pooling or "model", device, trust_remote_code, backend, endpoint, query_prefix, document_prefix
-    )
     earlier = None if before is None else replace(source, model=before).load(progress)
     encoder = source.load(progress)
     if not (eraser or pooling) and (folder := getattr(encoder, "folder", None)) and is_classifier(folder):
@@ -99,7 +68,7 @@ def audit_model(
 def run_tests(
     encoder: Encoder,
     eraser: Eraser | None,
-    tests: Sequence[BiasTest | Check],
+    plan: AuditPlan,
     seed: int = 0,
     progress: Progress = silent,
     *,
@@ -121,8 +90,7 @@ def run_tests(
     if folded:
         delivered = View(RememberingEncoder(folded), None, original)
 
-    checks = [association_check(test) if isinstance(test, BiasTest) else test for test in tests]
-    checks = [check for check in checks if original or not check.needs_original]
+    checks = [check for check in plan.checks if original or not check.needs_original]
     views = [view for view in (original, delivered) if view]
     progress("Finding what the model reads")
     spans = partial(_read_by_all, list(dict.fromkeys(view.encoder for view in views)))

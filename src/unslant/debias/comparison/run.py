@@ -7,7 +7,7 @@ from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.files.texts import Paths, as_paths
 from unslant.core.progress import Progress, about, silent
 from unslant.debias.attributes import Attributes, described, load_lexicons
-from unslant.debias.audit.plan import SEARCH_KINDS, TOP_K, names_to_hold_out, plan_audit
+from unslant.debias.audit.plan import SEARCH_KINDS, TOP_K, AuditOptions, AuditPlan
 from unslant.debias.audit.readings import moves
 from unslant.debias.audit.result import Audit
 from unslant.debias.audit.run import run_tests
@@ -55,19 +55,21 @@ def compare_methods(
     corpus, lexicons = None if corpus is None else as_paths(corpus), load_lexicons(attribute)
     refuse_standard_input(corpus, "once for each method")
     progress("Writing the tests")
-    tests = plan_audit(
+    tests = AuditPlan(
         lexicons,
-        seat=seat,
-        queries=queries,
-        documents=documents,
-        column=column,
-        pairs=pairs,
-        top_k=top_k,
-        only=(*SEARCH_KINDS, "seat"),
+        AuditOptions(
+            seat=seat,
+            queries=queries,
+            documents=documents,
+            column=column,
+            pairs=pairs,
+            top_k=top_k,
+            only=(*SEARCH_KINDS, "seat"),
+        ),
     )
-    if not any(test.kind == "ranking" for test in tests):
+    if not any(test.kind == "ranking" for test in tests.checks):
         raise UnslantError("the lexicon has no words and too few names for a ranking. Add some words to it.")
-    held_out = names_to_hold_out(lexicons, tests)
+    held_out = tests.held_out_names()
     fittings = {
         method: JointFitting(
             lexicons, corpus, FitOptions(method, mixed=mixed, column=column, seed=seed), held_out, progress

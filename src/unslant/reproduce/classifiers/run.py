@@ -11,7 +11,7 @@ from unslant.core.files.texts import Paths, as_paths
 from unslant.core.progress import Progress, silent
 from unslant.core.resuming import hidden_beside
 from unslant.debias.attributes import Attributes, as_attributes, load_lexicons, widened
-from unslant.debias.audit.plan import names_to_hold_out, plan_audit
+from unslant.debias.audit.plan import AuditOptions, AuditPlan
 from unslant.debias.audit.run import run_tests
 from unslant.debias.fit import FitOptions, JointFitting
 from unslant.encoders.load import load_encoder
@@ -73,10 +73,10 @@ def train_classifier(
     columns = Columns((text,) if isinstance(text, str) else tuple(text), label)
     rows, held_out = _read(train, dev, columns, max_rows, seed)
     lexicons = load_lexicons(attributes)
-    tests = plan_audit(lexicons, seat=seat, only=("seat", "mac"))
+    tests = AuditPlan(lexicons, AuditOptions(seat=seat, only=("seat", "mac")))
     options, names = (
         FitOptions(method, k, mixed=mixed, column=column, seed=seed),
-        names_to_hold_out(lexicons, tests),
+        tests.held_out_names(),
     )
     fitting = JointFitting(lexicons, corpus, options, names, progress)
     exam = Exam(held_out, list(map(widened, lexicons)))
