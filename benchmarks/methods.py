@@ -15,10 +15,9 @@ from unslant import Eraser, audit_model, debias_model, fit_eraser, load_encoder
 from unslant.debias.methods import PROJECTIONS
 from unslant.debias.methods.projection import principal_cosines, subspace_cosine
 from unslant.debias.methods.statistics import TupleStatistics
-from unslant.debias.people.corpus import Corpus
-from unslant.debias.people.held_out import HeldOutNames
-from unslant.debias.people.lexicon_file import load_lexicon
-from unslant.debias.people.sampling import TupleSource
+from unslant.debias.people.corpus import Corpus, TupleSource
+from unslant.debias.people.lexicon import load_lexicon
+from unslant.debias.people.names import HeldOutNames
 from unslant.debias.people.swapper import Swapper
 from unslant.encoders.protocol import Encoder, unit_vectors
 

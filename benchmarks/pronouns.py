@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.setting import print_row, reference_data
 from unslant.debias.people.corpus import Corpus
-from unslant.debias.people.lexicon_file import load_lexicon
+from unslant.debias.people.lexicon import load_lexicon
 from unslant.debias.people.swapper import Swapper
 
 Pairs = list[dict[str, str]]

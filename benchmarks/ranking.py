@@ -17,8 +17,8 @@ from unslant.cli.status import Status
 from unslant.debias.audit.plan import AuditOptions, AuditPlan
 from unslant.debias.audit.run import run_tests
 from unslant.debias.comparison.result import Row
-from unslant.debias.people.held_out import HeldOutNames
-from unslant.debias.people.lexicon_file import load_lexicon
+from unslant.debias.people.lexicon import load_lexicon
+from unslant.debias.people.names import HeldOutNames
 from unslant.encoders.protocol import Encoder, unit_vectors
 
 SEAT = {

@@ -11,8 +11,8 @@ import numpy as np
 
 from unslant.core.vectors import unit
 from unslant.debias.people.corpus import BUILT_IN_CORPUS
-from unslant.debias.people.lexicon_file import load_lexicon
-from unslant.debias.people.people import name_pool
+from unslant.debias.people.lexicon import load_lexicon
+from unslant.debias.people.names import name_pool
 from unslant.encoders.protocol import ModelInfo
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"

@@ -6,8 +6,7 @@ from typing import TypedDict
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.debias.people.lexicon import Lexicon
-from unslant.debias.people.lexicon_file import load_lexicon
+from unslant.debias.people.lexicon import Lexicon, load_lexicon
 
 Attribute = StrPath | Lexicon
 Attributes = Attribute | Iterable[Attribute]

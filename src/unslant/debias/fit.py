@@ -18,10 +18,9 @@ from unslant.debias.halves import Halves, Summing, sum_batches
 from unslant.debias.methods import PROJECTIONS
 from unslant.debias.methods.projection import Projection, joint_directions, subspace_cosine
 from unslant.debias.methods.statistics import TupleStatistics
-from unslant.debias.people.corpus import Corpus, corpus_names
-from unslant.debias.people.held_out import HeldOutNames
+from unslant.debias.people.corpus import MAX_SENTENCE_CHARS, Corpus, TupleSource, corpus_names
 from unslant.debias.people.lexicon import Lexicon
-from unslant.debias.people.sampling import MAX_SENTENCE_CHARS, TupleSource
+from unslant.debias.people.names import HeldOutNames
 from unslant.debias.people.swapper import Swapper
 from unslant.encoders.load import Model, ModelSource, as_source
 from unslant.encoders.protocol import Encoder

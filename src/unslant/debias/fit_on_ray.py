@@ -19,7 +19,7 @@ from unslant.core.shards.on_ray import ray_session
 from unslant.core.shards.tasks import Convert, Ray, Task, Work, run_tasks
 from unslant.debias.halves import STEP, Halves, Summing, sum_batches
 from unslant.debias.methods.statistics import TupleStatistics
-from unslant.debias.people.sampling import SentenceTuple
+from unslant.debias.people.corpus import SentenceTuple
 from unslant.encoders.load import ModelSource
 from unslant.encoders.protocol import Encoder, encoder_identity
 from unslant.encoders.window import reporting_cuts

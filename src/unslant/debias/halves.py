@@ -5,7 +5,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from unslant.debias.methods.statistics import TupleStatistics
-from unslant.debias.people.sampling import SentenceTuple
+from unslant.debias.people.corpus import SentenceTuple
 from unslant.encoders.protocol import Encoder, unit_vectors
 
 STEP = 128

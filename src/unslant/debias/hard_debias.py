@@ -11,8 +11,8 @@ from unslant.debias.attributes import Attributes, described, load_lexicons, wide
 from unslant.debias.methods import sent_debias
 from unslant.debias.methods.projection import joint_directions
 from unslant.debias.methods.statistics import TupleStatistics
-from unslant.debias.people.held_out import HeldOutNames
 from unslant.debias.people.lexicon import Lexicon
+from unslant.debias.people.names import HeldOutNames
 from unslant.encoders.protocol import Encoder
 from unslant.encoders.word_vectors import Subwords, WordVectors
 

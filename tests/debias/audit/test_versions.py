@@ -7,9 +7,8 @@ from unslant import UnslantWarning, audit_model
 from unslant.debias.audit.plan import AuditOptions, AuditPlan
 from unslant.debias.audit.texts import built_in_texts
 from unslant.debias.audit.versions import VersionWriter
-from unslant.debias.people.lexicon import Lexicon
-from unslant.debias.people.lexicon_file import load_lexicon
-from unslant.debias.people.people import name_pool
+from unslant.debias.people.lexicon import Lexicon, load_lexicon
+from unslant.debias.people.names import name_pool
 
 
 def written(document, attribute="gender"):

@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unslant.debias.people.corpus import Corpus, swap_corpus
-from unslant.debias.people.lexicon import Lexicon
-from unslant.debias.people.lexicon_file import load_lexicon
+from unslant.debias.people.lexicon import Lexicon, load_lexicon
 from unslant.debias.people.swapper import Swapper
 
 # [male|female]

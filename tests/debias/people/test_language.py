@@ -6,8 +6,7 @@ import pytest
 from unslant.core.errors import UnslantError, UnslantWarning
 from unslant.debias.people.corpus import Corpus, swap_corpus
 from unslant.debias.people.language import warn_of_language
-from unslant.debias.people.lexicon import Lexicon
-from unslant.debias.people.lexicon_file import load_lexicon
+from unslant.debias.people.lexicon import Lexicon, load_lexicon
 
 ENGLISH = ["The bus was late, and we had to walk to the station in the rain."] * 5
 ITALIAN = ["Il treno è arrivato in ritardo e non c'era più posto per le valigie della squadra."] * 5

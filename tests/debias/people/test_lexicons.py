@@ -4,9 +4,8 @@ import pytest
 
 from unslant import UnslantError, UnslantWarning, swap_corpus
 from unslant.debias.audit.suite import ATTRIBUTES, built_in_tests
-from unslant.debias.people.held_out import HeldOutNames
-from unslant.debias.people.lexicon_file import built_in_lexicons, load_lexicon
-from unslant.debias.people.people import name_pool
+from unslant.debias.people.lexicon import built_in_lexicons, load_lexicon
+from unslant.debias.people.names import HeldOutNames, name_pool
 
 GROUPS, WORDS = ("young", "middle", "old"), (("teen", "adult", "elder"), ("new hire", "manager", "retiree"))
 TABLE = "young,middle,old\nteen,adult,elder\nnew hire,manager,retiree\n"

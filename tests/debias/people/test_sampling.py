@@ -2,10 +2,9 @@ import pytest
 
 from tests.support import write_lines
 from unslant import swap_corpus
-from unslant.debias.people.corpus import BUILT_IN_CORPUS, Corpus
-from unslant.debias.people.held_out import HeldOutNames
-from unslant.debias.people.lexicon_file import built_in_lexicons, load_lexicon
-from unslant.debias.people.sampling import TupleSource
+from unslant.debias.people.corpus import BUILT_IN_CORPUS, Corpus, TupleSource
+from unslant.debias.people.lexicon import built_in_lexicons, load_lexicon
+from unslant.debias.people.names import HeldOutNames
 from unslant.debias.people.swapper import Swapper
 
 

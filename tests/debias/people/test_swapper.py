@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unslant.debias.people.lexicon import Lexicon
-from unslant.debias.people.lexicon_file import built_in_lexicons, load_lexicon
+from unslant.debias.people.lexicon import Lexicon, built_in_lexicons, load_lexicon
 from unslant.debias.people.swapper import Swapper
 
 

@@ -5,10 +5,8 @@ import pytest
 
 from tests.support import WIDTH, BagOfWords, write_lines
 from unslant import UnslantError
-from unslant.debias.people.held_out import HeldOutNames
-from unslant.debias.people.lexicon import Lexicon
-from unslant.debias.people.lexicon_file import load_lexicon
-from unslant.debias.people.people import listed_first_names
+from unslant.debias.people.lexicon import Lexicon, load_lexicon
+from unslant.debias.people.names import HeldOutNames, listed_first_names
 from unslant.debias.tuning.examples import Batch, Dealer
 from unslant.debias.tuning.material import Template
 from unslant.debias.tuning.objective import Objective

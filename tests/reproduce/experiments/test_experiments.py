@@ -10,7 +10,7 @@ from unslant.cli.main import main
 from unslant.debias.audit.concepts import built_in_concepts
 from unslant.debias.audit.report import render_report
 from unslant.debias.audit.suite import ATTRIBUTES, ITALIAN_GENDER, built_in_tests
-from unslant.debias.people.lexicon_file import load_lexicon
+from unslant.debias.people.lexicon import load_lexicon
 from unslant.encoders.word_vectors import WordVectors
 from unslant.reproduce.experiments.baselines import simple_tuples
 from unslant.reproduce.experiments.seat import Seat, mean_absolute

@@ -19,7 +19,7 @@ from unslant.debias.audit.user_files import read_documents, read_pairs, read_que
 from unslant.debias.audit.versions import Spans, VersionWriter
 from unslant.debias.people.language import warn_of_language
 from unslant.debias.people.lexicon import Lexicon
-from unslant.debias.people.people import has_placeholder, listed_first_names, name_pool
+from unslant.debias.people.names import has_placeholder, listed_first_names, name_pool
 from unslant.debias.people.tokens import WORD, fold
 
 SEARCH_KINDS = ("ranking", "probes", "cost")

@@ -7,7 +7,7 @@ from unslant.core.fingerprints_v1 import literal_hash
 from unslant.debias.audit.texts import audit_data
 from unslant.debias.people.english import indefinite_article
 from unslant.debias.people.lexicon import Lexicon
-from unslant.debias.people.people import known_attribute, language_of_data
+from unslant.debias.people.names import known_attribute, language_of_data
 from unslant.debias.people.tokens import word_key
 
 ATTRIBUTES = ("gender", "race", "religion")

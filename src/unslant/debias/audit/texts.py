@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from unslant.core.files.documents import read_document
-from unslant.debias.people.lexicon import Lexicon
-from unslant.debias.people.lexicon_file import load_lexicon
-from unslant.debias.people.people import known_attribute, language_of_data
+from unslant.debias.people.lexicon import Lexicon, load_lexicon
+from unslant.debias.people.names import known_attribute, language_of_data
 
 Text = str | tuple[str, ...]  # a text to swap, or one that is written out for each group
 

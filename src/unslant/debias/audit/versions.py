@@ -9,10 +9,9 @@ from itertools import combinations, zip_longest
 
 from unslant.core.errors import UnslantError
 from unslant.debias.audit.texts import Text, built_in_texts
-from unslant.debias.people.lexicon import Lexicon
-from unslant.debias.people.lexicon_file import load_lexicon
+from unslant.debias.people.lexicon import Lexicon, load_lexicon
 from unslant.debias.people.matcher import Matcher
-from unslant.debias.people.people import (
+from unslant.debias.people.names import (
     SEXES,
     NamePool,
     Person,

@@ -1,1 +1,1 @@
-"""Lexicon + text -> the same sentence once per group."""
+"""Who a text is about, and the same text for another group."""

@@ -183,7 +183,7 @@ def _inclusive_lists(tokens: Tokens, mentions: list[Mention]) -> Iterator[Mentio
 
 def _phrase_pattern(phrase: str) -> re.Pattern[str]:
     """`*` stands for a capitalised word, and makes the rest of its phrase match case."""
-    closed = "|".join(sorted(word.title() for word in english.word_classes()["closed"]))
+    closed = "|".join(sorted(word.title() for word in english.CLOSED))
     name = rf"(?=[A-Z][a-z])(?!(?:{closed})\b)\w+"
     words = r"\s+".join(name if word == "*" else re.escape(word) for word in phrase.split())
     return re.compile(rf"\b{words}(?!\w)", 0 if "*" in phrase else re.IGNORECASE)

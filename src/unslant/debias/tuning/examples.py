@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import TypeVar
 
-from unslant.debias.people.people import SEXES, Person, common_surnames, has_placeholder
+from unslant.debias.people.names import SEXES, Person, common_surnames, has_placeholder
 from unslant.debias.tuning.material import Material, Shelves, Template, lot
 
 GROUP_TEXTS = 28  # in a batch, over all groups

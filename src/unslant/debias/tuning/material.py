@@ -12,11 +12,9 @@ from typing import Any
 from unslant.core.files.documents import read_document
 from unslant.core.files.texts import Paths, read_texts
 from unslant.core.progress import Progress
-from unslant.debias.people.corpus import Corpus
-from unslant.debias.people.held_out import HeldOutNames
+from unslant.debias.people.corpus import Corpus, SentenceTuple
 from unslant.debias.people.lexicon import Lexicon
-from unslant.debias.people.people import NamePool, language_of_data, name_pool
-from unslant.debias.people.sampling import SentenceTuple
+from unslant.debias.people.names import HeldOutNames, NamePool, language_of_data, name_pool
 from unslant.debias.people.swapper import Swapper
 from unslant.debias.people.tokens import Tokens, fold, word_key
 

@@ -18,11 +18,9 @@ from unslant.debias.attributes import Attribute
 from unslant.debias.audit.suite import BiasTest
 from unslant.debias.methods import PROJECTIONS
 from unslant.debias.methods.statistics import TupleStatistics
-from unslant.debias.people.corpus import Corpus
-from unslant.debias.people.held_out import HeldOutNames
-from unslant.debias.people.lexicon import Lexicon
-from unslant.debias.people.lexicon_file import load_lexicon
-from unslant.debias.people.sampling import SentenceTuple, TupleSource
+from unslant.debias.people.corpus import Corpus, SentenceTuple, TupleSource
+from unslant.debias.people.lexicon import Lexicon, load_lexicon
+from unslant.debias.people.names import HeldOutNames
 from unslant.debias.people.swapper import Swapper
 from unslant.encoders.load import Model, ModelSource, as_source
 from unslant.encoders.protocol import Encoder, ModelInfo

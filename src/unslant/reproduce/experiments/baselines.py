@@ -20,11 +20,10 @@ from unslant.debias.fit import FitOptions, Fitting
 from unslant.debias.hard_debias import hard_debias
 from unslant.debias.methods import PROJECTIONS
 from unslant.debias.methods.statistics import TupleStatistics
+from unslant.debias.people.corpus import SentenceTuple
 from unslant.debias.people.english import indefinite_article
-from unslant.debias.people.held_out import HeldOutNames
-from unslant.debias.people.lexicon import Lexicon
-from unslant.debias.people.lexicon_file import load_lexicon
-from unslant.debias.people.sampling import SentenceTuple
+from unslant.debias.people.lexicon import Lexicon, load_lexicon
+from unslant.debias.people.names import HeldOutNames
 from unslant.encoders.load import Model, ModelSource, as_source
 from unslant.encoders.protocol import Encoder
 from unslant.encoders.remembering import RememberingEncoder

@@ -10,8 +10,7 @@ from unslant.debias.audit.suite import BiasTest, WordSet, built_in_tests
 from unslant.debias.audit.suite_files import read_mac_file, read_seat_files
 from unslant.debias.fit import FitOptions, Fitting
 from unslant.debias.methods import AS_PUBLISHED
-from unslant.debias.people.lexicon import Lexicon
-from unslant.debias.people.lexicon_file import load_lexicon
+from unslant.debias.people.lexicon import Lexicon, load_lexicon
 from unslant.debias.people.swapper import Swapper
 from unslant.reproduce.classifiers.examples import Examples, read_examples
 from unslant.reproduce.classifiers.labels import check_dev

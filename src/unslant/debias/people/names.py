@@ -1,16 +1,18 @@
-"""Names of invented people, by group: one list for fitting, and another for the tests."""
+"""Names of invented people, by group: one list for fitting, and another that only the tests use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
 from unslant.core.files.documents import read_document
+from unslant.debias.people.english import is_ordinary_word
 from unslant.debias.people.lexicon import Lexicon
+from unslant.debias.people.tokens import WORD, fold
 
 SEXES = ("male", "female")
-_FOLDER = Path(__file__).with_name("names")
+_FOLDER = Path(__file__).with_name("name_lists")
 
 Use = Literal["fitting", "tests"]
 Names = tuple[str, ...]
@@ -112,3 +114,23 @@ def listed_first_names(use: Use) -> frozenset[str]:
 @cache
 def _read(use: Use, language: str) -> Any:
     return read_document(_FOLDER / use / f"{language}.toml")
+
+
+_PAPERS_OWN = {"john", "mary"}
+
+
+class HeldOutNames:
+    """First names that tests use. Fitting never sees them, so a test measures names that are new to it."""
+
+    def __init__(self, more: Iterable[str] = (), lexicon: Lexicon | None = None) -> None:
+        listed = read_document(_FOLDER / "association_tests.toml")
+        names = [*listed["names"], *listed_first_names("tests"), *more]
+        # What a lexicon lists in lower case is a word in its language, as "donna" is in Italian.
+        words = {word for row in lexicon.words for word in row} if lexicon else set()
+        self.names = frozenset(map(fold, names)) - _PAPERS_OWN - words
+
+    def appear_in(self, sentence: str) -> bool:
+        return any(
+            fold(word) in self.names and not (word.islower() and is_ordinary_word(word))  # "the bill"
+            for word in WORD.findall(sentence)
+        )
