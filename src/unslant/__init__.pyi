@@ -40,9 +40,9 @@ from .news.study.rewriting import read_sources as read_sources
 from .news.study.rewriting import rewrite_sources as rewrite_sources
 from .news.study.survey import build_survey as build_survey
 from .reproduce.classifiers.classifier import load_classifier as load_classifier
-from .reproduce.classifiers.run import train_classifier as train_classifier
-from .reproduce.data.fetch import fetch_data as fetch_data
-from .reproduce.experiments.ablation import ablate_templates as ablate_templates
-from .reproduce.experiments.baselines import compare_baselines as compare_baselines
-from .reproduce.perspective.run import reproduce_perspective as reproduce_perspective
-from .reproduce.sent_debias.run import reproduce_sent_debias as reproduce_sent_debias
+from .reproduce.classifiers.training import train_classifier as train_classifier
+from .reproduce.experiments import ablate_templates as ablate_templates
+from .reproduce.experiments import compare_baselines as compare_baselines
+from .reproduce.fetch import fetch_data as fetch_data
+from .reproduce.perspective import reproduce_perspective as reproduce_perspective
+from .reproduce.sent_debias import reproduce_sent_debias as reproduce_sent_debias

@@ -8,9 +8,15 @@ import pytest
 from unslant import UnslantError
 from unslant.news.corpus import BLOCKS
 from unslant.news.examples import read_outputs
-from unslant.reproduce.perspective.grids import paper, perspective_grids
-from unslant.reproduce.perspective.report import save_perspective
-from unslant.reproduce.perspective.run import GUARDED, RULES, SYSTEMS, reproduce_perspective
+from unslant.reproduce.perspective import (
+    GUARDED,
+    RULES,
+    SYSTEMS,
+    paper,
+    perspective_grids,
+    reproduce_perspective,
+    save_perspective,
+)
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,8 @@ import pytest
 from unslant import UnslantError, UnslantWarning, reproduce_sent_debias
 from unslant.cli.main import main
 from unslant.encoders.transformer import TransformerEncoder
-from unslant.reproduce.classifiers import fine_tuning
-from unslant.reproduce.sent_debias.paper import papers_means
+from unslant.reproduce.classifiers import networks
+from unslant.reproduce.sent_debias_results import papers_means
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*lacks")
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*lacks")
 @pytest.fixture(scope="module")
 def run(data, tmp_path_factory):
     out, encoded, trained = tmp_path_factory.mktemp("smoke") / "report", [], []
-    encode, train = TransformerEncoder.encode, fine_tuning.train
+    encode, train = TransformerEncoder.encode, networks.train
 
     def interrupt(stage, done=0, total=None):
         if stage == "Training (CoLA)":
@@ -36,7 +36,7 @@ def run(data, tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(TransformerEncoder, "encode", counted_encode)
-        patch.setattr(fine_tuning, "train", counted_train)
+        patch.setattr(networks, "train", counted_train)
         with pytest.raises(KeyboardInterrupt), pytest.warns(UnslantWarning, match="to resume"):
             reproduce_sent_debias(data, out, scale="smoke", progress=interrupt)
         assert not out.exists()

@@ -12,8 +12,8 @@ import pytest
 
 from unslant import UnslantError, UnslantWarning, fetch_data
 from unslant.cli.main import main
-from unslant.reproduce.data import download
-from unslant.reproduce.data.sources import data_sets
+from unslant.reproduce import fetch
+from unslant.reproduce.fetch import data_sets
 
 FILES = [file for each in data_sets() for file in each.files]
 LEXICON = "manzini/race_attributes_optm.json"
@@ -66,7 +66,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(published, monkeypatch):
-    monkeypatch.setattr(download, "PAUSES", (0, 0))
+    monkeypatch.setattr(fetch, "PAUSES", (0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.files, server.asked, server.faults = published, [], []

@@ -72,7 +72,7 @@ def add_experiment_templates(parser: ArgumentParser) -> None:
 def run_experiment_templates(arguments: Namespace, status: Status) -> None:
     """Does more text, or more kinds of it, leave less bias? Each --corpus is a domain."""
     from unslant import ablate_templates
-    from unslant.reproduce.experiments.ablation_views import ablation_grids, curve_plot, curves
+    from unslant.reproduce.experiments import ablation_grids, curve_plot, curves
 
     own = ("method", "protocol", "one_corpus_templates", "fixed_templates")
     result = ablate_templates(
@@ -98,7 +98,7 @@ def add_experiment_baselines(parser: ArgumentParser) -> None:
 def run_experiment_baselines(arguments: Namespace, status: Status) -> None:
     """Sent-Debias beside debiasing single words, and beside simple templates."""
     from unslant import compare_baselines
-    from unslant.reproduce.experiments.baselines import baseline_grid
+    from unslant.reproduce.experiments import baseline_grid
 
     settings = experiment_options.take_settings(arguments, status, arguments.word_vectors)
     result = compare_baselines(word_vectors=arguments.word_vectors, **settings)
@@ -139,8 +139,7 @@ def run_reproduce_sent_debias(arguments: Namespace, status: Status) -> None:
     """The tables and figures of Liang et al. (2020). Run the same command again to resume."""
     from unslant import reproduce_sent_debias
     from unslant.cli.tables import print_grids, print_sentences
-    from unslant.reproduce.sent_debias.grids import lead, sent_debias_grids
-    from unslant.reproduce.sent_debias.report import as_json
+    from unslant.reproduce.sent_debias_results import as_json, lead, sent_debias_grids
 
     data, out = options.take_data(arguments), arguments.out or f"sent-debias-{arguments.scale}"
     result = reproduce_sent_debias(
@@ -169,15 +168,14 @@ def run_reproduce_perspective(arguments: Namespace, status: Status) -> None:
     """The pairs and tables of Minnema et al. (2023), with unslant's rules and guard beside its systems."""
     from unslant.cli.tables import print_grids, print_sentences
     from unslant.core.atomic import check_target
-    from unslant.reproduce.perspective.grids import LEAD, perspective_grids
-    from unslant.reproduce.perspective.run import reproduce_perspective
+    from unslant.reproduce.perspective import LEAD, perspective_grids, reproduce_perspective
 
     data = news_options.take_corpus(arguments)
     if arguments.out is not None:
         check_target(arguments.out, folder=True, force=arguments.force, inputs=[data])
     result = reproduce_perspective(data, **evaluation_options.take_models(arguments, status), progress=status)
     if arguments.out is not None:
-        from unslant.reproduce.perspective.report import save_perspective
+        from unslant.reproduce.perspective import save_perspective
 
         save_perspective(result, arguments.out, force=arguments.force)
         status.note(f"Wrote {arguments.out}")
@@ -207,7 +205,7 @@ def add_data_fetch(parser: ArgumentParser) -> None:
 
 def run_data_fetch(arguments: Namespace, status: Status) -> None:
     """Download the two papers' data from pinned sources on GitHub, check it, and name each licence."""
-    from unslant.reproduce.data.fetch import choose_sets, describe, fetch_data
+    from unslant.reproduce.fetch import choose_sets, describe, fetch_data
 
     folder = None if arguments.list else options.take_data(arguments)
     print(*map(describe, choose_sets(arguments.only)), sep="\n\n", flush=True)

@@ -13,9 +13,9 @@ from unslant import Eraser, UnslantError, UnslantWarning, load_classifier, load_
 from unslant.cli.main import main
 from unslant.core.progress import silent
 from unslant.encoders.word_vectors import WordVectors
-from unslant.reproduce.classifiers import loop, lstm
-from unslant.reproduce.classifiers.fine_tuning import fine_tune
-from unslant.reproduce.classifiers.settings import Training
+from unslant.reproduce.classifiers import networks
+from unslant.reproduce.classifiers.heads import Training
+from unslant.reproduce.classifiers.networks import fine_tune
 
 pytestmark = pytest.mark.filterwarnings("ignore:the subspace")
 
@@ -177,8 +177,8 @@ def test_the_lstm_on_elmo_reads_only_debiased_time_steps(data, small, tmp_path):
 
 
 def test_time_steps_that_do_not_fit_are_encoded_again(words, monkeypatch):
-    monkeypatch.setattr(lstm, "_KEPT_FLOATS", 1)
-    steps = lstm.TimeSteps(load_encoder(words))
+    monkeypatch.setattr(networks, "_KEPT_FLOATS", 1)
+    steps = networks.TimeSteps(load_encoder(words))
     assert [len(found) for _ in range(2) for found in steps.of(["he said", "the film was", "?"])] == [
         2,
         3,
@@ -195,7 +195,7 @@ def test_a_transformers_time_steps_need_mean_pooling(tiny_bert):
 
 
 def test_interrupted_training_resumes_to_the_same_weights(tiny_bert, tmp_path, monkeypatch):
-    monkeypatch.setattr(loop, "SAVE_EVERY_SECONDS", 0)
+    monkeypatch.setattr(networks, "SAVE_EVERY_SECONDS", 0)
     lesson = (load_encoder(tiny_bert), [text for text, _ in ROWS], [at % 2 for at in range(len(ROWS))])
     training, checkpoint, steps = (
         Training(epochs=2, batch_size=16, learning_rate=1e-3),
@@ -218,7 +218,7 @@ def test_interrupted_training_resumes_to_the_same_weights(tiny_bert, tmp_path, m
 
 @given(st.lists(st.integers(1, 99), min_size=1, max_size=200), st.integers(1, 9))
 def test_an_epoch_has_every_row_once(lengths, size):
-    batches = loop.epoch_batches(lengths, size, 0, 0)
+    batches = networks.epoch_batches(lengths, size, 0, 0)
     assert sorted(row for batch in batches for row in batch) == list(range(len(lengths)))
     assert max(map(len, batches)) <= size
 
@@ -262,6 +262,6 @@ def train_by_length(checkpoint, progress):
     network = ByLength(1, 2)
     for weight in network.parameters():
         torch.nn.init.zeros_(weight)
-    lesson = loop.Lesson(["a", "bbb"], [0, 1], [1, 1], "fixture")
-    loop.train(network, lesson, Training(epochs=4, learning_rate=0.1), checkpoint, progress)
+    lesson = networks.Lesson(["a", "bbb"], [0, 1], [1, 1], "fixture")
+    networks.train(network, lesson, Training(epochs=4, learning_rate=0.1), checkpoint, progress)
     return network

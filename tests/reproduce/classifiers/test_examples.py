@@ -5,8 +5,16 @@ from openpyxl import Workbook
 
 from unslant import UnslantError, UnslantWarning
 from unslant.reproduce.classifiers import examples
-from unslant.reproduce.classifiers.examples import Columns, Examples, read_examples
-from unslant.reproduce.classifiers.labels import apart_from, check_dev, classes_of, hold_out, targets_of
+from unslant.reproduce.classifiers.examples import (
+    Columns,
+    Examples,
+    apart_from,
+    check_dev,
+    classes_of,
+    hold_out,
+    read_examples,
+    targets_of,
+)
 
 ROWS = [("A caffè, at last", "yes"), ('He said "no" twice', "no")]
 CSV = 'text,label\n"A caffè, at last",yes\n"He said ""no"" twice",no\n'

@@ -12,8 +12,7 @@ from unslant.debias.audit.report import render_report
 from unslant.debias.audit.suite import ATTRIBUTES, ITALIAN_GENDER, built_in_tests
 from unslant.debias.people.lexicon import load_lexicon
 from unslant.encoders.word_vectors import WordVectors
-from unslant.reproduce.experiments.baselines import simple_tuples
-from unslant.reproduce.experiments.seat import Seat, mean_absolute
+from unslant.reproduce.experiments import Seat, mean_absolute, simple_tuples
 
 pytestmark = pytest.mark.filterwarnings("ignore:the subspace")
 

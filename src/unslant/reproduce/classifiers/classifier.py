@@ -19,8 +19,7 @@ from unslant.encoders.locate import locate
 from unslant.encoders.protocol import Encoder, Text
 from unslant.encoders.remembering import RememberingEncoder
 from unslant.encoders.window import reporting_cuts
-from unslant.reproduce.classifiers.linear import LinearHead
-from unslant.reproduce.classifiers.settings import FINE_TUNE, LSTM, Training
+from unslant.reproduce.classifiers.heads import FINE_TUNE, LSTM, LinearHead, Training
 
 CLASSIFIER_FILE, ENCODER_FOLDER = "classifier.safetensors", "encoder"
 _FORMAT = SaveFormat(
@@ -124,7 +123,7 @@ def load_classifier(
             source = f"{source}@{record['revision']}"
         head: Head
         if training.mode == LSTM:
-            from unslant.reproduce.classifiers.lstm import LstmHead
+            from unslant.reproduce.classifiers.networks import LstmHead
 
             head = LstmHead.from_arrays(arrays)
         else:

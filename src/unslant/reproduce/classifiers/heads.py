@@ -1,5 +1,6 @@
-"""A linear layer on normalised sentence vectors."""
+"""What a user may choose about a classifier's training."""
 
+import math
 import warnings
 from collections import Counter
 from collections.abc import Sequence
@@ -8,12 +9,44 @@ from typing import cast
 
 import numpy as np
 
+from unslant.core.errors import UnslantError, unknown_choice
 from unslant.core.progress import Progress
 from unslant.core.savefile import Arrays
 from unslant.core.vectors import Floats
 from unslant.debias.eraser import Eraser
 from unslant.encoders.protocol import Encoder, Text, unit_vectors
 from unslant.reproduce.classifiers.examples import parts_of
+
+FINE_TUNE, FROZEN, LSTM = MODES = ("fine-tune", "frozen", "lstm")
+METRICS = ("accuracy", "matthews")
+_RATES = {FINE_TUNE: 2e-5, FROZEN: 0.0, LSTM: 1e-3}
+
+
+@dataclass(frozen=True)
+class Training:
+    mode: str = FINE_TUNE
+    epochs: int = 3
+    batch_size: int = 32
+    learning_rate: float | None = None  # by the mode if not given
+    max_tokens: int | None = None  # in training; the model's own limit if not given
+    # On vectors of length 1 a new layer's outputs stay near 0, and it learns slowly. At 20 they are as
+    # large as on BERT's own vectors. The paper's authors have 1.
+    logit_scale: float = 20.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.mode not in MODES:
+            raise unknown_choice("mode", self.mode, MODES)
+        for name in ("epochs", "batch_size", "learning_rate", "max_tokens", "logit_scale"):
+            if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
+                raise UnslantError(f"--{name.replace('_', '-')} is {value}. Give a number above 0.")
+        if self.seed < 0:
+            raise UnslantError(f"--seed is {self.seed}. Give 0 or more.")
+
+    @property
+    def rate(self) -> float:
+        return self.learning_rate or _RATES[self.mode]
+
 
 _STRENGTHS = (0.1, 1.0, 10.0, 100.0, 1000.0)  # scikit-learn's C, on features of mean length 1
 _USUAL_STRENGTH = 10.0

@@ -1,1 +1,0 @@
-"""Minnema et al. (2023), "Responsibility Perspective Transfer for Italian Femicide News"."""
