@@ -13,8 +13,7 @@ from statistics import fmean
 
 from benchmarks.setting import print_row, reference_data
 from unslant import Reviewer
-from unslant.news.corpus import read_silver
-from unslant.news.records import case_cards
+from unslant.news.corpus import case_cards, read_silver
 from unslant.news.results import ReviewedSentence, Suggestion
 
 CARD = {

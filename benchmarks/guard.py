@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from benchmarks.setting import print_row, reference_data
 from unslant.news.case import Case
+from unslant.news.corpus import case_cards
 from unslant.news.guard.check import check_rewrite
 from unslant.news.guard.verdict import Verdict
-from unslant.news.records import case_cards
 
 CARDS: dict[str, Callable[[Case], Case | None]] = {
     "The case's card": lambda card: card,

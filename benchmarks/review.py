@@ -12,7 +12,7 @@ from benchmarks.rules import low_blame_sentences
 from benchmarks.setting import print_row, reference_data, seconds
 from unslant import Case, Reviewer, load_scorer
 from unslant.core.progress import Progress, silent
-from unslant.news.records import case_cards
+from unslant.news.corpus import case_cards
 from unslant.news.scorer.training import DEFAULT_ENCODER
 
 SENTENCES, ARTICLES, BATCH = 30, 7, 8

@@ -14,7 +14,7 @@ from benchmarks.setting import print_row, reference_data
 from unslant import Case, Reviewer
 from unslant.news import corpus
 from unslant.news.case import STATUSES
-from unslant.news.records import case_cards
+from unslant.news.corpus import case_cards
 from unslant.news.results import BLAME, ReviewedSentence
 
 HELD_OUT = (3, 5, 7)  # case ids, modulo 8

@@ -14,9 +14,9 @@ import numpy as np
 from benchmarks.setting import print_row, reference_data
 from unslant.cli.status import Status
 from unslant.news import corpus
-from unslant.news.scorer.agreement import r_squared
-from unslant.news.scorer.dimensions import DIMENSIONS, MAIN_DIMENSIONS
-from unslant.news.scorer.scorer import load_scorer
+from unslant.news.corpus import DIMENSIONS, MAIN_DIMENSIONS
+from unslant.news.scorer.load import load_scorer
+from unslant.news.scorer.training import r_squared
 
 SENTENCES = (
     "Ilde è stata uccisa in cucina.",
@@ -55,29 +55,28 @@ def intervals() -> None:
 def parts() -> None:
     """The small scorer's R² in five folds by case, on the training sentences alone."""
     from unslant.encoders.locate import locate
-    from unslant.news.scorer.cues import built_in_cues
-    from unslant.news.scorer.embedding import Embedder
-    from unslant.news.scorer.material import read_material
-    from unslant.news.scorer.trained import extract
+    from unslant.news.scorer.load import Embedder, extract
+    from unslant.news.scorer.training import read_dataset
+    from unslant.news.scorer.weights import built_in_cues
 
-    material = read_material(reference_data())
-    embedder, total = Embedder(locate(SMALL_ENCODER), None, None), len(material.sentences)
+    dataset = read_dataset(reference_data())
+    embedder, total = Embedder(locate(SMALL_ENCODER), None, None), len(dataset.sentences)
     with Status() as status:
-        both = extract(material.sentences, built_in_cues(), embedder, lambda n: status("Encoding", n, total))
+        both = extract(dataset.sentences, built_in_cues(), embedder, lambda n: status("Encoding", n, total))
     no_cues, no_tokens = (
         replace(both, cues=both.cues[:, :0]),
         replace(both, tokens=[np.zeros((1, 1))] * total),
     )
-    gold_only = replace(material, is_reserved=material.is_reserved | ~material.is_gold)
-    among, main = material.is_gold & ~material.is_test, list(map(DIMENSIONS.index, MAIN_DIMENSIONS))
+    gold_only = replace(dataset, is_reserved=dataset.is_reserved | ~dataset.is_gold)
+    among, main = dataset.is_gold & ~dataset.is_test, list(map(DIMENSIONS.index, MAIN_DIMENSIONS))
     for name, rows, features in (
         ("Encoder", gold_only, no_cues),
-        ("Encoder and silver labels", material, no_cues),
+        ("Encoder and silver labels", dataset, no_cues),
         ("Cues", gold_only, no_tokens),
         ("Cues and encoder (`--no-silver`)", gold_only, both),
-        ("All three", material, both),
+        ("All three", dataset, both),
     ):
-        explained = r_squared(rows.predict_by_case(features, among, seed=0), material.scores[among])
+        explained = r_squared(rows.predict_by_case(features, among, seed=0), dataset.scores[among])
         print_row(name, *(f"{value:.2f}" for value in (*explained[main], explained.mean())))
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from tests.news.support import CARD
 from tests.support import run_program, write_lines
-from unslant.news.scorer.dimensions import DIMENSIONS
+from unslant.news.corpus import DIMENSIONS
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ARTICLE, CASE = EXAMPLES / "articolo.txt", EXAMPLES / "caso.toml"
@@ -13,7 +13,7 @@ ARTICLE, CASE = EXAMPLES / "articolo.txt", EXAMPLES / "caso.toml"
 
 @pytest.fixture(autouse=True)
 def load_the_scorer_once(monkeypatch, shipped_scorer):
-    monkeypatch.setattr("unslant.news.scorer.scorer.load_scorer", lambda *_, **__: shipped_scorer)
+    monkeypatch.setattr("unslant.news.scorer.load.load_scorer", lambda *_, **__: shipped_scorer)
 
 
 def json_lines(out):

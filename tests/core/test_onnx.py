@@ -135,12 +135,12 @@ def test_a_scorer_runs_on_every_back_end(unslant, tmp_path, monkeypatch, kind):
     sentences = [*SHOWN, *HIDDEN, "Ilde è morta. " * 90]
     exact = [row["blame_perpetrator"] for row in load_scorer(scorer).score(sentences)]
     file = write_lines(tmp_path / "a.txt", sentences)
-    monkeypatch.setattr("unslant.news.scorer.remembering.MAX_INT8_ERROR", 0.2)  # random weights round badly
+    monkeypatch.setattr("unslant.news.scorer.base.MAX_INT8_ERROR", 0.2)  # random weights round badly
     for backend, tolerance in (("onnx", 2e-3), ("onnx-int8", 0.3)):
         _, out, _ = unslant("score", file, "--scorer", scorer, "--backend", backend, "--json")
         found = [json.loads(line)["scores"]["blame_perpetrator"] for line in out.splitlines()]
         assert found == pytest.approx(exact, abs=tolerance)
-    monkeypatch.setattr("unslant.news.scorer.remembering.MAX_INT8_ERROR", 1e-6)
+    monkeypatch.setattr("unslant.news.scorer.base.MAX_INT8_ERROR", 1e-6)
     with pytest.raises(UnslantError, match="loses too much in int8"):
         load_scorer(scorer, backend="onnx-int8").score(sentences)
 

@@ -2,17 +2,17 @@ import pytest
 
 from tests.browser import DESK, chromium, visit
 from tests.editor.support import serving
-from unslant.editor.desk import Desk
+from unslant.editor.service import Service
 
 
 @pytest.fixture(scope="session")
-def desk(shipped_scorer):
-    return Desk(shipped_scorer)
+def service(shipped_scorer):
+    return Service(shipped_scorer)
 
 
 @pytest.fixture(scope="module")
-def url(desk):
-    with serving(desk) as address:
+def url(service):
+    with serving(service) as address:
         yield address
 
 

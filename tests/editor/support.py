@@ -10,10 +10,10 @@ from unslant.editor.server import Server
 
 
 @contextmanager
-def serving(desk, port=0, **options):
-    with Server(port=port, **options) as server:
+def serving(service, port=0, **options):
+    with Server("127.0.0.1", port, **options) as server:
         ready = threading.Event()
-        thread = threading.Thread(target=server.run, args=(desk, ready.set), daemon=True)
+        thread = threading.Thread(target=server.run, args=(service, ready.set), daemon=True)
         thread.start()
         assert ready.wait(120)
         try:

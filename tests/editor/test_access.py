@@ -7,7 +7,7 @@ import pytest
 
 from tests.editor.support import call, connect, serving
 from unslant.cli.main import main
-from unslant.editor.settings import MAX_BODY_BYTES, MAX_UPLOAD_BYTES
+from unslant.editor.access import MAX_BODY_BYTES, MAX_UPLOAD_BYTES
 
 QUESTION = {"texts": ["Piove."]}
 TOKEN = "an-invented-token-for-tests"
@@ -35,8 +35,8 @@ def test_only_its_own_page_may_call_it(url):
         assert call(url, "/api/score", QUESTION, Origin=origin)[0] == 403
 
 
-def test_a_token_guards_all_but_the_page_and_the_health_route(desk):
-    with serving(desk, token=TOKEN, hosts=["redazione.example"]) as url:
+def test_a_token_guards_all_but_the_page_and_the_health_route(service):
+    with serving(service, token=TOKEN, hosts=["redazione.example"]) as url:
         assert call(url, "/")[0] == call(url, "/api/health", Host="redazione.example")[0] == 200
         for path in ("/api/review", "/api/score", "/api/check", "/api/open", "/api/docx"):
             for header in ("", TOKEN, f"Bearer {TOKEN}x", "Bearer è"):
@@ -45,9 +45,9 @@ def test_a_token_guards_all_but_the_page_and_the_health_route(desk):
         assert call(url, "/api/health", Host="other.example")[0] == 403
 
 
-def test_an_allowed_site_gets_its_answers(desk):
+def test_an_allowed_site_gets_its_answers(service):
     site = "https://cms.redazione.example"
-    with serving(desk, token=TOKEN, origins=[f"{site}/"]) as url:
+    with serving(service, token=TOKEN, origins=[f"{site}/"]) as url:
         connection = connect(url)
         asking = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization"}
         connection.request("OPTIONS", "/api/score", headers={"Origin": site, **asking})

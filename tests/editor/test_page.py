@@ -25,7 +25,7 @@ from tests.editor.page import (
     shown,
 )
 from tests.editor.support import read_tracked, serving
-from unslant.editor.app import STATIC
+from unslant.editor.server import STATIC
 from unslant.news.case import STATUSES
 from unslant.news.guard.verdict import Origin
 
@@ -251,10 +251,10 @@ def test_the_page_has_words_for_all_that_the_server_may_say():
         assert set(re.findall(r"{\w+}", words["it"])) == set(re.findall(r"{\w+}", words["en"])), key
 
 
-def test_the_token_is_asked_for_and_a_stopped_server_loses_nothing(browser, desk):
+def test_the_token_is_asked_for_and_a_stopped_server_loses_nothing(browser, service):
     token, errors = "an-invented-token-for-tests", ["401", "ERR_CONNECTION_REFUSED"]
     with ExitStack() as stack:
-        with serving(desk, token=token) as url:
+        with serving(service, token=token) as url:
             page = stack.enter_context(visit(browser, url, allow_errors=errors))
             page.click("#example")
             page.locator("#notices button").click()
@@ -263,7 +263,7 @@ def test_the_token_is_asked_for_and_a_stopped_server_loses_nothing(browser, desk
             settle(page)
         page.select_option("[name=status]", "convicted")
         expect(page.locator("#notices")).to_contain_text("Il server non risponde")
-        with serving(desk, urlsplit(url).port, token=token):
+        with serving(service, urlsplit(url).port, token=token):
             page.get_by_role("button", name="Riprova").click()
             settle(page)
             expect(page.locator("#notices")).to_be_empty()

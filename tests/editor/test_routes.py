@@ -15,16 +15,16 @@ from hypothesis import strategies as st
 from tests.editor.support import call, connect, read_tracked, serving
 from tests.news.support import CARD
 from unslant import Reviewer, UnslantError
-from unslant.editor.desk import Desk
 from unslant.editor.schemas import Part
+from unslant.editor.service import Service
 from unslant.editor.word import tracked_docx
-from unslant.news.scorer.remembering import RememberingScorer
+from unslant.news.scorer.base import CachingScorer
 
 HIDDEN = "Anna Bellandi è stata uccisa in cucina."
 SHOWN = "Anna Bellandi è stata uccisa dal marito in cucina."
 
 
-class Counting(RememberingScorer):
+class Counting(CachingScorer):
     dimensions, signature = ("blame_perpetrator",), "counting"
 
     def __init__(self, on_turn=lambda sentences: None):
@@ -171,7 +171,7 @@ def test_the_routes_are_documented_without_the_network(url):
 
 def test_only_a_changed_sentence_is_scored_again():
     scorer, sentences = Counting(), numbered(30)
-    with serving(Desk(scorer)) as url:
+    with serving(Service(scorer)) as url:
         call(url, "/api/review", {"text": " ".join(sentences)})
         scorer.turns.clear()
         sentences[12] = "Nessuno ha risposto."
@@ -181,7 +181,7 @@ def test_only_a_changed_sentence_is_scored_again():
 
 def test_a_long_request_lets_the_others_in():
     scorer, started, go_on = Counting(), threading.Event(), threading.Event()
-    with serving(Desk(scorer)) as url, ThreadPoolExecutor() as pool:
+    with serving(Service(scorer)) as url, ThreadPoolExecutor() as pool:
         call(url, "/api/score", {"texts": [SHOWN]})
         scorer.turns.clear()
         scorer.on_turn = lambda _: (started.set(), go_on.wait(60))
@@ -198,7 +198,7 @@ def test_a_long_request_lets_the_others_in():
 
 def test_work_stops_when_its_caller_has_gone():
     scorer, started, gone = Counting(), threading.Event(), threading.Event()
-    with serving(Desk(scorer)) as url:
+    with serving(Service(scorer)) as url:
         scorer.turns.clear()
         scorer.on_turn = lambda _: (started.set(), gone.wait(60))
         connection = connect(url)
@@ -231,7 +231,7 @@ def test_no_article_reaches_a_log_or_a_file(capfd, caplog, tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     caplog.set_level(logging.DEBUG)
     scorer = Counting()
-    with serving(Desk(scorer)) as url:
+    with serving(Service(scorer)) as url:
         _, warned = call(url, "/api/review", {"text": f"{HIDDEN} Bellandi was found in the kitchen by him."})
         call(url, "/api/open?name=Bellandi.txt", HIDDEN.encode())
         scorer.on_turn = fail
@@ -259,7 +259,7 @@ class Scripted:
 
 def test_another_engine_is_guarded_asked_once_and_backed_by_the_rules():
     engine = Scripted()
-    with serving(Desk(Counting(), engine)) as url:
+    with serving(Service(Counting(), engine)) as url:
         assert call(url, "/api/health")[1]["engine"] == "llm"
         for text in (HIDDEN, f"{HIDDEN}\n\nI funerali si terranno sabato."):
             _, answer = call(url, "/api/review", {"text": text, "case": CARD})

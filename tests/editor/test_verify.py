@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.editor.support import call
-from unslant.editor.schemas import VerifyQuestion
+from unslant.editor.schemas import VerifyRequest
 
 HIDDEN = "Anna Bellandi è stata uccisa in cucina."
 VAGUE = "La donna è stata strangolata nella notte."
@@ -20,13 +20,13 @@ CARD = {
 }
 
 
-def problems(desk, text, offered=f"{HIDDEN} {APPENDED}", then=CARD, **now):
+def problems(service, text, offered=f"{HIDDEN} {APPENDED}", then=CARD, **now):
     """Of the article once `text` follows its first sentence, as (rule, sentence)."""
     article = f"{HIDDEN} {text} {REST}"
     wordings = [{"was": HIDDEN, "text": offered, "case": then}] if offered else []
-    question = VerifyQuestion(text=article, case=then | now, offered=wordings, original=f"{HIDDEN} {REST}")
+    question = VerifyRequest(text=article, case=then | now, offered=wordings, original=f"{HIDDEN} {REST}")
     return [
-        (each["rule"], article[each["start"] : each["end"]]) for each in desk.verify(question)["problems"]
+        (each["rule"], article[each["start"] : each["end"]]) for each in service.verify(question)["problems"]
     ]
 
 
@@ -56,8 +56,8 @@ def problems(desk, text, offered=f"{HIDDEN} {APPENDED}", then=CARD, **now):
     ],
     ids=str,
 )
-def test_words_of_an_earlier_card_are_found_however_they_were_retyped(desk, text, now):
-    found = problems(desk, text, **now)
+def test_words_of_an_earlier_card_are_found_however_they_were_retyped(service, text, now):
+    found = problems(service, text, **now)
     assert ("earlier-card", text) in found
     assert "minors" in now or {sentence for _, sentence in found} == {text}
 
@@ -73,23 +73,25 @@ def test_words_of_an_earlier_card_are_found_however_they_were_retyped(desk, text
         ("Paolo Rinaldi è stato assolto.", {}),
     ],
 )
-def test_what_the_card_bears_or_never_gave_is_left_alone(desk, text, now):
-    assert problems(desk, text, **now) == []
+def test_what_the_card_bears_or_never_gave_is_left_alone(service, text, now):
+    assert problems(service, text, **now) == []
 
 
-def test_an_attributed_wording_is_not_borne_by_a_weaker_card_either(desk):
+def test_an_attributed_wording_is_not_borne_by_a_weaker_card_either(service):
     appended, accused = "Il marito è accusato di averla uccisa.", CARD | {"status": "accused"}
     for now in ({"status": "investigated"}, {"relationship": "ex marito"}):
-        assert ("earlier-card", appended) in problems(desk, appended, f"{HIDDEN} {appended}", accused, **now)
+        assert ("earlier-card", appended) in problems(
+            service, appended, f"{HIDDEN} {appended}", accused, **now
+        )
 
 
-def test_rewording_a_moved_sentence_does_not_hide_where_it_came_from(desk):
+def test_rewording_a_moved_sentence_does_not_hide_where_it_came_from(service):
     moved, reworded = (
         "Il marito è stato arrestato per l'omicidio.",
         "Per l'omicidio è stato arrestato il marito.",
     )
     original = f"{HIDDEN} {REST} "
-    question = VerifyQuestion(
+    question = VerifyRequest(
         text=original + reworded,
         case=CARD | {"status": "unknown"},
         changes=[{"start": len(original), "end": len(original + reworded), "was": moved}],
@@ -97,7 +99,7 @@ def test_rewording_a_moved_sentence_does_not_hide_where_it_came_from(desk):
         original=original,
     )
     assert ("earlier-card", reworded) in [
-        (each["rule"], each["text"]) for each in desk.verify(question)["problems"]
+        (each["rule"], each["text"]) for each in service.verify(question)["problems"]
     ]
 
 
@@ -110,9 +112,9 @@ def test_rewording_a_moved_sentence_does_not_hide_where_it_came_from(desk):
         ("In casa c'era la figlia Ilde.", {"minors": "Ilde"}, "minor-name"),
     ],
 )
-def test_grave_flags_count_whoever_wrote_the_sentence(desk, text, now, rule):
-    assert (rule, text) in problems(desk, text, offered=None, **now)
-    assert problems(desk, text, offered=None) == []
+def test_grave_flags_count_whoever_wrote_the_sentence(service, text, now, rule):
+    assert (rule, text) in problems(service, text, offered=None, **now)
+    assert problems(service, text, offered=None) == []
 
 
 def test_a_review_asks_and_takes_answers(url):

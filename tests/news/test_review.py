@@ -12,8 +12,7 @@ from unslant import Reviewer, UnslantError, UnslantWarning, check_rewrite, load_
 from unslant.italian.tokens import canonical
 from unslant.news.case import STATUSES
 from unslant.news.reading.article import Article
-from unslant.news.report.changes import changes
-from unslant.news.report.page import render_review
+from unslant.news.report import changes, render_review
 
 ARTICLE = (Path(__file__).parents[2] / "examples" / "articolo.txt").read_text(encoding="utf-8")
 

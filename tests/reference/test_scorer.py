@@ -6,11 +6,10 @@ import pytest
 from unslant import UnslantError, UnslantWarning
 from unslant.encoders.locate import locate
 from unslant.news import corpus
-from unslant.news.scorer.agreement import r_squared, spearman
-from unslant.news.scorer.cues import built_in_cues
-from unslant.news.scorer.dimensions import DIMENSIONS, MAIN_DIMENSIONS
-from unslant.news.scorer.scorer import SHIPPED, load_scorer
-from unslant.news.scorer.weights import read_weights
+from unslant.news.corpus import DIMENSIONS, MAIN_DIMENSIONS
+from unslant.news.scorer.load import SHIPPED, load_scorer
+from unslant.news.scorer.training import r_squared, spearman
+from unslant.news.scorer.weights import built_in_cues, read_weights
 
 # Just under the figures in docs/scorer.md. The paper's are 0.61, 0.60 and 0.65.
 LEAST_R2 = {"large": (0.63, 0.64, 0.64), "small": (0.59, 0.63, 0.59)}
@@ -50,7 +49,7 @@ def test_without_the_large_encoder_the_small_scorer_stands_in(monkeypatch, shipp
             raise UnslantError(f"{name} could not be downloaded.")
         return locate(name)
 
-    monkeypatch.setattr("unslant.news.scorer.scorer.locate", out_of_reach)
+    monkeypatch.setattr("unslant.news.scorer.load.locate", out_of_reach)
     with pytest.warns(UnslantWarning, match="the small scorer is used"):
         assert load_scorer().signature == shipped_scorer.signature
 

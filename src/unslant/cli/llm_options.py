@@ -59,8 +59,7 @@ def build(arguments: Namespace, status: Status) -> "LlmRewriter":
 
 
 def take_model(arguments: Namespace, status: Status) -> "LanguageModel":
-    from unslant.news.rewriters.llm.cache import default_folder
-    from unslant.news.rewriters.llm.opening import open_model
+    from unslant.news.rewriters.llm.model import default_folder, open_model
 
     if not arguments.model:
         raise UnslantError(

@@ -12,9 +12,11 @@ from unslant import UnslantError
 from unslant.cli import engine_options, news_options, shard_options
 from unslant.cli.commands import Command
 from unslant.cli.status import Status
-from unslant.editor.settings import DEFAULT_HOST, DEFAULT_PORT
 
+DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
 FLAGGED = 1
+
+REFUSED = 1
 
 
 def add_review(parser: ArgumentParser) -> None:
@@ -55,7 +57,7 @@ def run_review(arguments: Namespace, status: Status) -> int:
     reviewer = Reviewer(news_options.scorer_loader(arguments, status), engine, rules, arguments.language)
     review = reviewer.review_file(arguments.file, case, status, arguments.column, confirm=confirm)
     if arguments.report is not None:
-        from unslant.news.report.page import render_review
+        from unslant.news.report import render_review
 
         write_file(arguments.report, render_review(review), force=arguments.force)
         status.note(f"Wrote {arguments.report}")
@@ -97,8 +99,8 @@ def add_score(parser: ArgumentParser) -> None:
 def run_score(arguments: Namespace, status: Status) -> None:
     """Predict how readers of each Italian sentence share out blame, cause and focus."""
     from unslant.cli.terminal import one_line
-    from unslant.news.scorer.dimensions import MAIN_DIMENSIONS
-    from unslant.news.scoring_shards import score_shards, write_scores
+    from unslant.news.corpus import MAIN_DIMENSIONS
+    from unslant.news.scoring import score_shards, write_scores
 
     scorer = news_options.take_scorer(arguments)
     settings: dict[str, Any] = {
@@ -125,9 +127,6 @@ def run_score(arguments: Namespace, status: Status) -> None:
         print(*cells, one_line(row.text), sep="  ")
 
 
-REFUSED = 1
-
-
 def add_check(parser: ArgumentParser) -> None:
     parser.add_argument(
         "file",
@@ -145,7 +144,7 @@ def run_check(arguments: Namespace, status: Status) -> int:
     """Check that rewrites, ours or another tool's, say no more and no less than their source and the card."""
     from unslant.cli.review_view import print_check
     from unslant.news.checking import check_file
-    from unslant.news.report.wording import labels
+    from unslant.news.report import labels
 
     case, checked, refused = news_options.take_case(arguments), 0, 0
     for row in check_file(arguments.file, case, language=arguments.language, progress=status):
@@ -190,8 +189,8 @@ def add_serve(parser: ArgumentParser) -> None:
 
 def run_serve(arguments: Namespace, status: Status) -> None:
     """Open the editor in a browser, and answer a newsroom's own programs under /api."""
-    from unslant.editor.desk import Desk
     from unslant.editor.server import Server
+    from unslant.editor.service import Service
 
     if arguments.cache:
         raise UnslantError(
@@ -203,7 +202,7 @@ def run_serve(arguments: Namespace, status: Status) -> None:
     allowed = {"hosts": arguments.allow_host, "origins": arguments.allow_origin}
     with Server(arguments.host, arguments.port, token=_token(arguments), **allowed) as server:
         engine = engine_options.take_engine(arguments, status)
-        desk = Desk(news_options.scorer_loader(arguments, status)(), engine, rules)
+        service = Service(news_options.scorer_loader(arguments, status)(), engine, rules)
 
         def announce() -> None:
             status.stop()
@@ -216,7 +215,7 @@ def run_serve(arguments: Namespace, status: Status) -> None:
                 threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
 
         with suppress(KeyboardInterrupt):  # the usual way to stop
-            server.run(desk, announce)
+            server.run(service, announce)
 
 
 def _token(arguments: Namespace) -> str | None:

@@ -13,7 +13,8 @@ from unslant.news.languages import LANGUAGES
 if TYPE_CHECKING:
     from unslant.news.case import Case
     from unslant.news.flags.rules import Rule
-    from unslant.news.scorer.scorer import Scorer, ScorerSource
+    from unslant.news.scorer.base import Scorer
+    from unslant.news.scorer.load import ScorerSource
 
 
 def add_case(parser: ArgumentParser) -> None:
@@ -73,7 +74,7 @@ def scorer_loader(arguments: Namespace, status: Status) -> Callable[[], "Scorer"
 
 
 def take_scorer(arguments: Namespace) -> "ScorerSource":
-    from unslant.news.scorer.scorer import ScorerSource
+    from unslant.news.scorer.load import ScorerSource
 
     return ScorerSource(arguments.scorer, arguments.encoder, arguments.device, arguments.backend)
 

@@ -8,8 +8,7 @@ from rich.text import Text
 from unslant.cli.terminal import one_line
 from unslant.news.checking import CheckedRewrite
 from unslant.news.guard.verdict import Addition
-from unslant.news.report.changes import Stretch, changes, flagged
-from unslant.news.report.wording import blame, labels, origins, summary
+from unslant.news.report import Stretch, blame, changes, flagged, labels, origins, summary
 from unslant.news.results import Review, ReviewedSentence
 
 _STYLES = {"kept": "", "flagged": "yellow underline", "removed": "red strike", "added": "bold green"}

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from unslant.cli import news_options, options
 from unslant.cli.commands import Command, Group
 from unslant.cli.status import Status
-from unslant.news.rewriters.seq2seq.processes import is_main_process
 from unslant.news.rewriters.seq2seq.settings import (
     BASE_MODEL,
     CHECKPOINT_STEPS,
@@ -17,12 +16,25 @@ from unslant.news.rewriters.seq2seq.settings import (
     VARIANTS,
     Settings,
     flag,
+    is_main_process,
 )
+
+if TYPE_CHECKING:
+    from unslant.news.rewriters.seq2seq.settings import TrainedRewriter
 
 _PASSED_ON = (
     *("dev", "text", "label", "max_rows", "metric", "mode", "through_projection", "epochs", "batch_size"),
     *("learning_rate", "max_tokens", "logit_scale", "method", "k", "mixed", "column", "seat", "seed"),
     *("force", "device", "trust_remote_code"),
+)
+_NUMBERS = (
+    ("steps", int, "updates of both models"),
+    ("denoising_steps", int, "how many of them, at the start, mend damaged sentences instead"),
+    ("batch_size", int, "sentences of each style in a step, over all processes"),
+    ("learning_rate", float, "at its peak"),
+    ("warmup_steps", int, "until the peak"),
+    ("decay_power", float, "of the polynomial decay after it"),
+    ("token_limit", int, "longer sentences are left out"),
 )
 
 
@@ -136,20 +148,6 @@ def run_train_scorer(arguments: Namespace, status: Status) -> None:
     if training.silver_sentences:
         print("Silver labels come from the authors' model, which saw gold sentences.")
     print(f"Scorer: {result.file}")
-
-
-if TYPE_CHECKING:
-    from unslant.news.rewriters.seq2seq.training import TrainedRewriter
-
-_NUMBERS = (
-    ("steps", int, "updates of both models"),
-    ("denoising_steps", int, "how many of them, at the start, mend damaged sentences instead"),
-    ("batch_size", int, "sentences of each style in a step, over all processes"),
-    ("learning_rate", float, "at its peak"),
-    ("warmup_steps", int, "until the peak"),
-    ("decay_power", float, "of the polynomial decay after it"),
-    ("token_limit", int, "longer sentences are left out"),
-)
 
 
 def add_train_rewriter(parser: ArgumentParser) -> None:

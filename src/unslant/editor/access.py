@@ -9,11 +9,10 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from unslant.core.errors import UnslantError
-from unslant.editor.answers import error_response
-from unslant.editor.settings import BODY_LIMITS, MAX_BODY_BYTES
 
 MIN_TOKEN_CHARS = 16
 
@@ -25,6 +24,15 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
+}
+
+_CODES = {401: "token", 403: "forbidden", 404: "not_found", 413: "too_large", 500: "internal"}
+
+MAX_BODY_BYTES = 500_000  # ten times a long feature
+MAX_UPLOAD_BYTES = 20_000_000  # a Word file may hold pictures
+BODY_LIMITS = {
+    "/api/open": MAX_UPLOAD_BYTES,
+    "/api/verify": 3 * MAX_BODY_BYTES,  # the text, its original, and the wordings that were offered
 }
 
 
@@ -155,3 +163,11 @@ def _allowed_origin(origin: str) -> str:
     if scheme not in ("http", "https") or not _host_in(authority) or "*" in authority:
         raise UnslantError(f"{origin!r} is not an origin. Give one such as https://cms.redazione.example.")
     return f"{scheme}://{authority}"
+
+
+def error_response(status: int, message: str, code: str | None = None) -> JSONResponse:
+    body = {
+        "detail": message.encode(errors="replace").decode(),
+        "code": code or _CODES.get(status, "bad_input"),
+    }
+    return JSONResponse(body, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)

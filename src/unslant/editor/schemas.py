@@ -34,11 +34,11 @@ Headline = Annotated[
 MAX_OFFERED = 300
 
 
-class Question(BaseModel):
+class Body(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a misspelt `case` must not pass for none
 
 
-class Span(Question):
+class Span(Body):
     start: int = Field(ge=0)
     end: int = Field(ge=0)
 
@@ -46,7 +46,7 @@ class Span(Question):
         return self.start < end and start < self.end
 
 
-class ReviewQuestion(Question):
+class ReviewRequest(Body):
     text: Text = Field(description="The article")
     headline: Headline = None
     case: Card = None
@@ -59,12 +59,12 @@ class ReviewQuestion(Question):
     changes: bool = Field(False, description="Also give each suggestion as tracked `changes`")
 
 
-class ScoreQuestion(Question):
+class ScoreRequest(Body):
     texts: list[Text] | None = Field(None, description="Sentences, each scored as it stands")
     text: Text | None = Field(None, description="Or a text, to be split into sentences")
 
 
-class CheckQuestion(Question):
+class CheckRequest(Body):
     source: Text
     rewrite: Text
     case: Card = None
@@ -78,13 +78,13 @@ class TrackedChange(Span):
     was: Text = Field(description="What stood between these offsets before")
 
 
-class OfferedWording(Question):
+class OfferedWording(Body):
     was: Text = Field(description="The sentence that it was for")
     text: Text
     case: Annotated[dict[str, Any] | None, Field(description="The card that it was made under")] = None
 
 
-class VerifyQuestion(Question):
+class VerifyRequest(Body):
     text: Text = Field(description="The article as it reads now")
     headline: Headline = None
     case: Card = None
@@ -97,12 +97,12 @@ class VerifyQuestion(Question):
     original: Text = Field("", description="The article before any of those was offered")
 
 
-class Part(Question):
+class Part(Body):
     text: Text = Field(description="As it reads now")
     was: Text | None = Field(None, description="As it read before, if it was changed")
 
 
-class WordQuestion(Question):
+class WordRequest(Body):
     headline: list[Part] = []
     body: list[Part]
 
@@ -117,7 +117,7 @@ class Change(BaseModel):
     text: str
 
 
-class SuggestionAnswer(BaseModel):
+class SuggestionResponse(BaseModel):
     text: str = Field(description="Stands for the whole sentence")
     scores: Scores
     blame_gained: float | None
@@ -126,7 +126,7 @@ class SuggestionAnswer(BaseModel):
     changes: list[Change] | None = None
 
 
-class SentenceAnswer(BaseModel):
+class SentenceResponse(BaseModel):
     text: str
     start: int = Field(description="Offsets count Unicode code points, not JavaScript's UTF-16 units")
     end: int
@@ -134,30 +134,30 @@ class SentenceAnswer(BaseModel):
     is_italian: bool
     scores: Scores
     flags: list[Flag]
-    suggestions: list[SuggestionAnswer] = Field(description="Best first. Each has passed the guard")
+    suggestions: list[SuggestionResponse] = Field(description="Best first. Each has passed the guard")
     question: str | None = Field(description="Once it is confirmed, there are wordings that add him")
     conflicts: Conflicts
 
 
-class ReviewAnswer(BaseModel):
+class ReviewResponse(BaseModel):
     conflicts: Conflicts
     grounded: Grounded
-    sentences: list[SentenceAnswer]
+    sentences: list[SentenceResponse]
     warnings: list[Notice]
     signature: str = Field(description="The scorer and the engine")
 
 
-class ScoredAnswer(BaseModel):
+class ScoredResponse(BaseModel):
     text: str
     scores: Scores
     is_italian: bool
 
 
-class ScoreAnswer(BaseModel):
-    sentences: list[ScoredAnswer]
+class ScoreResponse(BaseModel):
+    sentences: list[ScoredResponse]
 
 
-class CheckAnswer(BaseModel):
+class CheckResponse(BaseModel):
     ok: bool
     problems: list[Problem] = Field(description="The gravest first")
     added: list[Addition]
@@ -166,7 +166,7 @@ class CheckAnswer(BaseModel):
     question: str | None = Field(description="Where a yes to this is all that the rewrite lacks")
 
 
-class ProblemAnswer(BaseModel):
+class ProblemResponse(BaseModel):
     rule: str = Field(
         description="A flag's rule; `change`; or `earlier-card`, for words of an offered wording"
     )
@@ -177,30 +177,30 @@ class ProblemAnswer(BaseModel):
     question: str | None = Field(description="Where a yes to this settles it")
 
 
-class VerifyAnswer(BaseModel):
+class VerifyResponse(BaseModel):
     conflicts: Conflicts
     grounded: Grounded
     doubt: str | None = Field(description="A sentence after which the card may no longer hold")
-    problems: list[ProblemAnswer] = Field(description="What to check before publishing")
-    changes: list[CheckAnswer] = Field(description="One for each change")
+    problems: list[ProblemResponse] = Field(description="What to check before publishing")
+    changes: list[CheckResponse] = Field(description="One for each change")
     untracked: list[int] = Field(
         description="The changes, from 0, whose `was` names a minor: keep it out of files"
     )
 
 
-class OpenAnswer(BaseModel):
+class OpenResponse(BaseModel):
     headline: str
     text: str
     warnings: list[Notice]
 
 
-class HealthAnswer(BaseModel):
+class HealthResponse(BaseModel):
     status: str
     version: str
     engine: str = Field(description="rules, llm or seq2seq")
     needs_token: bool
 
 
-class ErrorAnswer(BaseModel):
+class ErrorResponse(BaseModel):
     detail: str = Field(description="What is wrong, and the remedy")
     code: str

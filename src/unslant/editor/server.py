@@ -1,21 +1,60 @@
-"""The application on a socket."""
+"""The editor over HTTP: the routes under /api, the page, their errors, and the socket."""
 
+import asyncio
 import errno
+import logging
+import mimetypes
 import os
 import socket
-from collections.abc import Callable, Sequence
+import threading
+import traceback
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Self
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeVar
 
 import uvicorn
+from fastapi import APIRouter, FastAPI, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
+from unslant._version import __version__
 from unslant.core.errors import UnslantError
-from unslant.editor.access import Access, is_loopback
-from unslant.editor.app import create_app
-from unslant.editor.desk import Desk
-from unslant.editor.settings import DEFAULT_HOST, DEFAULT_PORT
+from unslant.core.pages import render_page
+from unslant.core.progress import Progress
+from unslant.editor import schemas
+from unslant.editor.access import BODY_LIMITS, MAX_BODY_BYTES, Access, Gate, error_response, is_loopback
+from unslant.editor.service import Answer, Service, open_file
+from unslant.editor.word import tracked_docx
 
 _GRACE_SECONDS = 2
+
+STATIC = Path(__file__).with_name("static")
+
+Result = TypeVar("Result")
+DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+_GONE = 499  # nobody reads it
+_ERRORS: dict[int | str, dict[str, Any]] = {
+    status: {"model": schemas.ErrorResponse, "description": meaning}
+    for status, meaning in {
+        401: "The token is missing or wrong",
+        403: "The Host or the Origin is not allowed",
+        413: "The body is past the limit",
+        422: "Bad input",
+    }.items()
+}
+_FILE = {"requestBody": {"content": {"application/octet-stream": {}}, "required": True}}
+
+_LARGER = ", ".join(f"{limit:,} for {path}" for path, limit in BODY_LIMITS.items())
+ABOUT = (
+    f"Bodies are JSON, of up to {MAX_BODY_BYTES:,} bytes ({_LARGER}). "
+    "If the server has a token, send `Authorization: Bearer TOKEN`. No article is stored or logged."
+)
 
 
 class Server:
@@ -23,8 +62,8 @@ class Server:
 
     def __init__(
         self,
-        host: str = DEFAULT_HOST,
-        port: int = DEFAULT_PORT,
+        host: str,
+        port: int,
         *,
         token: str | None = None,
         hosts: Sequence[str] = (),
@@ -45,10 +84,10 @@ class Server:
     def __exit__(self, *_: object) -> None:
         self._socket.close()
 
-    def run(self, desk: Desk, on_ready: Callable[[], object] = lambda: None) -> None:
+    def run(self, service: Service, on_ready: Callable[[], object] = lambda: None) -> None:
         """Until Ctrl-C, or `stop` from another thread."""
         config = uvicorn.Config(
-            create_app(desk, self._access),
+            create_app(service, self._access),
             access_log=False,
             log_level="warning",
             server_header=False,
@@ -57,7 +96,7 @@ class Server:
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         self._server = uvicorn.Server(config)
-        desk.warm_up()
+        service.warm_up()
         self._socket.listen(config.backlog)
         on_ready()
         self._server.run([self._socket])
@@ -88,3 +127,157 @@ def _bound(host: str, port: int) -> socket.socket:
             f"cannot listen on {host}, port {port} ({error}). Check --host and --port."
         ) from error
     return listener
+
+
+def create_app(service: Service, access: Access | None = None) -> FastAPI:
+    access = access or Access()
+    # FastAPI's own documentation pages load their scripts from the network.
+    app = FastAPI(
+        title="unslant",
+        version=__version__,
+        description=ABOUT,
+        openapi_url="/api/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+    )
+    handle_errors(app)
+    app.include_router(api_routes(service, needs_token=access.token is not None))
+
+    @app.get("/api/docs", include_in_schema=False)
+    def docs() -> HTMLResponse:
+        return HTMLResponse(render_manual(app.openapi()))
+
+    @app.get("/", include_in_schema=False)
+    def page() -> HTMLResponse:
+        return HTMLResponse((STATIC / "index.html").read_bytes())
+
+    mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_middleware(Gate, access=access)
+    if access.origins:  # outside the gate, since a browser sends no token when it asks leave
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=access.origins,
+            allow_methods=["GET", "POST"],
+            allow_headers=["Authorization"],
+        )
+    return app
+
+
+def api_routes(service: Service, *, needs_token: bool) -> APIRouter:
+    api = APIRouter(prefix="/api", responses=_ERRORS)
+
+    @api.get("/health", response_model=schemas.HealthResponse)
+    async def health() -> Answer:
+        """Answers once the models are loaded. It needs no token."""
+        engine = service.engine.name.partition(":")[0]
+        return {"status": "ok", "version": __version__, "engine": engine, "needs_token": needs_token}
+
+    @api.post("/review", response_model=schemas.ReviewResponse, response_model_exclude_unset=True)
+    async def review(question: schemas.ReviewRequest, request: Request) -> Answer:
+        """Each sentence of an article, with its scores, its flags and guarded suggestions."""
+        return await _aside(request, lambda progress: service.review(question, progress))
+
+    @api.post("/score", response_model=schemas.ScoreResponse)
+    async def score(question: schemas.ScoreRequest, request: Request) -> Answer:
+        """How readers would perceive each sentence."""
+        return await _aside(request, lambda progress: service.score(question, progress))
+
+    @api.post("/check", response_model=schemas.CheckResponse)
+    async def check(question: schemas.CheckRequest, request: Request) -> Answer:
+        """Whether a rewrite says more, or less, than its source and the case card."""
+        return await _aside(request, lambda _: service.check(question))
+
+    @api.post("/verify", response_model=schemas.VerifyResponse)
+    async def verify(question: schemas.VerifyRequest, request: Request) -> Answer:
+        """What in an edited article must be checked before publishing, under the card as it is now."""
+        return await _aside(request, lambda _: service.verify(question))
+
+    @api.post("/open", response_model=schemas.OpenResponse, openapi_extra=_FILE)
+    async def open_(request: Request, name: Annotated[str, Query(max_length=300)] = "") -> Answer:
+        """The headline and text of a .txt, .docx, .md or .html file: the body, with its `name`."""
+        try:
+            data = await request.body()
+        except ClientDisconnect:
+            raise HTTPException(_GONE, "the caller has gone.") from None
+        return await _aside(request, lambda _: open_file(data, name))
+
+    @api.post("/docx", response_class=Response, responses={200: {"content": {DOCX: {}}}})
+    async def docx(question: schemas.WordRequest, request: Request) -> Response:
+        """A Word file in which the parts that have a `was` are tracked changes."""
+        file = await _aside(request, lambda _: tracked_docx(question.headline, question.body))
+        return Response(
+            file, media_type=DOCX, headers={"Content-Disposition": 'attachment; filename="articolo.docx"'}
+        )
+
+    return api
+
+
+async def _aside(request: Request, work: Callable[[Progress], Result]) -> Result:
+    """In a thread of its own, which stops at its next step once the caller has gone."""
+    is_abandoned = threading.Event()
+
+    def progress(stage: str, done: int = 0, total: int | None = None) -> None:
+        if is_abandoned.is_set():
+            raise HTTPException(_GONE, "the caller has gone.")
+
+    async def watch() -> None:
+        try:
+            while (await request.receive())["type"] != "http.disconnect":
+                pass
+        finally:
+            is_abandoned.set()
+
+    watcher = asyncio.create_task(watch())
+    try:
+        return await run_in_threadpool(work, progress)
+    except (UnslantError, HTTPException):
+        raise
+    except Exception as error:
+        raise failure(error) from None
+    finally:
+        watcher.cancel()
+
+
+def handle_errors(app: FastAPI) -> None:
+    @app.exception_handler(UnslantError)
+    async def bad_input(_: Request, error: UnslantError) -> JSONResponse:
+        return error_response(422, str(error), error.code)
+
+    @app.exception_handler(HTTPException)
+    async def refused(_: Request, error: HTTPException) -> JSONResponse:
+        response = error_response(error.status_code, error.detail)
+        response.headers.update(error.headers or {})
+        return response
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"][1:]))
+        if first["type"] == "json_invalid" or not place:
+            return error_response(
+                422, "the body must be a JSON object, sent as application/json. See /api/docs."
+            )
+        return error_response(422, f"{place}: {first['msg']}. See /api/docs.")
+
+
+def failure(error: Exception) -> HTTPException:
+    """Logs where it happened, and never the exception's message, which may quote the article."""
+    frames = traceback.extract_tb(error.__traceback__)[-5:]
+    places = ", ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
+    logging.getLogger("unslant").error("A request failed with %s at %s", type(error).__name__, places)
+    return HTTPException(500, "unslant failed on this request. The server's log says where.")
+
+
+def render_manual(description: Mapping[str, Any]) -> str:
+    return render_page(Path(__file__).with_name("data") / "manual.html", api=description, type_of=_type_of)
+
+
+def _type_of(schema: Mapping[str, Any]) -> str:
+    if "$ref" in schema:
+        return str(schema["$ref"].rpartition("/")[2])
+    if "anyOf" in schema:
+        return " or ".join(map(_type_of, schema["anyOf"]))
+    if "enum" in schema or "const" in schema:
+        return ", ".join(schema.get("enum") or [schema["const"]])
+    return f"list of {_type_of(schema['items'])}" if "items" in schema else str(schema.get("type", "a file"))

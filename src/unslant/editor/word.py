@@ -12,7 +12,7 @@ from typing import Any
 from unslant.editor.schemas import Part
 from unslant.news.guard.check import MAX_CHARS
 from unslant.news.reading.plain import plain_blocks
-from unslant.news.report.changes import Stretch, changes
+from unslant.news.report import Stretch, changes
 
 AUTHOR = "unslant"
 

@@ -1,20 +1,48 @@
-"""The femicide corpus of Minnema et al. (2023), read from a folder in the authors' own layout."""
+"""The femicide corpus of Minnema et al. (2023), read from a folder in the authors' own layout.
+
+It has sentences that readers scored, sentences that a model labelled, rated rewrites, and case records.
+"""
 
 import math
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.files.documents import parse_json, read_document
 from unslant.core.files.lines import read_lines
 from unslant.core.files.tables import read_rows
-from unslant.news.scorer.dimensions import AUTHORS_NAMES
+from unslant.italian.tokens import tokenize
+from unslant.news.case import Case
+
+# The 13 questions that readers answered about each sentence (Minnema et al. 2022), and the corpus's keys.
+AUTHORS_NAMES = {
+    "blame_perpetrator": "B:suspect",
+    "blame_victim": "B:victim",
+    "blame_object": "B:object",
+    "blame_concept": "B:concept",
+    "blame_none": "B:none",
+    "cause_human": "C:human",
+    "cause_object": "C:object",
+    "cause_concept": "C:concept",
+    "cause_none": "C:none",
+    "focus_perpetrator": "F:murderer",
+    "focus_victim": "F:victim",
+    "focus_object": "F:object",
+    "focus_concept": "F:concept",
+}
+DIMENSIONS = tuple(AUTHORS_NAMES)
+MAIN_DIMENSIONS = ("blame_perpetrator", "cause_human", "focus_perpetrator")
+
 
 REPOSITORY = "gossminn/responsibility-perspective-transfer"
 CREDIT = (
@@ -28,6 +56,26 @@ BLOCKS = "output/evaluation_pairs_hum_eval_1.jsonl"
 
 _SHIFTED_BLOCK = 49  # its systems' labels stand beside the wrong outputs
 REMEDY = f"Copy it again from {REPOSITORY}."
+
+Record = dict[str, str]
+# The records' categories, in the words of a report. Those left out tell nothing that one would write.
+_RELATIONSHIPS = {
+    "coniuge": "marito",
+    "ex coniuge": "ex marito",
+    "partner": "compagno",
+    "ex partner": "ex compagno",
+    "genitore": "padre",
+    **{
+        word: word
+        for word in (
+            *("convivente", "ex convivente", "figlio", "fratello", "genero", "cognato", "patrigno"),
+            *("amante", "cliente", "conoscente", "vicino di casa"),
+        )
+    },
+}
+
+_NEAR = 0.6  # of two sentences' distinct words, the share that both hold
+_INSIDE, _SHORTEST_INSIDE = 0.9, 6  # or the share of the shorter one's, if it has that many
 
 
 @dataclass(frozen=True)
@@ -168,3 +216,70 @@ def as_text(value: Any) -> str:
     if not isinstance(value, str):
         raise TypeError(f"{value!r} is not a sentence")
     return value
+
+
+def case_cards(folder: StrPath) -> dict[int, Case]:
+    """Case id -> card, from `data/split_*.events.csv`.
+
+    Few records hold a verdict. A card is `convicted` wherever they name one attacker and the victim
+    died, which suits a measurement and must never be taken as a statement about these people.
+    """
+    files = sorted(Path(folder).glob("data/split_*.events.csv"))
+    if not files:
+        raise UnslantError(f"{folder} has no data/split_*.events.csv. Give the folder of the authors' data.")
+    cases: dict[int, list[Record]] = defaultdict(list)
+    for file in files:
+        rows = read_rows(read_lines(file), str(file), ",")
+        _, header = next(rows, (0, []))
+        for number, cells in rows:
+            record = dict(zip(header, cells, strict=False))
+            try:
+                cases[int(float(record["event:id"]))].append(record)
+            except (KeyError, ValueError, OverflowError) as error:
+                raise UnslantError(f"{file}, line {number}: no number under event:id. Mend it.") from error
+    return {case: _card(records) for case, records in cases.items()}
+
+
+def _card(records: list[Record]) -> Case:
+    first = defaultdict(str, records[0])
+    killed = [record for record in records if record.get("event:category") == "omicidio"]
+    women = [record.get("victim:name", "") for record in killed if record.get("victim:gender") != "maschio"]
+    town, *districts = re.split(r"\s*[(),]\s*(?:fraz\w*\.?\s*)?", first["event:location"])
+    year = first["event:date"][:4]
+    card = Case(
+        victim=", ".join(name for name in women if Case(victim=name).victim),
+        perpetrator=None if "," in first["attacker:name"] else first["attacker:name"],
+        relationship=_RELATIONSHIPS.get(first["attacker:relation_to_victim"]),
+        weapon=None if first["weapon"] == "altro" else first["weapon"],
+        town=town,
+        area=", ".join(filter(None, [*districts, first["event:province"], first["event:region"]])),
+        place=first["event:semantic_location"],
+        year=year if year.isdigit() else None,
+    )
+    is_named = card.perpetrator and not card.co_perpetrators
+    if is_named and card.victims[:1] == (Case(victim=first["victim:name"]).victim,):
+        return replace(card, status="convicted", outcome="killed")
+    return replace(card, perpetrator=None, relationship=None, co_perpetrators=())
+
+
+def near_copies(sentences: Sequence[str], held_out: Iterable[str]) -> NDArray[np.bool_]:
+    """Whether each sentence repeats one of `held_out`, or nearly: newspapers reprint one agency's text."""
+    word_sets = [_words(sentence) for sentence in sentences]
+    sizes = np.array([len(words) for words in word_sets])
+    holders: dict[str, list[int]] = defaultdict(list)
+    for row, words in enumerate(word_sets):
+        for word in words:
+            holders[word].append(row)
+    is_near = np.zeros(len(sentences), dtype=bool)
+    for words in map(_words, held_out):
+        shared = np.zeros(len(sentences))
+        for word in words:
+            shared[holders[word]] += 1
+        shorter = np.minimum(sizes, len(words))
+        is_near |= shared >= _NEAR * (sizes + len(words) - shared)
+        is_near |= (shared >= _INSIDE * shorter) & (shorter >= _SHORTEST_INSIDE)
+    return is_near
+
+
+def _words(sentence: str) -> set[str]:
+    return {token.key for token in tokenize(sentence) if token.is_word}

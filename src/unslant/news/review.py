@@ -25,7 +25,8 @@ from unslant.news.rewriters.protocol import Request, Rewriter
 from unslant.news.rewriters.rules.engine import RulesRewriter
 from unslant.news.rewriters.vetting import may_add_him, needs_the_card
 from unslant.news.scenes.scene import Scene
-from unslant.news.scorer.scorer import Scorer, load_scorer
+from unslant.news.scorer.base import Scorer
+from unslant.news.scorer.load import load_scorer
 from unslant.news.sentence import Sentence
 
 ENGINES: dict[str, Callable[[], Rewriter]] = {"rules": RulesRewriter}

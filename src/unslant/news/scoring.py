@@ -1,21 +1,32 @@
-"""A file's lines or rows -> their scores, streamed."""
+"""Scores the sentences of a file or of a folder of shards, streamed, in one process or on Ray."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass
+from functools import cache, partial
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import warn
 from unslant.core.files.lines import display_name
+from unslant.core.files.texts import SHARD_SUFFIXES
 from unslant.core.progress import Progress, silent
+from unslant.core.resuming import cache_folder, fingerprint
+from unslant.core.shards.finding import filled_shards, find_shards
+from unslant.core.shards.job import ShardJob, Written
+from unslant.core.shards.tasks import Convert, Ray, Work
 from unslant.news.reading.language import looks_italian
 from unslant.news.reading.rows import read_sentences
 from unslant.news.results import Scores
-from unslant.news.scorer.scorer import Scorer, load_scorer
+from unslant.news.scorer.base import Scorer
+from unslant.news.scorer.load import ScorerSource, load_scorer
 
 _ROWS_AT_ONCE = 512
+
+_READS = (*SHARD_SUFFIXES, ".docx", ".html", ".htm")
 
 
 @dataclass(frozen=True)
@@ -55,3 +66,73 @@ def _counting_from(earlier: int, progress: Progress) -> Progress:
         progress(stage, earlier + done)
 
     return report
+
+
+def write_scores(
+    source: StrPath,
+    out: StrPath,
+    scorer: Scorer | ScorerSource | None = None,
+    *,
+    column: str | None = None,
+    force: bool = False,
+    ray: Ray = False,
+    progress: Progress = silent,
+) -> Written:
+    """`out` is a .jsonl file, or a folder with one for each shard. For Ray, give a `ScorerSource`."""
+    scorer = scorer or ScorerSource()
+    job = ShardJob(source, out, _READS, (".jsonl",), force=force, ray=ray)
+    job.shards = _filled(job.shards, column)
+    loaded = scorer.load(progress, on_cpu=bool(ray)) if isinstance(scorer, ScorerSource) else scorer
+    can_use_gpu = isinstance(scorer, ScorerSource) and scorer.can_use_gpu
+    work = Work(partial(_start, scorer if ray else loaded, column), can_use_gpu)
+    return job.run(work, ("score", loaded.signature, column), _join, progress)
+
+
+def score_shards(
+    source: StrPath,
+    scorer: ScorerSource,
+    *,
+    column: str | None = None,
+    ray: Ray = False,
+    progress: Progress = silent,
+) -> Iterator[ScoredSentence]:
+    """The rows of every shard, in order. With Ray they wait in the user's cache until all are scored."""
+    if not ray:
+        load: Callable[[], Scorer] = cache(partial(scorer.load, progress))
+        for shard in _filled(find_shards(source, _READS), column):
+            yield from score_file(shard, load, column=column, progress=progress)
+        return
+    run = fingerprint(str(Path(source).resolve()), list(map(str, astuple(scorer))), column)
+    out = cache_folder() / f"scores-{run}.jsonl"
+    try:
+        write_scores(source, out, scorer, column=column, force=True, ray=ray, progress=progress)
+        with out.open("rb") as lines:
+            yield from (ScoredSentence(**json.loads(line)) for line in lines)
+    finally:
+        out.unlink(missing_ok=True)
+
+
+def _filled(shards: list[Path], column: str | None) -> list[Path]:
+    return filled_shards(shards, lambda shard: next(read_sentences(shard, column)))
+
+
+def _start(scorer: Scorer | ScorerSource, column: str | None) -> Convert:
+    return partial(_convert, scorer.load() if isinstance(scorer, ScorerSource) else scorer, column)
+
+
+def _convert(
+    scorer: Scorer, column: str | None, source: Path, target: Path, _: str, progress: Progress
+) -> int:
+    rows = 0
+    with target.open("w", encoding="utf-8", newline="\n") as lines:
+        for row in score_file(source, scorer, column=column, progress=progress):
+            lines.write(row.as_json() + "\n")
+            rows += 1
+    return rows
+
+
+def _join(parts: Sequence[Path], _sources: Sequence[Path], file: Path, _suffix: str) -> None:
+    with file.open("wb") as whole:
+        for part in parts:
+            with part.open("rb") as lines:
+                shutil.copyfileobj(lines, whole)

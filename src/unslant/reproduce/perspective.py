@@ -21,8 +21,10 @@ from unslant.encoders.protocol import Encoder
 from unslant.italian.tokens import canonical
 from unslant.news.case import Case
 from unslant.news.corpus import (
+    AUTHORS_NAMES,
     BLOCKS,
     CREDIT,
+    MAIN_DIMENSIONS,
     RATINGS,
     REMEDY,
     as_number,
@@ -32,8 +34,8 @@ from unslant.news.corpus import (
     reading,
 )
 from unslant.news.examples import Output, Pair, as_json_lines
-from unslant.news.scorer.dimensions import AUTHORS_NAMES, MAIN_DIMENSIONS
-from unslant.news.scorer.scorer import Scorer, load_scorer
+from unslant.news.scorer.base import Scorer
+from unslant.news.scorer.load import load_scorer
 from unslant.news.study.analysis import estimates as wording
 from unslant.news.study.analysis.answers import read_ratings
 from unslant.news.study.analysis.estimates import (

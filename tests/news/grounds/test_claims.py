@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.news.support import CARD, card, read_table, review, suggestions
 from unslant.news.case import CHOICES
-from unslant.news.report.page import render_review
+from unslant.news.report import render_review
 
 LEAD = "Anna Bellandi è stata uccisa in cucina."
 CONFLICTS = read_table(Path(__file__).with_name("conflicts.txt"))

@@ -7,7 +7,7 @@ import re
 import numpy as np
 
 from unslant.news import corpus
-from unslant.news.scorer.dimensions import AUTHORS_NAMES
+from unslant.news.corpus import AUTHORS_NAMES
 
 SHOWN = ("Il marito ha ucciso Ilde", "Ottavio ha strangolato la moglie", "Tosca è stata uccisa dal marito")
 HIDDEN = ("Ilde è stata trovata morta", "Dramma", "Tosca è morta")

@@ -2,7 +2,7 @@ import pytest
 
 from unslant import UnslantError
 from unslant.news import corpus
-from unslant.news.scorer.material import read_material
+from unslant.news.scorer.training import read_dataset
 
 
 def test_the_corpus_is_found_in_its_folder_or_the_one_above(small_corpus):
@@ -33,7 +33,7 @@ def test_a_broken_file_is_named(corpus_copy, name, old, new, message):
     file = corpus_copy / name
     file.write_text(file.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
     with pytest.raises(UnslantError, match=message):
-        read_material(corpus_copy)
+        read_dataset(corpus_copy)
 
 
 @pytest.mark.parametrize("name", [corpus.GOLD, corpus.SILVER, corpus.RATINGS, corpus.BLOCKS])
@@ -41,7 +41,7 @@ def test_an_empty_or_missing_file_is_named(corpus_copy, name):
     file = corpus_copy / name
     file.write_bytes(b"")
     with pytest.raises(UnslantError, match=file.name):
-        read_material(corpus_copy)
+        read_dataset(corpus_copy)
     file.unlink()
     with pytest.raises(UnslantError, match=f"has no {name}"):
-        read_material(corpus_copy)
+        read_dataset(corpus_copy)

@@ -12,11 +12,10 @@ import transformers
 from tests.news.scorer.support import HIDDEN, SHOWN, build_model
 from unslant import UnslantError
 from unslant.italian.tokens import keys
-from unslant.news.scorer import remembering
-from unslant.news.scorer.features import Features
+from unslant.news.scorer import base
+from unslant.news.scorer.load import load_scorer
 from unslant.news.scorer.network import Network
-from unslant.news.scorer.scorer import load_scorer
-from unslant.news.scorer.weights import read_weights
+from unslant.news.scorer.weights import Features, read_weights
 
 VERSION_1 = Path(__file__).parents[2] / "fixtures" / "scorer-v1.safetensors"
 SPELLINGS = (
@@ -64,8 +63,8 @@ def test_a_sentence_is_encoded_once(new_scorer, monkeypatch):
 def test_more_texts_than_it_remembers_are_scored_with_progress(new_scorer, monkeypatch):
     texts, reports = [*SHOWN, *HIDDEN], []
     expected = new_scorer().score(texts)
-    monkeypatch.setattr(remembering, "REMEMBERED", 2)
-    monkeypatch.setattr(remembering, "_CHUNK", 4)
+    monkeypatch.setattr(base, "REMEMBERED", 2)
+    monkeypatch.setattr(base, "_CHUNK", 4)
     scores = new_scorer().score(texts, lambda _, done, total: reports.append((done, total)))
     assert scores == [pytest.approx(row, abs=2e-4) for row in expected]
     assert reports == sorted(reports)

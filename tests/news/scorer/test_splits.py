@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 from sklearn.metrics import r2_score
 
-from unslant.news.scorer.agreement import r_squared, spearman
-from unslant.news.scorer.splits import FOLDS, folds_by_case, near_copies
+from unslant.news.corpus import near_copies
+from unslant.news.scorer.training import FOLDS, folds_by_case, r_squared, spearman
 
 
 @given(st.lists(st.integers(0, 30), max_size=80), st.integers(0, 9))

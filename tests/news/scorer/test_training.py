@@ -6,13 +6,11 @@ import pytest
 from tests.news.scorer.support import HIDDEN, SHOWN, write_corpus, write_json_lines
 from unslant.cli.main import main
 from unslant.news import corpus
-from unslant.news.scorer.agreement import r_squared
-from unslant.news.scorer.dimensions import DIMENSIONS
-from unslant.news.scorer.distilling import fit_detector
-from unslant.news.scorer.features import Features
-from unslant.news.scorer.material import read_material
-from unslant.news.scorer.scorer import load_scorer
-from unslant.news.scorer.training import train_scorer
+from unslant.news.corpus import DIMENSIONS
+from unslant.news.scorer.fitting import fit_detector
+from unslant.news.scorer.load import load_scorer
+from unslant.news.scorer.training import r_squared, read_dataset, train_scorer
+from unslant.news.scorer.weights import Features
 
 
 def test_it_learns_every_dimension(trained):
@@ -47,20 +45,20 @@ def test_silver_copies_of_held_out_sentences_are_not_trained_on(corpus_copy):
     texts = [*(f"{text.upper()} , ieri" for text in held_out), "Ermete tace da ieri"]
     silver = {"1": [{"sentence": text, "blame_perception": "high"} for text in texts]}
     write_json_lines(corpus_copy / corpus.SILVER, [silver])
-    material = read_material(corpus_copy)
-    used = np.flatnonzero(material.trainable(material.is_test) & ~material.is_gold)
-    assert [material.sentences[row] for row in used] == ["ermete tace da ieri"]
+    dataset = read_dataset(corpus_copy)
+    used = np.flatnonzero(dataset.trainable(dataset.is_test) & ~dataset.is_gold)
+    assert [dataset.sentences[row] for row in used] == ["ermete tace da ieri"]
 
 
 def test_folds_give_nothing_for_knowing_the_case(small_corpus):
-    material = read_material(small_corpus, silver=False)
-    by_case = np.random.default_rng(0).normal(size=(material.cases.max() + 1, 40))[material.cases]
-    material.scores[:] = by_case[:, : len(DIMENSIONS)]
+    dataset = read_dataset(small_corpus, silver=False)
+    by_case = np.random.default_rng(0).normal(size=(dataset.cases.max() + 1, 40))[dataset.cases]
+    dataset.scores[:] = by_case[:, : len(DIMENSIONS)]
     features = Features(np.zeros((len(by_case), 1)), list(by_case[:, None, len(DIMENSIONS) :]))
-    actual = material.scores[material.is_gold]
-    seen = material.fit(features, material.is_gold, 0).predict(features[material.is_gold])
+    actual = dataset.scores[dataset.is_gold]
+    seen = dataset.fit(features, dataset.is_gold, 0).predict(features[dataset.is_gold])
     assert r_squared(seen, actual).mean() > 0.3
-    assert r_squared(material.predict_by_case(features, material.is_gold, 0), actual).mean() < 0
+    assert r_squared(dataset.predict_by_case(features, dataset.is_gold, 0), actual).mean() < 0
 
 
 def test_the_detector_learns_labels_and_cues_from_single_tokens():

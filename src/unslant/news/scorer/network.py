@@ -1,4 +1,4 @@
-"""A Hugging Face model and its tokenizer, opened safely and run in batches of similar length."""
+"""A Hugging Face model and its tokenizer on torch, opened safely and run in batches of similar length."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 import transformers
+from tokenizers import Tokenizer
 
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.vectors import Floats, Indices
 from unslant.encoders.batching import run_padded
 from unslant.encoders.locate import ModelFolder
-from unslant.encoders.runtime import chosen_device, quiet_transformers, token_budget
-from unslant.news.scorer.tokenizer import open_tokenizer
+from unslant.encoders.runtime import check_vocabulary, chosen_device, quiet_transformers, token_budget
 
 if TYPE_CHECKING:
     from unslant.encoders.graphs.tracing import Traceable
+
 
 _MAX_TOKENS = 256
 
@@ -110,3 +111,17 @@ def _loading(folder: ModelFolder) -> Iterator[None]:
             f"{folder.name} could not be loaded ({first_line(error)}). "
             "Check that it is a complete Hugging Face text model that needs no code of its own."
         ) from error
+
+
+def open_tokenizer(folder: ModelFolder, limit: int) -> Tokenizer:
+    """It gives each text `limit` ids at most, and no padding."""
+    file = folder.path / "tokenizer.json"
+    if file.is_file():  # transformers would build XLM-R's 250,000 entries several times over
+        tokenizer = Tokenizer.from_file(str(file))
+    else:
+        built = transformers.AutoTokenizer.from_pretrained(folder.path, trust_remote_code=False)
+        check_vocabulary(built, folder)
+        tokenizer = built.backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(limit)
+    return tokenizer

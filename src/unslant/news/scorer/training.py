@@ -1,23 +1,30 @@
-"""The whole job of `unslant train scorer`: read, encode, fit, measure and save."""
+"""Trains a scorer on the corpus, and measures it on sentences and cases that were held out."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
 
 from unslant._version import __version__
 from unslant.core.atomic import StrPath, check_target
 from unslant.core.errors import UnslantError
 from unslant.core.progress import Progress, silent
-from unslant.core.vectors import Floats
+from unslant.core.vectors import Floats, unit
 from unslant.encoders.locate import locate
-from unslant.news.corpus import CREDIT
-from unslant.news.scorer.agreement import r_squared, spearman
-from unslant.news.scorer.cues import built_in_cues
-from unslant.news.scorer.dimensions import DIMENSIONS
-from unslant.news.scorer.material import read_material
-from unslant.news.scorer.weights import Training, Weights
+from unslant.news import corpus
+from unslant.news.corpus import CREDIT, DIMENSIONS, near_copies
+from unslant.news.scorer.base import model_input
+from unslant.news.scorer.weights import Features, Head, Training, Weights, built_in_cues
 
 DEFAULT_ENCODER = "FacebookAI/xlm-roberta-large"
+
+Mask = NDArray[np.bool_]
+
+FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -45,42 +52,154 @@ def train_scorer(
         raise UnslantError(f"the seed is {seed}. Give 0 or more, of 18 digits at most.")
     file = check_target(out, folder=False, force=force)
     progress("Reading the corpus")
-    material, cues = read_material(data, silver=silver), built_in_cues()
-    rows = material.trainable(material.is_test)
+    dataset, cues = read_dataset(data, silver=silver), built_in_cues()
+    rows = dataset.trainable(dataset.is_test)
 
     progress(f"Loading {encoder}")
     folder = locate(encoder)
-    from unslant.news.scorer.embedding import Embedder
-    from unslant.news.scorer.trained import extract
+    from unslant.news.scorer.load import Embedder, extract
 
     embedder = Embedder(folder, None, device)
-    report = partial(progress, "Encoding sentences", total=len(material.sentences))
-    features = extract(material.sentences, cues, embedder, report)
+    report = partial(progress, "Encoding sentences", total=len(dataset.sentences))
+    features = extract(dataset.sentences, cues, embedder, report)
 
     progress("Fitting")
-    head = material.fit(features, rows, seed)
+    head = dataset.fit(features, rows, seed)
     training = Training(
         encoder=folder.name if folder.revision else str(folder.path.resolve()),
         revision=folder.revision,
         layers=list(embedder.layers),
         dimensions=list(DIMENSIONS),
         data=CREDIT,
-        gold_sentences=int((rows & material.is_gold).sum()),
-        silver_sentences=int((rows & ~material.is_gold).sum()),
+        gold_sentences=int((rows & dataset.is_gold).sum()),
+        silver_sentences=int((rows & ~dataset.is_gold).sum()),
         seed=seed,
         unslant=__version__,
     )
-    by_case = material.predict_by_case(features, material.is_gold, seed, progress)
-    rated_blame = head.predict(features[material.is_rated])[:, DIMENSIONS.index("blame_perpetrator")]
+    by_case = dataset.predict_by_case(features, dataset.is_gold, seed, progress)
+    rated_blame = head.predict(features[dataset.is_rated])[:, DIMENSIONS.index("blame_perpetrator")]
     Weights(head, cues, embedder.probe(), training).save(out, force=force)
     return TrainingResult(
         file=file,
         training=training,
-        test_r2=_by_dimension(head.predict(features[material.is_test]), material.scores[material.is_test]),
-        folds_r2=_by_dimension(by_case, material.scores[material.is_gold]),
-        raters_spearman=spearman(rated_blame, material.blame[material.is_rated]),
+        test_r2=_by_dimension(head.predict(features[dataset.is_test]), dataset.scores[dataset.is_test]),
+        folds_r2=_by_dimension(by_case, dataset.scores[dataset.is_gold]),
+        raters_spearman=spearman(rated_blame, dataset.blame[dataset.is_rated]),
     )
 
 
 def _by_dimension(predicted: Floats, actual: Floats) -> dict[str, float]:
     return dict(zip(DIMENSIONS, r_squared(predicted, actual).tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A row per sentence: the gold ones, then the silver ones, then the outputs that raters scored."""
+
+    sentences: list[str]
+    cases: NDArray[np.int64]
+    is_gold: Mask
+    is_test: Mask
+    is_rated: Mask
+    is_reserved: Mask  # a rated output, its source, or a near copy of either: never trained on
+    scores: Floats  # gold rows alone; NaN elsewhere
+    blame: Floats  # 1 or 0 in a silver row, the raters' mean in a rated row
+
+    def trainable(self, held_out: Mask) -> Mask:
+        """The rows that are neither reserved, nor held out, nor a near copy of one that is."""
+        held_out_sentences = [self.sentences[row] for row in np.flatnonzero(held_out)]
+        return ~(held_out | self.is_reserved | near_copies(self.sentences, held_out_sentences))
+
+    def fit(self, features: Features, rows: Mask, seed: int) -> Head:
+        from unslant.news.scorer.fitting import fit_detector, fit_head
+
+        gold, silver = rows & self.is_gold, rows & ~self.is_gold
+        if len(set(self.cases[gold])) < 2:
+            raise UnslantError(
+                "too few gold sentences are left to train on, once copies of the held-out ones are set "
+                f"aside. Give a whole copy of {corpus.REPOSITORY}."
+            )
+        detector = fit_detector(features[silver], self.blame[silver] == 1, seed) if silver.any() else None
+        return fit_head(features[gold], self.scores[gold], self.cases[gold], detector)
+
+    def predict_by_case(
+        self, features: Features, among: Mask, seed: int, progress: Progress = silent
+    ) -> Floats:
+        """Scores for the gold rows `among`, each from a head that saw no sentence of its case."""
+        folds = np.full(len(among), -1)
+        folds[among] = folds_by_case(self.cases[among].tolist(), seed)
+        predicted = np.full_like(self.scores, np.nan)
+        for fold in range(FOLDS):
+            progress("Cross-validating", fold, FOLDS)
+            held_out, unused = folds == fold, self.is_gold & ~among
+            rows = self.trainable(held_out | unused) & ~np.isin(self.cases, self.cases[held_out])
+            predicted[held_out] = self.fit(features, rows, seed).predict(features[held_out])
+        return predicted[among]
+
+
+def read_dataset(data: StrPath, *, silver: bool = True) -> Dataset:
+    gold = corpus.read_gold(data)
+    if len({row.case for row in gold}) < FOLDS or sum(row.is_test for row in gold) < 2:
+        raise UnslantError(
+            f"{data} needs gold sentences of {FOLDS} cases at least, and 2 in the test split. "
+            f"Give a whole copy of {corpus.REPOSITORY}."
+        )
+    labelled = _distinct(corpus.read_silver(data) if silver else [], gold)
+    rated = corpus.read_rated_outputs(data)
+    texts = [row.text for row in gold] + [row.text for row in labelled] + [row.text for row in rated]
+    sentences, row = [model_input(text) for text in texts], np.arange(len(texts))
+    is_gold, is_rated = row < len(gold), row >= len(gold) + len(labelled)
+    scores = np.full((len(texts), len(DIMENSIONS)), np.nan)
+    scores[is_gold] = [[sentence.scores[dimension] for dimension in DIMENSIONS] for sentence in gold]
+    is_test = np.zeros(len(texts), dtype=bool)
+    is_test[is_gold] = [sentence.is_test for sentence in gold]
+    reserved = map(model_input, corpus.read_rated_sources(data) + [output.text for output in rated])
+    return Dataset(
+        sentences=sentences,
+        cases=np.array([s.case for s in gold] + [s.case for s in labelled] + [-1] * len(rated)),
+        is_gold=is_gold,
+        is_test=is_test,
+        is_rated=is_rated,
+        is_reserved=is_rated | near_copies(sentences, reserved),
+        scores=scores,
+        blame=np.array([np.nan] * len(gold) + [s.high_blame for s in labelled] + [o.blame for o in rated]),
+    )
+
+
+def _distinct(
+    silver: Sequence[corpus.SilverSentence], gold: Sequence[corpus.GoldSentence]
+) -> list[corpus.SilverSentence]:
+    """Each sentence once, and none that people have scored."""
+    by_text = {model_input(sentence.text): sentence for sentence in silver}
+    scored = {model_input(sentence.text) for sentence in gold}
+    return [sentence for text, sentence in by_text.items() if text not in scored]
+
+
+def folds_by_case(cases: Sequence[int], seed: int) -> NDArray[np.int64]:
+    """A fold for each sentence. The folds are of similar size, and no case is in two."""
+    sizes = Counter(cases)
+    shuffled = np.random.default_rng(seed).permutation(sorted(sizes)).tolist()
+    filled, fold_of = [0] * FOLDS, {}
+    # Large cases go first, or the last of them would unbalance a fold.
+    for case in sorted(shuffled, key=lambda case: sizes[case] * FOLDS**2 <= len(cases)):
+        fold_of[case] = fold = filled.index(min(filled))
+        filled[fold] += sizes[case]
+    return np.array([fold_of[case] for case in cases], dtype=np.int64)
+
+
+def r_squared(predicted: Floats, actual: Floats) -> Floats:
+    """For each column; NaN for one that does not vary."""
+    spread = ((actual - actual.mean(axis=0)) ** 2).sum(axis=0)
+    explained: Floats = 1 - ((predicted - actual) ** 2).sum(axis=0) / np.where(spread > 0, spread, np.nan)
+    return explained
+
+
+def spearman(first: Floats, second: Floats) -> float:
+    return float(unit(_centred_ranks(first)) @ unit(_centred_ranks(second)))
+
+
+def _centred_ranks(values: Floats) -> Floats:
+    """Ties share their mean rank."""
+    _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Floats = (np.cumsum(counts) - counts / 2)[position] - len(values) / 2
+    return ranks

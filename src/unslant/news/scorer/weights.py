@@ -1,23 +1,130 @@
-"""A trained scorer's file: its head, its cues, and what it was trained on."""
+"""A trained scorer without its encoder: cues, a detector and a head, in NumPy alone, and their file."""
 
 import hashlib
 import re
-from collections.abc import Mapping
+import tomllib
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
-from typing import Any
+from functools import cached_property
+from importlib.resources import files
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import first_line
 from unslant.core.savefile import Arrays, SaveFormat
 from unslant.core.vectors import Floats
-from unslant.news.scorer.cues import Cues
-from unslant.news.scorer.detector import Detector
-from unslant.news.scorer.features import Features
-from unslant.news.scorer.head import Head
+
+_SOFTNESS = 3  # the log-odds at which the opinion is three quarters of the way to its limit
 
 FORMAT = SaveFormat("scorer", 1, "Make it again with `unslant train scorer`.")
+
+
+class Cues:
+    """`lookalikes` maps a word to a pattern that is read as that word, so that it sets off no other cue."""
+
+    def __init__(self, patterns: Mapping[str, str], lookalikes: Mapping[str, str]) -> None:
+        self.patterns = dict(sorted(patterns.items()))
+        self.lookalikes = dict(sorted(lookalikes.items()))
+        self._cues = [_whole_tokens(pattern) for pattern in self.patterns.values()]
+        self._lookalikes = {word: _whole_tokens(pattern) for word, pattern in self.lookalikes.items()}
+
+    def find(self, sentences: Sequence[Sequence[str]]) -> Floats:
+        """A row per sentence, given as token keys: 1 for each cue that occurs in it."""
+        found = [[bool(cue.search(line)) for cue in self._cues] for line in map(self._line, sentences)]
+        return np.array(found, dtype=np.float32).reshape(len(sentences), len(self._cues))
+
+    def _line(self, keys: Sequence[str]) -> str:
+        line = " ".join(keys)
+        for word, lookalike in self._lookalikes.items():
+            line = lookalike.sub(word, line)
+        return line
+
+
+def built_in_cues() -> Cues:
+    document = tomllib.loads(files(__package__).joinpath("data/cues.toml").read_text(encoding="utf-8"))
+
+    def expand(pattern: str) -> str:
+        one_line = re.sub(r"\n\s*", "", pattern)
+        return re.sub(r"<(\w+)>", lambda name: f"(?:{expand(document['words'][name[1]])})", one_line)
+
+    def table(name: str) -> dict[str, str]:
+        return {key: expand(pattern) for key, pattern in document[name].items()}
+
+    return Cues(table("cues"), table("lookalikes"))
+
+
+def _whole_tokens(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")
+
+
+@dataclass(frozen=True)
+class Features:
+    cues: Floats  # a row per sentence
+    tokens: list[Floats]  # an array per sentence, with the encoder's vector of each token
+
+    def __getitem__(self, chosen: NDArray[np.bool_]) -> Self:
+        return type(self)(self.cues[chosen], [self.tokens[row] for row in np.flatnonzero(chosen)])
+
+    @cached_property
+    def vectors(self) -> Floats:
+        return np.array([pooled(tokens) for tokens in self.tokens])
+
+
+def pooled(tokens: Floats) -> Floats:
+    """The mean gives the topic; the maximum keeps one telling word of a long sentence."""
+    wide = tokens.astype(np.float32)
+    return np.concatenate([wide.mean(axis=0), wide.max(axis=0)])
+
+
+@dataclass(frozen=True)
+class Detector:
+    """Each filter responds to the token that suits it best. The outputs are linear in the responses."""
+
+    filters: Floats  # width x filters
+    outputs: Floats  # filters x (1 + cues)
+    offsets: Floats
+
+    def log_odds(self, sentences: Sequence[Floats]) -> Floats:
+        """A row per sentence: of a high silver label, then of each cue."""
+        responses = np.array([(tokens.astype(np.float32) @ self.filters).max(axis=0) for tokens in sentences])
+        odds: Floats = responses.astype(np.float64) @ self.outputs + self.offsets
+        return odds
+
+
+@dataclass(frozen=True)
+class Head:
+    """Linear in the cues, the vector, the cues' likeness to the landmarks, and the detector's opinion."""
+
+    detector: Detector | None  # there is none without silver labels
+    landmarks: Floats  # the combinations of cues that were seen in training
+    decay: Floats
+    weights: Floats  # inputs x dimensions
+    bias: Floats
+
+    def predict(self, features: Features) -> Floats:
+        cues, opinion = consult(self.detector, features)
+        inputs = np.hstack([cues, features.vectors, likeness(cues, self.landmarks, self.decay), opinion])
+        return inputs @ self.weights + self.bias
+
+
+def consult(detector: Detector | None, features: Features) -> tuple[Floats, Floats]:
+    """The cues, with pattern and detector given an equal say; and its opinion of blame, from -1 to 1."""
+    if detector is None:
+        return features.cues.astype(np.float64), np.zeros((len(features.cues), 1))
+    log_odds = detector.log_odds(features.tokens)
+    chances = (1 + np.tanh(log_odds[:, 1:] / 2)) / 2
+    # Readers' scores level off where log-odds go on growing.
+    return (features.cues + chances) / 2, np.tanh(log_odds[:, :1] / _SOFTNESS)
+
+
+def likeness(cues: Floats, landmarks: Floats, decay: Floats) -> Floats:
+    """1 for a landmark with the same cues, and less by a constant factor for each cue that differs."""
+    differing = (cues**2).sum(axis=1)[:, None] + (landmarks**2).sum(axis=1) - 2 * cues @ landmarks.T
+    alike: Floats = np.exp(-decay * differing)
+    return alike
 
 
 @dataclass(frozen=True)

@@ -16,11 +16,12 @@ from unslant.core.progress import Progress, silent
 from unslant.encoders.load import load_encoder
 from unslant.encoders.protocol import Encoder
 from unslant.italian.tokens import canonical
+from unslant.news.corpus import MAIN_DIMENSIONS
 from unslant.news.examples import Output, Pair, read_outputs, read_pairs
 from unslant.news.guard.check import check_rewrite
 from unslant.news.results import BLAME
-from unslant.news.scorer.dimensions import MAIN_DIMENSIONS
-from unslant.news.scorer.scorer import Scorer, load_scorer
+from unslant.news.scorer.base import Scorer
+from unslant.news.scorer.load import load_scorer
 from unslant.news.study.metrics import METRICS, Closeness, Comet, Figures, Overlap, Triple, mean_of
 
 Outputs = StrPath | Sequence[StrPath | Output]

@@ -20,7 +20,8 @@ from unslant.news.reading.formats import is_table
 from unslant.news.reading.rows import read_sentences
 from unslant.news.rewriters.protocol import Request, Rewriter
 from unslant.news.rewriters.rules.engine import RulesRewriter
-from unslant.news.scorer.scorer import Scorer, load_scorer
+from unslant.news.scorer.base import Scorer
+from unslant.news.scorer.load import load_scorer
 from unslant.news.sentence import Sentence
 
 _SOURCE = (*LOW, *TEXT)

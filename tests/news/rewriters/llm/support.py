@@ -4,7 +4,8 @@ import json
 import re
 
 from tests.news.support import card, requests
-from unslant.news.rewriters.llm.backend import Question, Reply
+from unslant.news.rewriters.llm.model import Question
+from unslant.news.rewriters.llm.replies import Reply
 from unslant.news.sentence import Sentence
 
 SOURCE = "Anna è stata uccisa in cucina."

@@ -12,10 +12,8 @@ import pytest
 from tests.news.rewriters.llm.support import FAITHFUL, Scripted, question, write_pairs
 from tests.server import Http, failed
 from unslant import UnslantError, UnslantWarning
-from unslant.news.rewriters.llm.backend import Reply
-from unslant.news.rewriters.llm.cache import Cache, cache_key
-from unslant.news.rewriters.llm.model import LanguageModel
-from unslant.news.rewriters.llm.opening import open_model
+from unslant.news.rewriters.llm.model import Cache, LanguageModel, cache_key, open_model
+from unslant.news.rewriters.llm.replies import Reply
 
 FIXTURE = Path(__file__).parents[3] / "fixtures" / "reply-v1.json"
 

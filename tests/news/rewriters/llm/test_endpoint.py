@@ -12,8 +12,8 @@ from tests.news.rewriters.llm.support import FAITHFUL, question
 from tests.server import Http, failed, said
 from unslant import UnslantError, UnslantWarning
 from unslant.core.remote.responses import retry_after
-from unslant.news.rewriters.llm.backend import Reply
-from unslant.news.rewriters.llm.opening import open_model
+from unslant.news.rewriters.llm.model import open_model
+from unslant.news.rewriters.llm.replies import Reply
 
 MANY = [question(f"Frase {number}") for number in range(12)]
 

@@ -14,10 +14,9 @@ import pytest
 from tests.news.rewriters.llm.support import BY_RULES, asked, question
 from unslant import UnslantError, UnslantWarning
 from unslant.encoders.locate import locate
-from unslant.news.rewriters.llm.backend import Reply
 from unslant.news.rewriters.llm.engine import LlmRewriter
-from unslant.news.rewriters.llm.local import LocalModel
-from unslant.news.rewriters.llm.opening import open_model
+from unslant.news.rewriters.llm.model import LocalModel, open_model
+from unslant.news.rewriters.llm.replies import Reply
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CAPITAL = question("What is the capital of Italy?", temperature=0, max_tokens=16)

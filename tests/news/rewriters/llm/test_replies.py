@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from tests.news.rewriters.llm.support import BY_RULES as A
 from tests.news.rewriters.llm.support import FAITHFUL as B
 from tests.news.rewriters.llm.support import SOURCE
-from unslant.news.rewriters.llm.backend import Reply
-from unslant.news.rewriters.llm.replies import fault_of, wordings_of
+from unslant.news.rewriters.llm.replies import Reply, fault_of, wordings_of
 
 
 @pytest.mark.parametrize(

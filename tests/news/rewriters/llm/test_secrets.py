@@ -10,7 +10,7 @@ from tests.server import KEY, Http, failed
 from unslant import UnslantError, UnslantWarning
 from unslant.core.remote.address import Address
 from unslant.news.rewriters.llm.engine import LlmRewriter
-from unslant.news.rewriters.llm.opening import open_model
+from unslant.news.rewriters.llm.model import open_model
 
 
 @pytest.fixture(autouse=True)

@@ -13,10 +13,8 @@ from unslant.core.progress import silent
 from unslant.encoders.locate import ModelFolder, locate
 from unslant.news.review import Reviewer
 from unslant.news.rewriters.seq2seq import engine as engine_module
-from unslant.news.rewriters.seq2seq.codec import Codec, Written
-from unslant.news.rewriters.seq2seq.engine import Seq2SeqRewriter
-from unslant.news.rewriters.seq2seq.layout import Layout
-from unslant.news.rewriters.seq2seq.loading import load_model
+from unslant.news.rewriters.seq2seq.engine import Layout, Seq2SeqRewriter
+from unslant.news.rewriters.seq2seq.model import Codec, Written, load_model
 from unslant.news.rewriters.seq2seq.settings import Settings
 from unslant.news.rewriters.seq2seq.training import train_rewriter
 from unslant.news.sentence import Sentence

@@ -6,9 +6,8 @@ from unslant import Case
 from unslant.italian.tokens import keys
 from unslant.news import corpus
 from unslant.news.examples import read_labelled
-from unslant.news.rewriters.seq2seq.layout import Layout, publishable
-from unslant.news.rewriters.seq2seq.sentences import read_split
-from unslant.news.rewriters.seq2seq.spacing import ordinary, tokenised
+from unslant.news.rewriters.seq2seq.engine import Layout, ordinary, publishable, tokenised
+from unslant.news.rewriters.seq2seq.training import read_split
 from unslant.news.sentence import Sentence
 
 FACTS = "Anna Bellandi, Marco Terzi, ex marito, pistola, Valdirosa, casa"

@@ -12,17 +12,18 @@ from tests.news.rewriters.seq2seq import toy
 from unslant import UnslantError
 from unslant.encoders.locate import locate
 from unslant.news.examples import read_labelled
-from unslant.news.rewriters.seq2seq.batches import batch_at, damaged
-from unslant.news.rewriters.seq2seq.checkpoint import checkpoint_for, load_checkpoint
-from unslant.news.rewriters.seq2seq.directions import Directions
-from unslant.news.rewriters.seq2seq.engine import Seq2SeqRewriter
-from unslant.news.rewriters.seq2seq.layout import Layout
-from unslant.news.rewriters.seq2seq.learner import Learner
-from unslant.news.rewriters.seq2seq.loading import load_model
-from unslant.news.rewriters.seq2seq.processes import accelerated
-from unslant.news.rewriters.seq2seq.record import FILE, read_record
+from unslant.news.rewriters.seq2seq.back_translation import (
+    Learner,
+    ModelPair,
+    batch_at,
+    checkpoint_for,
+    damaged,
+    load_checkpoint,
+)
+from unslant.news.rewriters.seq2seq.engine import RECORD_FILE, Layout, Seq2SeqRewriter, read_record
+from unslant.news.rewriters.seq2seq.model import load_model
 from unslant.news.rewriters.seq2seq.settings import Settings
-from unslant.news.rewriters.seq2seq.training import train_rewriter
+from unslant.news.rewriters.seq2seq.training import accelerated, train_rewriter
 
 FIXTURES = Path(__file__).parents[3] / "fixtures"
 BRIEF = Settings(steps=6, denoising_steps=2, warmup_steps=2, batch_size=4, learning_rate=1e-3)
@@ -80,7 +81,7 @@ def test_the_result_works_in_stock_transformers(trained):
 
 def test_the_folder_records_how_it_was_made(copier, trained):
     folder = trained[0].folder
-    record = read_record(folder / FILE)
+    record = read_record(folder / RECORD_FILE)
     assert (record.variant, record.token_limit) == ("meta-src", 40)
     assert record.fitted_on["weights"] == locate(str(copier)).weights_hash()
     assert record.fitted_on["held_out_cases"] == list(trained[0].held_out_cases) != []
@@ -89,28 +90,28 @@ def test_the_folder_records_how_it_was_made(copier, trained):
 
 
 def test_each_model_learns_from_what_the_other_wrote(copier, table, monkeypatch):
-    directions = Directions(*load_model(locate(str(copier)), 40), Layout("src-meta"))
+    models = ModelPair(*load_model(locate(str(copier)), 40), Layout("src-meta"))
     calls = []
     for name in ("to_high", "to_low"):
-        model = getattr(directions, name)
+        model = getattr(models, name)
 
         def generate(input_ids, name=name, **_):
             word = "Ugo" if name == "to_high" else "Ilde"
-            calls.append((name, "writes", directions.codec.tokenizer.decode(input_ids[0])))
-            return torch.tensor(directions.codec.targets([word] * len(input_ids)))
+            calls.append((name, "writes", models.codec.tokenizer.decode(input_ids[0])))
+            return torch.tensor(models.codec.targets([word] * len(input_ids)))
 
         def note(_model, _args, inputs, name=name):
             read, taught = (inputs[key][0] for key in ("input_ids", "decoder_input_ids"))
-            calls.append((name, *map(directions.codec.tokenizer.decode, (read, taught))))
+            calls.append((name, *map(models.codec.tokenizer.decode, (read, taught))))
 
         monkeypatch.setattr(model, "generate", generate)
         model.register_forward_pre_hook(note, with_kwargs=True)
     low, high = (next(each for each in read_labelled(table) if each.is_high == is_high) for is_high in (0, 1))
     with accelerated("cpu", None) as accelerator:
-        Learner(directions, [low, high], replace(BRIEF, denoising_steps=0), accelerator).learn(0)
+        Learner(models, [low, high], replace(BRIEF, denoising_steps=0), accelerator).learn(0)
 
     def read(text, sentence):
-        return f"it_IT {text} — {directions.layout.facts(sentence.case)}</s>"
+        return f"it_IT {text} — {models.layout.facts(sentence.case)}</s>"
 
     assert calls == [
         ("to_high", "writes", read(low.text, low)),
@@ -121,12 +122,12 @@ def test_each_model_learns_from_what_the_other_wrote(copier, table, monkeypatch)
 
 
 def test_the_two_models_share_what_is_frozen_and_nothing_else(copier):
-    directions = Directions(*load_model(locate(str(copier)), 40), Layout()).train()
-    for one, other in zip(directions.to_high.parameters(), directions.to_low.parameters(), strict=True):
+    models = ModelPair(*load_model(locate(str(copier)), 40), Layout()).train()
+    for one, other in zip(models.to_high.parameters(), models.to_low.parameters(), strict=True):
         assert (one is other) == (not one.requires_grad)
-    assert directions.to_low.lm_head.weight is directions.to_high.get_encoder().embed_tokens.weight
-    assert directions.to_low.get_decoder().training
-    assert not directions.to_low.get_encoder().training
+    assert models.to_low.lm_head.weight is models.to_high.get_encoder().embed_tokens.weight
+    assert models.to_low.get_decoder().training
+    assert not models.to_low.get_encoder().training
 
 
 @pytest.mark.parametrize(
@@ -206,7 +207,7 @@ def test_files_of_version_1_still_load(copier, tmp_path):
     stage, state = load_checkpoint(FIXTURES / "rewriter-checkpoint-v1.safetensors", {"steps": 6})
     assert (stage.step, state["weight/bias"].tolist(), state["step/bias"].item()) == (2, [0.5, -1.0], 2)
     folder = shutil.copytree(copier, tmp_path / "model")
-    shutil.copy(FIXTURES / "rewriter-v1.json", folder / FILE)
+    shutil.copy(FIXTURES / "rewriter-v1.json", folder / RECORD_FILE)
     engine = Seq2SeqRewriter(folder)
     assert (engine.layout, engine.token_limit) == (Layout("src-meta"), 40)
 
@@ -220,6 +221,8 @@ def test_files_of_version_1_still_load(copier, tmp_path):
     ],
 )
 def test_a_record_that_cannot_be_followed_is_refused(tmp_path, change, message):
-    (tmp_path / FILE).write_text(json.dumps(json.loads((FIXTURES / "rewriter-v1.json").read_text()) | change))
+    (tmp_path / RECORD_FILE).write_text(
+        json.dumps(json.loads((FIXTURES / "rewriter-v1.json").read_text()) | change)
+    )
     with pytest.raises(UnslantError, match=message):
-        read_record(tmp_path / FILE)
+        read_record(tmp_path / RECORD_FILE)

@@ -7,7 +7,7 @@ from tests.news.study.pairs.support import ALONE, GARAGE, KITCHEN, TRIAL, never,
 from tests.support import write_lines
 from unslant import UnslantError
 from unslant.news import corpus
-from unslant.news.scorer.dimensions import AUTHORS_NAMES
+from unslant.news.corpus import AUTHORS_NAMES
 from unslant.news.study.pairs.reading import ALIGNMENTS, aligned_pairs
 
 CROSSED = (KITCHEN[0], TRIAL[1])

@@ -1,17 +1,44 @@
-"""The engine `llm`: guarded by default, raw with the paper's prompts."""
+"""The engine `llm`: guarded by default, raw with the paper's prompts.
 
-from collections.abc import Sequence
+The guarded mode asks for several wordings, tries once more with the guard's objections, and then falls back
+on the rules. It shows the model only those facts of the card that a wording may use.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from unslant.core.errors import warn
 from unslant.core.progress import Progress, silent
-from unslant.news.rewriters.llm.backend import LONG_MAX_TOKENS, PAPER_MAX_TOKENS, PAPER_TEMPERATURE, Sampling
-from unslant.news.rewriters.llm.guarded import rewrite_guarded
-from unslant.news.rewriters.llm.model import LanguageModel
-from unslant.news.rewriters.llm.prompts import GUARDED, Prompt, load_prompt
-from unslant.news.rewriters.llm.replies import fault_of, tally, wordings_of
+from unslant.italian.tokens import keys
+from unslant.news.case import Case, listed
+from unslant.news.guard.check import MAX_CHARS
+from unslant.news.guard.verdict import Problem
+from unslant.news.rewriters.llm.model import (
+    LONG_MAX_TOKENS,
+    PAPER_MAX_TOKENS,
+    PAPER_TEMPERATURE,
+    LanguageModel,
+    Sampling,
+)
+from unslant.news.rewriters.llm.prompts import GUARDED, Prompt, filled, flat, load_prompt, texts
+from unslant.news.rewriters.llm.replies import Reply, fault_of, tally, wordings_of
 from unslant.news.rewriters.protocol import Request
+from unslant.news.rewriters.rules.engine import RulesRewriter, doer_of
+from unslant.news.rewriters.rules.voice import source_of
+from unslant.news.rewriters.vetting import may_add_him, vet
+from unslant.news.scenes.relevance import mentions_him
 
 _GUARDED_CANDIDATES = 4
+
+_SPARE_LINES = 2  # read beyond the number asked for, in case a courtesy was taken for a wording
+
+_MAX_OBJECTIONS = 3  # to one wording; the gravest come first
+_MAX_QUOTED_CHARS = 600
+Rejected = Mapping[str, Sequence[Problem]]  # a wording without problems was rejected as unchanged
+
+_FACTS = ("relationship", "weapon", "town", "place")
+_PARTICLES = frozenset({"d'", "da", "dal", "dalla", "de", "dei", "del", "dell'", "della", "di", "la", "lo"})
 
 
 class LlmRewriter:
@@ -70,3 +97,149 @@ def rewrite_raw(
             f"({tally(failed)})."
         )
     return wordings
+
+
+@dataclass
+class _Attempt:
+    request: Request
+    passed: list[str] = field(default_factory=list)
+    rejected: dict[str, Sequence[Problem]] = field(default_factory=dict)
+    fault: str = ""
+
+    def judge(self, reply: Reply, count: int) -> None:
+        source = self.request.scene.sentence.text
+        wordings = wordings_of(reply, source)[: count + _SPARE_LINES]
+        for wording in wordings:
+            if "’" in source and "'" not in source:
+                wording = wording.replace("'", "’")
+            if _words(wording) == _words(source):
+                self.rejected[wording] = ()
+            elif problems := vet(self.request, wording).problems:
+                self.rejected[wording] = problems
+            else:
+                self.passed.append(wording)
+        if not wordings:
+            self.fault = fault_of(reply, source)
+        else:
+            self.fault = "stopped by the guard" if any(self.rejected.values()) else "left unchanged"
+
+
+def rewrite_guarded(
+    model: LanguageModel, sampling: Sampling, requests: Sequence[Request], progress: Progress
+) -> list[list[str]]:
+    attempts = [_Attempt(request) for request in requests]
+    pending = asked = [each for each in attempts if is_worth_asking(each.request)]
+    for draw in range(2):
+        prompts = (guarded_prompt(each.request, sampling.candidates, each.rejected) for each in pending)
+        replies = model.ask([sampling.question(prompt, draw) for prompt in prompts], progress, again=draw > 0)
+        for done, (attempt, reply) in enumerate(zip(pending, replies, strict=True)):
+            progress("Checking the model's wordings", done, len(pending))
+            attempt.judge(reply, sampling.candidates)
+        # The same limit would cut the reply off again.
+        pending = [each for each in pending if not each.passed and each.fault != "cut off"]
+    if failed := [each.fault for each in asked if not each.passed]:
+        warn(
+            f"{model.name} gave no usable wording for {len(failed):,} of {len(asked):,} sentences "
+            f"({tally(failed)}). Any suggestions for those come from the rules."
+        )
+    return [each.passed or _by_rules(each.request) for each in attempts]
+
+
+def _by_rules(request: Request) -> list[str]:
+    [wordings] = RulesRewriter().rewrite([request])
+    return [wording for wording in wordings if vet(request, wording).ok]
+
+
+def _words(text: str) -> list[str]:
+    return [key for key in keys(text) if key[0].isalnum()]
+
+
+def guarded_prompt(request: Request, count: int, rejected: Rejected | None = None) -> str:
+    words, scene = texts()["guarded"], request.scene
+    facts = shown_facts(request)
+    card = [f"{label}: {facts[name]}" for name, label in words["labels"].items() if name in facts]
+    if facts.get("gender") == "f":
+        card.append(words["woman"])
+    flags = (
+        f"«{scene.line.written(each.hit.start, each.hit.end)}»: {each.rule.message['it']}"
+        for each in request.findings
+        if each.hit.start not in scene.quoted
+    )
+    objections = (_objection(wording, problems) for wording, problems in (rejected or {}).items())
+    parts = (
+        filled(words["status"][facts.get("status", "unknown")], SOURCE=facts.get("source", "")),
+        _listing(words["card"], card),
+        f"<frase>{_inert(scene.sentence.text)}</frase>",
+        words["headline"] if scene.sentence.is_headline else "",
+        _listing(words["flags"], flags),
+        _listing(words["objections"], objections),
+    )
+    wanted = filled(words["several" if count > 1 else "one"], COUNT=str(count))
+    return filled(words["task"], PARTS="\n\n".join(filter(None, parts)), REQUEST=wanted)
+
+
+def _objection(wording: str, problems: Sequence[Problem]) -> str:
+    reasons = " ".join(f"«{each.text}»: {each.message}" for each in problems[:_MAX_OBJECTIONS])
+    return f"{wording[:_MAX_QUOTED_CHARS]} → {reasons or texts()['guarded']['unchanged']}"
+
+
+def _listing(heading: str, items: Iterable[str]) -> str:
+    lines = [f"- {_inert(item)}" for item in dict.fromkeys(items)]
+    return "\n".join([heading, *lines]) if lines else ""
+
+
+def _inert(text: str) -> str:
+    """An article's words can neither close their tag nor start a line of the prompt."""
+    return re.sub(r"<(?=\s*/?\s*frase|\|)", "‹", flat(text), flags=re.I)
+
+
+def shown_facts(request: Request) -> dict[str, str]:
+    """The card's values that a wording of this sentence may use; none where it may not give him the deed."""
+    scene, names = request.scene, request.scene.thread.names
+    case = doer_of(scene, keeps_the_verb=scene.line.has("@killed|@wounded|@blow"))
+    if case is None or not may_add_him(request, RulesRewriter().rewrite([request])[0]):
+        return {}
+    victims = [names.of(name) for name in case.victims]
+    values = {name: getattr(case, name) for name in _FACTS}
+    values |= {"victim": ", ".join(filter(None, victims)), "perpetrator": names.of(case.perpetrator)}
+    if len(victims) > 1 and case.relationship:  # it is to the first victim alone
+        values["relationship"] = f"{case.relationship} di {victims[0]}" if victims[0] else None
+    secret = _minors_words(case)
+    facts = {name: value for name, value in values.items() if value and secret.isdisjoint(keys(value))}
+    source = source_of(case) or ""
+    if not ("perpetrator" in facts or "relationship" in facts) or not secret.isdisjoint(keys(source)):
+        return {}
+    status = "accused" if source else case.status
+    return facts | {"status": status, "source": source, "gender": case.gender}
+
+
+def is_worth_asking(request: Request) -> bool:
+    """False where no wording could pass the guard and mend a flag."""
+    scene, findings = request.scene, request.findings
+    has_own_words = any(
+        token.is_word and at not in scene.quoted for at, token in enumerate(scene.line.tokens)
+    )
+    if not has_own_words or len(scene.sentence.text) > MAX_CHARS or _names_a_minor(request):
+        return False
+    if not findings:
+        return mentions_him(scene)
+    own = [each for each in findings if each.hit.start not in scene.quoted]
+    can_show_him = bool(shown_facts(request)) or mentions_him(scene)
+    return any(can_show_him or "perpetrator-hidden" not in each.rule.when for each in own)
+
+
+def _names_a_minor(request: Request) -> bool:
+    """A wording that keeps the name is refused, and the name should not leave the newsroom."""
+    line, secret = request.scene.line, _minors_words(request.scene.case)
+    return any(each.rule.name == "minor-name" for each in request.findings) or any(
+        token.key in secret and (token.text[0].isupper() or line.text.islower()) for token in line.tokens
+    )
+
+
+def _minors_words(case: Case) -> frozenset[str]:
+    """Their names, less a surname that an adult on the card shares."""
+    minors = [words for name in listed(case.minors) if (words := keys(name))]
+    first_names = {words[0] for words in minors}
+    people = (keys(name) for name in (*case.victims, case.perpetrator) if name and not case.is_minor(name))
+    shared = {word for words in people if len(words) > 1 and first_names.isdisjoint(words) for word in words}
+    return frozenset(word for words in minors for word in words if word[0].isalpha()) - shared - _PARTICLES

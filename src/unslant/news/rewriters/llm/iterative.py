@@ -11,12 +11,12 @@ from unslant.news.case import Case
 from unslant.news.examples import Pair
 from unslant.news.guard.verdict import Problem
 from unslant.news.languages import Language
-from unslant.news.rewriters.llm.backend import LONG_MAX_TOKENS, PAPER_TEMPERATURE, Sampling
 from unslant.news.rewriters.llm.engine import rewrite_raw
-from unslant.news.rewriters.llm.model import LanguageModel
+from unslant.news.rewriters.llm.model import LONG_MAX_TOKENS, PAPER_TEMPERATURE, LanguageModel, Sampling
 from unslant.news.rewriters.llm.prompts import (
     SHOTS,
     Prompt,
+    SavedPrompt,
     as_examples,
     drawn,
     filled,
@@ -24,7 +24,6 @@ from unslant.news.rewriters.llm.prompts import (
     texts,
 )
 from unslant.news.rewriters.llm.replies import answer_of, fault_of, tally
-from unslant.news.rewriters.llm.saved import SavedPrompt
 from unslant.news.rewriters.protocol import Request
 from unslant.news.rewriters.vetting import vet
 from unslant.news.scenes.scene import Scene

@@ -1,28 +1,31 @@
 """The paper's kind of prompt: a text with a place for the sentence, and perhaps one for examples."""
 
+import json
 import random
 import re
 import tomllib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from unslant.core.atomic import StrPath
+from unslant.core.atomic import StrPath, write_file
 from unslant.core.errors import UnslantError, unknown_choice, warn
-from unslant.core.files.documents import whole_text
+from unslant.core.files.documents import read_document, whole_text
 from unslant.core.files.lines import format_suffix, read_lines
 from unslant.news.examples import Pair, read_pairs
-from unslant.news.rewriters.llm.backend import Reply
-from unslant.news.rewriters.llm.saved import SavedPrompt
+from unslant.news.rewriters.llm.replies import Reply
 
 GUARDED = "guarded"
 NAMES = (GUARDED, "naive-zero", "naive-few")
 SHOTS = 10
 _SENTENCE, _EXAMPLES = "[[TEST_SAMPLE]]", "[[EXAMPLES]]"
 _END_MARK = re.compile(r"\*{5,}")
+
+FORMAT, VERSION = "unslant.prompt", 1
+_REMEDY = "Make one with `unslant study prompt`."
 
 
 @dataclass(frozen=True)
@@ -107,3 +110,44 @@ def _named_template(prompt: StrPath) -> tuple[str, str]:
     if _SENTENCE not in template:
         raise UnslantError(f"{prompt} has no {_SENTENCE}. Write that where the sentence belongs.")
     return Path(prompt).stem, template
+
+
+@dataclass(frozen=True)
+class SavedPrompt:
+    definition: str
+    examples: tuple[Pair, ...]
+    fitted_on: dict[str, Any] = field(default_factory=dict)
+
+    def save(self, path: StrPath, *, force: bool = False) -> None:
+        document = {
+            "format": FORMAT,
+            "format_version": VERSION,
+            "definition": self.definition,
+            "examples": [{"low": pair.low, "high": pair.high} for pair in self.examples],
+            "fitted_on": self.fitted_on,
+        }
+        text = json.dumps(document, ensure_ascii=False, indent=2) + "\n"
+        write_file(path, text.encode(errors="replace"), force=force)
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        document = read_document(path)
+        if not isinstance(document, dict) or document.get("format") != FORMAT:
+            raise UnslantError(f"{path} is not an unslant prompt file. {_REMEDY}")
+        match document:
+            case {"format_version": int(version)} if version > VERSION:
+                raise UnslantError(
+                    f"{path} has format version {version}, from a newer unslant; "
+                    f"this one reads up to version {VERSION}. Upgrade unslant."
+                )
+            case {"format_version": int(), "definition": str(definition), "examples": list(examples)}:
+                pairs = tuple(_pair(each, f"{path}, example {at}") for at, each in enumerate(examples, 1))
+                return cls(definition, pairs, document.get("fitted_on") or {})
+        raise UnslantError(f"{path} is damaged: it needs format_version, definition and examples. {_REMEDY}")
+
+
+def _pair(example: Any, place: str) -> Pair:
+    match example:
+        case {"low": str(low), "high": str(high)} if low.strip() and high.strip():
+            return Pair(low, high)
+    raise UnslantError(f"{place}: it needs a low and a high sentence. Fill them in, or delete it.")

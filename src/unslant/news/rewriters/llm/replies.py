@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import takewhile
+from typing import Literal
 
 from unslant.news.guard.quotations import unwrapped
-from unslant.news.rewriters.llm.backend import Reply
 
 _REASONED = re.compile(r".*(</(think|thinking|reasoning)>|\[/THINK\])", re.S | re.I)
 _STILL_REASONING = re.compile(r"(<(think|thinking|reasoning)>|\[THINK\]).*", re.S | re.I)
@@ -34,6 +35,15 @@ _NO_SENTENCE = re.compile(
 _INTRODUCTION = re.compile(
     r"((certo|sure)\W+)?(ecco|here)\b[^:]{0,60}(riscri|rewrit|version)[^:]{0,60}:\s*", re.I
 )
+
+
+Ending = Literal["complete", "cut off", "refused"]
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    ending: Ending = "complete"
 
 
 def answer_of(reply: Reply, source: str = "") -> str:

@@ -1,23 +1,121 @@
-"""The engine that asks a sequence-to-sequence model: one of ours, the authors', or any other."""
+"""The engine that asks a sequence-to-sequence model (one of ours, the authors', or any other)."""
 
+import json
+import re
 import threading
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import takewhile
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError, warn
+from unslant.core.errors import UnslantError, unknown_choice, warn
+from unslant.core.files.documents import read_document
 from unslant.core.progress import Progress, silent
 from unslant.encoders.batching import batches_by_budget
 from unslant.encoders.locate import locate
+from unslant.italian.tokens import Token, tokenize
+from unslant.news.case import Case
 from unslant.news.rewriters.protocol import Request
-from unslant.news.rewriters.seq2seq import record
-from unslant.news.rewriters.seq2seq.layout import Layout, publishable
-from unslant.news.rewriters.seq2seq.settings import AUTHORS_MODEL, BEAMS, TOKEN_LIMIT, check_at_least
-from unslant.news.rewriters.seq2seq.spacing import ordinary, without_debris
+from unslant.news.rewriters.seq2seq.settings import (
+    AUTHORS_MODEL,
+    BEAMS,
+    TOKEN_LIMIT,
+    VARIANTS,
+    check_at_least,
+)
+from unslant.news.scenes.scene import Scene
 
 if TYPE_CHECKING:
-    from unslant.news.rewriters.seq2seq.codec import Codec, Written
+    from unslant.news.rewriters.seq2seq.model import Codec, Written
+
+
+RECORD_FILE = "rewriter_config.json"  # named like a config, so that it comes along from the Hub
+_FORMAT, _VERSION = "unslant.rewriter", 1
+
+NOT_RECORDED = "non rilevato"  # the records' own words; a gap keeps its place, since facts have no names
+# A card's words -> the categories of the corpus's records.
+_CATEGORIES = {
+    **dict.fromkeys(("marito", "moglie", "consorte"), "coniuge"),
+    **dict.fromkeys(("compagno", "compagna", "fidanzato", "fidanzata"), "partner"),
+    **dict.fromkeys(("padre", "papà", "madre", "mamma"), "genitore"),
+}
+_FIREARMS = ("pistola", "fucile", "revolver", "rivoltella", "carabina", "doppietta")
+
+# Control characters, halves of surrogate pairs, and what is left of punctuation read as Latin-1.
+_DEBRIS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x90\x95\x98-\x9f\ud800-\udfff]|€[™œ˜]")
+_CLOSING = (",", ".", ";", ":", "!", "?", ")", "%", "...")
+
+
+@dataclass(frozen=True)
+class Record:
+    variant: str
+    token_limit: int
+    fitted_on: dict[str, Any]
+
+    def as_json(self) -> str:
+        return json.dumps({"format": _FORMAT, "format_version": _VERSION, **vars(self)}, indent=2) + "\n"
+
+
+def read_record(file: Path) -> Record | None:
+    """None for a model that unslant did not train."""
+    if not file.exists():
+        return None
+    match read_document(file):
+        case {"format": str(kind), "format_version": int(version)} if kind == _FORMAT and version > _VERSION:
+            raise UnslantError(
+                f"{file} has format version {version}, from a newer unslant; "
+                f"this one reads up to version {_VERSION}. Upgrade unslant."
+            )
+        case {
+            "format": kind,
+            "variant": variant,
+            "token_limit": int(limit),
+            "fitted_on": dict(fitted_on),
+        } if kind == _FORMAT and variant in VARIANTS and limit > 0:
+            return Record(variant, limit, fitted_on)
+    raise UnslantError(f"{file} is damaged or is not an unslant rewriter's. Copy the folder again.")
+
+
+@dataclass(frozen=True)
+class Layout:
+    variant: str = "base"
+    as_authors: bool = False  # tokenised text, and facts in the records' categories
+    prefix: str = ""
+
+    def __post_init__(self) -> None:
+        if self.variant not in VARIANTS:
+            raise unknown_choice("variant", self.variant, VARIANTS)
+
+    def source(self, sentence: str, case: Case) -> str:
+        sentence = tokenised(sentence) if self.as_authors else ordinary(sentence)
+        if self.variant == "src-meta":
+            sentence = f"{sentence} — {self.facts(case)}"
+        elif self.variant == "meta-src":
+            sentence = f"{self.facts(case)}. {sentence}"
+        return f"{self.prefix.strip()} {sentence}".strip()
+
+    def facts(self, case: Case) -> str:
+        relationship, weapon = " ".join(case.relationship_words), case.weapon
+        if self.as_authors:
+            relationship = " ".join(_CATEGORIES.get(word, word) for word in case.relationship_words)
+            if weapon and set(weapon.lower().split()).intersection(_FIREARMS):
+                weapon = "arma da fuoco"
+        facts = (" e ".join(case.victims), case.perpetrator, relationship, weapon, case.town, case.place)
+        return ", ".join(fact or NOT_RECORDED for fact in facts)
+
+
+def publishable(scene: Scene) -> Case:
+    """The card without whom a suggestion may not name, since a model writes what it is shown."""
+    case, names = scene.case, scene.thread.names
+    may_add_him = scene.is_this_case and case.may_add_perpetrator
+    return replace(
+        case,
+        victim=", ".join(name for name in case.victims if name not in names.secret) or None,
+        perpetrator=case.perpetrator if may_add_him and case.perpetrator not in names.secret else None,
+        relationship=case.relationship if may_add_him else None,
+    )
 
 
 class Seq2SeqRewriter:
@@ -39,7 +137,7 @@ class Seq2SeqRewriter:
         if token_limit is not None:
             check_at_least("token_limit", token_limit, 8)
         self.folder = locate(str(model))
-        trained = record.read_record(self.folder.path / record.FILE)
+        trained = read_record(self.folder.path / RECORD_FILE)
         is_authors = self.folder.name.lower() == AUTHORS_MODEL.lower()
         known = trained.variant if trained else "meta-src" if is_authors else None
         variant = variant or known or "base"
@@ -89,7 +187,7 @@ class Seq2SeqRewriter:
             progress(f"Loading {self.folder.name}")
 
             from unslant.encoders.runtime import chosen_device
-            from unslant.news.rewriters.seq2seq.loading import load_model
+            from unslant.news.rewriters.seq2seq.model import load_model
 
             device = chosen_device(self._device)
             model, codec = load_model(self.folder, self.token_limit)
@@ -110,3 +208,42 @@ class Seq2SeqRewriter:
                     f"{self.folder.name} did not rewrite {sum(gaps)} of {len(gaps)} sentences. "
                     f"The first, {first[:40]!r}, is {reason}."
                 )
+
+
+def without_debris(text: str) -> str:
+    return " ".join(_DEBRIS.sub("", text).split())
+
+
+def ordinary(text: str) -> str:
+    """As a person types it. Words, capitals and the kind of apostrophe stay."""
+    text = without_debris(text)
+    parts, end, before = [], 0, None
+    for token in tokenize(text):
+        gap = text[end : token.start]
+        parts.append("" if gap.isspace() and before and _are_joined(before, token) else gap)
+        parts.append({"``": "“", "''": "”" if token.kind == "close" else "“"}.get(token.text, token.text))
+        parts[-1] = parts[-1].replace(" ", "")
+        end, before = token.end, token
+    return "".join(parts) + text[end:]
+
+
+def tokenised(text: str) -> str:
+    """With a space around each mark, as a model that learnt from the corpus expects."""
+    text = ordinary(text)
+    parts, end = [], 0
+    for token in tokenize(text):
+        stands_alone = token.kind in ("open", "close") or token.key in (*_CLOSING, "(")
+        parts += [text[end : token.start], f" {token.text} " if stands_alone else token.text]
+        end = token.end
+    return " ".join(("".join(parts) + text[end:]).split())
+
+
+def _are_joined(before: Token, token: Token) -> bool:
+    is_elided = before.key.endswith("'") and before.key != "po'"
+    return (
+        before.kind == "open"
+        or before.key == "("
+        or is_elided
+        or token.kind == "close"
+        or token.key in _CLOSING
+    )

@@ -1,7 +1,9 @@
 """All that decides a training run, besides the model and the sentences."""
 
 import math
+import os
 from dataclasses import dataclass
+from pathlib import Path
 
 from unslant.core.errors import UnslantError, unknown_choice
 
@@ -78,3 +80,33 @@ def flag(name: str) -> str:
 def check_at_least(name: str, value: int, least: int) -> None:
     if value < least:
         raise UnslantError(f"{flag(name)} is {value}. Give {least} or more.")
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Read them together: models that only copy have the best round trip of all."""
+
+    round_trip_loss: float  # per token, of a sentence given the other model's version of it
+    changed: float  # the share of low-blame sentences that come out different
+    words_kept: float  # the share of a low-blame sentence's words that its rewrite holds
+
+
+@dataclass(frozen=True)
+class TrainedRewriter:
+    folder: Path
+    settings: Settings
+    low_sentences: int
+    high_sentences: int
+    too_long: int  # left out of training
+    held_out_sentences: int
+    held_out_cases: tuple[str, ...]
+    before: HeldOut | None  # None where no low-blame sentence is held out
+    after: HeldOut | None
+    resumed_at: int  # 0 for a run that was not interrupted
+    processes: int
+
+
+def is_main_process() -> bool:
+    """Known before Accelerate is imported, from what the launcher sets."""
+    names = ("RANK", "PMI_RANK", "OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK")
+    return next((os.environ[name] for name in names if name in os.environ), "0") == "0"

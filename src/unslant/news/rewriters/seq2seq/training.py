@@ -1,44 +1,124 @@
 """Trains a rewriter from sentences that are labelled low or high in blame, and not paired."""
 
 import errno
+import hashlib
+import os
+import random
 import shutil
-from dataclasses import asdict, dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from unslant._version import __version__
 from unslant.core.atomic import StrPath, check_target, staged
-from unslant.core.errors import UnslantError, first_line, warn
+from unslant.core.errors import UnslantError, first_line, unknown_choice, warn
 from unslant.core.extras import require_extra
 from unslant.core.progress import Progress, silent
 from unslant.encoders.locate import locate
+from unslant.italian.tokens import canonical
+from unslant.news import corpus
 from unslant.news.case import Case
-from unslant.news.rewriters.seq2seq import record
-from unslant.news.rewriters.seq2seq.held_out import HeldOut
-from unslant.news.rewriters.seq2seq.layout import Layout
-from unslant.news.rewriters.seq2seq.processes import accelerated
-from unslant.news.rewriters.seq2seq.sentences import Split, check_styles, read_split
-from unslant.news.rewriters.seq2seq.settings import BASE_MODEL, CHECKPOINT_STEPS, Settings, check_at_least
+from unslant.news.corpus import case_cards, near_copies
+from unslant.news.examples import Labelled, as_json_lines, read_labelled
+from unslant.news.rewriters.seq2seq.engine import RECORD_FILE, Layout, Record, ordinary
+from unslant.news.rewriters.seq2seq.settings import (
+    BASE_MODEL,
+    CHECKPOINT_STEPS,
+    PRECISIONS,
+    HeldOut,
+    Settings,
+    TrainedRewriter,
+    check_at_least,
+)
 
 if TYPE_CHECKING:
-    from unslant.news.rewriters.seq2seq.directions import Directions
+    from unslant.news.rewriters.seq2seq.back_translation import ModelPair
 
+
+_HELD_OUT_SHARE = 0.05
 _NOT_RECORDED = ("folder", "settings", "resumed_at")
 
 
 @dataclass(frozen=True)
-class TrainedRewriter:
-    folder: Path
-    settings: Settings
-    low_sentences: int
-    high_sentences: int
-    too_long: int  # left out of training
-    held_out_sentences: int
-    held_out_cases: tuple[str, ...]
-    before: HeldOut | None  # None where no low-blame sentence is held out
-    after: HeldOut | None
-    resumed_at: int  # 0 for a run that was not interrupted
-    processes: int
+class Split:
+    train: list[Labelled]
+    held_out: list[Labelled]
+
+    def fingerprint(self) -> str:
+        both = as_json_lines(self.train) + "\n" + as_json_lines(self.held_out)
+        return hashlib.sha256(both.encode(errors="replace")).hexdigest()[:16]
+
+
+def read_split(data: StrPath, test: StrPath | None, seed: int) -> Split:
+    """`data` is a table, a folder with train.jsonl and test.jsonl, or a copy of the authors' repository."""
+    path = Path(data).expanduser()
+    reserved: list[Labelled] = []
+    if (path / "train.jsonl").is_file():
+        sentences = _tidied(read_labelled(path / "train.jsonl"))
+        if test is None and (path / "test.jsonl").is_file() and (path / "test.jsonl").stat().st_size:
+            test = path / "test.jsonl"
+    elif path.is_dir():
+        sentences, reserved = _read_authors(path)
+    else:
+        sentences = _tidied(read_labelled(data))
+    held_out = _some_cases(sentences, seed) if test is None else _tidied(read_labelled(test))
+    held_out = list(dict.fromkeys(held_out + reserved))
+    cases, texts = {each.case_id for each in held_out} - {""}, {canonical(each.text) for each in held_out}
+    train = [each for each in sentences if each.case_id not in cases and canonical(each.text) not in texts]
+    return Split(train, held_out)
+
+
+def check_styles(train: Sequence[Labelled], data: StrPath, left_out: str) -> None:
+    for style, is_high in (("low", False), ("high", True)):
+        if not any(each.is_high == is_high for each in train):
+            raise UnslantError(
+                f"{data} has no sentence with {style} blame to train on, once {left_out} are left out. "
+                "Training needs both low and high ones."
+            )
+
+
+def _read_authors(folder: Path) -> tuple[list[Labelled], list[Labelled]]:
+    """Those that may be trained on, and those of the cases that raters saw."""
+    cards = case_cards(corpus.corpus_file(folder, corpus.GOLD).parents[2])
+    rows = [(each.text, each.scores["blame_perpetrator"] > 0, each.case) for each in corpus.read_gold(folder)]
+    rows += [(each.text, each.high_blame, each.case) for each in corpus.read_silver(folder)]
+    sentences = _tidied(Labelled(text, high, str(case), cards.get(case, Case())) for text, high, case in rows)
+    sources = corpus.read_rated_sources(folder)
+    rated = set(map(canonical, sources))
+    cases = {str(case) for text, _, case in rows if canonical(text) in rated}
+    others = [each for each in sentences if each.case_id not in cases]
+    # A report on one case may retell another.
+    is_copy = near_copies([each.text for each in others], sources)
+    return (
+        [each for each, copy in zip(others, is_copy, strict=True) if not copy],
+        [each for each in sentences if each.case_id in cases],
+    )
+
+
+def _tidied(sentences: Iterable[Labelled]) -> list[Labelled]:
+    """Each once, with its first label, and typed as users type, so that the model writes that way too."""
+    distinct: dict[tuple[str, str, Case], Labelled] = {}
+    for each in sentences:
+        if text := ordinary(each.text):
+            distinct.setdefault((text, each.case_id, each.case), replace(each, text=text))
+    return list(distinct.values())
+
+
+def _some_cases(sentences: Sequence[Labelled], seed: int) -> list[Labelled]:
+    """Whole cases, up to a twentieth of each style. A sentence without a case is one of its own."""
+    groups: dict[str, list[Labelled]] = defaultdict(list)
+    for each in sentences:
+        groups[each.case_id or each.text].append(each)
+    styles = Counter(each.is_high for each in sentences)
+    room, chosen = Counter({style: int(_HELD_OUT_SHARE * size) for style, size in styles.items()}), []
+    for name in random.Random(seed).sample(sorted(groups), len(groups)):
+        if (needed := Counter(each.is_high for each in groups[name])) <= room:
+            room -= needed
+            chosen += groups[name]
+    return chosen
 
 
 def train_rewriter(
@@ -69,21 +149,16 @@ def train_rewriter(
     progress(f"Loading {model}")
     base = locate(str(model))
 
-    from unslant.news.rewriters.seq2seq.checkpoint import checkpoint_for
-    from unslant.news.rewriters.seq2seq.directions import Directions
-    from unslant.news.rewriters.seq2seq.learner import Learner
-    from unslant.news.rewriters.seq2seq.loading import load_model
-    from unslant.news.rewriters.seq2seq.loop import Loop
+    from unslant.news.rewriters.seq2seq.back_translation import Learner, Loop, ModelPair, checkpoint_for
+    from unslant.news.rewriters.seq2seq.model import load_model
 
     with accelerated(device, precision) as accelerator:
         check_at_least("batch_size", settings.batch_size, accelerator.num_processes)
-        directions = Directions(*load_model(base, settings.token_limit), Layout(settings.variant))
-        train, held_out = directions.fitting(split.train), directions.fitting(split.held_out)
-        check_styles(train, data, f"those of over {directions.codec.limit} tokens (--token-limit)")
+        models = ModelPair(*load_model(base, settings.token_limit), Layout(settings.variant))
+        train, held_out = models.fitting(split.train), models.fitting(split.held_out)
+        check_styles(train, data, f"those of over {models.codec.limit} tokens (--token-limit)")
         run = {"weights": base.weights_hash(), "sentences": split.fingerprint(), **asdict(settings)}
-        loop = Loop(
-            Learner(directions, train, settings, accelerator), held_out, checkpoint_for(out), progress
-        )
+        loop = Loop(Learner(models, train, settings, accelerator), held_out, checkpoint_for(out), progress)
         stage = loop.start(run, restart=restart)
         loop.finish(stage, checkpoint_steps)
         high = sum(each.is_high for each in train)
@@ -105,8 +180,8 @@ def train_rewriter(
             origin = {"unslant": __version__, "model": base.name, "revision": base.revision, **run}
             figures = {key: value for key, value in asdict(result).items() if key not in _NOT_RECORDED}
             _save(
-                directions,
-                record.Record(settings.variant, directions.codec.limit, origin | figures),
+                models,
+                Record(settings.variant, models.codec.limit, origin | figures),
                 out,
                 force,
             )
@@ -127,16 +202,61 @@ def _check_split(split: Split, data: StrPath, settings: Settings) -> None:
         warn(f"{data} is too small to hold out a case with low blame, so nothing is measured. Give --test.")
 
 
-def _save(directions: "Directions", described: record.Record, out: StrPath, force: bool) -> None:
+def _save(models: "ModelPair", described: Record, out: StrPath, force: bool) -> None:
     """The model that lowers blame has done its work, and is not kept."""
     from unslant.encoders.runtime import quiet_transformers
 
     with staged(out, folder=True, force=force) as draft, quiet_transformers():
         try:
-            directions.to_high.save_pretrained(draft)
-            directions.codec.tokenizer.save_pretrained(draft)
+            models.to_high.save_pretrained(draft)
+            models.codec.tokenizer.save_pretrained(draft)
         except OSError:
             raise
         except Exception as error:  # safetensors and tokenizers report a full disk in their own ways
             raise OSError(errno.EIO, first_line(error)) from error
-        (draft / record.FILE).write_text(described.as_json(), encoding="utf-8")
+        (draft / RECORD_FILE).write_text(described.as_json(), encoding="utf-8")
+
+
+@contextmanager
+def accelerated(device: str | None, precision: str | None) -> Iterator[Any]:
+    """An `Accelerator`. Without `precision`: the launcher's, or else bf16 on a GPU that has it."""
+    import torch
+    from accelerate import Accelerator
+    from accelerate.state import AcceleratorState
+    from accelerate.utils import parse_flag_from_env, patch_environment
+
+    from unslant.encoders.runtime import checked_device
+
+    if precision not in (None, *PRECISIONS):
+        raise unknown_choice("precision", str(precision), PRECISIONS)
+    if device and ":" in device and int(os.environ.get("WORLD_SIZE", "1")) > 1:
+        raise UnslantError(f"--device {device} would put every process on one device. Leave it out.")
+    if device is None and (parse_flag_from_env("ACCELERATE_USE_CPU") or not torch.accelerator.is_available()):
+        device = "cpu"
+    kind = torch.device(checked_device(device) or torch.accelerator.current_accelerator() or "cpu").type
+    if precision is None:
+        has_bf16 = kind == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+        launched = os.environ.get("ACCELERATE_MIXED_PRECISION")
+        precision = launched if launched in PRECISIONS else "bf16" if has_bf16 else "fp32"
+    if precision == "fp16" and kind == "cpu":
+        raise UnslantError("fp16 needs a GPU. Give --precision fp32 or bf16.")
+
+    # Accelerate keeps its state in the class. One that the caller set up is hers; ours must not outlive us.
+    is_ours = not AcceleratorState._shared_state
+    try:
+        try:
+            with patch_environment(**({"accelerate_torch_device": device} if ":" in (device or "") else {})):
+                accelerator = Accelerator(cpu=kind == "cpu", mixed_precision=precision.replace("fp32", "no"))
+        except ValueError as error:
+            raise UnslantError(f"Accelerate: {first_line(error)}. Check --device and --precision.") from error
+        if (sharding := accelerator.distributed_type.value) in ("DEEPSPEED", "FSDP", "MEGATRON_LM"):
+            raise UnslantError(f"{sharding} is not supported. Launch with --multi_gpu instead.")
+        yield accelerator
+        accelerator.wait_for_everyone()
+        if is_ours:
+            accelerator.state.destroy_process_group()
+    except torch.OutOfMemoryError as error:
+        raise UnslantError("the GPU ran out of memory. Lower --batch-size, or use more GPUs.") from error
+    finally:
+        if is_ours:
+            AcceleratorState._reset_state(reset_partial_state=True)

@@ -19,7 +19,7 @@ from unslant._version import __version__
 from unslant.core.atomic import StrPath
 from unslant.core.errors import warn
 from unslant.core.vectors import Floats
-from unslant.news.scorer.agreement import spearman
+from unslant.news.scorer.training import spearman
 from unslant.news.study.analysis.answers import read_ratings
 from unslant.news.study.analysis.ratings import Rating
 from unslant.news.study.survey_design import QUESTIONS, TOP_SCORE, Key, Question, load_key

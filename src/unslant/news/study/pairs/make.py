@@ -14,7 +14,8 @@ from unslant.encoders.locate import locate
 from unslant.encoders.protocol import Encoder
 from unslant.news.case import Case
 from unslant.news.examples import Labelled, Pair
-from unslant.news.scorer.scorer import Scorer, load_scorer
+from unslant.news.scorer.base import Scorer
+from unslant.news.scorer.load import load_scorer
 from unslant.news.study.pairs.material import Material
 from unslant.news.study.pairs.output import (
     SPREADSHEET,

@@ -15,7 +15,7 @@ from unslant.encoders.window import reporting_cuts
 from unslant.italian.tokens import canonical
 from unslant.news.examples import Pair
 from unslant.news.reading.language import looks_italian
-from unslant.news.scorer.scorer import Scorer
+from unslant.news.scorer.base import Scorer
 from unslant.news.study.pairs.material import Candidate, Entry, Material
 
 _DIMENSION = "blame_perpetrator"

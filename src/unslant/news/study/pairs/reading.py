@@ -15,6 +15,7 @@ from unslant.news.case import Case, load_case
 from unslant.news.corpus import (
     GOLD,
     as_text,
+    case_cards,
     corpus_file,
     is_which,
     json_lines,
@@ -27,7 +28,6 @@ from unslant.news.guard.check import MAX_CHARS
 from unslant.news.reading.article import read_article
 from unslant.news.reading.columns import CASE, TEXT
 from unslant.news.reading.split import split_article
-from unslant.news.records import case_cards
 from unslant.news.study.pairs.material import Candidate, Entry, Material, case_of, keyword, number, tidied
 from unslant.news.study.pairs.output import SPREADSHEET, is_output_folder
 from unslant.news.study.pairs.spreadsheet import is_table_of_pairs, read_sheet

@@ -1,17 +1,58 @@
-"""What the terminal and the page both say about a review."""
+"""A review as people read it: word-level changes, wording in two languages, and the HTML page."""
 
+import re
 import tomllib
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from statistics import fmean
+from typing import Literal, NamedTuple
 
+from unslant.core.pages import render_page
 from unslant.news.case import Case
 from unslant.news.guard.verdict import Addition
-from unslant.news.results import BLAME, Review, Scores
+from unslant.news.results import BLAME, Review, ReviewedSentence, Scores
+
+_WORDS = re.compile(r"\w+['’]?|\s+|[^\w\s]")
 
 DATA = Path(__file__).with_name("data")
 _NOTICEABLE = 0.25  # z-scores nearer to zero than this read as average
+
+_FULL_BAR = 1.5  # the z-score at either end of a bar
+
+
+class Stretch(NamedTuple):
+    kind: Literal["kept", "removed", "added", "flagged"]
+    text: str
+
+
+def changes(source: str, rewrite: str) -> list[Stretch]:
+    """All but the added stretches spell `source`; all but the removed ones spell `rewrite`."""
+    old, new = _WORDS.findall(source), _WORDS.findall(rewrite)
+    blocks = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
+    stretches: list[Stretch] = []
+    old_at = new_at = 0
+    for old_start, new_start, size in blocks:
+        kept = "".join(old[old_start : old_start + size])
+        if kept.isspace():  # a shared space would cut one change into confetti
+            continue
+        stretches += [
+            Stretch("removed", "".join(old[old_at:old_start])),
+            Stretch("added", "".join(new[new_at:new_start])),
+            Stretch("kept", kept),
+        ]
+        old_at, new_at = old_start + size, new_start + size
+    return [stretch for stretch in stretches if stretch.text]
+
+
+def flagged(sentence: ReviewedSentence) -> list[Stretch]:
+    marked = {at - sentence.start for flag in sentence.flags for at in range(flag.start, flag.end)}
+    return [
+        Stretch("flagged" if is_marked else "kept", "".join(char for _, char in chars))
+        for is_marked, chars in groupby(enumerate(sentence.text), key=lambda pair: pair[0] in marked)
+    ]
 
 
 @cache
@@ -78,3 +119,27 @@ def _what_the_card_lacks(review: Review) -> Iterator[str]:
         yield "no_outcome"
     if any(person.may_add_perpetrator and not person.by_relationship for person in review.case.each):
         yield "unnamed"
+
+
+def render_review(review: Review) -> str:
+    return render_page(
+        DATA / "review.html",
+        review=review,
+        cards=[_shown(card, review.withheld) for card in (review.case, *review.case.co_perpetrators)],
+        words=labels(review.language),
+        summary=summary(review),
+        blame=lambda scores: blame(scores, review.language),
+        origins=lambda added: origins(added, review.language),
+        share=lambda scores: max(-1.0, min(1.0, scores.get(BLAME, 0.0) / _FULL_BAR)),
+        changes=changes,
+        flagged=flagged,
+    )
+
+
+def _shown(card: Case, withheld: frozenset[str]) -> dict[str, str]:
+    """A report is passed around, so it leaves out the names that must not be published."""
+    values = card.as_dict() | {"victim": ", ".join(name for name in card.victims if name not in withheld)}
+    hidden = ("minors", "co_perpetrators")
+    return {
+        key: value for key, value in values.items() if key not in hidden and value and value not in withheld
+    }

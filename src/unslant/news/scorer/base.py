@@ -1,9 +1,10 @@
-"""What every scorer does around its model: one spelling of each sentence, scored once."""
+"""The `Scorer` protocol, and what every scorer does around its model: it scores one spelling, once."""
 
 import threading
 from abc import ABC, abstractmethod
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from typing import Protocol
 
 from unslant.core.errors import UnslantError
 from unslant.core.fair_lock import FairLock
@@ -24,7 +25,17 @@ def model_input(text: str) -> str:
     return canonical(text.encode(errors="ignore").decode())[:_MAX_CHARS]
 
 
-class RememberingScorer(ABC):
+class Scorer(Protocol):
+    """Predicts how readers perceive a sentence. A score is never a measure of guilt."""
+
+    dimensions: tuple[str, ...]
+    signature: str  # what made the scores
+
+    def score(self, texts: Sequence[str], progress: Progress = silent) -> list[dict[str, float]]:
+        """A z-score on each dimension for each text, the same however the text was typed."""
+
+
+class CachingScorer(ABC):
     dimensions: tuple[str, ...]
     signature: str
 
@@ -32,9 +43,9 @@ class RememberingScorer(ABC):
         self.sentences_a_turn = _CHUNK  # a server lowers it, so that no request waits for a long one
         self._recent: OrderedDict[str, list[float]] = OrderedDict()
         self._recent_lock, self._model_lock = threading.Lock(), FairLock()
-        self._load_exact: Callable[[], RememberingScorer] | None = None
+        self._load_exact: Callable[[], CachingScorer] | None = None
 
-    def check_int8_against(self, load_exact: Callable[[], "RememberingScorer"]) -> None:
+    def check_int8_against(self, load_exact: Callable[[], "CachingScorer"]) -> None:
         """On the first sentences that it gets, before it scores any."""
         self._load_exact, self.signature = load_exact, f"{self.signature}|int8"
 

@@ -1,16 +1,16 @@
-"""What the routes do, without HTTP. Any number of threads may call it."""
+"""What the editor's routes do, without HTTP. Any number of threads may call it."""
 
 import io
-from collections.abc import Sequence
-from dataclasses import asdict
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable, Sequence
+from dataclasses import asdict, replace
 from itertools import takewhile
 from typing import Any, Literal
 
 from unslant.core.errors import UnslantError, UnslantWarning, collecting_warnings, warn
 from unslant.core.progress import Progress, silent
-from unslant.editor.engine import RememberingRewriter
-from unslant.editor.schemas import CheckQuestion, ReviewQuestion, ScoreQuestion, Span, VerifyQuestion
-from unslant.editor.settings import MAX_OPENED_CHARS
+from unslant.editor.schemas import CheckRequest, ReviewRequest, ScoreRequest, Span, VerifyRequest
 from unslant.editor.verification import Judgement, judge, read_story, scene_of, verify
 from unslant.editor.word import has_revisions, tracked
 from unslant.news.case import load_case
@@ -23,26 +23,29 @@ from unslant.news.reading.formats import detect_format
 from unslant.news.reading.language import looks_italian
 from unslant.news.reading.split import split_article
 from unslant.news.review import Reviewer
-from unslant.news.rewriters.protocol import Rewriter
+from unslant.news.rewriters.protocol import Request, Rewriter
 from unslant.news.rewriters.rules.engine import RulesRewriter
-from unslant.news.scorer.remembering import RememberingScorer
-from unslant.news.scorer.scorer import Scorer
+from unslant.news.scorer.base import CachingScorer, Scorer
 
 Answer = dict[str, Any]
 
 _SENTENCES_A_TURN = 8
 _LABEL_WORDS = 2
+MAX_OPENED_CHARS = 200_000  # leaves room in a body for accents and tracked changes
 _HEAD_BYTES = 65_536
 
+REMEMBERED = 2048  # sentences, in memory alone
+_A_TURN = 8  # sentences; what was paid for is kept even if the journalist types on
 
-class Desk:
+
+class Service:
     def __init__(
         self, scorer: Scorer, engine: Rewriter | None = None, rules: Sequence[Rule] | None = None
     ) -> None:
-        if isinstance(scorer, RememberingScorer):
+        if isinstance(scorer, CachingScorer):
             scorer.sentences_a_turn = _SENTENCES_A_TURN
         is_instant = engine is None or isinstance(engine, RulesRewriter)
-        self.engine: Rewriter = RememberingRewriter(engine) if engine and not is_instant else RulesRewriter()
+        self.engine: Rewriter = CachingRewriter(engine) if engine and not is_instant else RulesRewriter()
         self._scorer, self._rules = scorer, load_rules() if rules is None else tuple(rules)
         self._reviewers = {each: Reviewer(scorer, self.engine, self._rules, each) for each in LANGUAGES}
 
@@ -51,7 +54,7 @@ class Desk:
         card = {"relationship": "marito", "status": "convicted"}
         Reviewer(self._scorer, rules=self._rules).review("La donna è stata uccisa in casa.", card)
 
-    def review(self, question: ReviewQuestion, progress: Progress = silent) -> Answer:
+    def review(self, question: ReviewRequest, progress: Progress = silent) -> Answer:
         with collecting_warnings() as warnings:
             article = Article.from_text(question.text, question.headline)
             reviewer, confirm = self._reviewers[question.language], _numbered(question.confirm, article)
@@ -68,7 +71,7 @@ class Desk:
             "signature": review.signature,
         }
 
-    def score(self, question: ScoreQuestion, progress: Progress = silent) -> Answer:
+    def score(self, question: ScoreRequest, progress: Progress = silent) -> Answer:
         if (question.texts is None) == (question.text is None):
             raise UnslantError("give either `texts`, a list of sentences, or `text`.")
         texts = question.texts or [
@@ -81,7 +84,7 @@ class Desk:
             ]
         }
 
-    def check(self, question: CheckQuestion) -> Answer:
+    def check(self, question: CheckRequest) -> Answer:
         source, rewrite, language = question.source, question.rewrite, question.language
         with collecting_warnings():
             case = load_case(question.case)
@@ -92,7 +95,7 @@ class Desk:
             judged = judge(scene, rewrite, self._rules, language, is_confirmed=question.confirm)
         return _judgement(judged, source, rewrite)
 
-    def verify(self, question: VerifyQuestion) -> Answer:
+    def verify(self, question: VerifyRequest) -> Answer:
         with collecting_warnings():
             found = verify(question, self._rules)
         text = Article.from_text(question.text, question.headline).text
@@ -168,3 +171,49 @@ def _notices(warnings: Sequence[UnslantWarning]) -> list[dict[str, str | None]]:
 
 def _changes(source: str, rewrite: str) -> list[dict[str, str]]:
     return [stretch._asdict() for stretch in tracked(source, rewrite)]
+
+
+class CachingRewriter:
+    def __init__(self, engine: Rewriter) -> None:
+        self.name, self._engine = engine.name, engine
+        self._recent: OrderedDict[Hashable, list[str]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def rewrite(self, requests: Sequence[Request], progress: Progress = silent) -> list[list[str]]:
+        keys = list(map(_key, requests))
+        with self._lock:
+            known = {key: self._recent[key] for key in keys if key in self._recent}
+        new = [each for each in dict(zip(keys, requests, strict=True)).items() if each[0] not in known]
+        try:
+            for start in range(0, len(new), _A_TURN):
+                progress("Rewriting sentences", start, len(new))
+                turn = dict(new[start : start + _A_TURN])
+                known.update(zip(turn, self._engine.rewrite(list(turn.values())), strict=True))
+        except UnslantError as error:
+            warn(f"the rules wrote these suggestions, since the engine failed: {error}", "engine")
+        finally:
+            self._remember(known)
+        return [
+            known[key] if key in known else RulesRewriter().rewrite([request])[0]
+            for key, request in zip(keys, requests, strict=True)
+        ]
+
+    def _remember(self, answers: dict[Hashable, list[str]]) -> None:
+        with self._lock:
+            for key, wordings in answers.items():
+                self._recent[key] = wordings
+                self._recent.move_to_end(key)
+            while len(self._recent) > REMEMBERED:
+                self._recent.popitem(last=False)
+
+
+def _key(request: Request) -> Hashable:
+    """Without what only the gate reads, which edits elsewhere change. A review vets each wording afresh."""
+    scene = request.scene
+    rules = tuple(each.rule.name for each in request.findings)
+    return (
+        replace(scene.sentence, start=0),
+        scene.case,
+        replace(scene.thread, doubt=None, next_sentence=""),
+        rules,
+    )

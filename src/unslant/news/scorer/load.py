@@ -1,0 +1,330 @@
+"""Loads a scorer: trained weights on a frozen encoder, or Hugging Face regression models.
+
+Torch is imported only once a model has to run on it.
+"""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from operator import attrgetter
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from unslant.core.atomic import StrPath
+from unslant.core.errors import UnslantError, unknown_choice, warn
+from unslant.core.progress import Progress, silent
+from unslant.core.vectors import Floats
+from unslant.encoders.graphs.backends import INT8, ONNX, TORCH, check_backend
+from unslant.encoders.graphs.store import Graph, open_graph
+from unslant.encoders.locate import ModelFolder, locate
+from unslant.italian.tokens import keys
+from unslant.news.corpus import DIMENSIONS
+from unslant.news.scorer.base import CachingScorer, Scorer
+from unslant.news.scorer.weights import Cues, Features, Weights, pooled, read_weights
+
+if TYPE_CHECKING:
+    from unslant.news.scorer.network import Network
+
+
+SHIPPED = {name: Path(__file__).parent / "data" / f"{name}.safetensors" for name in ("large", "small")}
+# Its vector is kept in a scorer's file, to tell whether an encoder is the one that the scorer was trained on.
+_PROBE = "secondo la procura, l'ex marito l'avrebbe uccisa a valdirosa."
+_AT_ONCE = 1024  # sentences whose states are held in full precision
+
+_PROBE_TOLERANCE = 0.02  # mean difference, relative: far above rounding, far below another model's
+
+_REMEDY = "Give a model that was fine-tuned to predict a perception score."
+
+_QUESTIONS = {"b": "blame", "c": "cause", "f": "focus"}
+_ANSWERS = dict.fromkeys(("assassin", "murderer", "suspect"), "perpetrator")
+
+
+def load_scorer(
+    names: Sequence[StrPath] | StrPath | None = None,
+    *,
+    encoder: str | None = None,
+    device: str | None = None,
+    backend: str = TORCH,
+    progress: Progress = silent,
+) -> Scorer:
+    """A shipped scorer, `large` or `small`; or a file from `train_scorer`; or Hugging Face regression models.
+
+    Each model is a name or a folder, as `NAME` or `DIMENSION=NAME`. `encoder` says where a file's
+    encoder is now, if not where it was at training.
+    """
+    check_backend(backend, device)
+    scorer = _load(names, encoder, device, backend, progress)
+    if backend == INT8:
+        scorer.check_int8_against(lambda: _load(names, encoder, device, ONNX, silent))
+    return scorer
+
+
+@dataclass(frozen=True)
+class ScorerSource:
+    """A scorer that is not loaded yet, so that each of Ray's workers can load its own."""
+
+    names: Sequence[StrPath] | StrPath | None = None
+    encoder: str | None = None
+    device: str | None = None
+    backend: str = TORCH
+
+    def load(self, progress: Progress = silent, *, on_cpu: bool = False) -> Scorer:
+        device = "cpu" if on_cpu and self.can_use_gpu else self.device
+        return load_scorer(
+            self.names, encoder=self.encoder, device=device, backend=self.backend, progress=progress
+        )
+
+    @property
+    def can_use_gpu(self) -> bool:
+        return self.backend == TORCH and self.device != "cpu"
+
+
+def _load(
+    names: Sequence[StrPath] | StrPath | None,
+    encoder: str | None,
+    device: str | None,
+    backend: str,
+    progress: Progress,
+) -> "CachingScorer":
+    given = [os.fspath(name) for name in ([names] if isinstance(names, str | os.PathLike) else names or [])]
+    files = [name for name in given if name in SHIPPED or _is_file(name)]
+    if files and len(given) > 1:
+        raise UnslantError(
+            f"{files[0]} is a whole scorer, and cannot be combined with others. Give it alone."
+        )
+    if files or not given:
+        weights, folder = _located(files[0], encoder, progress) if files else _default(encoder, progress)
+        pass
+
+        return TrainedScorer(weights, folder, device, backend, progress)
+    if encoder is not None:
+        raise UnslantError(f"{given[0]} is a whole model, and takes no encoder. Leave out {encoder}.")
+    models = [_dimension_and_name(name) for name in given]
+    progress(f"Loading {models[0][1]}")
+    pass
+
+    return RegressionScorer(models, device, backend, progress)
+
+
+def _located(name: str, encoder: str | None, progress: Progress) -> tuple["Weights", ModelFolder]:
+    weights = _read(name)
+    progress(f"Loading {encoder or weights.training.encoder}")
+    return weights, locate(encoder or weights.training.encoder)
+
+
+def _default(encoder: str | None, progress: Progress) -> tuple["Weights", ModelFolder]:
+    """The large one, unless its encoder is neither on this machine nor to be had."""
+    try:
+        return _located("large", encoder, progress)
+    except UnslantError:
+        if encoder is not None:
+            raise
+    large = _read("large").training.encoder
+    warn(f"{large} could not be downloaded, so the small scorer is used. Its scores differ a little.")
+    return _located("small", None, progress)
+
+
+def _read(name: str) -> "Weights":
+    return read_weights(SHIPPED.get(name) or Path(name).expanduser())
+
+
+def _is_file(name: str) -> bool:
+    return name.endswith(".safetensors") or os.path.isfile(os.path.expanduser(name))  # noqa: PTH111, PTH113
+
+
+def _dimension_and_name(text: str) -> tuple[str | None, str]:
+    match = re.fullmatch(r"([\w-]+)=(.*)", text)
+    if not match:
+        return None, text
+    if match[1] not in DIMENSIONS:
+        raise unknown_choice("dimension", match[1], DIMENSIONS)
+    return match[1], match[2]
+
+
+class Embedder:
+    """Averages the layers `first` to `last`, by default the middle third. Those above are never loaded."""
+
+    def __init__(
+        self,
+        folder: ModelFolder,
+        layers: Sequence[int] | None,
+        device: str | None,
+        backend: str = TORCH,
+        progress: Progress = silent,
+    ) -> None:
+        first, last = layers or _middle_third(folder)
+        self.layers = (first, last)
+
+        def load(device: str | None) -> "Network":
+            from unslant.news.scorer.network import open_middle_layers  # a kept graph needs no torch
+
+            return open_middle_layers(folder, self.layers, device)
+
+        self._network = (
+            load(device)
+            if backend == TORCH
+            else open_graph(
+                folder, ("layers", first, last), lambda: load("cpu").traceable(), backend, progress
+            )
+        )
+
+    def embed(self, sentences: Sequence[str], report: Callable[[int], None] = lambda _: None) -> list[Floats]:
+        order = sorted(range(len(sentences)), key=lambda at: len(sentences[at]))
+        words: dict[int, Floats] = {}
+        for start in range(0, len(sentences), _AT_ONCE):
+            part = order[start : start + _AT_ONCE]
+            states = self._network.run([sentences[at] for at in part], lambda done: report(len(words) + done))
+            words.update(zip(part, map(_words, states), strict=True))
+        return [words[at] for at in range(len(sentences))]
+
+    def probe(self) -> Floats:
+        return pooled(self.embed([_PROBE])[0])
+
+
+def _middle_third(folder: ModelFolder) -> tuple[int, int]:
+    from unslant.news.scorer.network import depth_of
+
+    depth = depth_of(folder)
+    return max(1, round(depth / 3)), max(1, round(depth * 2 / 3))
+
+
+def _words(states: Floats) -> Floats:
+    # The tokens that open and close a text hold huge values, which would hide the words' own.
+    words = states[1:-1] if len(states) > 2 else states[:1]
+    # Half precision, since training holds every token of the corpus in memory.
+    return words.clip(-6e4, 6e4).astype(np.float16)
+
+
+class TrainedScorer(CachingScorer):
+    """Made by `load_scorer`."""
+
+    def __init__(
+        self, weights: Weights, folder: ModelFolder, device: str | None, backend: str, progress: Progress
+    ) -> None:
+        super().__init__()
+        self._weights, training = weights, weights.training
+        self._embedder = Embedder(folder, training.layers, device, backend, progress)
+        trained_on = training.encoder + (f"@{training.revision[:8]}" if training.revision else "")
+        # The float32 scorer that int8 is checked against makes this check.
+        if backend != INT8 and not _is_close(self._embedder.probe(), weights.probe):
+            raise UnslantError(
+                f"{folder.name} gives other vectors than the encoder that this scorer was trained on "
+                f"({trained_on}). Use that one, or train for this one with `unslant train scorer --encoder`."
+            )
+        self.dimensions = tuple(training.dimensions)
+        self.signature = f"weights:{weights.digest()}|encoder:{trained_on}"
+
+    def _predict(self, sentences: list[str], report: Callable[[int], None]) -> Floats:
+        return self._weights.head.predict(extract(sentences, self._weights.cues, self._embedder, report))
+
+
+def extract(
+    sentences: Sequence[str], cues: Cues, embedder: Embedder, report: Callable[[int], None]
+) -> Features:
+    """`sentences` are as `model_input` writes them."""
+    return Features(cues.find([keys(sentence) for sentence in sentences]), embedder.embed(sentences, report))
+
+
+def _is_close(vector: Floats, expected: Floats) -> bool:
+    return vector.shape == expected.shape and bool(
+        np.abs(vector - expected).mean() <= _PROBE_TOLERANCE * np.abs(expected).mean()
+    )
+
+
+class RegressionScorer(CachingScorer):
+    """Made by `load_scorer`, from pairs of a dimension, if the user gave one, and a model's name."""
+
+    def __init__(
+        self, models: Sequence[tuple[str | None, str]], device: str | None, backend: str, progress: Progress
+    ) -> None:
+
+        super().__init__()
+        self._networks: list[Network | Graph] = []
+        sources: dict[str, ModelFolder] = {}
+        for given, name in models:
+            progress(f"Loading {name}")
+            folder = locate(name)
+            from unslant.news.scorer.network import read_config
+
+            config = read_config(folder)
+            self._networks.append(_open_on(backend, folder, config, device, progress))
+            for dimension in _dimensions(name, config, given):
+                if dimension in sources:
+                    raise UnslantError(
+                        f"{sources[dimension].name} and {name} both score {dimension}. Leave one out."
+                    )
+                sources[dimension] = folder
+        self.dimensions = tuple(dimension for dimension in DIMENSIONS if dimension in sources)
+        self._columns = [list(sources).index(dimension) for dimension in self.dimensions]
+        self.signature = "|".join(
+            f"{dimension}:{folder.name}@{(folder.revision or folder.weights_hash())[:8]}"
+            for dimension, folder in sorted(sources.items())
+        )
+
+    def _predict(self, sentences: list[str], report: Callable[[int], None]) -> Floats:
+        outputs: list[Floats] = []
+
+        def report_share(done: int) -> None:
+            report((len(outputs) * len(sentences) + done) // len(self._networks))
+
+        for network in self._networks:
+            outputs.append(np.stack(network.run(sentences, report_share)))
+        return np.hstack(outputs)[:, self._columns]
+
+
+def _open_on(
+    backend: str, folder: ModelFolder, config: Any, device: str | None, progress: Progress
+) -> "Network | Graph":
+    if backend == TORCH:
+        return _open(folder, config, device)
+    return open_graph(
+        folder, ("logits",), lambda: _open(folder, config, "cpu").traceable(), backend, progress
+    )
+
+
+def _open(folder: ModelFolder, config: Any, device: str | None) -> "Network":
+    import transformers
+
+    from unslant.news.scorer.network import Network
+
+    network = Network(
+        folder, config, transformers.AutoModelForSequenceClassification, attrgetter("logits"), device
+    )
+    if network.untrained:
+        raise UnslantError(
+            f"{folder.name} has no trained regression head (it lacks {network.untrained[0]}). {_REMEDY} "
+            "To build on a plain encoder, run `unslant train scorer --encoder`."
+        )
+    # transformers' own rule when a configuration does not say.
+    if not (config.problem_type == "regression" if config.problem_type else config.num_labels == 1):
+        raise UnslantError(f"{folder.name} is a classifier, so its outputs are not z-scores. {_REMEDY}")
+    return network
+
+
+def _dimensions(name: str, config: Any, given: str | None) -> list[str]:
+    labels = [str(config.id2label[index]) for index in range(config.num_labels)]
+    found = [dimension_in(label) for label in labels]
+    if len(labels) == 1:
+        if dimension := given or found[0] or dimension_in(PurePath(name).name):
+            return [dimension]
+        raise UnslantError(
+            f"{name} does not say which dimension it scores. Give it as DIMENSION=NAME, "
+            f"such as {DIMENSIONS[0]}={name}."
+        )
+    if given or not all(found):
+        raise UnslantError(
+            f"{name} has {len(labels)} outputs ({', '.join(labels[:3])}{', ...' * (len(labels) > 3)}). Name "
+            "a dimension for each under id2label in its config.json, and give the model without DIMENSION=."
+        )
+    return [dimension for dimension in found if dimension]
+
+
+def dimension_in(name: str) -> str | None:
+    """The dimension that a label or a model's name holds: `B:suspect`, `bertino-blame-assassin`."""
+    words = re.findall(r"[a-z]+", name.lower())
+    pairs = (f"{_QUESTIONS.get(one, one)}_{_ANSWERS.get(two, two)}" for one, two in pairwise(words))
+    return next((pair for pair in pairs if pair in DIMENSIONS), None)
