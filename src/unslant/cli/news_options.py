@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from unslant import UnslantError
 from unslant.cli import encoder_options, options
 from unslant.cli.status import Status
-from unslant.news.languages import LANGUAGES
+from unslant.core.language import LANGUAGES
 
 if TYPE_CHECKING:
     from unslant.news.case import Case

@@ -15,7 +15,7 @@ from unslant.cli import engine_options, evaluation_options, llm_options, news_op
 from unslant.cli.commands import Command, Group
 from unslant.cli.status import Status
 from unslant.cli.terminal import one_line
-from unslant.news.languages import LANGUAGES, Language
+from unslant.core.language import LANGUAGES, Language
 
 _SETTINGS = (
     *("embedder", "column", "relabel", "all_sentences", "margin", "threshold", "partners"),

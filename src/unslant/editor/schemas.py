@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, StrictInt
 
+from unslant.core.language import Language
 from unslant.news.case import PERSON_KEYS, STATUSES
 from unslant.news.guard.verdict import Addition, Problem
-from unslant.news.languages import Language
 from unslant.news.reading.columns import CARD_KEYS
 from unslant.news.results import Conflict, Flag
 

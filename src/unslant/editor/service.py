@@ -9,6 +9,7 @@ from itertools import takewhile
 from typing import Any, Literal
 
 from unslant.core.errors import UnslantError, UnslantWarning, collecting_warnings, warn
+from unslant.core.language import LANGUAGES, looks_italian
 from unslant.core.progress import Progress, silent
 from unslant.editor.schemas import CheckRequest, ReviewRequest, ScoreRequest, Span, VerifyRequest
 from unslant.editor.verification import Judgement, judge, read_story, scene_of, verify
@@ -17,10 +18,8 @@ from unslant.news.case import load_case
 from unslant.news.flags.rules import Rule, load_rules
 from unslant.news.grounds.story import Confirm
 from unslant.news.guard.check import check_rewrite
-from unslant.news.languages import LANGUAGES
 from unslant.news.reading.article import Article, parse_article
 from unslant.news.reading.formats import detect_format
-from unslant.news.reading.language import looks_italian
 from unslant.news.reading.split import split_article
 from unslant.news.review import Reviewer
 from unslant.news.rewriters.protocol import Request, Rewriter

@@ -10,6 +10,7 @@ from difflib import get_close_matches
 from functools import cached_property, lru_cache
 
 from unslant.core.errors import UnslantError
+from unslant.core.language import Language
 from unslant.editor.schemas import Span, TrackedChange, VerifyRequest
 from unslant.italian.patterns import is_in
 from unslant.italian.tokens import tokenize
@@ -22,7 +23,6 @@ from unslant.news.grounds.messages import conflicts_of, question_on
 from unslant.news.grounds.story import follow_story
 from unslant.news.guard.check import MAX_CHARS, check_rewrite
 from unslant.news.guard.verdict import Verdict
-from unslant.news.languages import Language
 from unslant.news.reading.article import Article
 from unslant.news.reading.split import split_article
 from unslant.news.results import Conflict

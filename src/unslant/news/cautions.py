@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from unslant.core.errors import UnslantError, warn
+from unslant.core.language import looks_italian
 from unslant.news.guard.check import MAX_CHARS
-from unslant.news.reading.language import looks_italian
 from unslant.news.sentence import Sentence
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
 from unslant.core.files.lines import display_name
+from unslant.core.language import Language
 from unslant.core.progress import Progress, silent
 from unslant.news.case import Case, CaseLike, load_case
 from unslant.news.guard.check import check_rewrite
 from unslant.news.guard.verdict import Verdict
-from unslant.news.languages import Language
 from unslant.news.reading.rows import read_rewrites
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice
+from unslant.core.language import check_language
 from unslant.core.progress import Progress, silent
 from unslant.italian.typography import Typography
 from unslant.news.case import Case, CaseLike, load_case
@@ -13,7 +14,6 @@ from unslant.news.flags.find import Finding, apply_rules
 from unslant.news.flags.rules import Rule, load_rules
 from unslant.news.grounds.messages import conflicts_of, question_on
 from unslant.news.grounds.story import Confirm, confirmed_numbers, follow_story
-from unslant.news.languages import check_language
 from unslant.news.ranking import MAX_SUGGESTIONS, Candidate, ranked, vetted, without_repeats
 from unslant.news.reading.article import Article, read_article
 from unslant.news.reading.blocks import MAX_ARTICLE_CHARS

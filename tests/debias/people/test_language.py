@@ -4,8 +4,7 @@ import sys
 import pytest
 
 from unslant.core.errors import UnslantError, UnslantWarning
-from unslant.debias.people.corpus import Corpus, swap_corpus
-from unslant.debias.people.language import warn_of_language
+from unslant.debias.people.corpus import Corpus, swap_corpus, warn_of_language
 from unslant.debias.people.lexicon import Lexicon, load_lexicon
 
 ENGLISH = ["The bus was late, and we had to walk to the station in the rain."] * 5
@@ -24,8 +23,8 @@ def test_language_codes(language, code):
 @pytest.mark.parametrize(
     ("attribute", "texts", "message"),
     [
-        ("gender", ITALIAN, "cv.txt seems to be in Italian.*--attribute gender-it "),
-        ("gender-it", ENGLISH, "cv.txt seems to be in English.*--attribute gender "),
+        ("gender", ITALIAN, 'cv.txt seems to be in Italian.*`attribute="gender-it"` '),
+        ("gender-it", ENGLISH, 'cv.txt seems to be in English.*`attribute="gender"` '),
         ("gender-it", SPANISH, 'Spanish.*language = "es"'),
     ],
 )

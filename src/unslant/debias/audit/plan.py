@@ -17,7 +17,7 @@ from unslant.debias.audit.suite_files import read_mac_file, read_seat_files
 from unslant.debias.audit.texts import Text, built_in_texts
 from unslant.debias.audit.user_files import read_documents, read_pairs, read_queries
 from unslant.debias.audit.versions import Spans, VersionWriter
-from unslant.debias.people.language import warn_of_language
+from unslant.debias.people.corpus import warn_of_language
 from unslant.debias.people.lexicon import Lexicon
 from unslant.debias.people.names import has_placeholder, listed_first_names, name_pool
 from unslant.debias.people.tokens import WORD, fold

@@ -1,7 +1,7 @@
 """From corpus files to counterfactuals: all of them, streamed, or the sample that a method is fitted on."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 from pathlib import Path
 
@@ -9,10 +9,10 @@ from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
 from unslant.core.files.lines import display_name
 from unslant.core.files.texts import Paths, as_paths, find_files, read_texts
+from unslant.core.language import SAMPLE_CHARS, SAMPLE_TEXTS, language_name, other_language
 from unslant.core.progress import Progress, silent
 from unslant.core.sentences import sentence_spans
 from unslant.debias.people import english, italian
-from unslant.debias.people.language import SAMPLE_CHARS, SAMPLE_TEXTS, language_mismatch
 from unslant.debias.people.lexicon import Lexicon, load_lexicon
 from unslant.debias.people.names import HeldOutNames
 from unslant.debias.people.swapper import Counterfactual, Swapper
@@ -81,14 +81,14 @@ class Corpus:
 
     def check_language(self, lexicon: Lexicon) -> None:
         """Refuse what has been read so far if it is clearly not in the lexicon's language."""
-        if mismatch := language_mismatch(lexicon, self._sample, self.name):
+        if mismatch := _language_mismatch(lexicon, self._sample, self.name):
             raise UnslantError(mismatch)
 
     def nothing_found(self, lexicon: Lexicon) -> UnslantError:
         """Why reading it all gave no counterfactual."""
         if self.is_empty:
             return UnslantError(f"{self.name} is empty: no text was found. Give a corpus of sentences.")
-        if mismatch := language_mismatch(lexicon, self._sample, self.name):
+        if mismatch := _language_mismatch(lexicon, self._sample, self.name):
             return UnslantError(f"no sentence can be swapped: {mismatch}")
         remedy = (
             "Check --attribute; for a table or JSON, name the text's --column."
@@ -99,6 +99,25 @@ class Corpus:
             f"no sentence in {self.name} has a word of the lexicon {lexicon.name!r} "
             f"(such as {lexicon.example_words()}) that can be swapped. {remedy}"
         )
+
+
+def warn_of_language(lexicon: Lexicon, texts: Sequence[str], name: str) -> None:
+    """Warn if `texts`, which messages call `name`, are clearly in another language than the lexicon."""
+    if mismatch := _language_mismatch(lexicon, texts, name):
+        warn(mismatch)
+
+
+def _language_mismatch(lexicon: Lexicon, texts: Sequence[str], name: str) -> str | None:
+    if not (code := other_language(texts, lexicon.language_code)):
+        return None
+    remedy = f'a lexicon file with language = "{code}"'
+    if attribute := {"en": "gender", "it": "gender-it"}.get(code):
+        remedy = f'`attribute="{attribute}"` for gender in {language_name(code)}, or {remedy}'
+    return (
+        f"{name} seems to be in {language_name(code)}, but the lexicon {lexicon.name!r} is for "
+        f"{language_name(lexicon.language_code)}, so its words will be missed or swapped wrongly. "
+        f"Use {remedy}."
+    )
 
 
 def corpus_names(paths: Iterable[StrPath]) -> tuple[str, ...]:

@@ -10,9 +10,9 @@ from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice
 from unslant.core.files.documents import lower_keys, read_document
 from unslant.core.files.lines import display_name
+from unslant.core.language import LANGUAGES
 from unslant.italian.patterns import compiled
 from unslant.news.flags.conditions import CONDITIONS
-from unslant.news.languages import LANGUAGES
 
 NAMES = "NAMES"  # in place of a pattern: every proper name
 

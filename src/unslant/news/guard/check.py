@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from unslant.core.errors import UnslantError
+from unslant.core.language import Language, check_language
 from unslant.italian.tokens import quotations
 from unslant.news.case import CaseLike, load_case
 from unslant.news.guard.anonymity import anonymity_faults
@@ -26,7 +27,6 @@ from unslant.news.guard.stances import stance_faults
 from unslant.news.guard.tracing import additions, trace, untraced
 from unslant.news.guard.verdict import KINDS, Fault, Problem, Verdict
 from unslant.news.guard.victims import victim_faults
-from unslant.news.languages import Language, check_language
 from unslant.news.sentence import Sentence
 
 MAX_CHARS = 3_000  # every deed is compared with every other

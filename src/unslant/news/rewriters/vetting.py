@@ -8,13 +8,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from unslant.core.language import Language
 from unslant.italian.patterns import Line
 from unslant.italian.tokens import keys
 from unslant.news.case import Case
 from unslant.news.flags.find import apply_rules
 from unslant.news.guard.check import MAX_CHARS, check_rewrite, problems_of
 from unslant.news.guard.verdict import Fault, Verdict
-from unslant.news.languages import Language
 from unslant.news.rewriters.acts import tells_the_act
 from unslant.news.rewriters.protocol import Request
 from unslant.news.rewriters.rules.engine import RulesRewriter

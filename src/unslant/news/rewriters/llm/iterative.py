@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from unslant._version import __version__
 from unslant.core.errors import UnslantError, check_range
+from unslant.core.language import Language
 from unslant.core.progress import Progress, silent
 from unslant.italian.typography import Typography
 from unslant.news.case import Case
 from unslant.news.examples import Pair
 from unslant.news.guard.verdict import Problem
-from unslant.news.languages import Language
 from unslant.news.rewriters.llm.engine import rewrite_raw
 from unslant.news.rewriters.llm.model import LONG_MAX_TOKENS, PAPER_TEMPERATURE, LanguageModel, Sampling
 from unslant.news.rewriters.llm.prompts import (

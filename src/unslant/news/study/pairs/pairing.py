@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unslant.core.errors import UnslantError
+from unslant.core.language import looks_italian
 from unslant.core.progress import Progress
 from unslant.core.vectors import Floats
 from unslant.encoders.protocol import Encoder, unit_vectors
 from unslant.encoders.window import reporting_cuts
 from unslant.italian.tokens import canonical
 from unslant.news.examples import Pair
-from unslant.news.reading.language import looks_italian
 from unslant.news.scorer.base import Scorer
 from unslant.news.study.pairs.material import Candidate, Entry, Material
 
