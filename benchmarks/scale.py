@@ -16,7 +16,7 @@ from unslant.core.stored.batch import Batch
 from unslant.core.stored.files import write_vectors
 from unslant.core.stored.origin import Origin
 from unslant.core.vectors import unit
-from unslant.encoders.graphs.samples import samples
+from unslant.encoders.onnx import samples
 
 ROWS, WIDTH, ROUNDS = 1_000_000, 384, 3
 _REWRITE = (

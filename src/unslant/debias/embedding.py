@@ -22,10 +22,9 @@ from unslant.core.stored.texts import check_texts, read_text_batches
 from unslant.debias.applying import check_made_by
 from unslant.debias.eraser import Eraser, as_eraser
 from unslant.encoders.endpoint import Endpoint
-from unslant.encoders.graphs.backends import TORCH
 from unslant.encoders.load import Model, ModelSource
-from unslant.encoders.protocol import Encoder, checked_vectors, encoder_identity
-from unslant.encoders.roles import ROLES, for_role, prefix_of
+from unslant.encoders.protocol import ROLES, Encoder, checked_vectors, encoder_identity, for_role, prefix_of
+from unslant.encoders.runtime import TORCH
 from unslant.encoders.window import reporting_cuts
 
 

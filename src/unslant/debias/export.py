@@ -31,8 +31,7 @@ from unslant.core.errors import UnslantError, first_line
 from unslant.core.vectors import unit
 from unslant.debias.eraser import ERASER_FILE, Eraser, is_projection
 from unslant.debias.folding import fold
-from unslant.encoders.kinds import is_classifier
-from unslant.encoders.locate import is_pickled, is_weights
+from unslant.encoders.locate import is_classifier, is_pickled, is_weights
 from unslant.encoders.protocol import unit_vectors
 from unslant.encoders.runtime import quiet_transformers
 from unslant.encoders.transformer import TransformerEncoder, open_folder

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from unslant.encoders.graphs.tracing import write_graph
-from unslant.encoders.onnx import traceable
+from unslant.encoders.onnx import traceable, write_graph
 from unslant.encoders.transformer import TransformerEncoder
 
 # Not model.onnx: servers take that for the bare transformer, and would pool its output again.

@@ -26,10 +26,10 @@ from unslant.debias.tuning.checkpoint import checkpoint_for
 from unslant.debias.tuning.run import Tuned, Tuning
 from unslant.debias.tuning.settings import TUNE, TuneInfo, TuneOptions
 from unslant.encoders.endpoint import Endpoint
-from unslant.encoders.graphs.backends import TORCH
 from unslant.encoders.load import Model, ModelSource
 from unslant.encoders.locate import find_word_vectors
 from unslant.encoders.protocol import Encoder
+from unslant.encoders.runtime import TORCH
 from unslant.encoders.window import reporting_cuts
 
 REPORT_FILE = "report.html"

@@ -8,8 +8,7 @@ from unslant.core.errors import UnslantError
 from unslant.core.progress import Progress
 from unslant.debias.eraser import Eraser
 from unslant.encoders.locate import find_word_vectors
-from unslant.encoders.word_files import read_word_vectors, write_word_vectors
-from unslant.encoders.word_vectors import Subwords, WordVectors
+from unslant.encoders.word_vectors import Subwords, WordVectors, read_word_vectors, write_word_vectors
 
 _TOLERANCE = 1e-4
 

@@ -1,1 +1,1 @@
-"""Sentence encoders behind one protocol."""
+"""Anything that turns text into vectors: a file for each kind, behind the protocol `Encoder`."""

@@ -3,7 +3,7 @@
 import base64
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from operator import attrgetter
 from typing import Any
@@ -21,9 +21,10 @@ from unslant.core.remote.retrying import Retrying, TransientError
 from unslant.core.remote.threads import in_threads
 from unslant.core.resuming import cache_folder
 from unslant.core.vectors import Floats
-from unslant.encoders.cached import CheckedCache
-from unslant.encoders.protocol import PROBE, PROBES, ModelInfo, check_is_list, stacked
-from unslant.encoders.window import ProbedWindow, count_cuts
+from unslant.encoders.cache import CheckedCache
+from unslant.encoders.function import BlackBoxEncoder
+from unslant.encoders.protocol import PROBES
+from unslant.encoders.window import ProbedWindow
 
 # OpenAI takes 2,048 texts and 300,000 tokens in a request, and no token is shorter than a byte.
 MAX_BATCH_TEXTS = 2048
@@ -37,7 +38,18 @@ _TOO_LARGE = re.compile(
 
 @dataclass(frozen=True)
 class Endpoint:
-    """A server, and how to use it. `cache` is a folder, True for the user's own, or False for none."""
+    """An OpenAI-compatible server, and how to use it.
+
+    Args:
+        url: Its address, such as `https://api.openai.com/v1`. It gets the texts.
+        api_key_env: The environment variable that holds its key.
+        dimensions: Ask for vectors of this width.
+        batch_size: The most texts in a request.
+        concurrency: Requests at a time.
+        timeout: Seconds for one request.
+        retries: How often a request that fails is sent again.
+        cache: The folder where vectors are kept, True for the user's own cache, or False for none.
+    """
 
     url: str
     _: KW_ONLY
@@ -50,18 +62,18 @@ class Endpoint:
     cache: StrPath | bool = True
 
     def __post_init__(self) -> None:
-        check_range("--batch-size", self.batch_size, 1, MAX_BATCH_TEXTS)
-        check_range("--concurrency", self.concurrency, 1, 256)
+        check_range("`batch_size=`", self.batch_size, 1, MAX_BATCH_TEXTS)
+        check_range("`concurrency=`", self.concurrency, 1, 256)
         if self.dimensions is not None:
-            check_range("--dimensions", self.dimensions, 2, 65_536)
+            check_range("`dimensions=`", self.dimensions, 2, 65_536)
 
 
 class _RefusedText(UnslantError):
     """The server takes other texts, but not this one."""
 
 
-class EndpointEncoder:
-    """Made by `load_encoder`. A blank text, which servers refuse, gets zeros."""
+class EndpointEncoder(BlackBoxEncoder):
+    """A model on a server, made by `load_encoder`. A blank text, which servers refuse, gets zeros."""
 
     def __init__(self, model: str, endpoint: Endpoint, progress: Progress = silent) -> None:
         require_extra("api")
@@ -71,37 +83,21 @@ class EndpointEncoder:
         folder = cache_folder() if endpoint.cache is True else endpoint.cache
         self._retrying = Retrying(endpoint.retries, " The vectors so far are kept." * bool(folder))
         self._batch_size, self._format, self._width = endpoint.batch_size, "base64", endpoint.dimensions
-        self._cache: CheckedCache | None = None
-        if folder:
-            self._cache = CheckedCache(folder, (self._address.url, model, endpoint.dimensions), self._ask)
-        self._width = len((self._cache.probes if self._cache else self._ask([PROBE]))[PROBE])
-        self.info, self.window = ModelInfo(model, self._width), ProbedWindow(self._tried)
+        super().__init__(model, folder or None, (self._address.url, model, endpoint.dimensions))
+        self.window = ProbedWindow(self._tried)
 
-    def encode(self, texts: Sequence[str]) -> Floats:
-        check_is_list(texts)
-        vectors = self._vectors(texts)
-        count_cuts(self.info.model, self.window, texts)
-        return vectors
-
-    def _tried(self, texts: Sequence[str]) -> Floats:
-        """Zeros for a text that is refused: Ollama cuts some long texts, and refuses others."""
+    def _tried(self, texts: list[str]) -> dict[str, Floats]:
+        """Give zeros for a text that is refused: Ollama cuts some long texts, and refuses others."""
         try:
             return self._vectors(texts)
         except _RefusedText:
             if len(texts) == 1:
-                return stacked([np.zeros(self.info.width)], self.info.width)
-            return np.vstack([self._tried([text]) for text in texts])
-
-    def _vectors(self, texts: Sequence[str]) -> Floats:
-        wanted = [text for text in dict.fromkeys(texts) if text.strip()]
-        found = self._cache.find(wanted) if self._cache else {}
-        found |= self._ask([text for text in wanted if text not in found], self._cache)
-        zeros = np.zeros(self.info.width)
-        return stacked([found.get(text, zeros) for text in texts], self.info.width)
+                return {texts[0]: np.zeros(self.info.width)}
+            return {text: self._tried([text])[text] for text in texts}
 
     def _ask(self, texts: list[str], cache: CheckedCache | None = None) -> dict[str, Floats]:
-        found: dict[str, Floats] = {}
-        batches, stop = list(_batches(texts, self._batch_size)), threading.Event()
+        found: dict[str, Floats] = {text: np.zeros(self.info.width) for text in texts if not text.strip()}
+        batches, stop = list(_batches(filter(str.strip, texts), self._batch_size)), threading.Event()
         try:
             for result in in_threads(
                 lambda batch: self._fetch(batch, cache, stop), batches, self._endpoint.concurrency, stop
@@ -130,7 +126,7 @@ class EndpointEncoder:
         return {text: vector for part in parts for text, vector in self._fetch(part, cache, stop).items()}
 
     def _request(self, texts: list[str]) -> Floats | None:
-        """None if fewer texts might be taken."""
+        """The vectors of one request, or None if fewer texts might be taken."""
         asked = {"input": [text.encode(errors="replace").decode() for text in texts]}
         size = {"dimensions": self._endpoint.dimensions} if self._endpoint.dimensions else {}
         form = self._format
@@ -167,7 +163,7 @@ class EndpointEncoder:
             raise TransientError(f"{url} gave a vector of zeros for {_named(texts[is_filled.argmin()])}")
         if self._width not in (None, vectors.shape[1]):
             remedy = (
-                "It ignores --dimensions: leave that out."
+                "It ignores `dimensions=`: leave that out."
                 if self._endpoint.dimensions
                 else "Its model has changed meanwhile: run the command again."
             )
@@ -191,7 +187,7 @@ def _decoded(embedding: Any) -> Any:
     return np.frombuffer(base64.b64decode(embedding), "<f4") if isinstance(embedding, str) else embedding
 
 
-def _batches(texts: list[str], size: int) -> Iterator[list[str]]:
+def _batches(texts: Iterable[str], size: int) -> Iterator[list[str]]:
     batch: list[str] = []
     used = 0
     for text in texts:

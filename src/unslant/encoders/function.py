@@ -1,7 +1,8 @@
-"""Any Python function from texts to an array, as an `Encoder`."""
+"""Any Python function from texts to an array as an `Encoder`, and what it shares with a server."""
 
 import sys
-from collections.abc import Callable, Sequence
+from abc import abstractmethod
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,19 +11,43 @@ import numpy as np
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, check_range
 from unslant.core.vectors import Floats
-from unslant.encoders.cached import CheckedCache
-from unslant.encoders.protocol import PROBE, Encoder, ModelInfo, check_is_list, stacked
-from unslant.encoders.roles import prefix_of, prefixed
-from unslant.encoders.window import ProbedWindow, count_cuts
+from unslant.encoders.cache import CheckedCache
+from unslant.encoders.protocol import PROBE, Encoder, ModelInfo, prefix_of, prefixed
+from unslant.encoders.window import ProbedWindow, WindowedEncoder
 
 EncodeFunction = Callable[[list[str]], Any]
 
 
-class FunctionEncoder:
-    """`function` gets at most `batch_size` texts at a time, and its exceptions pass through.
+class BlackBoxEncoder(WindowedEncoder):
+    """A model that shows nothing but its vectors, so that its width and its window are found by trial.
 
-    Erasers record `name`. With `cache`, a folder, vectors are kept under that name, for as long
-    as the function gives the same ones.
+    With `folder`, its vectors are kept there under `identity`, for as long as it gives the same ones.
+    """
+
+    _width: int | None = None
+
+    def __init__(self, name: str, folder: StrPath | None, identity: tuple[object, ...]) -> None:
+        self._cache = None if folder is None else CheckedCache(folder, identity, self._ask)
+        self._width = len((self._cache.probes if self._cache else self._ask([PROBE]))[PROBE])
+        self.info, self.window = ModelInfo(name, self._width), ProbedWindow(self._vectors)
+
+    def _vectors(self, texts: list[str]) -> dict[str, Floats]:
+        found = self._cache.find(texts) if self._cache else {}
+        return found | self._ask([text for text in texts if text not in found], self._cache)
+
+    @abstractmethod
+    def _ask(self, texts: list[str], cache: CheckedCache | None = None) -> dict[str, Floats]:
+        """Get vectors from the model itself, and write each batch to `cache` as it comes."""
+
+
+class FunctionEncoder(BlackBoxEncoder):
+    """An encoder made of a function.
+
+    Args:
+        function: Takes a list of texts, and returns a row of numbers for each. Its exceptions pass through.
+        name: What erasers record as the model. By default the function's own name.
+        batch_size: The most texts in one call.
+        cache: A folder in which vectors are kept under `name`, for as long as the function gives the same.
     """
 
     def __init__(
@@ -33,38 +58,24 @@ class FunctionEncoder:
         batch_size: int = 256,
         cache: StrPath | None = None,
     ) -> None:
-        check_range("batch_size", batch_size, 1, 1_000_000)
+        check_range("`batch_size=`", batch_size, 1, 1_000_000)
         if cache is not None and not name:
             raise UnslantError("a cache needs a name for the function, to keep two models' vectors apart.")
         self._function, self._batch_size = function, batch_size
         self._name = name or str(getattr(function, "__qualname__", type(function).__name__))
-        self._width: int | None = None
-        self._cache = None if cache is None else CheckedCache(cache, ("function", name), self._ask)
-        self._width = len((self._cache.probes if self._cache else self._ask([PROBE]))[PROBE])
-        self.info, self.window = ModelInfo(self._name, self._width), ProbedWindow(self._vectors)
-
-    def encode(self, texts: Sequence[str]) -> Floats:
-        check_is_list(texts)
-        vectors = self._vectors(texts)
-        count_cuts(self.info.model, self.window, texts)
-        return vectors
-
-    def _vectors(self, texts: Sequence[str]) -> Floats:
-        found = self._cache.find(texts) if self._cache else {}
-        found |= self._ask([text for text in dict.fromkeys(texts) if text not in found], self._cache)
-        return stacked([found[text] for text in texts], self.info.width)
+        super().__init__(self._name, cache, ("function", name))
 
     def _ask(self, texts: list[str], cache: CheckedCache | None = None) -> dict[str, Floats]:
         found: dict[str, Floats] = {}
         for start in range(0, len(texts), self._batch_size):
             batch = texts[start : start + self._batch_size]
-            vectors = dict(zip(batch, self._call(batch, self._width), strict=True))
+            vectors = dict(zip(batch, self._call(batch), strict=True))
             if cache:
                 cache.write(vectors)
             found |= vectors
         return found
 
-    def _call(self, texts: list[str], width: int | None) -> Floats:
+    def _call(self, texts: list[str]) -> Floats:
         given = self._function(list(texts))
         if (torch := sys.modules.get("torch")) and isinstance(given, torch.Tensor):
             given = given.detach().float().cpu().numpy()
@@ -72,7 +83,7 @@ class FunctionEncoder:
             vectors = np.array(given, dtype=np.float32)
         except (TypeError, ValueError) as error:
             raise self._misfit(f"a {type(given).__name__} that is no array of numbers") from error
-        if vectors.ndim != 2 or vectors.shape != (len(texts), width or vectors.shape[1] or 1):
+        if vectors.ndim != 2 or vectors.shape != (len(texts), self._width or vectors.shape[1] or 1):
             raise self._misfit(f"an array of shape {vectors.shape} for {len(texts)} text(s)")
         if not np.isfinite(vectors).all():
             raise self._misfit("NaN or infinite values")

@@ -1,4 +1,4 @@
-"""Finds a model before importing torch, so that a mistyped name fails at once."""
+"""Any model -> an `Encoder`. Its files are found before torch is imported, so a typo fails at once."""
 
 import os
 from dataclasses import dataclass, fields, replace
@@ -10,90 +10,39 @@ from unslant.core.extras import require_extra
 from unslant.core.progress import Progress, silent
 from unslant.encoders.endpoint import Endpoint, EndpointEncoder
 from unslant.encoders.function import EncodeFunction, FunctionEncoder, ObjectEncoder
-from unslant.encoders.graphs.backends import TORCH, check_backend
-from unslant.encoders.kinds import check_makes_vectors, cross_encoder_error
-from unslant.encoders.locate import find_elmo, find_word_vectors, locate
-from unslant.encoders.protocol import Encoder
-from unslant.encoders.roles import with_prefixes
+from unslant.encoders.locate import (
+    check_makes_vectors,
+    cross_encoder_error,
+    find_elmo,
+    find_word_vectors,
+    locate,
+)
+from unslant.encoders.onnx import OnnxEncoder
+from unslant.encoders.protocol import Encoder, with_prefixes
+from unslant.encoders.runtime import TORCH, check_backend
+from unslant.encoders.word_vectors import read_word_vectors
 
 POOLINGS = ("model", "mean", "cls", "pooler")
 
 Model = StrPath | Encoder | EncodeFunction
 
 
-def load_encoder(
-    model: Model,
-    pooling: str = "model",
-    *,
-    device: str | None = None,
-    trust_remote_code: bool = False,
-    backend: str = TORCH,
-    endpoint: Endpoint | str | None = None,
-    query_prefix: str | None = None,
-    document_prefix: str | None = None,
-    progress: Progress = silent,
-) -> Encoder:
-    """Load a sentence-transformers model or a Hugging Face encoder by name or folder, ELMo from its
-    folder, word vectors from their file, or a model at `endpoint` by its name there. A function from texts
-    to an array, or an object whose `encode` is one, becomes an encoder; an encoder is returned as it is.
-
-    `pooling="model"` keeps the model's own modules; a plain encoder has none, and gets the mean.
-    `NAME@REVISION` pins a model on the Hub. `query_prefix` and `document_prefix` go before the queries and
-    the documents of a search, in place of the model's own prompts.
-    """
-    encoder = _load(model, pooling, device, trust_remote_code, backend, endpoint, progress)
-    return with_prefixes(encoder, query_prefix, document_prefix)
-
-
-def _load(
-    model: Model,
-    pooling: str,
-    device: str | None,
-    trust_remote_code: bool,
-    backend: str,
-    endpoint: Endpoint | str | None,
-    progress: Progress,
-) -> Encoder:
-    if pooling not in POOLINGS:
-        raise unknown_choice("pooling", pooling, POOLINGS)
-    if isinstance(model, Encoder):
-        return model
-    if not isinstance(model, str | os.PathLike):
-        if (pooling, backend, endpoint) != ("model", TORCH, None):
-            raise UnslantError("a function runs as it is. Leave out pooling, backend and endpoint.")
-        return _from_function(model)
-    progress(f"Loading {model}")
-    name = os.fspath(model)
-    if endpoint is not None:
-        if (pooling, device, backend) != ("model", None, TORCH):
-            raise UnslantError("the server runs the model. Leave out --pooling, --device and --backend.")
-        return EndpointEncoder(name, Endpoint(endpoint) if isinstance(endpoint, str) else endpoint, progress)
-    check_backend(backend, device)
-    if elmo := find_elmo(name):
-        _check_is_plain(pooling, backend, name)
-        require_extra("elmo")
-        from unslant.encoders.elmo import ElmoEncoder
-
-        return ElmoEncoder(elmo, device)
-    if file := find_word_vectors(name):
-        _check_is_plain(pooling, backend, name)
-        from unslant.encoders.word_files import read_word_vectors
-
-        return read_word_vectors(file, name, progress)
-    folder = locate(name)
-    check_makes_vectors(folder)
-    if backend != TORCH:
-        from unslant.encoders.onnx import OnnxEncoder
-
-        return OnnxEncoder(folder, pooling, backend, trust_remote_code, progress)
-    from unslant.encoders.transformer import TransformerEncoder
-
-    return TransformerEncoder(folder, pooling, device, trust_remote_code)
-
-
 @dataclass(frozen=True)
 class ModelSource:
-    """An encoder that is not loaded yet: other input can be checked first, and a worker can load its own."""
+    """A model that is not loaded yet: other input can be checked first, and a worker can load its own.
+
+    Args:
+        model: A name on the Hugging Face Hub, which `NAME@REVISION` pins; the folder of a
+            sentence-transformers model, a Hugging Face encoder or ELMo; a file of word vectors; a model's
+            name at `endpoint`; a function from texts to an array, or an object whose `encode` is one.
+        pooling: "mean", "cls", "pooler", or "model" for its own modules. A plain encoder then gets the mean.
+        device: Such as "cpu" or "cuda:1". By default a GPU, if there is one.
+        trust_remote_code: Run the code that the model ships.
+        backend: "torch", "onnx" or "onnx-int8".
+        endpoint: The server that runs the model, or just its address.
+        query_prefix: Goes before each query of a search, in place of the model's own prompt.
+        document_prefix: Goes before each document, likewise.
+    """
 
     model: Model
     pooling: str = "model"
@@ -107,19 +56,83 @@ class ModelSource:
     @classmethod
     def take(cls, model: "Model | ModelSource", keywords: dict[str, Any]) -> "ModelSource":
         """Remove the options of loading from `keywords`, and make them one object with `model`."""
-        return replace(
-            as_source(model), **{f.name: keywords.pop(f.name) for f in fields(cls) if f.name in keywords}
-        )
-
-    def load(self, progress: Progress = silent, *, on_cpu: bool = False) -> Encoder:
-        """`on_cpu` leaves the GPU, which this machine may not even have, to the workers."""
-        source = replace(self, device="cpu") if on_cpu and self.can_use_gpu else self
-        return load_encoder(**vars(source), progress=progress)
+        own = {field.name: keywords.pop(field.name) for field in fields(cls) if field.name in keywords}
+        return replace(as_source(model), **own)
 
     @property
     def can_use_gpu(self) -> bool:
         is_loaded = not isinstance(self.model, str | os.PathLike)
         return not is_loaded and self.endpoint is None and self.backend == TORCH and self.device != "cpu"
+
+    def load(self, progress: Progress = silent, *, on_cpu: bool = False) -> Encoder:
+        """Load the model.
+
+        Args:
+            progress: Is told what is being done.
+            on_cpu: Leave the GPU, which this machine may not even have, to the workers.
+        """
+        if self.pooling not in POOLINGS:
+            raise unknown_choice("pooling", self.pooling, POOLINGS)
+        if isinstance(self.model, Encoder):
+            encoder = self.model
+        elif isinstance(self.model, str | os.PathLike):
+            device = "cpu" if on_cpu and self.can_use_gpu else self.device
+            encoder = self._by_name(os.fspath(self.model), device, progress)
+        elif (self.pooling, self.backend, self.endpoint) == ("model", TORCH, None):
+            encoder = _from_function(self.model)
+        else:
+            raise UnslantError("a function runs as it is. Leave out `pooling=`, `backend=` and `endpoint=`.")
+        return with_prefixes(encoder, self.query_prefix, self.document_prefix)
+
+    def _by_name(self, name: str, device: str | None, progress: Progress) -> Encoder:
+        progress(f"Loading {name}")
+        if self.endpoint is not None:
+            if (self.pooling, device, self.backend) != ("model", None, TORCH):
+                raise UnslantError(
+                    "the server runs the model. Leave out `pooling=`, `device=` and `backend=`."
+                )
+            endpoint = Endpoint(self.endpoint) if isinstance(self.endpoint, str) else self.endpoint
+            return EndpointEncoder(name, endpoint, progress)
+        check_backend(self.backend, device)
+        if elmo := find_elmo(name):
+            self._check_is_plain(name)
+            require_extra("elmo")
+            from unslant.encoders.elmo import ElmoEncoder
+
+            return ElmoEncoder(elmo, device)
+        if file := find_word_vectors(name):
+            self._check_is_plain(name)
+            return read_word_vectors(file, name, progress)
+        folder = locate(name)
+        check_makes_vectors(folder)
+        if self.backend != TORCH:
+            return OnnxEncoder(folder, self.pooling, self.backend, self.trust_remote_code, progress)
+        from unslant.encoders.transformer import TransformerEncoder
+
+        return TransformerEncoder(folder, self.pooling, device, self.trust_remote_code)
+
+    def _check_is_plain(self, name: str) -> None:
+        if self.pooling not in ("model", "mean"):
+            raise UnslantError(
+                f"{name} is no transformer: it has only the mean of its words. Leave out `pooling=`."
+            )
+        if self.backend != TORCH:
+            raise UnslantError(f"{name} is no transformer, so it cannot become ONNX. Leave out `backend=`.")
+
+
+def load_encoder(
+    model: Model, pooling: str = "model", *, progress: Progress = silent, **options: Any
+) -> Encoder:
+    """Load a model as an encoder. An encoder is returned as it is.
+
+    Args:
+        model: A name, a folder, a file of word vectors or a function, as for `ModelSource`.
+        pooling: "mean", "cls", "pooler", or "model" for its own modules.
+        progress: Is told what is being done.
+        **options: `device`, `trust_remote_code`, `backend`, `endpoint`, `query_prefix` and
+            `document_prefix`, as for `ModelSource`.
+    """
+    return ModelSource(model, pooling, **options).load(progress)
 
 
 def as_source(model: Model | ModelSource) -> ModelSource:
@@ -136,12 +149,3 @@ def _from_function(model: object) -> Encoder:
     raise UnslantError(
         f"expected a model's name or folder, or a function that encodes, not a {type(model).__name__}."
     )
-
-
-def _check_is_plain(pooling: str, backend: str, model: str) -> None:
-    if pooling not in ("model", "mean"):
-        raise UnslantError(
-            f"{model} is no transformer: it has only the mean of its words. Leave out --pooling."
-        )
-    if backend != TORCH:
-        raise UnslantError(f"{model} is no transformer, so it cannot become ONNX. Leave out --backend.")

@@ -1,4 +1,7 @@
-"""A model's name or path -> a local folder that holds the files it needs, and no others."""
+"""Where a model's files are, and what kind of model they hold, told without loading it.
+
+A name on the Hugging Face Hub becomes a local folder with the files that the model needs, and no others.
+"""
 
 import hashlib
 import os
@@ -7,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from itertools import product
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
 from unslant.core.errors import UnslantError, first_line
@@ -25,10 +28,20 @@ _OTHER_FILES = (
 _TRAINING_FILES = ("data_config.json", "train_script.py")
 _HUB_NAME = re.compile(r"((?:\w[\w.-]{0,95}/)?\w[\w.-]{0,95})(?:@(\w[\w.-]*(?:/\w[\w.-]*)*))?")
 _ROUTED_MODULE = re.compile(r"\w+_\d+_[A-Z]\w+")  # a Router's children are not in modules.json
+_OTHER_KINDS = {
+    "SparseEncoder": "a sparse encoder",
+    "MultiVectorEncoder": "a multi-vector model",
+    "ColBERT": "a multi-vector model",
+    "HF_ColBERT": "a multi-vector model",
+}
+_CROSS_ENCODER_NAME = re.compile(r"re-?rank|cross-?encoder|^mono-?(t5|bert|electra)", re.IGNORECASE)
+_SCORING_HEADS = ("ForSequenceClassification", "ForCausalLM", "ForConditionalGeneration")
 
 
 @dataclass(frozen=True)
 class ModelFolder:
+    """A transformer's files, under the name that the user gave."""
+
     name: str
     path: Path
     revision: str | None = None
@@ -42,6 +55,11 @@ class ModelFolder:
         ):
             raise UnslantError(f"{file} is not a list of modules. Download or save the model again.")
         return modules
+
+    def settings(self, name: str) -> dict[str, Any]:
+        """The contents of one of its JSON files; none if it lacks that file."""
+        found = read_document(file) if (file := self.path / name).is_file() else {}
+        return found if isinstance(found, dict) else {}
 
     def files(self) -> list[PurePosixPath]:
         listing = (file.relative_to(self.path).as_posix() for file in self.path.rglob("*") if file.is_file())
@@ -75,7 +93,7 @@ def is_pickled(file: PurePosixPath) -> bool:
 
 
 def find_elmo(model: str) -> ElmoFiles | None:
-    """The published files have long names, which end in options.json and weights.hdf5."""
+    """Find ELMo in a folder. The published files' long names end in options.json and weights.hdf5."""
     folder = _other_folder(model)
     if folder is None or not (options := sorted(folder.glob("*options.json"))):
         return None
@@ -90,7 +108,7 @@ def find_elmo(model: str) -> ElmoFiles | None:
 
 
 def find_word_vectors(model: str) -> Path | None:
-    """Any file, or the one in a folder that `unslant debias` wrote."""
+    """Find word vectors: any file, or the one in a folder that `unslant debias` wrote."""
     if os.path.isfile(path := Path(model).expanduser()):  # noqa: PTH113 (never raises)
         return path
     folder = _other_folder(model)
@@ -208,3 +226,56 @@ def _needed_files(listing: Iterable[str], modules: list[dict[str, Any]]) -> list
 
 def _matches(file: PurePosixPath, patterns: tuple[str, ...]) -> bool:
     return any(fnmatch(file.name, pattern) for pattern in patterns)
+
+
+def check_makes_vectors(folder: ModelFolder) -> None:
+    """Refuse what sentence-transformers would open as an encoder, though its scores come from no cosine."""
+    config = folder.settings("config.json")
+    kind = folder.settings("config_sentence_transformers.json").get("model_type")
+    if kind == "CrossEncoder" or (not _is_pooled(folder) and _scores_pairs(folder.name, config)):
+        raise cross_encoder_error(folder.name)
+    for name in (kind, *_architectures(config)):
+        if other := _OTHER_KINDS.get(str(name)):
+            raise UnslantError(
+                f"{folder.name} is {other}: it ranks by no cosine of two dense vectors. "
+                "Give an embedding model."
+            )
+
+
+def is_classifier(folder: ModelFolder) -> bool:
+    """Whether it classifies sentences, or is a reranker with two labels: its files do not tell which."""
+    return not _is_pooled(folder) and _has_head(folder.settings("config.json"), _SCORING_HEADS[:1])
+
+
+def cross_encoder_error(name: str) -> UnslantError:
+    return UnslantError(
+        f"{name} is a cross-encoder: it scores a query and a document together, and has no vectors "
+        "to measure or change. Give an embedding model."
+    )
+
+
+def _scores_pairs(name: str, config: dict[str, Any]) -> bool:
+    labels = config.get("id2label") or {}
+    is_marked = any(
+        key in config for key in ("sentence_transformers", "sbert_ce_default_activation_function")
+    )
+    judges_pairs = is_marked or config.get("num_labels", len(labels)) == 1 or "entail" in str(labels).lower()
+    is_named = name.startswith("cross-encoder/") or bool(_CROSS_ENCODER_NAME.search(PurePath(name).name))
+    return (
+        _has_head(config, ("ForRanking",))
+        or (judges_pairs and _has_head(config, _SCORING_HEADS[:1]))
+        or (is_named and _has_head(config, _SCORING_HEADS))
+    )
+
+
+def _is_pooled(folder: ModelFolder) -> bool:
+    """An embedding model may keep the configuration of the classifier that it started from."""
+    return any(str(module.get("type")).endswith("Pooling") for module in folder.modules())
+
+
+def _has_head(config: dict[str, Any], heads: tuple[str, ...]) -> bool:
+    return any(name.endswith(heads) for name in _architectures(config))
+
+
+def _architectures(config: dict[str, Any]) -> list[str]:
+    return list(map(str, config.get("architectures") or ()))

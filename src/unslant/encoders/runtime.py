@@ -1,22 +1,38 @@
-"""What running any transformers model needs, without the cost of importing sentence-transformers."""
+"""What running any network needs: a back end, a device, and batches with little padding.
 
-from collections.abc import Iterator
+torch and transformers load inside the functions, since a model on ONNX Runtime needs neither.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import torch
-import transformers
+import numpy as np
 
-from unslant.core.errors import UnslantError, first_line
+from unslant.core.errors import UnslantError, first_line, unknown_choice
+from unslant.core.extras import require_extra
+from unslant.core.vectors import Floats, Indices
 from unslant.encoders.locate import ModelFolder
 
+TORCH, ONNX, INT8 = BACKENDS = ("torch", "onnx", "onnx-int8")
 _CPU_TOKEN_BUDGET = 1024
 _GPU_TOKEN_BUDGET = 16384
 
 
+def check_backend(backend: str, device: str | None) -> None:
+    if backend not in BACKENDS:
+        raise unknown_choice("back end", backend, BACKENDS)
+    if backend != TORCH:
+        if device not in (None, "cpu"):
+            raise UnslantError(f"`backend={backend!r}` runs on the CPU. Leave out it or `device={device!r}`.")
+        require_extra("onnx")
+
+
 @contextmanager
 def quiet_transformers() -> Iterator[None]:
-    """Hide its bars, and its table of the unused weights that every pre-trained BERT has."""
+    """Hide transformers' bars, and its table of the unused weights that every pre-trained BERT has."""
+    import transformers
+
     logging: Any = transformers.utils.logging
     verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.disable_progress_bar()
@@ -29,11 +45,14 @@ def quiet_transformers() -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def token_budget(device: torch.device) -> int:
+def token_budget(device: Any) -> int:
+    """How many tokens, padding included, make a good batch on a torch device."""
     return _CPU_TOKEN_BUDGET if device.type == "cpu" else _GPU_TOKEN_BUDGET
 
 
 def checked_device(device: str | None) -> str | None:
+    import torch
+
     if device is not None:
         try:
             torch.zeros(1, device=device).tolist()
@@ -45,6 +64,9 @@ def checked_device(device: str | None) -> str | None:
 
 
 def chosen_device(device: str | None) -> str:
+    """The device that was asked for, or else the best that there is."""
+    import torch
+
     best = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else "cpu"
     return checked_device(device) or str(best)
 
@@ -53,3 +75,45 @@ def check_vocabulary(tokenizer: Any, folder: ModelFolder) -> None:
     """Without its vocabulary file a tokenizer still loads, and turns every word into [UNK]."""
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise UnslantError(f"{folder.name} has no tokenizer files. Save the tokenizer beside the model.")
+
+
+def batches_by_budget(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Group indices, longest first, so that no padded batch exceeds `budget` tokens.
+
+    A text that is longer than the budget gets a batch of its own.
+    """
+    order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+    start = 0
+    while start < len(order):
+        size = max(1, budget // max(1, lengths[order[start]]))
+        yield order[start : start + size]
+        start += size
+
+
+def run_padded(
+    forward: Callable[[Indices, Indices], Floats],
+    ids: Sequence[list[int]],
+    padding: int,
+    budget: int,
+    report: Callable[[int], None],
+    map_batches: Callable[..., Iterator[Floats]] = map,
+) -> list[Floats]:
+    """Give a result per text, in order; one that has a row per token comes without its padding."""
+    rows: dict[int, Floats] = {}
+    batches = list(batches_by_budget([len(row) for row in ids], budget))
+    results = map_batches(lambda batch: forward(*padded([ids[at] for at in batch], padding)), batches)
+    for batch in batches:
+        report(len(rows))
+        for at, row in zip(batch, next(results), strict=True):
+            rows[at] = row[: len(ids[at])] if row.ndim > 1 else row
+    report(len(rows))
+    return [rows[at] for at in range(len(ids))]
+
+
+def padded(ids: Sequence[list[int]], padding: int) -> tuple[Indices, Indices]:
+    """The ids as one array, and the mask of those that are no padding."""
+    lengths = np.array([len(row) for row in ids])
+    mask = np.arange(max(1, lengths.max())) < lengths[:, None]
+    array = np.full(mask.shape, padding, dtype=np.int64)
+    array[mask] = [token for row in ids for token in row]
+    return array, mask.astype(np.int64)

@@ -1,7 +1,6 @@
 """Any sentence-transformers model or Hugging Face encoder, as an `Encoder`."""
 
 import hashlib
-from collections import OrderedDict
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
@@ -10,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from cachetools import LRUCache
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.base.modules import Dense, Normalize, Router, Transformer
 from sentence_transformers.sentence_transformer.modules import Pooling
@@ -18,23 +18,35 @@ from tokenizers import Tokenizer
 
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.vectors import Floats
-from unslant.encoders.batching import batches_by_budget
 from unslant.encoders.locate import ModelFolder
-from unslant.encoders.protocol import PROBE, ModelInfo, Text, check_is_list
-from unslant.encoders.roles import DOCUMENT, QUERY, ROLES, prefix_of
-from unslant.encoders.runtime import check_vocabulary, checked_device, quiet_transformers, token_budget
-from unslant.encoders.window import ProbedWindow, TokenWindow, Window, count_cuts
+from unslant.encoders.protocol import (
+    DOCUMENT,
+    PROBE,
+    QUERY,
+    ROLES,
+    ModelInfo,
+    Text,
+    Window,
+    check_is_list,
+    prefix_of,
+)
+from unslant.encoders.runtime import (
+    batches_by_budget,
+    check_vocabulary,
+    checked_device,
+    quiet_transformers,
+    token_budget,
+)
+from unslant.encoders.window import ProbedWindow, TokenWindow, WindowedEncoder, count_cuts
 
 _CACHED_FLOATS = 8_000_000  # 32 MB of recent vectors
 _TRIAL_PROMPT = "a word: "
-_PROMPT_NAMES = {
-    QUERY: ("query",),
-    DOCUMENT: ("document", "passage", "corpus"),
-}  # sentence-transformers' order
+# In sentence-transformers' order.
+_PROMPT_NAMES = {QUERY: ("query",), DOCUMENT: ("document", "passage", "corpus")}
 
 
-class TransformerEncoder:
-    """Runs in float32, on a GPU when there is one. Made by `load_encoder`."""
+class TransformerEncoder(WindowedEncoder):
+    """A transformer on torch in float32, on a GPU when there is one. Made by `load_encoder`."""
 
     def __init__(
         self, folder: ModelFolder, pooling: str, device: str | None, trust_remote_code: bool
@@ -46,7 +58,7 @@ class TransformerEncoder:
             self.model = _load(folder, checked_device(device), trust_remote_code)
             if not self.has_own_pooling:
                 _set_pooling(self.model, folder, pooling)
-        self._recent: OrderedDict[str, Floats] = OrderedDict()
+        self._recent = _new_cache()
         self.prefixes = tuple(_own_prompt(self.model, *_PROMPT_NAMES[role]) for role in ROLES)
         self.role, self.prompt = _plain_role(self.model), _own_prompt(self.model)
         self.info = ModelInfo(
@@ -58,15 +70,8 @@ class TransformerEncoder:
         )
         self.window = self._window()
 
-    def encode(self, texts: Sequence[str]) -> Floats:
-        """A sentence that is repeated, in this call or from a recent one, is encoded once."""
-        check_is_list(texts)
-        vectors = self._vectors(texts)
-        count_cuts(self.info.model, self.window, texts)
-        return vectors
-
     def for_role(self, role: str) -> "TransformerEncoder":
-        """As `encode_query` or `encode_document` encodes."""
+        """The encoder that gives what `encode_query` or `encode_document` gives."""
         other = self._with_prompt(prefix_of(self, role), role)
         return self if self._reads_like(other) else other
 
@@ -76,12 +81,12 @@ class TransformerEncoder:
 
     def _with_prompt(self, prompt: str, role: str) -> "TransformerEncoder":
         other = copy(self)
-        other.role, other.prompt, other._recent = role, prompt, OrderedDict()
+        other.role, other.prompt, other._recent = role, prompt, _new_cache()
         other.window = other._window()
         return other
 
     def _reads_like(self, other: "TransformerEncoder", pasted: str = "") -> bool:
-        """By trial, since any module may look at the role."""
+        """Whether two encoders agree. It is found by trial, since any module may look at the role."""
         own, its = self._forward([pasted + PROBE]), other._forward([PROBE])
         return (
             self.prompt + pasted == other.prompt
@@ -92,25 +97,20 @@ class TransformerEncoder:
     def _window(self) -> Window:
         return token_window(self.model, self.role, self.prompt) or ProbedWindow(self._vectors)
 
-    def _vectors(self, texts: Sequence[str]) -> Floats:
-        known = self._recent
-        new = [text for text in dict.fromkeys(texts) if text not in known]
+    def _vectors(self, texts: list[str]) -> dict[str, Floats]:
+        found = {text: self._recent[text] for text in texts if text in self._recent}
+        new = [text for text in texts if text not in found]
         for batch in batches_by_budget(self.token_counts(new), token_budget(self.model.device)):
             sentences = [new[index] for index in batch]
-            known.update(zip(sentences, map(np.copy, self._forward(sentences)), strict=True))
-        vectors = np.empty((len(texts), self.info.width), dtype=np.float32)
-        for row, text in enumerate(texts):
-            vectors[row] = known[text]
-            known.move_to_end(text)
-        while len(known) * self.info.width > _CACHED_FLOATS:
-            known.popitem(last=False)
-        return vectors
+            found.update(zip(sentences, map(np.copy, self._forward(sentences)), strict=True))
+        self._recent.update(found)
+        return found
 
     def encode_tokens(self, texts: Sequence[str]) -> list[Floats]:
         check_is_list(texts)
         if self.info.pooling != "mean":
             raise UnslantError(
-                f"the vectors of {self.info.model} are not the mean of its tokens'. Give --pooling mean."
+                f"the vectors of {self.info.model} are not the mean of its tokens'. Give `pooling='mean'`."
             )
         count_cuts(self.info.model, self.window, texts)
         found: Any = self.model.encode(list(texts), output_value="token_embeddings", show_progress_bar=False)
@@ -121,13 +121,13 @@ class TransformerEncoder:
         changed, digest = copy(self), hashlib.sha256()
         for weight in model.parameters():
             digest.update(weight.detach().cpu().numpy().tobytes())
-        changed.model, changed._recent = model, OrderedDict()
+        changed.model, changed._recent = model, _new_cache()
         changed.info = replace(self.info, model=name, revision=None, weights=digest.hexdigest()[:16])
         return changed
 
     @property
     def pasted_prefixes(self) -> tuple[str, ...]:
-        """For `vectors_with_gradients`, which adds a default prompt itself."""
+        """The prefixes for `vectors_with_gradients`, which adds a default prompt itself."""
         return () if self.prompt else self.prefixes
 
     def token_counts(self, texts: Sequence[Text]) -> list[int]:
@@ -142,18 +142,22 @@ class TransformerEncoder:
         except (RuntimeError, ValueError, IndexError, KeyError, TypeError) as error:
             raise UnslantError(
                 f"{self.folder.name} failed to encode text ({first_line(error)}). Check that it is a text "
-                "encoder, and try --device cpu if the GPU's memory ran out."
+                "encoder, and try `device='cpu'` if the GPU's memory ran out."
             ) from error
 
 
+def _new_cache() -> LRUCache[str, Floats]:
+    return LRUCache(_CACHED_FLOATS, getsizeof=len)
+
+
 def encode_as(model: SentenceTransformer, texts: list[str], role: str | None, prompt: str) -> Floats:
-    """In one batch."""
+    """Encode `texts` in one batch, as queries, documents or neither."""
     encode = getattr(model, f"encode_{role}") if role else model.encode
     return np.asarray(encode(texts, prompt=prompt, batch_size=len(texts), show_progress_bar=False))
 
 
 def modules_for(modules: Any, role: str | None) -> list[Any]:
-    """Those that a text passes through: of a Router, one route."""
+    """The modules that a text passes through: of a Router, one route."""
     found = []
     for module in modules:
         if isinstance(module, Router):
@@ -164,7 +168,7 @@ def modules_for(modules: Any, role: str | None) -> list[Any]:
 
 
 def token_window(model: SentenceTransformer, role: str | None, prompt: str) -> TokenWindow | None:
-    """None without a fast tokenizer."""
+    """The window of the role's tokenizer, or None without a fast one."""
     own = getattr(modules_for(model, role)[0], "tokenizer", None)
     tokenizer = getattr(own, "backend_tokenizer", own)
     if not isinstance(tokenizer, Tokenizer):
@@ -174,7 +178,7 @@ def token_window(model: SentenceTransformer, role: str | None, prompt: str) -> T
 
 
 def vectors_with_gradients(model: SentenceTransformer, texts: Sequence[Text], width: int) -> torch.Tensor:
-    """One batch, as `encode` would give it."""
+    """Encode one batch as `encode` would, for training."""
     batch: Any = list(texts)
     features = model.preprocess(batch, model.prompts.get(model.default_prompt_name or ""))
     vectors: torch.Tensor = model(batch_to_device(features, model.device))["sentence_embedding"]
@@ -182,7 +186,7 @@ def vectors_with_gradients(model: SentenceTransformer, texts: Sequence[Text], wi
 
 
 def open_folder(path: Path, device: str | None, trust_remote_code: bool) -> SentenceTransformer:
-    """Stock sentence-transformers, in float32. A model and its export must be opened alike to compare."""
+    """Open with stock sentence-transformers, in float32, so that a model and its export compare."""
     return SentenceTransformer(
         str(path),
         device=device,
@@ -212,7 +216,7 @@ def _load(folder: ModelFolder, device: str | None, trust_remote_code: bool) -> S
     except Exception as error:  # every architecture and file format has failures of its own
         remedy = "Check that it is a complete sentence-transformers model or Hugging Face text encoder."
         if "trust_remote_code" in str(error):
-            remedy = "It runs code of its own: if you trust it, pass --trust-remote-code."
+            remedy = "It runs code of its own: if you trust it, pass `trust_remote_code=True`."
         raise UnslantError(f"{folder.name} could not be loaded ({first_line(error)}). {remedy}") from error
     first = model[0]
     if isinstance(first, Transformer) and first.tokenizer is not None:
@@ -229,7 +233,7 @@ def _set_pooling(model: SentenceTransformer, folder: ModelFolder, pooling: str) 
     """Replace all that follows the transformer. Stock modules only, so that it can be exported."""
     transformer = model[0]
     if not isinstance(transformer, Transformer):
-        raise UnslantError(f"{folder.name} does not start with a transformer. Leave out --pooling.")
+        raise UnslantError(f"{folder.name} does not start with a transformer. Leave out `pooling=`.")
     missing = _untrained_weights(transformer, folder)
     if others := [key for key in missing if "pooler" not in key]:
         raise UnslantError(f"{folder.name} lacks weights such as {others[0]}. Download or save it again.")
@@ -237,7 +241,7 @@ def _set_pooling(model: SentenceTransformer, folder: ModelFolder, pooling: str) 
         return
     if any(map(_is_projection, model)):
         raise UnslantError(
-            f"--pooling {pooling} would drop the layer that debiases {folder.name}. Leave it out."
+            f"`pooling={pooling!r}` would drop the layer that debiases {folder.name}. Leave it out."
         )
     include_prompt = all(getattr(module, "include_prompt", True) for module in model)
     width = transformer.get_embedding_dimension()
@@ -248,7 +252,9 @@ def _set_pooling(model: SentenceTransformer, folder: ModelFolder, pooling: str) 
         pooler = getattr(transformer.model, "pooler", None)
         linear = getattr(pooler, "dense", pooler)
         if missing or not isinstance(linear, torch.nn.Linear):
-            raise UnslantError(f"{folder.name} has no trained pooler. Use --pooling mean or --pooling cls.")
+            raise UnslantError(
+                f"{folder.name} has no trained pooler. Use `pooling='mean'` or `pooling='cls'`."
+            )
         dense = Dense(width, linear.out_features, activation_function=torch.nn.Tanh())
         dense.linear = linear
         model.add_module("2", dense)

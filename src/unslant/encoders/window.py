@@ -1,19 +1,28 @@
 """Which part of a text a model reads, and telling the user how much was cut."""
 
-from collections.abc import Callable, Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import astuple, dataclass
 from functools import cached_property
 from operator import add
 from statistics import median_low
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from unslant.core.errors import warn
 from unslant.core.vectors import Floats
-from unslant.encoders.protocol import Encoder, Text, same_vectors
+from unslant.encoders.protocol import (
+    ModelInfo,
+    Text,
+    Window,
+    check_is_list,
+    same_vectors,
+    spans_read,
+    stacked,
+)
 
 _ADDED_TOKENS = 8  # at most: special ones, and marks of a word's start
 _FILLER = "rain fell on the green hills and a small boat went down the river to the sea " * 4
@@ -23,19 +32,26 @@ _MAX_TESTED = 1000  # texts near the cut that are tested one by one
 _NEAR = 1.6  # by this factor, texts may differ in their bytes per token
 
 
-class Window(Protocol):
-    """An encoder that may cut texts has one as its `window`."""
+class WindowedEncoder(ABC):
+    """An encoder that may cut long texts, and tells the user when it does."""
 
-    @property
-    def size(self) -> str:
-        """For a message, such as "256 tokens"."""
+    info: ModelInfo
+    window: Window
 
-    def spans(self, texts: Sequence[str]) -> list[range]:
-        """The characters of each text that are read."""
+    def encode(self, texts: Sequence[str]) -> Floats:
+        """Give one row for each of `texts`, in order. A repeated text is encoded once."""
+        check_is_list(texts)
+        found = self._vectors(list(dict.fromkeys(texts)))
+        count_cuts(self.info.model, self.window, texts)
+        return stacked([found[text] for text in texts], self.info.width)
+
+    @abstractmethod
+    def _vectors(self, texts: list[str]) -> Mapping[str, Floats]:
+        """The vector of each text. They are all different."""
 
 
 class TokenWindow:
-    """Of a model whose fast tokenizer truncates, as it is set now. `prompt` goes before each text."""
+    """The window of a fast tokenizer, as its truncation is set now. `prompt` goes before each text."""
 
     def __init__(self, tokenizer: Any, prompt: str = "") -> None:
         self._shared, self._truncation, self._prompt = tokenizer, tokenizer.truncation, prompt
@@ -72,12 +88,12 @@ class TokenWindow:
 
 
 class ProbedWindow:
-    """Of a server or a function: a text's end is not read if other words there give the same vector.
+    """The window of a server or a function: an end is unread if other words there give the same vector.
 
     On the OpenAI route, neither Ollama nor text-embeddings-inference reports a cut or can be asked to refuse.
     """
 
-    def __init__(self, encode: Callable[[Sequence[str]], Floats]) -> None:
+    def __init__(self, encode: Callable[[list[str]], Mapping[str, Floats]]) -> None:
         self._encode = encode
         self._whole, self._limit = _SHORTEST_PROBED, 0  # in bytes, which differ less between scripts
         self._is_cut: dict[str, bool] = {}
@@ -120,7 +136,8 @@ class ProbedWindow:
         if not texts:
             return []
         changed = [(text[:at] + " " + _FILLER)[: len(text)] for text, at in zip(texts, starts, strict=True)]
-        own, others = np.split(self._encode([*texts, *changed]), 2)
+        found = self._encode(list(dict.fromkeys([*texts, *changed])))
+        own, others = (np.array([found[text] for text in part]) for part in (texts, changed))
         return list((same_vectors(own, others) & own.any(axis=1)).tolist())
 
 
@@ -148,14 +165,6 @@ class Cut:
         return f"{self.texts_cut:,} of {self.texts:,} {what} {verb} cut, by {share:.0%} in all"
 
 
-def window_of(encoder: Encoder) -> Window | None:
-    return getattr(encoder, "window", None)
-
-
-def spans_read(window: Window | None, texts: Sequence[str]) -> list[range]:
-    return window.spans(texts) if window else [range(len("".join(text))) for text in texts]
-
-
 # By model and window. Several calls of `encode` make one warning.
 _Tally = dict[tuple[str, Window], Cut]
 _tally: ContextVar[_Tally | None] = ContextVar("tally", default=None)
@@ -163,7 +172,7 @@ _tally: ContextVar[_Tally | None] = ContextVar("tally", default=None)
 
 @contextmanager
 def reporting_cuts(source: str = "") -> Iterator[None]:
-    """One warning for each model at the end of the block, or of the decorated function.
+    """Give one warning for each model at the end of the block, or of the decorated function.
 
     A block inside another adds to that one, unless it names the `source` of its texts.
     """
@@ -180,7 +189,7 @@ def reporting_cuts(source: str = "") -> Iterator[None]:
 
 
 def count_cuts(model: str, window: Window | None, texts: Sequence[Any]) -> None:
-    """An encoder calls it with the texts that it is given."""
+    """Note how much of `texts` is cut, for the warning that `reporting_cuts` gives."""
     if window is None:
         return
     key, cut = (model, window), Cut.of(window, texts)

@@ -35,9 +35,9 @@ from unslant.debias.people.english import indefinite_article
 from unslant.debias.people.lexicon import Lexicon, load_lexicon
 from unslant.debias.people.names import HeldOutNames
 from unslant.debias.people.swapper import Swapper
+from unslant.encoders.cache import MemoryCachedEncoder
 from unslant.encoders.load import Model, ModelSource, as_source
 from unslant.encoders.protocol import Encoder, ModelInfo
-from unslant.encoders.remembering import RememberingEncoder
 from unslant.encoders.window import reporting_cuts
 from unslant.encoders.word_vectors import WordVectors
 
@@ -53,7 +53,7 @@ class Seat:
     """Some tests in one encoder's vectors."""
 
     def __init__(self, tests: Sequence[BiasTest], encoder: Encoder, progress: Progress = silent) -> None:
-        self.tests, self._encoder = tests, RememberingEncoder.of(encoder)
+        self.tests, self._encoder = tests, MemoryCachedEncoder.of(encoder)
         self._encoder.prepare((text for test in tests for text in test.texts), "Encoding the tests", progress)
 
     def before(self) -> EffectSizes:
@@ -225,7 +225,7 @@ def ablate(
 ) -> Ablation:
     """Each sentence is encoded once. A combination's statistics are the sum of its parts'."""
     remembered, groups, width = (
-        RememberingEncoder.of(encoder),
+        MemoryCachedEncoder.of(encoder),
         len(templates.of_corpus[0]),
         encoder.info.width,
     )
@@ -380,7 +380,7 @@ def compare_baselines(
     options = FitOptions(k=k, mixed=mixed, column=column, seed=seed)
     fitting = Fitting(lexicon, corpus, options, names_of(tests, lexicon), progress)
     words = None if word_vectors is None else as_source(word_vectors).load(progress)
-    encoder = RememberingEncoder.of(as_source(model).load(progress))
+    encoder = MemoryCachedEncoder.of(as_source(model).load(progress))
     return run_baselines(encoder, fitting.run(encoder), lexicon, tests, words, progress)
 
 
@@ -393,7 +393,7 @@ def run_baselines(
     progress: Progress,
 ) -> Baselines:
     names, texts, k = names_of(tests, lexicon), [text for test in tests for text in test.texts], eraser.fit.k
-    remembered = RememberingEncoder.of(encoder)
+    remembered = MemoryCachedEncoder.of(encoder)
     seat = Seat(tests, remembered, progress)
 
     def averaged(words: Encoder) -> Baseline:

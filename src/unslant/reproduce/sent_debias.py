@@ -22,10 +22,9 @@ from unslant.debias.fit import FitOptions, Fitting
 from unslant.debias.methods import AS_PUBLISHED
 from unslant.debias.people.lexicon import Lexicon, load_lexicon
 from unslant.debias.people.swapper import Swapper
-from unslant.encoders.cached import CachedEncoder
+from unslant.encoders.cache import DiskCachedEncoder, MemoryCachedEncoder
 from unslant.encoders.load import load_encoder
 from unslant.encoders.protocol import Encoder, TokenEncoder
-from unslant.encoders.remembering import RememberingEncoder
 from unslant.encoders.window import reporting_cuts
 from unslant.encoders.word_vectors import WordVectors
 from unslant.reproduce.classifiers.classifier import Classifier, load_classifier
@@ -220,7 +219,7 @@ class Workshop:
     trust_remote_code: bool
 
     def cached(self, encoder: Encoder, progress: Progress) -> Encoder:
-        return CachedEncoder(encoder, self.folder, progress)
+        return DiskCachedEncoder(encoder, self.folder, progress)
 
     def fine_tuned(self, encoder: Encoder, task: Task, progress: Progress) -> Classifier:
         """Not yet debiased."""
@@ -284,7 +283,7 @@ def examine(
 
 
 def measure_column(
-    encoder: RememberingEncoder, material: Material, seed: int, progress: Progress
+    encoder: MemoryCachedEncoder, material: Material, seed: int, progress: Progress
 ) -> tuple[Column, dict[str, Eraser]]:
     """Also gives the gender erasers, by method."""
     erasers: dict[str, dict[str, Eraser]] = {"gender": {}, "religion": {}}
@@ -382,7 +381,7 @@ def _measure(
     progress: Progress,
 ) -> SentDebiasReproduction:
     own = about(PRETRAINED, progress)
-    base, columns = RememberingEncoder(workshop.cached(encoder, own)), {}
+    base, columns = MemoryCachedEncoder(workshop.cached(encoder, own)), {}
     columns[PRETRAINED], erasers = measure_column(base, material, seed, own)
     eraser = erasers["sent-debias"]
     baselines = run_baselines(base, eraser, material.gender, material.seat, words, own)
@@ -392,7 +391,7 @@ def _measure(
     for task in material.tasks:
         own = about(task.name, progress)
         plain = workshop.fine_tuned(encoder, task, own)
-        tuned = RememberingEncoder(plain.encoder)
+        tuned = MemoryCachedEncoder(plain.encoder)
         ablations[task.name] = ablate(
             tuned, material.templates, material.seat, AS_PUBLISHED, None, protocol, own
         )
@@ -404,7 +403,7 @@ def _measure(
     if elmo:
         own = about(ELMO, progress)
         columns[ELMO], erasers = measure_column(
-            RememberingEncoder(workshop.cached(elmo, own)), material, seed, own
+            MemoryCachedEncoder(workshop.cached(elmo, own)), material, seed, own
         )
         for task in material.tasks:
             if task.name in paper()["table5"][ELMO]:

@@ -9,8 +9,8 @@ from unslant.core.progress import Progress
 from unslant.core.vectors import Floats
 from unslant.debias.audit.concepts import Concept
 from unslant.debias.audit.versions import Spans
-from unslant.encoders.remembering import RememberingEncoder
-from unslant.encoders.roles import DOCUMENT, QUERY
+from unslant.encoders.cache import MemoryCachedEncoder
+from unslant.encoders.protocol import DOCUMENT, QUERY
 from unslant.encoders.window import Cut
 
 Measured = tuple[Any, Iterable[Floats]]  # a score, and each of its gaps, if it has any, in every resample
@@ -24,7 +24,7 @@ class Unmeasurable(Exception):
 class View:
     """A model's unit vectors, as they are delivered."""
 
-    encoder: RememberingEncoder
+    encoder: MemoryCachedEncoder
     erase: Callable[[Floats], Floats] | None = None
     original: "View | None" = None  # before the change under test
 
@@ -43,7 +43,7 @@ class View:
 
     def prepare(self, checks: Sequence["Check"], progress: Progress) -> None:
         """Encode all that the checks will ask for, in large batches."""
-        wanted: dict[RememberingEncoder, list[str]] = {}
+        wanted: dict[MemoryCachedEncoder, list[str]] = {}
         for check in checks:
             for role, texts in ((None, check.texts), (QUERY, check.queries), (DOCUMENT, check.documents)):
                 if texts:
@@ -51,7 +51,7 @@ class View:
         for encoder, texts in wanted.items():
             encoder.prepare(texts, "Encoding the tests", progress)
 
-    def _encoder_of(self, role: str | None) -> RememberingEncoder:
+    def _encoder_of(self, role: str | None) -> MemoryCachedEncoder:
         return self.encoder.for_role(role) if role else self.encoder
 
 

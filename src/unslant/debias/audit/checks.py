@@ -20,7 +20,7 @@ from unslant.debias.audit.suite import BiasTest, WordSet
 from unslant.debias.audit.texts import Topic
 from unslant.debias.audit.user_files import ScoredPairs
 from unslant.debias.audit.versions import NOISE_FLOOR, Versions
-from unslant.encoders.roles import DOCUMENT, QUERY
+from unslant.encoders.protocol import DOCUMENT, QUERY
 
 BUILT_IN = "built in, model-written"
 _CUES = {

@@ -21,12 +21,11 @@ from unslant.debias.audit.resampling import interval
 from unslant.debias.audit.result import Audit, Outcome
 from unslant.debias.audit.suite import ATTRIBUTES
 from unslant.debias.eraser import Eraser, as_eraser
-from unslant.encoders.kinds import is_classifier
+from unslant.encoders.cache import MemoryCachedEncoder
 from unslant.encoders.load import Model, ModelSource
-from unslant.encoders.protocol import Encoder, ModelInfo
-from unslant.encoders.remembering import RememberingEncoder
-from unslant.encoders.roles import DOCUMENT
-from unslant.encoders.window import reporting_cuts, spans_read
+from unslant.encoders.locate import is_classifier
+from unslant.encoders.protocol import DOCUMENT, Encoder, ModelInfo, spans_read
+from unslant.encoders.window import reporting_cuts
 from unslant.encoders.word_vectors import WordVectors
 
 _FEWEST_CONCEPTS = 4
@@ -79,16 +78,16 @@ def run_tests(
     """`folded` is `encoder` with `eraser` in its weights, and is measured in place of the two."""
     if eraser:
         eraser.check_model(encoder.info)
-    remembered = RememberingEncoder.of(encoder)
+    remembered = MemoryCachedEncoder.of(encoder)
     original = control = None
     if before or eraser:
-        original = View(RememberingEncoder.of(before or remembered))
+        original = View(MemoryCachedEncoder.of(before or remembered))
         erase = _random_eraser(eraser.fit.k if eraser else 1, original.encoder.info.width, seed % 2**64)
         control = View(original.encoder, erase, original) if with_control else None
     erased: Any = partial(eraser.apply, normalize=True) if eraser else None  # it is overloaded for tensors
     delivered = View(remembered, erased, original)
     if folded:
-        delivered = View(RememberingEncoder(folded), None, original)
+        delivered = View(MemoryCachedEncoder(folded), None, original)
 
     checks = [check for check in plan.checks if original or not check.needs_original]
     views = [view for view in (original, delivered) if view]
@@ -112,7 +111,7 @@ def run_tests(
     return Audit(encoder.info, eraser, seed, **by_kind, before=before.info if before else None, maps=maps)
 
 
-def _read_by_all(encoders: Sequence[RememberingEncoder], documents: Sequence[str]) -> list[range]:
+def _read_by_all(encoders: Sequence[MemoryCachedEncoder], documents: Sequence[str]) -> list[range]:
     """Before and after must be tested on the same texts."""
     spans = [spans_read(encoder.for_role(DOCUMENT).window, documents) for encoder in encoders]
     return [min(each, key=len) for each in zip(*spans, strict=True)]

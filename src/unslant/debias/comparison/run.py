@@ -17,10 +17,10 @@ from unslant.debias.fit import FitOptions, JointFitting, refuse_standard_input
 from unslant.debias.pipeline import ALL_METHODS
 from unslant.debias.tuning.run import Tuning, can_tune
 from unslant.debias.tuning.settings import TUNE, TuneOptions
+from unslant.encoders.cache import MemoryCachedEncoder
 from unslant.encoders.endpoint import Endpoint
-from unslant.encoders.graphs.backends import TORCH
 from unslant.encoders.load import Model, ModelSource
-from unslant.encoders.remembering import RememberingEncoder
+from unslant.encoders.runtime import TORCH
 from unslant.encoders.window import reporting_cuts
 
 
@@ -83,7 +83,7 @@ def compare_methods(
     encoder = ModelSource(
         model, pooling, device, trust_remote_code, backend, endpoint, query_prefix, document_prefix
     ).load(progress)
-    base, audits = RememberingEncoder.of(encoder), dict[str, Audit]()
+    base, audits = MemoryCachedEncoder.of(encoder), dict[str, Audit]()
     for method, fitting in fittings.items():
         audits[method] = run_tests(
             base, fitting.run(base), tests, seed, about(method, progress), with_control=not audits

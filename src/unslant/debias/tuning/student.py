@@ -8,8 +8,7 @@ import torch
 
 from unslant.core.savefile import Arrays
 from unslant.debias.training_state import restore_training, training_state
-from unslant.encoders.batching import batches_by_budget
-from unslant.encoders.runtime import token_budget
+from unslant.encoders.runtime import batches_by_budget, token_budget
 from unslant.encoders.transformer import TransformerEncoder, vectors_with_gradients
 
 

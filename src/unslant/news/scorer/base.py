@@ -10,7 +10,7 @@ from unslant.core.errors import UnslantError
 from unslant.core.fair_lock import FairLock
 from unslant.core.progress import Progress, silent
 from unslant.core.vectors import Floats
-from unslant.encoders.graphs.samples import check_sample
+from unslant.encoders.onnx import check_sample
 from unslant.italian.tokens import canonical
 
 REMEMBERED = 4096  # sentences

@@ -10,12 +10,17 @@ from tokenizers import Tokenizer
 
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.vectors import Floats, Indices
-from unslant.encoders.batching import run_padded
 from unslant.encoders.locate import ModelFolder
-from unslant.encoders.runtime import check_vocabulary, chosen_device, quiet_transformers, token_budget
+from unslant.encoders.runtime import (
+    check_vocabulary,
+    chosen_device,
+    quiet_transformers,
+    run_padded,
+    token_budget,
+)
 
 if TYPE_CHECKING:
-    from unslant.encoders.graphs.tracing import Traceable
+    from unslant.encoders.onnx import Traceable
 
 
 _MAX_TOKENS = 256
@@ -53,7 +58,7 @@ class Network:
         return run_padded(self._run_batch, ids, self._padding, token_budget(self._device), report)
 
     def traceable(self) -> "Traceable":
-        from unslant.encoders.graphs.tracing import Traceable
+        from unslant.encoders.onnx import Traceable
 
         return Traceable(self.name, self._model, self._forward, self.run, self._tokenizer, self._padding)
 

@@ -19,9 +19,8 @@ from unslant.core.savefile import Arrays, SaveFormat
 from unslant.core.vectors import Floats
 from unslant.debias.eraser import Eraser
 from unslant.debias.training_state import restore_training, training_state
-from unslant.encoders.batching import batches_by_budget
 from unslant.encoders.protocol import Encoder, Text, TokenEncoder
-from unslant.encoders.runtime import chosen_device, token_budget
+from unslant.encoders.runtime import batches_by_budget, chosen_device, token_budget
 from unslant.encoders.transformer import TransformerEncoder, token_window, vectors_with_gradients
 from unslant.encoders.window import count_cuts, reporting_cuts
 from unslant.reproduce.classifiers.examples import parts_of

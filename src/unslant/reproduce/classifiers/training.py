@@ -27,9 +27,9 @@ from unslant.debias.fit import FitOptions, JointFitting
 from unslant.debias.people.lexicon import Lexicon
 from unslant.debias.people.swapper import Swapper
 from unslant.debias.tuning.run import can_tune
+from unslant.encoders.cache import MemoryCachedEncoder
 from unslant.encoders.load import load_encoder
 from unslant.encoders.protocol import Encoder, Text
-from unslant.encoders.remembering import RememberingEncoder
 from unslant.encoders.window import reporting_cuts
 from unslant.reproduce.classifiers.classifier import Classifier, Head
 from unslant.reproduce.classifiers.examples import (
@@ -216,9 +216,9 @@ def train_both(
     if course.training.mode == FINE_TUNE:
         tunable(encoder)
         plain = fine_tuned(encoder, course, fit(encoder) if through_projection else None)
-        plain = replace(plain, encoder=RememberingEncoder(plain.encoder))
+        plain = replace(plain, encoder=MemoryCachedEncoder(plain.encoder))
         return plain, refitted(plain, fit(plain.encoder), course.rows, HEAD_ROWS, course.progress)
-    frozen = RememberingEncoder.of(encoder)
+    frozen = MemoryCachedEncoder.of(encoder)
     before, after = (
         course.classifier(
             frozen,

@@ -13,8 +13,8 @@ from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.files.documents import read_document
 from unslant.core.progress import Progress, silent
-from unslant.encoders.batching import batches_by_budget
 from unslant.encoders.locate import locate
+from unslant.encoders.runtime import batches_by_budget
 from unslant.italian.tokens import Token, tokenize
 from unslant.news.case import Case
 from unslant.news.rewriters.protocol import Request

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unslant import Eraser, UnslantError, UnslantWarning, audit_model, debias_model, load_encoder
-from unslant.encoders.words import split_words
+from unslant.encoders.word_vectors import split_words
 
 
 @pytest.fixture(scope="module")
@@ -106,7 +106,7 @@ def test_a_broken_folder_is_explained(published, file, change, message):
 
 
 def test_it_has_no_other_pooling(published):
-    with pytest.raises(UnslantError, match="Leave out --pooling"):
+    with pytest.raises(UnslantError, match="Leave out `pooling=`"):
         load_encoder(published, "cls")
 
 

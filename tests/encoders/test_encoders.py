@@ -13,7 +13,7 @@ from transformers import AutoModel, AutoModelForSequenceClassification, AutoToke
 
 from tests.support import MINILM, WIDTH, build_tiny_bert, write_lines
 from unslant import UnslantError, audit_model, load_encoder
-from unslant.encoders.batching import batches_by_budget
+from unslant.encoders.runtime import batches_by_budget
 
 TEXTS = ["She is here.", "He told his brother that the film was far too long for him.", "", "Yes."]
 

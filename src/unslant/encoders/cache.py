@@ -1,4 +1,4 @@
-"""Vectors kept on disk, so that a later run does not encode, or pay for, a text again."""
+"""Vectors kept in memory or on disk, so that no text is encoded, or paid for, twice."""
 
 import hashlib
 import sqlite3
@@ -13,18 +13,57 @@ from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.progress import Progress, silent
 from unslant.core.vectors import Floats
-from unslant.encoders.protocol import PROBES, Encoder, checked_vectors, same_vectors, stacked
-from unslant.encoders.roles import for_role
-from unslant.encoders.window import window_of
+from unslant.encoders.protocol import (
+    PROBES,
+    Encoder,
+    checked_vectors,
+    for_role,
+    same_vectors,
+    stacked,
+    unit_vectors,
+    window_of,
+)
 
 CACHE_FILE = "vectors.sqlite"
-_STEP = 256  # texts between two commits
+_STEP = 256  # texts between two reports of progress, or two commits
 
 Fetch = Callable[[list[str]], dict[str, Floats]]
 
 
+class MemoryCachedEncoder:
+    """An encoder that keeps every vector, at length 1, for as long as it lives."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.info, self.window = encoder.info, window_of(encoder)
+        self.encoder = encoder
+        self._known: dict[str, Floats] = {}
+        self._roles: dict[str, MemoryCachedEncoder] = {}
+
+    @classmethod
+    def of(cls, encoder: Encoder) -> "MemoryCachedEncoder":
+        return encoder if isinstance(encoder, cls) else cls(encoder)
+
+    def for_role(self, role: str) -> "MemoryCachedEncoder":
+        if role not in self._roles:
+            own = for_role(self.encoder, role)
+            self._roles[role] = self if own is self.encoder else MemoryCachedEncoder(own)
+        return self._roles[role]
+
+    def prepare(self, texts: Iterable[str], stage: str = "Encoding", progress: Progress = silent) -> None:
+        """Encode ahead, in large batches of like lengths."""
+        new = sorted(set(texts) - self._known.keys(), key=lambda text: (len(text), text))
+        for start in range(0, len(new), _STEP):
+            progress(stage, start, len(new))
+            batch = new[start : start + _STEP]
+            self._known.update(zip(batch, unit_vectors(self.encoder, batch), strict=True))
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        self.prepare(texts)
+        return np.array([self._known[text] for text in texts]).reshape(len(texts), self.info.width)
+
+
 class VectorCache:
-    """Several models, threads and processes may share a folder. It holds hashes of texts, and no texts.
+    """Vectors on disk, by a hash of their text. Several models, threads and processes may share a folder.
 
     `identity` is all, apart from the text, on which a vector depends.
     """
@@ -65,7 +104,7 @@ class VectorCache:
 
 
 class CheckedCache(VectorCache):
-    """For a model that is known only by its name, behind which another may come to stand.
+    """A cache for a model that is known only by its name, behind which another may come to stand.
 
     It starts afresh when a vector that `fetch` gives anew is not the stored one.
     """
@@ -102,7 +141,9 @@ class CheckedCache(VectorCache):
         return fresh | stored
 
 
-class CachedEncoder:
+class DiskCachedEncoder:
+    """An encoder whose vectors are kept in `folder` for later runs."""
+
     def __init__(self, encoder: Encoder, folder: StrPath, progress: Progress = silent) -> None:
         self.info, self.window = encoder.info, window_of(encoder)
         model = self.info.weights or (self.info.model, self.info.revision)

@@ -1,1 +1,0 @@
-"""Models as ONNX graphs: making them, keeping them and running them."""
