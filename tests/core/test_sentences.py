@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unslant.core.sentences import sentence_spans
+from unslant.core.sentences import capitalised_spans
 
 
 def split(text):
-    return [text[start:end] for start, end in sentence_spans(text, {"dr", "mr"})]
+    return [text[start:end] for start, end in capitalised_spans(text, {"dr", "mr"})]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ _LAST_WORD = re.compile(r"([\w.]+) ?$")
 _INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]|[A-HJ-Z]")
 
 
-def sentence_spans(text: str, abbreviations: Collection[str]) -> Iterator[tuple[int, int]]:
+def capitalised_spans(text: str, abbreviations: Collection[str]) -> Iterator[tuple[int, int]]:
     """Yield (start, end) of each sentence. `abbreviations` are in lower case, without the stop."""
     has_case = not text.islower()
     start = len(text) - len(text.lstrip())

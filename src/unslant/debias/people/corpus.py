@@ -11,11 +11,12 @@ from unslant.core.files.lines import display_name
 from unslant.core.files.texts import Paths, as_paths, find_files, read_texts
 from unslant.core.language import SAMPLE_CHARS, SAMPLE_TEXTS, language_name, other_language
 from unslant.core.progress import Progress, silent
-from unslant.core.sentences import sentence_spans
-from unslant.debias.people import english, italian
+from unslant.core.sentences import capitalised_spans
+from unslant.debias.people import english
 from unslant.debias.people.lexicon import Lexicon, load_lexicon
 from unslant.debias.people.names import HeldOutNames
 from unslant.debias.people.swapper import Counterfactual, Swapper
+from unslant.italian.sentences import sentence_spans
 
 BUILT_IN_CORPUS = Path(__file__).with_name("corpora") / "en"
 
@@ -23,8 +24,8 @@ BUILT_IN_CORPUS = Path(__file__).with_name("corpora") / "en"
 class Corpus:
     """Files and folders of text; the built-in corpus if `paths` is None.
 
-    `language` is a lexicon's `language_code`. It chooses the built-in corpus and the abbreviations,
-    which are English for any language but Italian.
+    `language` is a lexicon's `language_code`. It chooses the built-in corpus and the sentence splitter,
+    which is the English one for any language but Italian.
     """
 
     def __init__(
@@ -41,9 +42,7 @@ class Corpus:
             )
         built_in = BUILT_IN_CORPUS.with_name("it") if language == "it" else BUILT_IN_CORPUS
         self.files = find_files(self.paths or [built_in])
-        self._abbreviations = (
-            italian.word_classes()["abbreviations"] if language == "it" else english.ABBREVIATIONS
-        )
+        self._is_italian = language == "it"
         self._column, self._progress = column, progress
         self._passages = 0
         self._sample: list[str] = []
@@ -70,7 +69,10 @@ class Corpus:
             yield passage
 
     def split(self, passage: str) -> Iterator[str]:
-        return (passage[start:end] for start, end in sentence_spans(passage, self._abbreviations))
+        spans = (
+            sentence_spans(passage) if self._is_italian else capitalised_spans(passage, english.ABBREVIATIONS)
+        )
+        return (passage[start:end] for start, end in spans)
 
     def _remember(self, passage: str) -> None:
         """Keep a bounded sample, spread evenly over all that has been read."""

@@ -6,13 +6,19 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
+from unslant.italian.sentences import (
+    LEADING,
+    OPENERS,
+    STOPS,
+    UNFINISHED,
+    is_trailing,
+    may_be_abbreviation,
+)
 from unslant.italian.tokens import Span, Token, tokenize
 from unslant.news.reading.blocks import Block
-from unslant.news.reading.words import words
 
 MAX_HEADLINE_CHARS = 250
 SHORT_HEADLINE_CHARS = 100
-STOPS = (".", "!", "?", "...")
 HAS_WORD = re.compile(r"[^\W_]")
 
 _WRAP_WIDTHS = range(25, 141)
@@ -44,7 +50,7 @@ class _Line:
     def last(self) -> str:
         """The key of the last token, looking through closing marks."""
         for token in reversed(self.tail):
-            if token.kind != "close" and token.key != ")" and not _is_symbol(token):
+            if not is_trailing(token):
                 return token.key
         return ""
 
@@ -57,10 +63,10 @@ class _Line:
         """It cannot be the end of anything."""
         ending = [token.key for token in self.tail[-2:]]
         if len(ending) == 2 and ending[1] == ".":
-            return ending[0] in words().leading
+            return ending[0] in LEADING
         if len(ending) == 2 and self.tail[-1].text in ("-", "‐") and self.tail[-2].is_word:
             return self.tail[-2].end == self.tail[-1].start  # a word cut in two
-        return bool(ending) and (ending[-1] in (",", "(") or ending[-1] in words().unfinished)
+        return bool(ending) and (ending[-1] in (",", "(") or ending[-1] in UNFINISHED)
 
     def fills(self, width: float, following: "_Line") -> bool:
         return self.length <= _WRAP_WIDTHS.stop and self.length + 1 + following.first_word > width * _FULL
@@ -129,10 +135,6 @@ def _line(text: str, start: int, end: int) -> _Line:
     return _Line(start, end, bool(bullet), first_word, head[:3], tail[-8:])
 
 
-def _is_symbol(token: Token) -> bool:
-    return token.kind == "mark" and token.key > "\u2100"  # emoji and arrows
-
-
 def _wrap_width(groups: list[list[_Line]]) -> float | None:
     """The width at which the text was hard-wrapped, if there are signs that it was."""
     lengths = []
@@ -188,7 +190,11 @@ def _is_joined(line: _Line, following: _Line, is_full: bool, is_wrapped: bool, s
     if line.is_unfinished or not any(token.is_word for token in following.head + following.tail):
         return True
     if line.is_stopped:
-        return is_wrapped and is_full and stops
+        # Whether an initial or an abbreviation ends its sentence is for the splitter to say.
+        is_doubtful = (
+            len(line.tail) > 1 and line.tail[-1].key == "." and may_be_abbreviation(line.tail[-2].key)
+        )
+        return stops and ((is_wrapped and is_full) or is_doubtful)
     if line.last == ":" and following.head and following.head[0].kind == "open":
         return True
     if _goes_on_in_lower_case(line, following):
@@ -206,7 +212,7 @@ def _opens_sentence(line: _Line) -> bool:
     """It starts with a capital that no name accounts for."""
     if len(line.head) < 2 or not line.head[0].text.istitle() or not line.head[1].text.islower():
         return False
-    return line.head[0].key in words().openers or line.head[0].key in words().unfinished
+    return line.head[0].key in OPENERS or line.head[0].key in UNFINISHED
 
 
 def _starts_with_dash(line: _Line) -> bool:

@@ -6,10 +6,14 @@ A subhead may open another story, so missing one is worse than taking a bold lin
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from unslant.italian.sentences import (
+    ARTICLES,
+    LEADING,
+    is_finite,
+)
 from unslant.italian.tokens import keys
 from unslant.news.reading.blocks import Block
 from unslant.news.reading.plain import HAS_WORD, MAX_HEADLINE_CHARS, SHORT_HEADLINE_CHARS, trimmed
-from unslant.news.reading.words import words
 
 _MAX_LABEL_CHARS = 60
 _CAPITALS = re.compile(r"(?:(?:IL|LO|LA|I|GLI|LE|UNA?) |(?:L|UN)['’])[A-ZÀ-Ý'’ ,]{2,60}[A-ZÀ-Ý]")
@@ -80,8 +84,8 @@ def _run_in(text: str, block: Block, end: int) -> Iterator[Block]:
     own = ("", *keys(label)) if len(label) <= _MAX_LABEL_CHARS else ("",)
     is_closed = (
         own[-1] in ("?", "!")
-        or (own[-1] == "." and own[-2] not in words().leading and len(own[-2]) > 1)
-        or (own[-1] == ":" and own[1] in words().articles)  # not a speaker's name
+        or (own[-1] == "." and own[-2] not in LEADING and len(own[-2]) > 1)
+        or (own[-1] == ":" and own[1] in ARTICLES)  # not a speaker's name
     )
     if after and len(own) > 1 and (is_closed or after[2]) and (own[-1] == "?" or not _has_verb(label)):
         yield Block(*trimmed(text, block.start, after.end(1)), "headline")
@@ -91,4 +95,4 @@ def _run_in(text: str, block: Block, end: int) -> Iterator[Block]:
 
 
 def _has_verb(text: str) -> bool:
-    return any(key in words().auxiliaries or words().finite.fullmatch(key) for key in keys(text))
+    return any(map(is_finite, keys(text)))
