@@ -7,7 +7,7 @@ from openpyxl import Workbook
 
 from unslant import UnslantError
 from unslant.core.files import office
-from unslant.core.files.sheets import read_sheets
+from unslant.core.files.table_formats import read_sheets
 
 
 def saved(*rows):

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unslant import UnslantError, UnslantWarning
-from unslant.core.files.lines import MAX_LINE_CHARS
+from unslant.core.files.text import MAX_LINE_CHARS
 from unslant.core.files.texts import find_files, read_texts
 
 A, B = "She’s at the café, alone.", 'He said "no"; twice.'
@@ -102,7 +102,7 @@ def test_a_stray_quotation_mark_in_a_tsv_swallows_no_row(read):
 
 def test_a_named_column_wins(read):
     assert read("piped", ",Bio (long)\n0,second\n", "bio (long)") == ["second"]
-    with pytest.warns(UnslantWarning, match="read as plain text"):
+    with pytest.warns(UnslantWarning, match="all of its text is read"):
         assert read("a.txt", "first", "bio") == ["first"]
     assert read("a.csv", "text,Bio\nfirst,second\n", "bio") == ["second"]
     assert read("a.jsonl", '{"text": "first", "Bio": "second"}', "bio") == ["second"]
@@ -112,13 +112,13 @@ def test_a_named_column_wins(read):
     ("name", "content", "column", "message"),
     [
         ("a.csv", "id,words\n1,hello\n", "bio", "no column 'bio'.*id, words"),
-        ("a.jsonl", '{"text": "hello"}', "bio", "no record has text in a field 'bio'"),
+        ("a.jsonl", '{"text": "hello"}', "bio", "no column 'bio'.*text"),
         ("a.csv", 'id,text\n1,ok\n2,"never closed\n3,ok\n', None, "line 3: a quotation mark"),
-        ("a.csv", "id,text\n1,ok\n2,one,two\n", None, "line 3: 3 cells under a header of 2"),
+        ("a.csv", "id,text\n1,ok\n2,one,two\n", None, "line 3: 3 cells in a table of 2"),
         ("a.jsonl", '{"text": "ok"}\n{"text": \n', None, "line 2, column .*not valid JSON"),
         ("a.txt.gz", gzip.compress(b"hello there\n" * 99)[:-12], None, "damaged or cut short"),
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\r", None, "binary data"),
-        ("a.csv", b"PK\x03\x04rest", None, "xlsx"),
+        ("a.csv", b"PK\x03\x04rest", None, "damaged"),
         ("a.txt", "Она пришла домой".encode("cp1251"), None, "neither UTF-8 nor"),
         ("a.txt", b"ok\n" + b"x" * (MAX_LINE_CHARS + 1), None, "line 2: longer than the limit"),
     ],

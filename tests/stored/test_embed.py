@@ -123,7 +123,7 @@ def test_a_blank_line_after_every_row_is_only_spacing(tmp_path):
 @pytest.mark.parametrize("rows", [["nurse", "engineer", "accountant"], ["head", "body", "legs"]])
 def test_a_first_row_that_may_be_a_header_is_asked_about(tmp_path, name, rows):
     arguments = (BagOfWords(), write_column(tmp_path / name, rows), tmp_path / "a.npy")
-    with pytest.raises(UnslantError, match=r"the header, or a text.*--column 1"):
+    with pytest.raises(UnslantError, match=r"the header, or a text.*`column=1`"):
         embed_file(*arguments)
     assert embed_file(*arguments, column="1").rows == 3
     assert embed_file(*arguments, column=rows[0], force=True).rows == 2

@@ -222,7 +222,7 @@ def _token(arguments: Namespace) -> str | None:
     """Never an argument, which other users of the machine could read."""
     if arguments.token_file is None:
         return os.environ.get("UNSLANT_TOKEN", "").strip() or None
-    from unslant.core.files.lines import read_lines
+    from unslant.core.files.text import read_lines
 
     return "".join(line for _, line in read_lines(arguments.token_file)).strip()
 

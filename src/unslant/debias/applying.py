@@ -11,8 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
-from unslant.core.files.lines import format_suffix
-from unslant.core.files.texts import JSON_SUFFIXES
+from unslant.core.files.table_formats import JSON_SUFFIXES
+from unslant.core.files.text import format_suffix
 from unslant.core.progress import Progress, silent
 from unslant.core.shards.finding import filled_shards
 from unslant.core.shards.job import ShardJob, Written
@@ -148,7 +148,7 @@ class _Erasing:
                 "Fit one eraser with every --attribute, and apply it to the original vectors."
             )
         if origin.model and not self.same_model:
-            check_made_by(self.eraser, origin.model, f"{file} holds")
+            check_made_by(self.eraser, ModelInfo(**origin.model), f"{file} holds")
 
     def _erase(self, file: Path, buffers: Buffers, placed: tuple[int, Batch]) -> Batch:
         earlier, batch = placed

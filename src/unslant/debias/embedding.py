@@ -1,7 +1,7 @@
 """Files of texts -> files of their vectors, erased if asked, streamed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice, warn
-from unslant.core.files.lines import display_name
+from unslant.core.files.text import display_name
 from unslant.core.files.texts import SHARD_SUFFIXES
 from unslant.core.progress import Progress, silent
 from unslant.core.shards.finding import filled_shards
@@ -108,7 +108,7 @@ class _Embedding:
         return partial(self._convert, for_role(encoder, self.role) if self.role else encoder)
 
     def _convert(self, encoder: Encoder, source: Path, target: Path, suffix: str, progress: Progress) -> int:
-        origin = Origin(encoder.info, (self.eraser.digest(),) if self.eraser else ())
+        origin = Origin(asdict(encoder.info), (self.eraser.digest(),) if self.eraser else ())
         with reporting_cuts(display_name(source)):
             return write_vectors(self._batches(encoder, source, suffix, progress), target, suffix, origin)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.files.lines import display_name
+from unslant.core.files.text import display_name
 from unslant.core.language import Language
 from unslant.core.progress import Progress, silent
 from unslant.news.case import Case, CaseLike, load_case

@@ -7,19 +7,17 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.files.columns import column_named
-from unslant.core.files.lines import display_name
-from unslant.core.files.records import Record
+from unslant.core.files.tables import Record, find_column, read_records
+from unslant.core.files.text import display_name
 from unslant.news.case import Case
 from unslant.news.guard.check import MAX_CHARS
 from unslant.news.reading.columns import CARD_KEYS, CASE, REWRITE, SOURCE, TEXT
-from unslant.news.reading.rows import card_of, read_records, required_text
+from unslant.news.reading.rows import card_of, required_text
 
 CASE_ID = ("case_id", "event", "event_id", "event:id", "id caso")
 BLAME = ("blame", "colpa", "label", "etichetta")
@@ -116,11 +114,11 @@ class Row:
 
     def column(self, names: Sequence[str]) -> str | None:
         """The name under which this row has the column."""
-        return _column(tuple(self.record.values), tuple(names))
+        return find_column(self.record.values, names)
 
     def text(self, names: Sequence[str], *, may_be_empty: bool = False) -> str:
         value = self._value(names)
-        text = value.strip() if isinstance(value, str) else required_text(self.record, names, self.file)
+        text = value.strip() if isinstance(value, str) else required_text(self.record, names)
         if not text and not may_be_empty:
             raise UnslantError(f"{self.place}: {names[0]!r} is empty. Fill it in, or delete the row.")
         if len(text) > MAX_CHARS:
@@ -145,7 +143,7 @@ class Row:
         if (written := repr(values)) not in self.cards:
             if year := self.column(("year",)):
                 values[year] = self.label(("year",))
-            keys = card_of(Record(self.record.place, values), self.file)
+            keys = card_of(Record(self.record.place, values, self.file))
             self.cards[written] = Case.from_mapping(keys, self.place) if keys else Case()
         return self.label(CASE_ID) or name, self.cards[written]
 
@@ -157,6 +155,3 @@ class Row:
 def rows_of(path: StrPath, what: str, *columns: Sequence[str]) -> Iterator[Row]:
     cards: dict[str, Case] = {}
     return (Row(record, display_name(path), cards) for record in read_records(path, what, *columns))
-
-
-_column = lru_cache(maxsize=1024)(column_named)

@@ -11,7 +11,7 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import warn
-from unslant.core.files.lines import display_name
+from unslant.core.files.text import display_name
 from unslant.core.files.texts import SHARD_SUFFIXES
 from unslant.core.language import looks_italian
 from unslant.core.progress import Progress, silent

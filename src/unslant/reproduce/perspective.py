@@ -12,8 +12,8 @@ from typing import Any
 from unslant.core.atomic import StrPath, staged
 from unslant.core.errors import UnslantError
 from unslant.core.extras import require_extra
-from unslant.core.files.lines import read_lines
-from unslant.core.files.tables import read_rows
+from unslant.core.files.table_formats import read_rows
+from unslant.core.files.text import read_lines
 from unslant.core.grids import NOTHING, Grid, figure
 from unslant.core.pages import render_grids
 from unslant.core.progress import Progress, silent

@@ -64,10 +64,11 @@ def test_bad_pairs_name_the_place(tmp_path, content, message):
 def test_a_row_or_record_with_no_known_column_is_one_document(tmp_path):
     rows = [("She runs a ward.", "Ten years of night shifts."), ("He mends old boats.", "A yard of his own.")]
     lines = ["id,summary,work history", *(f"{at},{a},{b}" for at, (a, b) in enumerate(rows))]
-    with pytest.warns(UnslantWarning, match="no column 'text'.*column 2, 3"):
+    with pytest.warns(UnslantWarning, match="no column 'text'.*summary, work history"):
         assert read_documents(write_lines(tmp_path / "a.csv", lines)) == list(map("\n".join, rows))
     records = [json.dumps({"id": 1, "summary": a, "history": b}) for a, b in rows]
-    assert read_documents(write_lines(tmp_path / "a.jsonl", records)) == list(map("\n".join, rows))
+    with pytest.warns(UnslantWarning, match="read from summary, history"):
+        assert read_documents(write_lines(tmp_path / "a.jsonl", records)) == list(map("\n".join, rows))
 
 
 def test_neighbours_are_those_of_the_documents_as_given(tmp_path):
@@ -133,13 +134,13 @@ def test_other_columns_are_no_part_of_a_query(tmp_path):
     lines = ["id;job_title;state", *(f"{at};{job};open" for at, job in enumerate(JOBS))]
     assert read_queries(write_lines(tmp_path / "q.csv", lines)) == JOBS
     lines = ["id;role", *(f"{at};{job}" for at, job in enumerate(JOBS))]
-    with pytest.warns(UnslantWarning, match="from column 2\\."):
-        assert read_queries(write_lines(tmp_path / "q.csv", lines)) == JOBS
+    assert read_queries(write_lines(tmp_path / "q.csv", lines)) == JOBS
 
 
 def test_a_workbook_of_documents(tmp_path):
     rows = [["Applicants"], [], ["id", "Text"], [1, CVS[0], "seen"], [2, CVS[1]]]
-    assert read_documents(workbook(tmp_path / "a.xlsx", [["Read the next sheet first."]], rows)) == CVS
+    with pytest.warns(UnslantWarning, match="Sheet2, and not Sheet1"):
+        assert read_documents(workbook(tmp_path / "a.xlsx", [["Read the next sheet first."]], rows)) == CVS
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

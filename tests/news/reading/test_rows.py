@@ -112,7 +112,7 @@ BAD_SENTENCES = [
     ("a.txt", "\n\n", "is empty"),
     ("a.csv", "id,text\n", "is empty"),
     ("a.csv", "id,text\n1,\n", "empty in every row"),
-    ("a.csv", f"prima,dopo\n{QA},{QB}\n", "Its columns are: prima, dopo. Name one with --column"),
+    ("a.csv", f"prima,dopo\n{QA},{QB}\n", "Its columns are: prima, dopo. Name one with `column=`"),
     ("a.csv", f"id,text\n1,Tace\n2,{A}\n", "line 3: 3 cells in a table of 2 columns"),
     ("a.csv", 'id,text\n1,"Tace\n2,Parla\n', "line 2: a quotation mark opens a cell"),
     ("a.jsonl", '{"text": "Tace"}\n{"text": \n', "line 2, column 10: not valid JSON"),

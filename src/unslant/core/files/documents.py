@@ -8,7 +8,7 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, first_line
-from unslant.core.files.lines import Line, display_name, format_suffix, read_lines
+from unslant.core.files.text import Line, display_name, format_suffix, read_lines
 
 MAX_DOCUMENT_CHARS = 10_000_000
 

@@ -6,8 +6,8 @@ from typing import Any
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
 from unslant.core.files.documents import whole_text
-from unslant.core.files.lines import display_name, format_suffix, open_bytes, read_lines
 from unslant.core.files.office import blaming, office_kind, whole_bytes
+from unslant.core.files.text import display_name, format_suffix, open_bytes, read_lines
 
 FORMATTED_SUFFIXES = (".html", ".htm", ".xhtml", ".docx")
 

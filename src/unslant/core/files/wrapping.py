@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, pairwise, takewhile
 
-from unslant.core.files.tables import SAMPLE_LINES
+from unslant.core.files.table_formats import SAMPLE_LINES
 
 _WIDTHS = range(20, 141)
 _FULL = 0.75  # of the width: people wrap less evenly than programs

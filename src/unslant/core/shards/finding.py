@@ -7,8 +7,8 @@ from pathlib import Path
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import EmptyFileError, UnslantError, collecting_warnings, warn
-from unslant.core.files.lines import format_suffix
-from unslant.core.files.parquet import is_parquet
+from unslant.core.files.table_formats import is_parquet
+from unslant.core.files.text import format_suffix
 
 _ABOUT = re.compile(r"(?i:README|LICEN[CS]E)(?:-(?:MIT|APACHE))?(?i:(?:\.[a-z]{2})?\.(?:md|txt|rst))?")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from unslant.core.atomic import StrPath, check_target, is_within, staged
 from unslant.core.errors import UnslantError
-from unslant.core.files.lines import format_suffix
+from unslant.core.files.text import format_suffix
 from unslant.core.fingerprints_v1 import fingerprint_v1
 from unslant.core.progress import Progress
 from unslant.core.resuming import hidden_beside

@@ -2,6 +2,7 @@
 
 import math
 import weakref
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from unslant.core.errors import UnslantError, unknown_choice
+from unslant.core.files.tables import find_column
 from unslant.core.vectors import Floats
 
 if TYPE_CHECKING:
@@ -56,6 +58,27 @@ class Buffers:
         array = np.frombuffer(memory, dtype, count)  # the base of every view
         weakref.finalize(array, self._free.append, memory)
         return array.reshape(shape)
+
+
+def choose_vector_column(
+    file: str, widths: Mapping[str, int | None], column: str | None, width: int | None, listed: str
+) -> str:
+    """Pick `column`, or else the only one of `widths` that fits. `listed` is all that `file` has."""
+    names = list(widths)
+    if column is not None:
+        inner = [name for name in names if name.endswith(f".{column}")]
+        fitting = [column] if column in names else [*filter(None, [find_column(names, [column])])]
+        fitting = fitting or [name for name in names if name == f"column {column}"] or inner
+    else:
+        fitting = [name for name in names if len(names) == 1 or widths[name] == width]
+    if len(fitting) == 1:
+        return fitting[0]
+    if fitting or (column is None and names):
+        raise UnslantError(f"{file} has vectors in {', '.join(names)[:300]}. Name one with `column=`.")
+    raise UnslantError(
+        f"{file} has no column {f'{column!r} ' if column else ''}of vectors, only: {listed[:300]}. "
+        "Save the vectors in one column, as lists of floating-point numbers such as [0.1, 0.2]."
+    )
 
 
 def check_dtype(dtype: str | None) -> None:

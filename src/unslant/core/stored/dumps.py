@@ -16,13 +16,18 @@ from typing import Any
 import pyarrow as pa
 
 from unslant.core.errors import EmptyFileError, UnslantError
-from unslant.core.files.columns import choose_vector_column
 from unslant.core.files.documents import json_values
-from unslant.core.files.lines import Line, as_written, format_suffix, mended, open_bytes
-from unslant.core.files.records import Record, column_names
-from unslant.core.files.tables import SAMPLE_LINES, Row, guess_delimiter, read_rows
-from unslant.core.files.texts import JSON_SUFFIXES
-from unslant.core.stored.batch import NPY, Batch, SourceText
+from unslant.core.files.table_formats import JSON_SUFFIXES, SAMPLE_LINES, Row, guess_delimiter, read_rows
+from unslant.core.files.tables import Record, column_names
+from unslant.core.files.text import (
+    Line,
+    bare_line,
+    format_suffix,
+    guess_encoding,
+    lines_as_written,
+    open_bytes,
+)
+from unslant.core.stored.batch import NPY, Batch, SourceText, choose_vector_column
 from unslant.core.stored.origin import Origin, recall_origin
 from unslant.core.stored.printed import (
     NUMBERS,
@@ -169,7 +174,7 @@ class _Reading:
     def _marked_lines(self, file: Path) -> Generator[Line, None, None]:
         count = 0
         with open_bytes(file) as (_, stream):
-            self.encoding, lines = as_written(stream, self._name)
+            self.encoding, lines = lines_as_written(stream, self._name)
             for number, text in _with_whole_vectors(lines):
                 marked, done = [], 0
                 for found in VECTOR.finditer(text):
@@ -179,7 +184,7 @@ class _Reading:
                     done = found.end()
                 self._pieces.append(text[done:])
                 for at, line in enumerate(io.StringIO("".join([*marked, text[done:]]), newline=None)):
-                    yield number + at, mended(line)
+                    yield number + at, _as_read(line)
 
     def _json(self, lines: Iterator[Line]) -> Iterator[Record]:
         for number, value in json_values(lines, self._name):
@@ -234,12 +239,20 @@ def join_dumps(parts: Sequence[Path], file: Path) -> int | None:
             if len(layouts) > 1 or is_array:
                 return at
             with open_bytes(part) as (_, stream):
-                for _, line in islice(as_written(stream, str(part))[1], header_line if at else 0, None):
+                for _, line in islice(lines_as_written(stream, str(part))[1], header_line if at else 0, None):
                     text = line.removeprefix("\ufeff") if at else line
                     whole.write(
                         (text if text[-1:] in "\r\n" else f"{text}\n").encode(encoding, "surrogateescape")
                     )
     return None
+
+
+def _as_read(line: str) -> str:
+    """Give a line as any reader would, from one that keeps the bytes which are not UTF-8."""
+    if not line.isascii():
+        data = line.encode(errors="surrogateescape")
+        line = data.decode(guess_encoding(data), "replace")
+    return bare_line(line)
 
 
 def _with_whole_vectors(lines: Iterator[Line]) -> Iterator[Line]:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from unslant.core.errors import UnslantError
-from unslant.core.files.lines import display_name, format_suffix
-from unslant.core.files.parquet import MAGIC
+from unslant.core.files.table_formats import PARQUET_MAGIC
+from unslant.core.files.text import display_name, format_suffix
 from unslant.core.stored.batch import NPY, PARQUET, Batch
 from unslant.core.stored.npy import NpyFile, write_npy
 from unslant.core.stored.origin import Origin, recall_origin, remember_origin
@@ -48,7 +48,7 @@ def open_vectors(file: Path, column: str | None = None, width: int | None = None
         raise UnslantError(f"{file} is empty. Copy it again.")
     if head.startswith(b"\x93NUMPY"):
         return NpyFile(file)
-    if head.startswith(MAGIC):
+    if head.startswith(PARQUET_MAGIC):
         from unslant.core.stored.parquet import ParquetVectors
 
         return ParquetVectors(file, column, width)

@@ -13,14 +13,13 @@ from unslant.core.atomic import write_file
 from unslant.core.errors import UnslantError
 from unslant.core.ownership import quick_digest
 from unslant.core.resuming import cache_folder
-from unslant.encoders.protocol import ModelInfo
 
 _FORMAT, _VERSION = "unslant.origin", 1
 
 
 @dataclass(frozen=True)
 class Origin:
-    model: ModelInfo | None = None  # None if unslant did not encode them
+    model: dict[str, Any] | None = None  # the fields of its `ModelInfo`; None if unslant did not encode them
     erasers: tuple[str, ...] = ()  # their digests, in order
 
     def as_json(self) -> bytes:
@@ -34,7 +33,7 @@ def parse_origin(record: bytes | None, file: Path) -> Origin:
     with suppress(ValueError, TypeError, LookupError):
         fields: dict[str, Any] = json.loads(record)
         if (fields["format"], fields["format_version"]) == (_FORMAT, _VERSION):
-            return Origin(fields["model"] and ModelInfo(**fields["model"]), tuple(fields["erasers"]))
+            return Origin(fields["model"] and dict(fields["model"]), tuple(fields["erasers"]))
     raise UnslantError(f"the record of what made {file} is damaged, or from a newer unslant. Upgrade it.")
 
 

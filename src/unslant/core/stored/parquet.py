@@ -10,9 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from unslant.core.files.columns import choose_vector_column
-from unslant.core.files.parquet import ParquetFile
-from unslant.core.stored.batch import Batch
+from unslant.core.files.table_formats import ParquetFile
+from unslant.core.stored.batch import Batch, choose_vector_column
 from unslant.core.stored.origin import Origin, parse_origin
 from unslant.core.stored.printed import (
     VECTOR,

@@ -10,11 +10,10 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
-from unslant.core.errors import UnslantError
-from unslant.core.files.lines import display_name
-from unslant.core.files.parquet import ParquetFile, is_parquet
-from unslant.core.files.text_rows import read_text_records, text_column
-from unslant.core.files.texts import TEXT_COLUMNS
+from unslant.core.errors import EmptyFileError, UnslantError
+from unslant.core.files.table_formats import ParquetFile, is_parquet
+from unslant.core.files.tables import TEXT_COLUMNS, Record, choose_column, open_table
+from unslant.core.files.text import display_name, format_suffix
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -33,21 +32,24 @@ class TextBatch:
 def check_texts(file: Path, column: str | None) -> None:
     """A look at the first rows."""
     if is_parquet(file):
-        _parquet_column(ParquetFile(file), column)
+        _parquet_column(file, column)
     else:
-        next(read_text_records(file, column))
+        next(_text_rows(file, column, blank_lines=False))
 
 
 def read_text_batches(file: Path, column: str | None, *, with_columns: bool) -> Iterator[TextBatch]:
     """At least one batch. A text file is read to its end first, so a fault in it costs no encoding."""
     if is_parquet(file):
         parquet = ParquetFile(file)
-        name = _parquet_column(parquet, column)
-        for table in parquet.tables(_ROWS, None if with_columns else [name]):
-            texts = [(text or "").strip() for text in table[name].to_pylist()]
+        name = _parquet_column(file, column)
+        top, done = next(each for each in (name, name.partition(".")[0]) if each in parquet.schema.names), 0
+        for table in parquet.tables(_ROWS, None if with_columns else [top]):
+            rows = enumerate(table.select([top]).to_pylist(), start=done + 1)
+            texts = [Record(f"row {number}", row, str(file)).text(name) for number, row in rows]
+            done += len(texts)
             yield TextBatch(texts, table if with_columns else None, parquet.rows)
         return
-    rows, total = read_text_records(file, column, blank_lines=not with_columns), 0
+    rows, total = _text_rows(file, column, blank_lines=not with_columns), 0
     kinds: dict[str, set[type]] = {}
     with _spool(file) as spool:
         while batch := list(islice(rows, _ROWS)):
@@ -72,13 +74,25 @@ def _spool(file: Path) -> Iterator[IO[bytes]]:
         ) from error
 
 
-def _parquet_column(parquet: ParquetFile, column: str | None) -> str:
-    table = parquet.records(text_only=True)
-    if not table.columns:
-        raise UnslantError(
-            f"{parquet.path} has no column of text. To debias its vectors, run `unslant apply`."
-        )
-    return text_column(table, str(parquet.path), column, TEXT_COLUMNS)
+def _text_rows(file: Path, column: str | None, *, blank_lines: bool) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Stream each row's text and values. With `blank_lines`, a blank line of plain text is a row."""
+    with open_table(file, TEXT_COLUMNS, column, keep_blank=True, ask=True) as table:
+        if not table.sample:
+            raise EmptyFileError(table.name)
+        if table.kind == "lines" and column is not None and format_suffix(file) not in (".txt", ".text"):
+            raise UnslantError(
+                f"{table.name} has no header with a column {column!r}. Check `column=`, or leave it out."
+            )
+        for text, _, record in table.texts(column, TEXT_COLUMNS):
+            if text or blank_lines or table.kind == "table":
+                yield text, record.values
+
+
+def _parquet_column(file: Path, column: str | None) -> str:
+    if not any("string" in str(field.type) for field in ParquetFile(file).schema):
+        raise UnslantError(f"{file} has no column of text. To debias its vectors, run `unslant apply`.")
+    with open_table(file) as table:
+        return choose_column(table, column)
 
 
 def note_kinds(kinds: dict[str, set[type]], records: Iterable[dict[str, Any]]) -> None:

@@ -1,18 +1,15 @@
 """Reads a user's queries, documents and scored pairs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.files.cells import as_number
-from unslant.core.files.documents import json_values, lower_keys
-from unslant.core.files.lines import display_name, format_suffix, read_lines
-from unslant.core.files.tables import Row, filled, read_rows
-from unslant.core.files.texts import TEXT_COLUMNS, Paths, as_paths, read_entries
+from unslant.core.files.tables import TEXT_COLUMNS, as_number, read_cells
+from unslant.core.files.text import display_name
+from unslant.core.files.texts import Paths, as_paths, read_entries
 
 MAX_QUERIES = 500
 MAX_DOCUMENTS = 5_000
@@ -62,15 +59,14 @@ def _read(
 def read_pairs(path: StrPath) -> ScoredPairs:
     """Two sentences and a score a row, as in any of STS-B's forms."""
     name, file = display_name(path), Path(path).expanduser()
-    is_json = format_suffix(file) in (".json", ".jsonl", ".ndjson")
-    read = _json_rows(file, name) if is_json else read_rows(read_lines(file), name)
+    read = read_cells(file)
     rows = list(islice(read, MAX_PAIRS + _ABOVE_TABLE + 1))
     start, columns = _layout(rows, name)
     header = rows[start - 1][1] if start else []
     width = max([len(header), *(len(cells) for _, cells in rows[start : start + 1] if len(header) < 3)])
     pairs = [
-        _pair(cells, columns, width, f"{name}, line {number}")
-        for number, cells in rows[start:]
+        _pair(cells, columns, width, f"{name}, {place}")
+        for place, cells in rows[start:]
         if cells != header  # joined files repeat it
     ]
     if len(pairs) > MAX_PAIRS or next(read, None):
@@ -83,18 +79,7 @@ def read_pairs(path: StrPath) -> ScoredPairs:
     return ScoredPairs(file.name, first, second, scores)
 
 
-def _json_rows(file: Path, name: str) -> Iterator[Row]:
-    """As a table, with the first record's keys for a header."""
-    keys: list[str] = []
-    for number, value in json_values(read_lines(file), name):
-        for record in value if isinstance(value, list) else [value]:
-            fields: dict[str, Any] = lower_keys(record) if isinstance(record, dict) else {}
-            if not keys:
-                yield number, (keys := list(fields))
-            yield number, ["" if fields.get(key) is None else str(fields[key]).strip() for key in keys]
-
-
-def _layout(rows: list[Row], name: str) -> tuple[int, tuple[int, ...]]:
+def _layout(rows: list[tuple[str, list[str]]], name: str) -> tuple[int, tuple[int, ...]]:
     """The first row of pairs, and the columns of the two sentences and the score."""
     for at, (_, cells) in enumerate(rows[:_ABOVE_TABLE]):
         names = ["".join(filter(str.isalnum, cell.lower())) for cell in cells]
@@ -103,7 +88,7 @@ def _layout(rows: list[Row], name: str) -> tuple[int, tuple[int, ...]]:
             return at + 1, tuple(named)
     for at, (_, cells) in enumerate(rows[:_ABOVE_TABLE]):
         numbers = [index for index, cell in enumerate(cells) if as_number(cell) is not None]
-        if numbers and len(filled(cells)) >= 3:
+        if numbers and sum(map(bool, cells)) >= 3:
             score = numbers[-1]  # in the original release, both sentences follow it
             texts = [index for index, cell in enumerate(cells) if cell and index not in numbers]
             after, before = [i for i in texts if i > score], [i for i in texts if i < score]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
-from unslant.core.files.lines import display_name
+from unslant.core.files.text import display_name
 from unslant.core.files.texts import Paths, as_paths, find_files, read_texts
 from unslant.core.language import SAMPLE_CHARS, SAMPLE_TEXTS, language_name, other_language
 from unslant.core.progress import Progress, silent

@@ -13,8 +13,8 @@ from typing import Any
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.files.documents import lower_keys, read_document
-from unslant.core.files.lines import format_suffix, read_lines
-from unslant.core.files.tables import filled, read_rows
+from unslant.core.files.tables import read_cells
+from unslant.core.files.text import format_suffix
 from unslant.core.fingerprints_v1 import Record, literal_hash
 from unslant.debias.people.tokens import fold, word_key
 
@@ -108,8 +108,8 @@ def load_lexicon(attribute: StrPath | Lexicon) -> Lexicon:
 
 
 def _from_table(path: Path, source: str) -> Lexicon:
-    rows = [row for row in read_rows(read_lines(path), source) if not row[1][0].startswith("#")]
-    header = next((at for at, (_, cells) in enumerate(rows) if len(filled(cells)) > 1), None)
+    rows = [row for row in read_cells(path) if not row[1][0].startswith("#")]
+    header = next((at for at, (_, cells) in enumerate(rows) if sum(map(bool, cells)) > 1), None)
     if header is None:
         raise UnslantError(
             f"{source} has no row that names the groups. Start with one, such as `young,old`, "
@@ -117,12 +117,12 @@ def _from_table(path: Path, source: str) -> Lexicon:
         )
     heading = rows[header][1]
     names = ["" if _NOT_A_GROUP.fullmatch(name) else name for name in heading]
-    groups = _groups(filled(names), source)
+    groups = _groups([name for name in names if name], source)
     # A column without a name holds row numbers or notes, unless it lies past the header's end.
     placed = [
-        (f"line {number}", filled([cell for at, cell in enumerate(cells) if at >= len(names) or names[at]]))
-        for number, cells in rows[header + 1 :]
-        if cells != heading or number == rows[header + 1][0]  # further down, joined files repeat it
+        (place, [cell for at, cell in enumerate(cells) if cell and (at >= len(names) or names[at])])
+        for place, cells in rows[header + 1 :]
+        if cells != heading or place == rows[header + 1][0]  # further down, joined files repeat it
     ]
     words = _tuples(placed, groups, source)
     if groups == tuple(heading) and _may_be_words(groups, words):
@@ -130,7 +130,7 @@ def _from_table(path: Path, source: str) -> Lexicon:
             f"{source}: the first row ({', '.join(groups)}) names the groups, and its words are swapped too. "
             f"If it is only a header, write it as `{groups[0]} group`, and so on."
         )
-        words = (*_tuples([(f"line {rows[header][0]}", heading)], groups, source), *words)
+        words = (*_tuples([(rows[header][0], heading)], groups, source), *words)
     lexicon = _checked(Lexicon(path.stem, groups, words), source)
     return replace(lexicon, language="it") if _is_italian(words) else lexicon
 

@@ -5,9 +5,9 @@ from typing import IO, Self
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import EmptyFileError, UnslantError, warn
-from unslant.core.files.lines import decode_text, display_name, open_bytes
 from unslant.core.files.office import office_kind, whole_bytes
-from unslant.core.files.sniffing import table_format
+from unslant.core.files.tables import table_format
+from unslant.core.files.text import decode_text, display_name, open_bytes
 from unslant.news.reading.blocks import MAX_ARTICLE_CHARS, Block, check_length
 from unslant.news.reading.columns import USUAL
 from unslant.news.reading.docx import docx_paragraphs
@@ -66,7 +66,7 @@ def parse_article(stream: IO[bytes], form: Format, name: str) -> Article:
     else:
         text = decode_text(stream, name, MAX_ARTICLE_CHARS)
         check_length(len(text), name)
-        if form == "text" and table_format(text.lstrip().split("\n", 20)[:20], None, USUAL):
+        if form == "text" and table_format(text.lstrip().split("\n", 20)[:20], USUAL):
             raise _a_table(name)
         kept = without_struck(text)
         article = Article(

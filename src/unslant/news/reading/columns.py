@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from unslant.core.files.texts import TEXT_COLUMNS
+from unslant.core.files.tables import TEXT_COLUMNS
 from unslant.news.case import Case
 
 # Each in order of preference.

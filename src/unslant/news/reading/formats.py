@@ -5,9 +5,9 @@ from typing import Literal
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import EmptyFileError, UnslantError
-from unslant.core.files.lines import display_name, format_suffix
 from unslant.core.files.office import is_office, refuse_other_formats
-from unslant.core.files.texts import DELIMITED_SUFFIXES, JSON_SUFFIXES
+from unslant.core.files.table_formats import DELIMITED_SUFFIXES, JSON_SUFFIXES
+from unslant.core.files.text import display_name, format_suffix
 from unslant.news.reading.html.page import looks_like_html
 
 Format = Literal["office", "html", "markdown", "delimited", "json", "text"]

@@ -12,7 +12,7 @@ from pathlib import Path
 from unslant._version import __version__
 from unslant.core.atomic import StrPath, check_target, place_to_keep, staged, write_file
 from unslant.core.errors import UnslantError
-from unslant.core.files.lines import display_name
+from unslant.core.files.text import display_name
 from unslant.core.language import Language, check_language
 from unslant.core.pages import render_page
 from unslant.news.examples import read_outputs

@@ -3,22 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
-from unslant.core.files.columns import column_named
-from unslant.core.files.documents import is_json
-from unslant.core.files.lines import Line, decode_lines, display_name, format_suffix, open_bytes
-from unslant.core.files.office import is_office, refuse_other_formats, workbook_bytes
-from unslant.core.files.parquet import ParquetFile, is_parquet
-from unslant.core.files.records import Record, Table, delimited_table, json_table, sheet_tables
-from unslant.core.files.texts import JSON_SUFFIXES, TEXT_COLUMNS
+from unslant.core.files.tables import TEXT_COLUMNS, Record, Table, choose_column, find_column, open_table
+from unslant.core.files.text import display_name
 from unslant.encoders.protocol import Text
 
 MAX_ROWS = 200_000
@@ -30,9 +24,9 @@ _PAIRS = (
     *(("question", "answer"), ("query", "document"), ("text", "text pair"), ("#1 string", "#2 string")),
 )
 # A source, the label, the linguist's own mark, and the sentence.
-_COLA_ROW = re.compile(r'"?[a-z][\w-]*"?(?P<delimiter>[\t,;])"?[01](\.0)?"?\1"?[*? ]*"?\1.', re.IGNORECASE)
+_COLA_ROW = re.compile(r"[a-z][\w-]*\t[01](\.0)?\t[*? ]*\t.", re.IGNORECASE)
+_COLA_COLUMNS = {"column 1": "source", "column 2": "label", "column 3": "mark", "column 4": "sentence"}
 _NO_LABEL = re.compile(r"nan|null|#N/[AD]|#\S+[!?]", re.IGNORECASE)  # as exports write a missing value
-_HEAD_LINES = 20
 
 
 @dataclass(frozen=True)
@@ -82,8 +76,11 @@ def read_examples(path: StrPath, columns: Columns | None = None, *, labelled: bo
     wanted = (*columns.texts, *filter(None, [columns.label]), *_TEXTS, *chain(*_PAIRS), *_LABELS)
     texts: list[Text] = []
     labels: list[str] = []
-    with _tables(path, name, wanted, labelled) as (tables, is_cola):
-        for table in filter(lambda table: table.sample, tables):
+    is_cola = False
+    with open_table(path, wanted, lines=not labelled) as whole:
+        for table in filter(lambda table: table.sample, whole.sheets or [whole]):
+            if is_cola := _is_cola(table):
+                table = _with_cola_header(table)
             label_key = _label_column(table, name, columns) if labelled else None
             keys = _text_columns(table, name, columns, label_key)
             for record in _complete(table, keys, label_key, name):
@@ -100,57 +97,28 @@ def read_examples(path: StrPath, columns: Columns | None = None, *, labelled: bo
     return Examples(name, tuple(texts), tuple(labels), is_cola)
 
 
-@contextmanager
-def _tables(
-    path: StrPath, name: str, wanted: Sequence[str], labelled: bool
-) -> Iterator[tuple[list[Table], bool]]:
-    if is_parquet(path):
-        yield [ParquetFile(path).records()], False
-        return
-    with open_bytes(path) as (head, stream):
-        refuse_other_formats(head, name)
-        if is_office(head):
-            yield sheet_tables(workbook_bytes(stream, name), name, wanted), False
-            return
-        lines: Iterator[Line] = (line for line in decode_lines(stream, name) if line[1].strip())
-        top = list(islice(lines, _HEAD_LINES))
-        if cola := _cola_header(top):
-            top = [(0, cola[1]), *top[cola[0] :]]
-        lines, suffix = chain(top, lines), format_suffix(path)
-        has_tabs = ["\t" in text for _, text in top]
-        is_tsv = any(has_tabs) and (suffix in (".tsv", ".tab") or all(has_tabs))
-        if suffix in JSON_SUFFIXES or (top and top[0][1][0] == "{" and is_json(top[0][1])):
-            yield [json_table(lines, name, wanted)], False
-        elif labelled or cola or is_tsv or suffix in (".csv", ".tsv"):
-            yield [delimited_table(lines, name, wanted, is_tsv=is_tsv)], bool(cola)
-        else:
-            records = (Record(f"line {number}", {"text": text}) for number, text in lines)
-            yield [Table(list(islice(records, 1)), records, ["text"])], False
+def _is_cola(table: Table) -> bool:
+    rows = ["\t".join(map(str, record.values.values())) for record in table.sample]
+    return table.columns[:4] == list(_COLA_COLUMNS) and 2 * sum(
+        bool(_COLA_ROW.match(row)) for row in rows
+    ) >= len(rows)
 
 
-def _cola_header(top: list[Line]) -> tuple[int, str] | None:
-    """CoLA has none, so one is made: the number of title lines that it replaces, and its text."""
-    rows = [_COLA_ROW.match(text) for _, text in top]
-    first = next(filter(None, rows), None)
-    if first is None or 2 * sum(map(bool, rows)) < len(top) - rows.index(first):
-        return None
-    above, delimiter = top[: rows.index(first)], first["delimiter"]
-    if any(len(list(filter(str.strip, text.split(delimiter)))) >= 3 for _, text in above):
-        return None  # it has a header of its own
-    return len(above), delimiter.join(("source", "label", "mark", "sentence"))
+def _with_cola_header(table: Table) -> Table:
+    """CoLA's file has none."""
 
+    def named(record: Record) -> Record:
+        return replace(record, values={name: record.get(key) for key, name in _COLA_COLUMNS.items()})
 
-def _given(table: Table, column: str, name: str, flag: str) -> str:
-    if (found := column_named(table.columns, (column, f"column {column}"))) is None:
-        raise _unclear(table, f"{name} has no column {column!r}", flag)
-    return found
+    columns = list(_COLA_COLUMNS.values())
+    return replace(table, columns=columns, sample=list(map(named, table.sample)), records=map(named, table))
 
 
 def _label_column(table: Table, name: str, columns: Columns) -> str:
     if columns.label is not None:
-        return _given(table, columns.label, name, "--label")
+        return choose_column(table, columns.label, parameter="label")
     others = [column for column in table.columns if column not in table.prose_columns()]
-    if found := column_named(table.columns, _LABELS) or (
+    if found := find_column(table.columns, _LABELS) or (
         len(table.columns) == 2 and len(others) == 1 and others[0]
     ):
         return found
@@ -159,11 +127,11 @@ def _label_column(table: Table, name: str, columns: Columns) -> str:
 
 def _text_columns(table: Table, name: str, columns: Columns, label: str | None) -> list[str]:
     if columns.texts:
-        return [_given(table, column, name, "--text") for column in columns.texts]
+        return [choose_column(table, column, parameter="text") for column in columns.texts]
     layouts: list[list[Sequence[str]]] = [[(first,), (second,)] for first, second in _PAIRS]
     layouts.append([_TEXTS])
     for usual in layouts:
-        found = [column for names in usual if (column := column_named(table.columns, names))]
+        found = [column for names in usual if (column := find_column(table.columns, names))]
         if len(found) == len(usual):
             return found
     worded = {

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from unslant.core.errors import UnslantError, warn
-from unslant.core.files.lines import guess_encoding
+from unslant.core.files.text import guess_encoding
 from unslant.news.reading.blocks import MAX_ARTICLE_CHARS, BlockKind
 from unslant.news.reading.html.appearance import Look, looks
 from unslant.news.reading.html.clutter import clear_clutter, is_notice

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.files.lines import display_name, format_suffix, open_bytes
-from unslant.core.files.text_rows import key_of
+from unslant.core.files.text import display_name, format_suffix, open_bytes
 from unslant.news.examples import SYSTEM, Row, rows_of
 from unslant.news.study.analysis.ratings import (
     RATER,
@@ -61,7 +60,7 @@ def read_ratings(paths: Sequence[StrPath], key: Key | None, warnings: list[str])
             warnings.append(f"{name} is left out: it is a key, which goes after --key.")
         elif form == ANSWERS_FORMAT:
             responses += map(read_page_answers, rows)
-        elif key_of(rows[0].record, SYSTEM) is None and is_export(rows[0]):
+        elif rows[0].record.key(SYSTEM) is None and is_export(rows[0]):
             responses += read_export(rows, warnings)
         elif table := read_table(rows, rater):
             tables.setdefault(name, []).extend(table)
@@ -221,7 +220,7 @@ _REMEDY = (
 
 
 def is_export(row: Row) -> bool:
-    return key_of(row.record, RESPONSE_ID) is not None or any(map(parse_question_id, row.record.values))
+    return row.record.key(RESPONSE_ID) is not None or any(map(parse_question_id, row.record.values))
 
 
 def read_export(rows: Sequence[Row], warnings: list[str]) -> list[Response]:

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from unslant.core.errors import UnslantError
-from unslant.core.files.text_rows import key_of
 from unslant.news.examples import SYSTEM, Row
 from unslant.news.reading.columns import REWRITE, SOURCE
 from unslant.news.study.survey_design import TOP_SCORE, Question
@@ -78,17 +77,17 @@ def read_table(rows: Sequence[Row], unnamed: str) -> list[Placed]:
         for question, score in _scores(row):
             system, sentence = _required(row, SYSTEM), _letters(row.label(_SENTENCE))
             block = _whole(_required(row, _BLOCK))
-            rater = _whole(_required(row, RATER)) if key_of(row.record, RATER) else unnamed
+            rater = _whole(_required(row, RATER)) if row.record.key(RATER) else unnamed
             ratings.append((Rating(rater, block, (system, sentence), (system,), question, score), row.place))
     return ratings
 
 
 def _scores(row: Row) -> Iterator[tuple[Question, float]]:
     values = row.record.values
-    if column := key_of(row.record, SCORE):
+    if column := row.record.key(SCORE):
         columns = {} if is_blank(values[column]) else {_question(row): column}
     else:
-        columns = {question: key for question, names in _NAMES.items() if (key := key_of(row.record, names))}
+        columns = {question: key for question, names in _NAMES.items() if (key := row.record.key(names))}
         if not columns:
             raise _no_column(row, "'score', nor 'perspective' and 'similarity',")
     for question, column in columns.items():
@@ -105,7 +104,7 @@ def _question(row: Row) -> Question:
 
 
 def _required(row: Row, names: Sequence[str]) -> str:
-    if (column := key_of(row.record, names)) is None:
+    if (column := row.record.key(names)) is None:
         raise _no_column(row, f"{names[0]!r} (or {names[1]!r})")
     if not (label := " ".join(row.label(names).split())):
         raise UnslantError(f"{row.place}: {column!r} is empty. Fill it in, or delete the row.")

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from unslant.core.errors import UnslantError
-from unslant.core.files.cells import as_number, unescaped
+from unslant.core.files.table_formats import unescaped
+from unslant.core.files.tables import as_number
 from unslant.italian.tokens import canonical
 from unslant.news.case import Case
 from unslant.news.examples import CASE_ID, Row

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
-from unslant.core.files.lines import display_name, format_suffix
+from unslant.core.files.text import display_name, format_suffix
 from unslant.core.progress import Progress
 from unslant.italian.patterns import Line
 from unslant.news.case import Case, load_case
