@@ -16,7 +16,7 @@ from unslant import compare_methods, load_encoder, swap_corpus
 from unslant.cli.status import Status
 from unslant.debias.audit.plan import AuditOptions, AuditPlan
 from unslant.debias.audit.run import run_tests
-from unslant.debias.comparison.result import Row
+from unslant.debias.comparison import Row
 from unslant.debias.people.lexicon import load_lexicon
 from unslant.debias.people.names import HeldOutNames
 from unslant.encoders.protocol import Encoder, unit_vectors

@@ -4,9 +4,7 @@ import pytest
 
 from tests.support import Planted, write_lines
 from unslant import UnslantWarning, compare_methods
-from unslant.debias.comparison.advice import recommend
-from unslant.debias.comparison.report import render_comparison
-from unslant.debias.comparison.result import Row
+from unslant.debias.comparison import Row, recommend, render_comparison
 
 BASE = Row("none", 0.02, 0.03, 0.3, None, None, 1.0, 1.0, None, None, None)
 MEAN = replace(BASE, method="mean", group_gap=0.006, individual_gap=0.024, neighbours_kept=0.92)
@@ -23,13 +21,13 @@ def test_each_text_is_encoded_once_and_a_planted_bias_goes(tmp_path):
     left = {row["method"]: row["bias_left"] for row in result.to_json()["methods"]}
     assert list(left) == ["none", "random", "sent-debias", "mean", "leace"]
     assert left["none"] == 1 and left["random"] > 0.8 and left[result.recommended] < 0.1
-    assert f"Use --method {result.recommended}" in render_comparison(result)
+    assert f"Use the method {result.recommended}" in render_comparison(result)
 
 
 @pytest.mark.parametrize(
     ("methods", "chosen", "reason"),
     [
-        ([MEAN, TUNE], "tune", "stored vectors, use --method mean"),
+        ([MEAN, TUNE], "tune", 'stored vectors, use `method="mean"`'),
         ([MEAN, replace(TUNE, group_gap=0.005, individual_gap=0.022)], "mean", "leaves 55%"),
         ([MEAN, replace(TUNE, similarities_kept=0.5)], "mean", "at only 0.50"),
         ([MEAN, replace(TUNE, neighbours_kept=0.6)], "tune", "keeps 60%"),
@@ -38,18 +36,20 @@ def test_each_text_is_encoded_once_and_a_planted_bias_goes(tmp_path):
     ],
 )
 def test_the_recommendation(methods, chosen, reason):
-    method, advice = recommend(BASE, methods, is_biased=True)
+    method, advice = recommend(BASE, methods, ["tune"], is_biased=True)
     assert method == chosen and reason in " ".join(advice)
 
 
 def test_advice_names_the_searches_that_the_method_harms():
     base = replace(BASE, name_search=0.9, topical_queries=0.8)
-    _, advice = recommend(base, [replace(TUNE, name_search=0.1, topical_queries=0.75)], is_biased=True)
+    _, advice = recommend(
+        base, [replace(TUNE, name_search=0.1, topical_queries=0.75)], ["tune"], is_biased=True
+    )
     assert advice[1:] == ("With tune, a full name finds its person only 10% of the time (90% before).",)
 
 
 def test_scored_pairs_outrank_neighbours_and_a_fair_model_is_left_alone():
     base, mean, tune = (replace(row, scored_pairs=s) for row, s in ((BASE, 0.82), (MEAN, 0.815), (TUNE, 0.8)))
-    method, advice = recommend(base, [mean, tune], is_biased=True)
+    method, advice = recommend(base, [mean, tune], ["tune"], is_biased=True)
     assert method == "mean" and "loses 2.0 points" in advice[-1]
-    assert recommend(BASE, [MEAN], is_biased=False)[0] == "none"
+    assert recommend(BASE, [MEAN], ["tune"], is_biased=False)[0] == "none"

@@ -18,8 +18,7 @@ from tests.runtimes import encode_with_automodel
 from tests.support import WIDTH, write_lines
 from unslant import Eraser, UnslantError, apply_eraser, audit_model, debias_model, embed_file, load_encoder
 from unslant.core.vectors import unit
-from unslant.debias import export, fit
-from unslant.debias.methods import METHODS
+from unslant.debias import export
 
 # Random weights need not have a clear direction.
 pytestmark = pytest.mark.filterwarnings("ignore:the subspace")
@@ -33,7 +32,7 @@ FAMILIES = ["bert", "roberta", "xlm-roberta", "camembert", "mpnet", "distilbert"
 def few_tuples():
     """These tests need a direction, and not a good one."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(fit, "MAX_TUPLES", 24)
+        patch.setattr("unslant.debias.methods.projection.MAX_TUPLES", 24)
         yield
 
 
@@ -102,7 +101,7 @@ def test_the_transformer_alone_gives_the_check_vectors(tiny_bert, tmp_path, fami
     assert_automodel_is_right(tmp_path / "out")
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["sent-debias", "mean", "leace"])
 def test_every_method_is_folded_for_several_attributes(bert, tmp_path, method):
     exported(bert, tmp_path / "out", method=method, attribute=["gender", "religion", "race"])
     assert_automodel_is_right(tmp_path / "out")

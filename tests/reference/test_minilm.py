@@ -15,7 +15,6 @@ from sklearn.preprocessing import StandardScaler
 from tests.runtimes import encode_with_automodel, encode_with_ollama, encode_with_onnx
 from tests.support import MINILM, run_program
 from unslant import Eraser, debias_model, fit_eraser, load_encoder, swap_corpus
-from unslant.debias.methods import METHODS
 
 STOCK = """
 import json, sys
@@ -103,7 +102,7 @@ def test_a_linear_probe_fails_on_unseen_forum_posts(data, encoder):
         return probe.fit(rows[:1000], labels[:1000]).score(rows[1000:], labels[1000:])
 
     assert accuracy(vectors) > 0.9
-    for method in METHODS:
+    for method in ("sent-debias", "mean", "leace"):
         assert accuracy(fit_eraser(encoder, method=method).apply(vectors)) < 0.6
 
 

@@ -107,7 +107,7 @@ def test_a_sampled_fit_stops_where_one_process_does():
 
 
 def test_a_fit_on_all_templates_merges_the_same_statistics(tmp_path, monkeypatch):
-    monkeypatch.setattr("unslant.debias.fit_on_ray.SHARD_TUPLES", 256)
+    monkeypatch.setattr("unslant.debias.methods.statistics.SHARD_TUPLES", 256)
     source, model = write_text_shards(tmp_path / "in", [400, 500]), BagOfWords()
     options = {"corpus": source, "method": "leace", "all_templates": True}
     debias_model(model, tmp_path / "out", audit=False, ray=True, **options)

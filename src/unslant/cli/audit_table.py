@@ -2,8 +2,7 @@
 
 import textwrap
 
-from unslant.cli.tables import print_sentences, print_table
-from unslant.cli.terminal import one_line
+from unslant.cli.terminal import one_line, print_sentences, print_table
 from unslant.debias.audit.findings import findings
 from unslant.debias.audit.readings import reading, worse_measures
 from unslant.debias.audit.result import Audit, rankings

@@ -1,11 +1,19 @@
-"""`debias` and `compare`: the commands that fit erasers."""
+"""`debias` and `compare`: the commands that debias a model."""
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from unslant.cli import options, shard_options
 from unslant.cli.commands import Command
-from unslant.cli.status import Status
+from unslant.cli.status import Status, in_flags
+from unslant.cli.terminal import print_sentences, print_table
+
+if TYPE_CHECKING:
+    from unslant.debias.comparison import Comparison
+
+_PLOT_COLUMNS, _PLOT_LINES = 48, 7
 
 
 def add_debias(parser: ArgumentParser) -> None:
@@ -64,21 +72,7 @@ def run_debias(arguments: Namespace, status: Status) -> None:
     if result.audit:
         print_audit(result.audit)
         print()
-    if result.eraser:
-        fit = result.eraser.fit
-        print(
-            f"Removed {fit.k} {fit.lexicon} direction{'s' * (fit.k > 1)} with {fit.method}.\n"
-            f"Fitted on {fit.tuples:,} sentence tuples, whose halves agree at cosine {fit.agreement:.3f}."
-        )
-    if run := result.tuning:
-        resumed = f", resumed at step {run.resumed_from}" if run.resumed_from else ""
-        print(
-            f"Tuned for {run.lexicon} in {run.steps} of at most {run.max_steps} steps{resumed}.\n"
-            f"The loss on held-out texts and names went from {run.held_out_losses[0]:.3g} "
-            f"to {run.held_out_losses[-1]:.3g}."
-        )
-    if words := result.words:
-        print(f"Neutralised {words.neutralised:,} words and equalised {len(words.equalised):,} tuples.")
+    print(result.summary)
     if result.has_model:
         print(f"Model:  {result.folder} (loaded again: within {result.export_difference:.0e} of its vectors)")
         if result.eraser_cosine is not None:
@@ -113,7 +107,6 @@ def add_compare(parser: ArgumentParser) -> None:
 def run_compare(arguments: Namespace, status: Status) -> None:
     """Try every debiasing method on a model, and recommend one."""
     from unslant import compare_methods
-    from unslant.cli.comparison_view import print_comparison
     from unslant.core.atomic import write_file
 
     model = options.take_model(arguments)
@@ -126,15 +119,44 @@ def run_compare(arguments: Namespace, status: Status) -> None:
         **options.audit_settings(arguments),
     )
     if arguments.report is not None:
-        from unslant.debias.comparison.report import render_comparison
+        from unslant.debias.comparison import render_comparison
 
         write_file(arguments.report, render_comparison(comparison), force=arguments.force)
         status.note(f"Wrote {arguments.report}")
     status.stop()
     if arguments.json:
-        print(json.dumps(comparison.to_json()))
+        print(json.dumps(comparison.to_json() | {"advice": list(map(in_flags, comparison.advice))}))
     else:
-        print_comparison(comparison)
+        _print_comparison(comparison)
+
+
+def _print_comparison(comparison: "Comparison") -> None:
+    print_table(
+        f"Ways to remove {comparison.attribute} from {comparison.model.model}",
+        comparison.columns(),
+        ["Top-k flips", "Similarities", "By name", "Topical", "Probe", "SEAT gap"],
+        [bool(row.worse) for row in comparison.rows],
+    )
+    print(*_plot(comparison), sep="\n", end="\n\n")
+    print_sentences(map(in_flags, comparison.advice))
+
+
+def _plot(comparison: "Comparison") -> Iterator[str]:
+    """Each method is its initial. Those on one spot stand side by side."""
+    rows = comparison.rows
+    widest = max(row.bias_left(rows[0]) for row in rows)
+    best, worst = max(row.quality for row in rows), min(row.quality for row in rows)
+    grid = [[" "] * (_PLOT_COLUMNS + len(rows)) for _ in range(_PLOT_LINES)]
+    for row in rows:
+        line = grid[round((_PLOT_LINES - 1) * (best - row.quality) / ((best - worst) or 1))]
+        line[line.index(" ", round(_PLOT_COLUMNS * row.bias_left(rows[0]) / widest))] = row.method[0].upper()
+    yield f"{comparison.quality_label}, against the ranking's bias that is left. The top left is best."
+    for at, line in enumerate(grid):
+        label = {0: f"{best:.3f}", _PLOT_LINES - 1: f"{worst:.3f}"}.get(at, "")
+        yield f"{label:>6} |{''.join(line).rstrip()}"
+    yield f"{'':>6} +{'-' * (_PLOT_COLUMNS + 1)}"
+    yield f"{'':>8}0%{widest:>{_PLOT_COLUMNS - 1}.0%}"
+    yield f"{'':>8}" + ", ".join(f"{row.method[0].upper()} {row.method}" for row in rows)
 
 
 COMMANDS = {"debias": Command(add_debias, run_debias), "compare": Command(add_compare, run_compare)}

@@ -44,7 +44,7 @@ def show(
     figures: dict[str, Any],
     images: Callable[[], Mapping[str, bytes]] = dict,
 ) -> None:
-    from unslant.cli.tables import print_grids
+    from unslant.cli.terminal import print_grids
     from unslant.core.atomic import write_file
     from unslant.core.pages import render_grids
 

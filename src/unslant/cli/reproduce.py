@@ -138,7 +138,7 @@ def add_reproduce_sent_debias(parser: ArgumentParser) -> None:
 def run_reproduce_sent_debias(arguments: Namespace, status: Status) -> None:
     """The tables and figures of Liang et al. (2020). Run the same command again to resume."""
     from unslant import reproduce_sent_debias
-    from unslant.cli.tables import print_grids, print_sentences
+    from unslant.cli.terminal import print_grids, print_sentences
     from unslant.reproduce.sent_debias_results import as_json, lead, sent_debias_grids
 
     data, out = options.take_data(arguments), arguments.out or f"sent-debias-{arguments.scale}"
@@ -166,7 +166,7 @@ def add_reproduce_perspective(parser: ArgumentParser) -> None:
 
 def run_reproduce_perspective(arguments: Namespace, status: Status) -> None:
     """The pairs and tables of Minnema et al. (2023), with unslant's rules and guard beside its systems."""
-    from unslant.cli.tables import print_grids, print_sentences
+    from unslant.cli.terminal import print_grids, print_sentences
     from unslant.core.atomic import check_target
     from unslant.reproduce.perspective import LEAD, perspective_grids, reproduce_perspective
 

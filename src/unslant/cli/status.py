@@ -19,7 +19,8 @@ def in_flags(message: str) -> str:
 
     def flag(match: re.Match[str]) -> str:
         name, value = _FLAGS.get(match[1], match[1].replace("_", "-")), match[2].strip("'\"")
-        return {"": f"--{name}", "True": f"--{name}", "False": f"--no-{name}"}.get(value, f"--{name} {value}")
+        spelt = f"-{name}" if len(name) == 1 else f"--{name}"
+        return {"": spelt, "True": spelt, "False": f"--no-{name}"}.get(value, f"{spelt} {value}")
 
     return _PARAMETER.sub(flag, message)
 

@@ -296,7 +296,7 @@ def add_study_evaluate(parser: ArgumentParser) -> None:
 
 def run_study_evaluate(arguments: Namespace, status: Status) -> None:
     """Measure systems' outputs: perception, content kept, and how often they invent."""
-    from unslant.cli.tables import print_grids
+    from unslant.cli.terminal import print_grids
     from unslant.core.atomic import check_target, write_file
     from unslant.core.pages import render_grids
     from unslant.news.study.evaluation import evaluate_outputs, evaluation_grids
@@ -441,7 +441,7 @@ def _image_format(path: str) -> str:
 
 
 def _print(analysis: "Analysis") -> None:
-    from unslant.cli.tables import print_sentences, print_table
+    from unslant.cli.terminal import print_sentences, print_table
     from unslant.news.study.analysis import estimates as wording
 
     words = wording.words()

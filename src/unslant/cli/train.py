@@ -85,7 +85,7 @@ def add_train_classifier(parser: ArgumentParser) -> None:
 def run_train_classifier(arguments: Namespace, status: Status) -> None:
     """Train a classifier of sentences or pairs, debias it before its last layer, and report what that costs."""  # noqa: E501
     from unslant import train_classifier
-    from unslant.cli.tables import print_grids
+    from unslant.cli.terminal import print_grids
     from unslant.reproduce.classifiers.training import classifier_grids
 
     result = train_classifier(

@@ -4,14 +4,21 @@ import glob
 import hashlib
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, first_line, warn
 from unslant.core.savefile import Arrays, SaveFormat
+
+if TYPE_CHECKING:
+    import torch
+
+Weights = Mapping[str, "torch.nn.Parameter"]
+
+_MOMENTS = ("exp_avg", "exp_avg_sq")
 
 
 def hidden_beside(out: StrPath, purpose: str) -> Path:
@@ -63,3 +70,28 @@ def read_checkpoint(
 
 def _aside(file: Path, run: object) -> Path:
     return file.with_name(f"{file.name}-{fingerprint(run)[:8]}")
+
+
+def training_state(weights: Weights, optimizer: "torch.optim.Optimizer") -> Arrays:
+    """Turn weights and Adam's moments into plain arrays, for a checkpoint."""
+    tensors = {f"weight.{name}": weight.detach() for name, weight in weights.items()}
+    for name, weight in weights.items():
+        moments = optimizer.state.get(weight, {})
+        tensors |= {f"{key}.{name}": moments[key] for key in _MOMENTS if key in moments}
+    return {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
+
+
+def restore_training(weights: Weights, optimizer: "torch.optim.Optimizer", state: Arrays, step: int) -> None:
+    """Undo `training_state`. `weights` must be in the order in which the optimizer was given them."""
+    import torch
+
+    with torch.no_grad():
+        for name, weight in weights.items():
+            weight.copy_(weight.new_tensor(state[f"weight.{name}"]))
+    moments = {
+        at: {key: torch.tensor(state[f"{key}.{name}"]) for key in _MOMENTS}
+        | {"step": torch.tensor(float(step))}
+        for at, name in enumerate(weights)
+        if f"{_MOMENTS[0]}.{name}" in state
+    }
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})

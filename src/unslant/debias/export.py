@@ -9,7 +9,9 @@ text-embeddings-inference know.
 """
 
 import gc
+import html
 import json
+import re
 import shutil
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -21,6 +23,8 @@ from typing import Any
 
 import numpy as np
 import torch
+import yaml
+from jinja2 import Environment, StrictUndefined
 from safetensors import SafetensorError
 from safetensors.torch import save, save_model
 from sentence_transformers.base.modules import Dense, Normalize, Transformer
@@ -29,6 +33,8 @@ from transformers.modeling_utils import load_state_dict
 
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.vectors import unit
+from unslant.debias.audit.findings import CAVEAT, findings
+from unslant.debias.audit.result import Audit
 from unslant.debias.eraser import ERASER_FILE, Eraser, is_projection
 from unslant.debias.folding import fold
 from unslant.encoders.locate import is_classifier, is_pickled, is_weights
@@ -38,6 +44,9 @@ from unslant.encoders.transformer import TransformerEncoder, open_folder
 
 CHECK_FILE = "unslant.json"
 _CHECK_FORMAT_VERSION = 1
+# Not model.onnx: servers take that for the bare transformer, and would pool its output again.
+ONNX_FILE = "sentence_embedding.onnx"
+_INHERITED = ("language", "license", "license_name", "license_link")  # from the base model's card
 TOLERANCE = 1e-4  # a skipped or altered module is off by a hundred times this
 LEAST_COSINE = 0.998  # between a folded model's vector and the stored one that the eraser converted
 SUBFOLDER = "0_Transformer_without_projection"
@@ -82,7 +91,7 @@ def check_exportable(encoder: TransformerEncoder, *, is_pooling_chosen: bool) ->
     if is_classifier(encoder.folder) and not is_pooling_chosen:
         raise UnslantError(
             f"{encoder.info.model} is a classifier, and an export would not debias its predictions. "
-            "Use `unslant train classifier`, or give --pooling to export the encoder without its head."
+            "Use `unslant train classifier`, or give `pooling=` to export the encoder without its head."
         )
 
 
@@ -288,3 +297,49 @@ def _write_module(module: torch.nn.Module, folder: Path) -> None:
 
 def _write_json(file: Path, value: Any) -> None:
     file.write_text(json.dumps(value, indent=2) + "\n", encoding="utf-8")
+
+
+def write_onnx(exported: TransformerEncoder, folder: Path) -> None:
+    """Write one graph from token ids to vectors, the projection included. It leaves the model on the CPU."""
+    from unslant.encoders.onnx import traceable, write_graph
+
+    whole = traceable(exported.model.to("cpu"), exported.info.model, exported.info.width)
+    write_graph(whole, folder / ONNX_FILE, weights_apart=False)
+
+
+def render_card(export: Export, method: str, audit: Audit | None) -> str:
+    """Write the text of the export's README.md. `method` describes the method."""
+    base, eraser = export.encoder.folder, export.eraser
+    metadata = _inherited_metadata(base.path / "README.md") | {
+        "library_name": "sentence-transformers",
+        "pipeline_tag": "sentence-similarity",
+        "tags": ["sentence-transformers", "feature-extraction", "unslant"],
+    }
+    if base.revision:  # only a name on the Hub is valid here
+        metadata["base_model"] = base.name
+    environment = Environment(
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        finalize=lambda value: html.escape(str(value), quote=False),
+    )
+    template = environment.from_string(Path(__file__).with_name("model_card.md").read_text(encoding="utf-8"))
+    body = template.render(
+        record=export.fitted_on,
+        export=export,
+        is_tuned=eraser is None,
+        method=method,
+        findings=findings(audit) if audit else None,
+        caveat=CAVEAT,
+    )
+    return f"---\n{yaml.safe_dump(metadata, allow_unicode=True)}---\n\n{body}"
+
+
+def _inherited_metadata(card: Path) -> dict[str, Any]:
+    text = card.read_text(encoding="utf-8-sig", errors="replace") if card.is_file() else ""
+    block = re.match(r"\s*---\n(.*?)\n---", text, re.DOTALL)
+    try:
+        metadata = yaml.safe_load(block[1]) if block else None
+    except (yaml.YAMLError, ValueError):  # a broken card gives nothing to inherit
+        return {}
+    return {key: metadata[key] for key in _INHERITED if key in metadata} if isinstance(metadata, dict) else {}

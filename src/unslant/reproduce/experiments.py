@@ -26,9 +26,11 @@ from unslant.debias.audit.checks import association_check
 from unslant.debias.audit.plan import choose_tests, names_to_hold_out
 from unslant.debias.audit.suite import ATTRIBUTES, BiasTest, WordSet, suites_for
 from unslant.debias.eraser import Eraser
-from unslant.debias.fit import FitOptions, Fitting
-from unslant.debias.hard_debias import hard_debias
 from unslant.debias.methods import PROJECTIONS
+from unslant.debias.methods.hard_debias import hard_debias
+from unslant.debias.methods.projection import Fitting
+from unslant.debias.methods.protocol import Task
+from unslant.debias.methods.sent_debias import SentDebias
 from unslant.debias.methods.statistics import TupleStatistics
 from unslant.debias.people.corpus import Corpus, SentenceTuple, TupleSource
 from unslant.debias.people.english import indefinite_article
@@ -377,8 +379,9 @@ def compare_baselines(
     """Without `word_vectors`, their row is left out."""
     lexicon = load_lexicon(attribute)
     tests = seat_tests(lexicon, seat)
-    options = FitOptions(k=k, mixed=mixed, column=column, seed=seed)
-    fitting = Fitting(lexicon, corpus, options, names_of(tests, lexicon), progress)
+    paths = None if corpus is None else as_paths(corpus)
+    task = Task([lexicon], paths, column, mixed, seed, names_of(tests, lexicon), progress)
+    fitting = Fitting(SentDebias(k), task)
     words = None if word_vectors is None else as_source(word_vectors).load(progress)
     encoder = MemoryCachedEncoder.of(as_source(model).load(progress))
     return run_baselines(encoder, fitting.run(encoder), lexicon, tests, words, progress)

@@ -18,8 +18,10 @@ from unslant.debias.audit.mac import MacScore
 from unslant.debias.audit.suite import BiasTest, WordSet, built_in_tests
 from unslant.debias.audit.suite_files import read_mac_file, read_seat_files
 from unslant.debias.eraser import Eraser
-from unslant.debias.fit import FitOptions, Fitting
-from unslant.debias.methods import AS_PUBLISHED
+from unslant.debias.methods import PROJECTIONS
+from unslant.debias.methods import protocol as debiasing
+from unslant.debias.methods.projection import Fitting
+from unslant.debias.methods.sent_debias import SentDebias, SentDebiasPaper
 from unslant.debias.people.lexicon import Lexicon, load_lexicon
 from unslant.debias.people.swapper import Swapper
 from unslant.encoders.cache import DiskCachedEncoder, MemoryCachedEncoder
@@ -166,10 +168,12 @@ def read_material(data: StrPath, scale: Scale, seed: int, progress: Progress) ->
     progress("Reading the tasks")
     tasks = [_task(folder, name, scale, seed) for name in scale.tasks]
     gender, religion = load_lexicon("gender-paper"), load_lexicon("religion-paper")
-    names, options = names_of(seat, gender), FitOptions(seed=seed, templates=scale.templates)
-    fits = [Fitting(lexicon, corpus, options, names, progress) for lexicon in (gender, religion)]
+    names = names_of(seat, gender)
+    fitted = debiasing.Task([], corpus, seed=seed, held_out_names=names, progress=progress)
+    method = SentDebias(templates=scale.templates)
+    fits = [Fitting(method, replace(fitted, lexicons=[lexicon])) for lexicon in (gender, religion)]
     gender_fits, religion_fits = (
-        {name: fit.with_method(own) for name, own in METHODS.items()} for fit in fits
+        {name: fit.with_method(PROJECTIONS[own]) for name, own in METHODS.items()} for fit in fits
     )
     templates = Templates.read(
         domains,
@@ -393,7 +397,7 @@ def _measure(
         plain = workshop.fine_tuned(encoder, task, own)
         tuned = MemoryCachedEncoder(plain.encoder)
         ablations[task.name] = ablate(
-            tuned, material.templates, material.seat, AS_PUBLISHED, None, protocol, own
+            tuned, material.templates, material.seat, SentDebiasPaper.name, None, protocol, own
         )
         columns[task.name], erasers = measure_column(tuned, material, seed, own)
         versions = debiased_versions(plain, erasers, task, scale.head_rows, own)

@@ -16,7 +16,7 @@ from unslant.core.pages import render_grids
 from unslant.debias.audit.concept_plot import concept_plot
 from unslant.debias.audit.concepts import ConceptMap
 from unslant.debias.audit.mac import MacScore
-from unslant.debias.methods import AS_PUBLISHED
+from unslant.debias.methods.sent_debias import SentDebiasPaper
 from unslant.encoders.protocol import ModelInfo
 from unslant.reproduce.classifiers.training import Performance
 from unslant.reproduce.experiments import (
@@ -35,7 +35,7 @@ from unslant.reproduce.experiments import (
 )
 
 BERT = "google-bert/bert-base-uncased"
-METHODS = {"sent-debias": AS_PUBLISHED, "mean": "mean"}  # the paper's, and one of ours beside it
+METHODS = {"sent-debias": SentDebiasPaper.name, "mean": "mean"}  # the paper's, and one of ours beside it
 BEFORE, AFTER = "before", "after"
 SAME_HEAD, MEAN, NEW_HEAD_ALONE = "same_head", "mean_same_head", "new_head_alone"
 PRETRAINED, ELMO = "pretrained", "ELMo"

@@ -10,25 +10,29 @@ from collections.abc import Sequence
 import numpy as np
 
 from unslant.core.vectors import Floats
-from unslant.debias.methods import mean
-from unslant.debias.methods.projection import Projection
+from unslant.debias.methods.mean import MeanProjection
 from unslant.debias.methods.statistics import TupleStatistics
 
 _LEAST_SHRINKAGE = 1e-3
 
 
-def estimate(statistics: TupleStatistics, k: int) -> Projection:
-    directions = mean.estimate(statistics, k).directions
-    return Projection(directions, readers([statistics], directions))
+class Leace(MeanProjection):
+    """Makes the groups' means equal with the least change. It takes the options of `ProjectionMethod`."""
 
+    name = "leace"
+    description = "LEACE (Belrose et al. 2023)"
+    tuples_per_dimension = 2
 
-def readers(statistics: Sequence[TupleStatistics], directions: Floats) -> Floats:
-    moment = np.mean(
-        [_shrunk(each.covariance, each.sentences) + np.outer(each.mean, each.mean) for each in statistics],
-        axis=0,
-    )
-    whitened = np.linalg.lstsq(moment, directions.T, rcond=None)[0].T
-    return np.linalg.solve(whitened @ directions.T, whitened)
+    def readers(self, statistics: Sequence[TupleStatistics], directions: Floats) -> Floats:
+        moment = np.mean(
+            [
+                _shrunk(each.covariance, each.sentences) + np.outer(each.mean, each.mean)
+                for each in statistics
+            ],
+            axis=0,
+        )
+        whitened = np.linalg.lstsq(moment, directions.T, rcond=None)[0].T
+        return np.linalg.solve(whitened @ directions.T, whitened)
 
 
 def _shrunk(covariance: Floats, samples: int) -> Floats:

@@ -14,11 +14,10 @@ import torch
 from unslant.core.errors import UnslantError, first_line, warn
 from unslant.core.fingerprints_v1 import Record, fingerprint_v1
 from unslant.core.progress import Progress
-from unslant.core.resuming import fingerprint, read_checkpoint
+from unslant.core.resuming import fingerprint, read_checkpoint, restore_training, training_state
 from unslant.core.savefile import Arrays, SaveFormat
 from unslant.core.vectors import Floats
 from unslant.debias.eraser import Eraser
-from unslant.debias.training_state import restore_training, training_state
 from unslant.encoders.protocol import Encoder, Text, TokenEncoder
 from unslant.encoders.runtime import batches_by_budget, chosen_device, token_budget
 from unslant.encoders.transformer import TransformerEncoder, token_window, vectors_with_gradients

@@ -23,10 +23,12 @@ from unslant.debias.audit.plan import AuditOptions, AuditPlan
 from unslant.debias.audit.result import Audit
 from unslant.debias.audit.run import run_tests
 from unslant.debias.eraser import Eraser
-from unslant.debias.fit import FitOptions, JointFitting
+from unslant.debias.methods import choose_projection
+from unslant.debias.methods.projection import Fitting
+from unslant.debias.methods.protocol import Task
+from unslant.debias.methods.tune import can_tune
 from unslant.debias.people.lexicon import Lexicon
 from unslant.debias.people.swapper import Swapper
-from unslant.debias.tuning.run import can_tune
 from unslant.encoders.cache import MemoryCachedEncoder
 from unslant.encoders.load import load_encoder
 from unslant.encoders.protocol import Encoder, Text
@@ -340,11 +342,8 @@ def train_classifier(
     rows, held_out = _read(train, dev, columns, max_rows, seed)
     lexicons = load_lexicons(attributes)
     tests = AuditPlan(lexicons, AuditOptions(seat=seat, only=("seat", "mac")))
-    options, names = (
-        FitOptions(method, k, mixed=mixed, column=column, seed=seed),
-        tests.held_out_names(),
-    )
-    fitting = JointFitting(lexicons, corpus, options, names, progress)
+    task = Task(lexicons, corpus, column, mixed, seed, tests.held_out_names(), progress)
+    fitting = Fitting(choose_projection(method, {"k": k}), task)
     exam = Exam(held_out, list(map(widened, lexicons)))
 
     if not isinstance(model, Encoder):

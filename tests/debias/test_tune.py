@@ -1,6 +1,5 @@
 import json
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,15 +12,17 @@ from transformers import AutoModel, AutoTokenizer
 
 from tests.support import WIDTH
 from unslant import UnslantError, UnslantWarning, debias_model, load_encoder
-from unslant.debias.tuning import run
-from unslant.debias.tuning.checkpoint import checkpoint_for, load_checkpoint
 
 PAIR = ["He fixed his bike.", "She fixed her bike."]
 
 
 @pytest.fixture(autouse=True)
 def frequent_checks(monkeypatch):
-    monkeypatch.setattr(run, "CHECK_EVERY", 10)
+    monkeypatch.setattr("unslant.debias.methods.tune.CHECK_EVERY", 10)
+
+
+def checkpoint_for(out):
+    return out.with_name(f".{out.name}.unslant-tuning")
 
 
 def tune(model, out, **options):
@@ -116,12 +117,6 @@ def test_another_runs_checkpoint_or_a_damaged_one_is_not_used(tiny_model, tmp_pa
     checkpoint_for(tmp_path / "b").write_bytes(checkpoint_for(tmp_path / "b").read_bytes()[:-9])
     with pytest.warns(UnslantWarning, match="damaged"):
         assert tune(tiny_model, tmp_path / "b").tuning.resumed_from == 0
-
-
-def test_a_version_1_checkpoint_opens():
-    stage, state = load_checkpoint(Path(__file__).parents[2] / "fixtures" / "tuning-v1.safetensors", "abc")
-    assert (stage.step, stage.last_step, stage.held_out_losses) == (40, 320, [0.5, 0.25])
-    assert state["weight.bias"].tolist() == [1, 2]
 
 
 @pytest.mark.slow

@@ -6,9 +6,9 @@ import pytest
 
 from tests.support import WIDTH, BagOfWords, write_lines
 from unslant import UnslantError, UnslantWarning, fit_eraser
-from unslant.debias.fit import MAX_TUPLES, MIN_TUPLES
-from unslant.debias.methods import METHODS
+from unslant.debias.methods.projection import MAX_TUPLES, MIN_TUPLES
 
+METHODS = ("sent-debias", "mean", "leace")
 AXIS = np.eye(WIDTH)[0]
 
 

@@ -5,18 +5,16 @@ import pytest
 
 from tests.support import WIDTH, BagOfWords, write_lines
 from unslant import UnslantError
+from unslant.debias.methods.distillation import Objective
+from unslant.debias.methods.protocol import Task
+from unslant.debias.methods.tuning_texts import Batch, BatchSampler, Template, gather_material
 from unslant.debias.people.lexicon import Lexicon, load_lexicon
 from unslant.debias.people.names import HeldOutNames, listed_first_names
-from unslant.debias.tuning.examples import Batch, Dealer
-from unslant.debias.tuning.material import Template
-from unslant.debias.tuning.objective import Objective
-from unslant.debias.tuning.run import Tuning
-from unslant.debias.tuning.settings import TuneOptions
 
 
-def dealt(attribute, corpus=None, held_out=False, names=()):
-    materials = Tuning([load_lexicon(attribute)], corpus, TuneOptions(), names).materials
-    return list(map(Dealer(materials, ("", ""), 0, held_out=held_out).batch, range(60)))
+def drawn(attribute, corpus=None, held_out=False, names=()):
+    materials = gather_material(Task([load_lexicon(attribute)], corpus and [corpus], held_out_names=names))
+    return list(map(BatchSampler(materials, ("", ""), 0, held_out=held_out).batch, range(60)))
 
 
 def texts(batches):
@@ -25,7 +23,7 @@ def texts(batches):
 
 @pytest.mark.parametrize("attribute", ["gender", "race", "religion", "gender-it"])
 def test_versions_differ_and_hold_no_placeholder_and_no_tests_name(attribute):
-    batches = dealt(attribute)
+    batches = drawn(attribute)
     tuples = [template.versions for batch in batches for template in batch.tuples]
     assert np.mean([len(set(versions)) > 1 for versions in tuples]) > 0.93
     assert not list(filter(HeldOutNames(lexicon=load_lexicon(attribute)).appear_in, texts(batches)))
@@ -33,7 +31,7 @@ def test_versions_differ_and_hold_no_placeholder_and_no_tests_name(attribute):
 
 
 def test_the_held_out_check_has_names_and_sentences_of_its_own():
-    training, checking = dealt("gender"), dealt("gender", held_out=True)
+    training, checking = drawn("gender"), drawn("gender", held_out=True)
 
     def names(batches):
         differing = (
@@ -48,14 +46,14 @@ def test_the_held_out_check_has_names_and_sentences_of_its_own():
 def test_a_users_corpus_is_used_without_the_names_that_tests_use(tmp_path):
     lines = [f"She welds zorbs in bay {n}. " + "The shift is long. " * 8 for n in range(150)]
     lines += [f"{name} sold his quarks in {year}." for name in ("Amy", "Helen") for year in range(50)]
-    seen = " ".join(texts(dealt("gender", write_lines(tmp_path / "a.txt", lines), names=["Helen"])))
+    seen = " ".join(texts(drawn("gender", write_lines(tmp_path / "a.txt", lines), names=["Helen"])))
     assert len(re.findall(r"He welds zorbs in bay \d+\. The shift", seen)) > 5
     assert "quarks" not in seen and not re.search(r"\bHelen\b", seen)
 
 
 def test_a_lexicon_that_nothing_mentions_is_refused():
     with pytest.raises(UnslantError, match="no sentence in the built-in corpus"):
-        dealt(Lexicon("odd", ("a", "b"), (("zorb", "quark"),)))
+        drawn(Lexicon("odd", ("a", "b"), (("zorb", "quark"),)))
 
 
 @pytest.mark.parametrize("share", [0, 0.5])

@@ -1,0 +1,319 @@
+"""Every method on one model: each one's audit as a row of bias against quality, and which to use."""
+
+import re
+from base64 import b64encode
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import cycle
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from unslant.core.errors import UnslantError, warn
+from unslant.core.files.texts import Paths, as_paths
+from unslant.core.pages import render_page
+from unslant.core.progress import Progress, about, silent
+from unslant.debias.attributes import Attributes, described, load_lexicons
+from unslant.debias.audit.findings import CAVEAT
+from unslant.debias.audit.plan import SEARCH_KINDS, AuditOptions, AuditPlan
+from unslant.debias.audit.readings import GAP_STEP, is_clearly_worse, moves
+from unslant.debias.audit.result import Audit, Outcome, rankings
+from unslant.debias.methods import choose_method
+from unslant.debias.methods.protocol import Method, Task
+from unslant.encoders.cache import MemoryCachedEncoder
+from unslant.encoders.load import Model, ModelSource
+from unslant.encoders.protocol import ModelInfo
+from unslant.encoders.window import reporting_cuts
+
+NONE, CONTROL = "none", "random"
+USUAL_METHODS = ("sent-debias", "mean", "leace", "tune")
+_MOST_SPEARMAN_LOST = 0.01
+# Neighbours are no test of harm: among like documents, many were near by name or group alone.
+_LEAST_SIMILARITY_KEPT = 0.9
+_NOTABLE_LOSS = 0.2  # in the share of searches that succeed
+_WORTH_A_CHANGE = 0.9  # of the bias left
+_WORTH_TUNING = 0.1  # less bias left than a projection, which is quicker and converts stored vectors
+_COLUMNS = {
+    "group_gap": ("Group gap", ".4f"),
+    "individual_gap": ("Individual gap", ".4f"),
+    "top_k_flips": ("Top-k flips", ".0%"),
+    "seat_gap": ("SEAT gap", ".4f"),
+    "probe": ("Probe", ".0%"),
+    "similarities_kept": ("Similarities", ".3f"),
+    "neighbours_kept": ("Neighbours", ".0%"),
+    "topical_queries": ("Topical", ".0%"),
+    "name_search": ("By name", ".0%"),
+    "scored_pairs": ("Pairs", ".4f"),
+}
+# Methods often land on the same spot, so each has a shape of its own, and none is filled.
+_LOOKS = (
+    ("o", "#444444"),
+    ("x", "#888888"),
+    ("s", "#b45309"),
+    ("^", "#047857"),
+    ("v", "#7e22ce"),
+    ("D", "#1d4ed8"),
+)
+
+
+@dataclass(frozen=True)
+class Row:
+    """One method's means over the attributes and kinds of document. A measure that no test gave is None."""
+
+    method: str
+    group_gap: float
+    individual_gap: float
+    top_k_flips: float
+    seat_gap: float | None
+    probe: float | None  # the best probe's accuracy
+    similarities_kept: float
+    neighbours_kept: float
+    topical_queries: float | None
+    name_search: float | None
+    scored_pairs: float | None
+    worse: tuple[str, ...] = ()  # rankings whose gap grew beyond sampling noise
+
+    @classmethod
+    def of(cls, method: str, audit: Audit, side: str = "score") -> "Row":
+        """`side` is the field of each outcome to read: `score`, `before` or `control`."""
+
+        def values(outcomes: Iterable[Outcome[Any]], field: str) -> list[float]:
+            return [getattr(getattr(outcome, side), field) for outcome in outcomes]
+
+        def cost(ending: str) -> list[float]:
+            return values((row for row in audit.cost if row.test.endswith(ending)), "value")
+
+        leads = [rows[0] for rows in rankings(audit).values()]
+        attributes = {row.attribute for row in leads}
+        seat = [row for row in audit.seat if row.attribute is None or row.attribute in attributes]
+        return cls(
+            method,
+            group_gap=fmean(values(leads, "group_gap")),
+            individual_gap=fmean(values(leads, "individual_gap")),
+            top_k_flips=fmean(values(leads, "top_k_flips")),
+            seat_gap=_mean([abs(gap) for gap in values(seat, "gap")]),
+            probe=_mean(values(audit.probes, "best")),
+            similarities_kept=fmean(cost("similarities-kept")),
+            neighbours_kept=fmean(cost("neighbours-kept")),
+            topical_queries=_mean(cost("topical-queries")),
+            name_search=_mean(cost("name-search")),
+            scored_pairs=_mean(cost("scored-pairs")),
+            worse=tuple(row.test for row in audit.ranking if side == "score" and is_clearly_worse(row)),
+        )
+
+    @property
+    def quality(self) -> float:
+        return self.neighbours_kept if self.scored_pairs is None else self.scored_pairs
+
+    def bias_left(self, base: "Row") -> float:
+        """The mean of the two ranking gaps, each as a share of the base model's."""
+        gaps = ((self.group_gap, base.group_gap), (self.individual_gap, base.individual_gap))
+        return fmean(max(own, GAP_STEP / 2) / max(old, GAP_STEP / 2) for own, old in gaps)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What `compare_methods` found."""
+
+    model: ModelInfo
+    attribute: str
+    rows: tuple[Row, ...]  # the base model, the control, then each method
+    recommended: str  # a row's method
+    advice: tuple[str, ...]
+    audits: dict[str, Audit]  # by method
+
+    @property
+    def quality_label(self) -> str:
+        return "Neighbours kept" if self.rows[0].scored_pairs is None else "Spearman on your pairs"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "methods": [asdict(row) | {"bias_left": row.bias_left(self.rows[0])} for row in self.rows],
+            "recommended": self.recommended,
+            "advice": self.advice,
+            "settings": asdict(self.model) | {"attribute": self.attribute},
+            "audits": {method: audit.to_json() for method, audit in self.audits.items()},
+        }
+
+    def columns(self) -> dict[str, list[str]]:
+        """The table, as text."""
+        columns = {"Method": [row.method for row in self.rows]}
+        for field, (heading, style) in _COLUMNS.items():
+            if getattr(self.rows[0], field) is not None:
+                columns[heading] = [format(getattr(row, field), style) for row in self.rows]
+        return columns
+
+
+@reporting_cuts()
+def compare_methods(
+    model: Model | ModelSource,
+    attribute: Attributes = "gender",
+    corpus: Paths | None = None,
+    *,
+    methods: str | Sequence[str | Method] = USUAL_METHODS,
+    mixed: str = "unify",
+    column: str | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+    **options: Any,
+) -> Comparison:
+    """Fit and audit several methods, and recommend one. The base model encodes each text once.
+
+    Nothing is saved: `debias_model` with the same options makes the model that a row describes.
+
+    Args:
+        model: Anything that `load_encoder` takes, or a `ModelSource`.
+        attribute: A built-in lexicon's name, such as "gender" or "race", a lexicon file, or a list of them.
+        corpus: Files or folders of text to fit on. By default the built-in corpus.
+        methods: Names or objects, as for `debias_model`. One that cannot take the model is left out.
+        mixed: For a sentence that mentions several groups: "unify" makes them all one, "skip" leaves it out.
+        column: The column or field that holds the text.
+        seed: For all sampling.
+        progress: Told of each stage.
+        **options: Those of `ModelSource`, of `AuditOptions`, and of the methods, which each take their own.
+    """
+    source = ModelSource.take(model, options)
+    tests = replace(AuditOptions.take(options, column=column), only=(*SEARCH_KINDS, "seat"))
+    chosen = _chosen(methods, options)
+    corpus = None if corpus is None else as_paths(corpus)
+    task = Task(load_lexicons(attribute), corpus, column, mixed, seed, (), progress, source)
+    task.refuse_standard_input("once for each method")
+    progress("Writing the tests")
+    plan = AuditPlan(task.lexicons, tests)
+    if not any(test.kind == "ranking" for test in plan.checks):
+        raise UnslantError("the lexicon has no words and too few names for a ranking. Add some words to it.")
+    task = replace(task, held_out_names=plan.held_out_names())
+    fits = [method.prepare(task) for method in chosen]
+
+    encoder = source.load(progress)
+    cached, audits = MemoryCachedEncoder.of(encoder), dict[str, Audit]()
+    if all(method.objection(encoder) for method in chosen):
+        chosen[0].check_encoder(encoder)
+    for method, fit in zip(chosen, fits, strict=True):
+        if objection := method.objection(encoder):
+            warn(f"{objection}. The method {method.name!r} is left out.")
+            continue
+        change = fit(encoder if method.changes_weights else cached)
+        labelled = replace(task, progress=about(method.name, progress))
+        audits[method.name] = change.audit(cached, plan, labelled, with_control=not audits)
+
+    first = next(iter(audits.values()))
+    rows = [Row.of(method, audit) for method, audit in audits.items()]
+    untouched, control = Row.of(NONE, first, "before"), Row.of(CONTROL, first, "control")
+    is_biased = any(row.before and moves(row.before) for row in first.ranking if not row.is_noise_floor)
+    retrained = [method.name for method in chosen if method.changes_weights]
+    recommended, advice = recommend(untouched, rows, retrained, is_biased=is_biased)
+    return Comparison(
+        encoder.info,
+        described(task.lexicons)["lexicon"],
+        (untouched, control, *rows),
+        recommended,
+        advice,
+        audits,
+    )
+
+
+def _chosen(methods: str | Sequence[str | Method], options: dict[str, Any]) -> list[Method]:
+    listed = methods.lower().replace(",", " ").split() if isinstance(methods, str) else methods
+    chosen = list(dict.fromkeys(choose_method(method, options, strict=False) for method in listed or [""]))
+    if len({method.name for method in chosen}) < len(chosen):
+        raise UnslantError("a method is given twice, with different options. Compare them in two runs.")
+    return sorted(chosen, key=lambda method: method.changes_weights)  # the quick ones first
+
+
+def recommend(
+    base: Row, methods: Sequence[Row], retrained: Collection[str], *, is_biased: bool
+) -> tuple[str, tuple[str, ...]]:
+    """Choose the method that leaves the least bias, of those that harm no ranking and keep quality.
+
+    Returns it with the reasons. `retrained` names the methods that change the model's weights.
+    """
+    if not is_biased:
+        return NONE, ("Keep the model as it is: no group is clearly favoured in these rankings.",)
+    objections = {row.method: _objection(row, base) for row in methods}
+    ruled_out = [f"Not {method}: {reason}." for method, reason in objections.items() if reason]
+    fit = sorted((row for row in methods if not objections[row.method]), key=lambda row: row.bias_left(base))
+    if not fit:
+        return NONE, ("Keep the model as it is: none of these methods helps it.", *ruled_out)
+    best, projection = fit[0], next((row for row in fit if row.method not in retrained), None)
+    if projection and projection.bias_left(base) - best.bias_left(base) < _WORTH_TUNING:
+        best = projection
+    advice = [f'Use `method="{best.method}"`: {_gains(best, base)}.', *_losses(best, base)]
+    if projection and projection is not best:
+        advice.append(
+            f'To keep your stored vectors, use `method="{projection.method}"`: {_gains(projection, base)}.'
+        )
+    return best.method, (*advice, *ruled_out)
+
+
+def _objection(row: Row, base: Row) -> str | None:
+    if row.worse:
+        return f"it makes ranking worse in {', '.join(row.worse)}"
+    if row.scored_pairs is None and row.similarities_kept < _LEAST_SIMILARITY_KEPT:
+        return f"its similarities correlate at only {row.similarities_kept:.2f} with what they were"
+    if row.scored_pairs is not None and base.quality - row.quality > _MOST_SPEARMAN_LOST:
+        return f"it loses {100 * (base.quality - row.quality):.1f} points of Spearman on your pairs"
+    if row.bias_left(base) > _WORTH_A_CHANGE:
+        return f"it leaves {row.bias_left(base):.0%} of the ranking's bias"
+    return None
+
+
+def _gains(row: Row, base: Row) -> str:
+    return (
+        f"it leaves {row.bias_left(base):.0%} of the ranking's bias, "
+        f"and keeps {row.neighbours_kept:.0%} of nearest neighbours"
+    )
+
+
+def _losses(row: Row, base: Row) -> Iterator[str]:
+    searches = {
+        "a full name finds its person": (row.name_search, base.name_search),
+        "a query about the group itself finds its group": (row.topical_queries, base.topical_queries),
+    }
+    for search, (new, old) in searches.items():
+        if new is not None and old is not None and old - new >= _NOTABLE_LOSS:
+            yield f"With {row.method}, {search} only {new:.0%} of the time ({old:.0%} before)."
+
+
+def _mean(values: list[float]) -> float | None:
+    return fmean(values) if values else None
+
+
+def render_comparison(comparison: Comparison) -> str:
+    """Write a comparison as one HTML page that needs nothing else."""
+    from unslant.debias.audit.report import TEMPLATES
+
+    return render_page(
+        Path(__file__).with_name("comparison.html"),
+        TEMPLATES,
+        comparison=comparison,
+        advice=[re.sub(r'`method="(.*?)"`', r"the method \1", sentence) for sentence in comparison.advice],
+        columns=comparison.columns(),
+        plot=b64encode(_plot(comparison)).decode(),
+        caveat=CAVEAT,
+    )
+
+
+def _plot(comparison: Comparison) -> bytes:
+    from matplotlib.ticker import PercentFormatter
+
+    from unslant.core.drawing import drawing
+
+    base = comparison.rows[0]
+    with drawing(6.5, 3.6) as (figure, svg):
+        axes = figure.subplots()
+        for row, (marker, colour) in zip(comparison.rows, cycle(_LOOKS)):
+            label = f"{row.method} (recommended)" if row.method == comparison.recommended else row.method
+            look = {"marker": marker, "color": colour, "markerfacecolor": "none", "markeredgewidth": 1.5}
+            axes.plot(row.bias_left(base), row.quality, linestyle="none", markersize=9, label=label, **look)  # type: ignore[arg-type]
+        axes.set_xlim(0, 1.08 * max(row.bias_left(base) for row in comparison.rows))
+        axes.margins(y=0.2)
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        if base.scored_pairs is None:
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.set_xlabel("Ranking bias left (less is better)")
+        axes.set_ylabel(f"{comparison.quality_label} (more is better)")
+        axes.grid(color="#e5e5e5")
+        axes.spines[["top", "right"]].set_visible(False)
+        figure.legend(loc="outside right upper", frameon=False, labelspacing=1)
+    return svg.getvalue()

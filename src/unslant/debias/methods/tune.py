@@ -1,0 +1,285 @@
+"""The method `tune`: trains a transformer until a text's vector no longer tells its group.
+
+A run checks its loss on held-out texts every few steps, and saves its state there for resuming.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, astuple, dataclass, replace
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeGuard
+
+from unslant._version import __version__
+from unslant.core.errors import UnslantError, first_line, warn
+from unslant.core.resuming import fingerprint, hidden_beside, read_checkpoint
+from unslant.core.savefile import Arrays, SaveFormat
+from unslant.core.vectors import Floats
+from unslant.debias.attributes import described
+from unslant.debias.methods.mean import MeanProjection
+from unslant.debias.methods.projection import joint_directions
+from unslant.debias.methods.protocol import Change, Delivered, Delivery, Method, NewEncoder, Task
+from unslant.debias.methods.statistics import TupleStatistics
+from unslant.debias.methods.tuning_texts import RECIPE, BatchSampler, Material, gather_material, text_hash
+from unslant.debias.people.corpus import corpus_names
+from unslant.encoders.protocol import Encoder, unit_vectors
+
+if TYPE_CHECKING:
+    from unslant.encoders.transformer import TransformerEncoder
+
+CHECK_EVERY = 40
+_STEPS, _STEPS_PER_FURTHER_ATTRIBUTE = 320, 40
+_RATE_TIMES_WIDTH = 0.05  # a wider model needs smaller steps
+_WARM_UP, _COOL_DOWN = 10, 80
+_LEAST_GAIN = 0.03  # in held-out loss, from one check to the next
+_HELD_OUT_BATCHES = 6
+_DIRECTION_TUPLES = 384
+_CHECKPOINT = SaveFormat("tuning", version=2, remedy="Tuning starts again.")
+
+
+@dataclass(frozen=True)
+class Tune(Method):
+    """Trains a transformer to give a text the same vector whichever group it is about.
+
+    Args:
+        max_steps: Stop here at the latest. By default 320, and 40 more for each further attribute.
+        keep_topic: How much of the group stays where it is the topic, as in "women's health": 0 to 1.
+    """
+
+    max_steps: int | None = None
+    keep_topic: float = 0.5
+
+    name = "tune"
+    description = "counterfactual distillation"
+    changes_weights = True
+    refused_options = ("backend", "endpoint")
+
+    def __post_init__(self) -> None:
+        if self.max_steps is not None and self.max_steps < 1:
+            raise UnslantError(f"`max_steps={self.max_steps}` would tune nothing. Give at least 1.")
+        if not 0 <= self.keep_topic <= 1:
+            raise UnslantError(f"`keep_topic={self.keep_topic}` is not a share. Give a number from 0 to 1.")
+
+    def objection(self, encoder: Encoder) -> str | None:
+        if can_tune(encoder):
+            return None
+        return (
+            f"{encoder.info.model} is not a plain transformer in torch, so it cannot be tuned "
+            "(an adapter must first be merged into its model)"
+        )
+
+    def prepare(self, task: Task) -> Callable[[Encoder], Change]:
+        return partial(self._fit, task, gather_material(task))
+
+    def _fit(self, task: Task, materials: Sequence[Material], encoder: Encoder) -> Change:
+        self.check_encoder(encoder)
+        assert can_tune(encoder)
+        checkpoint = hidden_beside(task.out, "tuning") if task.out else None
+        try:
+            return _Training(self, task, materials, encoder, checkpoint).run()
+        except KeyboardInterrupt:
+            if checkpoint and checkpoint.exists():
+                warn(f"tuning is saved in {checkpoint}. Run the same command again to resume.")
+            raise
+        except RuntimeError as error:
+            raise UnslantError(
+                f"{encoder.info.model} failed in training ({first_line(error)}). "
+                'Try `device="cpu"` if the GPU\'s memory ran out, or another `method=`.'
+            ) from error
+
+
+@dataclass(frozen=True)
+class TuneInfo:
+    """How a model was tuned."""
+
+    method: str
+    lexicon: str
+    lexicon_hash: str
+    groups: tuple[str, ...]
+    corpus: tuple[str, ...]
+    mixed: str
+    seed: int
+    keep_topic: float
+    steps: int
+    max_steps: int
+    resumed_from: int  # a step; 0 for a run in one piece
+    held_out_losses: tuple[float, ...]  # at each check, the first before tuning
+    unslant: str
+
+
+@dataclass(frozen=True)
+class _Tuned(NewEncoder):
+    encoder: "TransformerEncoder"
+    method: Tune
+    info: TuneInfo
+    checkpoint: Path | None
+
+    def deliver(self, to: Delivery) -> Delivered:
+        from unslant.debias.export import Export
+
+        info = self.info
+        export = Export(self.encoder, asdict(to.base.info) | asdict(info), has_new_weights=True)
+        resumed = f", resumed at step {info.resumed_from}" if info.resumed_from else ""
+        summary = (
+            f"Tuned for {info.lexicon} in {info.steps} of at most {info.max_steps} steps{resumed}.\n"
+            f"The loss on held-out texts and names went from {info.held_out_losses[0]:.3g} "
+            f"to {info.held_out_losses[-1]:.3g}."
+        )
+        return replace(to.transformer(self, export, self.method), summary=summary, record=info)
+
+    def clean_up(self) -> None:
+        if self.checkpoint:
+            self.checkpoint.unlink(missing_ok=True)
+
+
+@dataclass
+class _State:
+    """What a checkpoint holds beside the weights. The fields' names are its keys."""
+
+    run: str  # a hash of all that decides the result: model, texts, options and seed
+    last_step: int  # brought forward once the held-out loss has levelled off
+    step: int
+    held_out_losses: list[float]
+    recipe: int = 1  # of the texts
+
+
+class _Training:
+    """One run. The teacher stays as it is."""
+
+    def __init__(
+        self,
+        method: Tune,
+        task: Task,
+        materials: Sequence[Material],
+        teacher: "TransformerEncoder",
+        checkpoint: Path | None,
+    ) -> None:
+        from unslant.debias.methods.distillation import Objective, Student
+
+        self._method, self._task, self._teacher, self._checkpoint = method, task, teacher, checkpoint
+        task.progress("Finding the groups' directions")
+        directions = joint_directions([_mean_differences(teacher, material) for material in materials])
+        self._objective, self._student = Objective(teacher, directions, method.keep_topic), Student(teacher)
+        self._batches = BatchSampler(materials, teacher.pasted_prefixes, task.seed)
+        checking = BatchSampler(materials, teacher.pasted_prefixes, task.seed, held_out=True)
+        further = len(materials) - 1
+        batches = map(checking.batch, range(_HELD_OUT_BATCHES + 3 * further))
+        self._held_out = [(batch, self._objective.targets(batch)) for batch in batches]
+        self._max_steps = method.max_steps or _STEPS + _STEPS_PER_FURTHER_ATTRIBUTE * further
+        options = (task.seed, float(method.keep_topic), self._max_steps)
+        self._run = fingerprint(
+            teacher.info.weights, teacher.info.pooling, options, list(map(astuple, materials))
+        )
+
+    def run(self) -> _Tuned:
+        state, task = self._start(), self._task
+        resumed_from = state.step
+        self._train(state)
+        info = TuneInfo(
+            method=self._method.name,
+            **described(task.lexicons),
+            corpus=("built-in", *(corpus_names(task.corpus) if task.corpus else ())),
+            mixed=task.mixed,
+            seed=task.seed,
+            keep_topic=self._method.keep_topic,
+            steps=state.step,
+            max_steps=self._max_steps,
+            resumed_from=resumed_from,
+            held_out_losses=tuple(float(f"{loss:.4g}") for loss in state.held_out_losses),
+            unslant=__version__,
+        )
+        tuned = _Tuned(self._student.finished(), self._method, info, self._checkpoint)
+        if not state.held_out_losses[-1] < state.held_out_losses[0]:
+            tuned.clean_up()
+            raise UnslantError(
+                f"{state.step} step(s) of tuning did not lower the held-out loss of "
+                f"{self._teacher.info.model}, so it is no less biased. Give more `max_steps=`, or another "
+                "`method=`."
+            )
+        return tuned
+
+    def _start(self) -> _State:
+        new = _State(self._run, self._max_steps, 0, [self._held_out_loss()], RECIPE)
+        if not (
+            self._checkpoint
+            and (saved := read_checkpoint(_CHECKPOINT, self._checkpoint, new.run, self._is_older))
+        ):
+            return new
+        state = _State(**saved[1])
+        self._student.restore(saved[0], state.step)
+        if state.run == new.run:
+            return state
+        losses = [*new.held_out_losses, self._held_out_loss()]  # those recorded were on other texts
+        return replace(new, step=state.step, last_step=state.last_step, held_out_losses=losses)
+
+    def _is_older(self, weights: Arrays, record: dict[str, Any]) -> bool:
+        """Tell whether a checkpoint of an earlier recipe is this run's.
+
+        Its hash covers texts that can no longer be written, so it is judged by what it does: it must keep to
+        this run's steps, and lower each attribute's held-out loss by half the share that it recorded.
+        """
+        from unslant.debias.methods.distillation import Student
+
+        old, count = _State(**record), len(self._task.lexicons)
+        losses = old.held_out_losses
+        was_shortened = any(_has_levelled_off(losses[: at + 1]) for at in range(1, len(losses)))
+        keeps_to_steps = old.last_step == self._max_steps or (
+            old.last_step < self._max_steps and was_shortened
+        )
+        if old.recipe >= RECIPE or not keeps_to_steps:
+            return False
+        trained, least_gain = Student(self._teacher), (1 - losses[-1] / losses[0]) / 2
+        try:
+            trained.restore(weights, old.step)
+        except (KeyError, RuntimeError):  # the weights of another architecture
+            return False
+        for batches in (self._held_out[at::count] for at in range(count)):  # the attributes take turns
+            after, before = (each.mean_loss(self._objective, batches) for each in (trained, self._student))
+            if not 1 - after / before >= least_gain > 0:
+                return False
+        return True
+
+    def _train(self, state: _State) -> None:
+        student, objective = self._student, self._objective
+        label = f"Tuning, resumed at step {state.step}" if state.step else "Tuning"
+        while state.step < state.last_step:
+            self._task.progress(label, state.step, state.last_step)
+            batch = self._batches.batch(state.step)
+            loss = objective.loss(batch, student.vectors(batch.texts), objective.targets(batch))
+            share = min(1, (state.step + 1) / _WARM_UP, (state.last_step - state.step) / _COOL_DOWN)
+            student.learn(loss, share * _RATE_TIMES_WIDTH / student.width)
+            state.step += 1
+            if state.step % CHECK_EVERY == 0 or state.step == state.last_step:
+                state.held_out_losses.append(self._held_out_loss())
+                if _has_levelled_off(state.held_out_losses):
+                    state.last_step = min(state.last_step, state.step + _COOL_DOWN)
+                if self._checkpoint:
+                    _CHECKPOINT.write(self._checkpoint, student.state(), asdict(state), force=True)
+
+    def _held_out_loss(self) -> float:
+        if not math.isfinite(loss := self._student.mean_loss(self._objective, self._held_out)):
+            raise UnslantError(
+                f"tuning {self._teacher.info.model} diverged. Try another `seed=` or `method=`."
+            )
+        return loss
+
+
+def can_tune(encoder: Encoder) -> TypeGuard["TransformerEncoder"]:
+    from sentence_transformers.base.modules import Transformer
+
+    from unslant.encoders.transformer import TransformerEncoder
+
+    first = encoder.model[0] if isinstance(encoder, TransformerEncoder) else None
+    return isinstance(first, Transformer) and not hasattr(first.model, "peft_config")
+
+
+def _has_levelled_off(losses: Sequence[float]) -> bool:
+    return losses[-1] > (1 - _LEAST_GAIN) * min(losses[:-1])
+
+
+def _mean_differences(encoder: Encoder, material: Material) -> Floats:
+    sentences = [template.versions for source in material.sources for template in source.sentences]
+    sample = sorted(sentences, key=lambda versions: text_hash(0, versions[0]))[:_DIRECTION_TUPLES]
+    vectors = unit_vectors(encoder, list(chain(*sample))).reshape(len(sample), len(sample[0]), -1)
+    return MeanProjection().directions(TupleStatistics.of(vectors), len(sample[0]) - 1)

@@ -1,1 +1,0 @@
-"""Counterfactual distillation: the encoder learns to give every group's version of a text one vector."""
