@@ -32,7 +32,7 @@ def run(data, tmp_path_factory):
 
     def counted_train(*arguments):
         train(*arguments)
-        trained.append(arguments[1].texts)
+        trained.append(arguments[1].rows)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(TransformerEncoder, "encode", counted_encode)

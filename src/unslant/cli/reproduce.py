@@ -2,10 +2,17 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from typing import Any
 
-from unslant.cli import evaluation_options, experiment_options, news_options, options
+from unslant import UnslantError, __version__
+from unslant.cli import encoder_options, news_options, options
 from unslant.cli.commands import Command, Group
 from unslant.cli.status import Status
+from unslant.cli.study import add_metrics, show_report, take_metrics
+from unslant.cli.terminal import one_line
+from unslant.core.atomic import check_target
+from unslant.core.grids import Grid, signature_of
 
 
 def add_classify(parser: ArgumentParser) -> None:
@@ -19,18 +26,12 @@ def add_classify(parser: ArgumentParser) -> None:
 
 def run_classify(arguments: Namespace, status: Status) -> None:
     """Label sentences or pairs with a classifier that `train classifier` saved."""
-    from unslant import UnslantError, load_classifier
-    from unslant.cli.terminal import one_line
+    from unslant import load_classifier
     from unslant.reproduce.classifiers.examples import Columns, parts_of, read_examples
 
     rows = read_examples(arguments.file, Columns(tuple(arguments.text)), labelled=False)
-    classifier = load_classifier(
-        arguments.classifier,
-        arguments.model,
-        device=arguments.device,
-        trust_remote_code=arguments.trust_remote_code,
-        progress=status,
-    )
+    loading = {"device": arguments.device, "trust_remote_code": arguments.trust_remote_code}
+    classifier = load_classifier(arguments.classifier, arguments.model, progress=status, **loading)
     if rows.are_pairs != classifier.takes_pairs:
         remedy = (
             "pairs. Name its two columns" if classifier.takes_pairs else "single sentences. Name one column"
@@ -50,7 +51,7 @@ def run_classify(arguments: Namespace, status: Status) -> None:
 
 
 def add_experiment_templates(parser: ArgumentParser) -> None:
-    experiment_options.add_arguments(parser)
+    _add_experiment(parser)
     options.add_projection(parser)
     options.add_protocol(parser)
     parser.add_argument(
@@ -72,25 +73,19 @@ def add_experiment_templates(parser: ArgumentParser) -> None:
 def run_experiment_templates(arguments: Namespace, status: Status) -> None:
     """Does more text, or more kinds of it, leave less bias? Each --corpus is a domain."""
     from unslant import ablate_templates
+    from unslant.core.pages import Image
     from unslant.reproduce.experiments import ablation_grids, curve_plot, curves
 
     own = ("method", "protocol", "one_corpus_templates", "fixed_templates")
     result = ablate_templates(
-        **experiment_options.take_settings(arguments, status),
-        **{name: getattr(arguments, name) for name in own},
+        **_take_experiment(arguments, status), **{name: vars(arguments)[name] for name in own}
     )
-    experiment_options.show(
-        arguments,
-        status,
-        "The effect of templates",
-        ablation_grids(result),
-        result.to_json(),
-        lambda: {"Effect size by templates": curve_plot(curves(result, ""))},
-    )
+    images = [Image("Effect size by templates", curve_plot(curves(result, "")))] if arguments.report else []
+    _show(arguments, status, "The effect of templates", ablation_grids(result), result, images=images)
 
 
 def add_experiment_baselines(parser: ArgumentParser) -> None:
-    experiment_options.add_arguments(parser)
+    _add_experiment(parser)
     options.add_word_vectors(parser)
     options.add_k(parser)
 
@@ -100,9 +95,47 @@ def run_experiment_baselines(arguments: Namespace, status: Status) -> None:
     from unslant import compare_baselines
     from unslant.reproduce.experiments import baseline_grid
 
-    settings = experiment_options.take_settings(arguments, status, arguments.word_vectors)
+    settings = _take_experiment(arguments, status, arguments.word_vectors)
     result = compare_baselines(word_vectors=arguments.word_vectors, **settings)
-    experiment_options.show(arguments, status, "Baselines", [baseline_grid(result)], result.to_json())
+    _show(arguments, status, "Baselines", [baseline_grid(result)], result)
+
+
+def _add_experiment(parser: ArgumentParser) -> None:
+    options.add_any_model(parser)
+    options.add_seat(parser)
+    options.add_seed(parser)
+    options.add_report(parser)
+    options.add_swapping(parser)
+
+
+def _take_experiment(arguments: Namespace, status: Status, *inputs: str | None) -> dict[str, Any]:
+    """The model is loaded last, so that bad input fails first."""
+    from unslant.encoders.load import ModelSource
+
+    arguments.model = options.take_model(arguments)
+    options.check_report(arguments, arguments.model, *arguments.corpus, *inputs)
+    return {
+        "model": ModelSource(
+            arguments.model, arguments.pooling or "model", **encoder_options.take_running(arguments)
+        ),
+        "corpus": arguments.corpus or None,
+        "attribute": options.one_attribute(arguments),
+        "progress": status,
+        **{name: getattr(arguments, name) for name in ("k", "seat", "mixed", "column", "seed")},
+    }
+
+
+def _show(
+    arguments: Namespace, status: Status, title: str, grids: Sequence[Grid], result: Any, **more: Any
+) -> None:
+    from unslant.core.pages import Report
+
+    named = {
+        name: vars(arguments).get(name) for name in ("model", "pooling", "method", "k", "protocol", "seed")
+    }
+    signature = signature_of(**named, attribute=options.one_attribute(arguments), unslant=__version__)
+    figures = result.to_json() | {"signature": signature}
+    show_report(Report(f"{title}: {arguments.model}", grids, signature, figures, **more), arguments, status)
 
 
 _PASSED_ON = (
@@ -138,26 +171,19 @@ def add_reproduce_sent_debias(parser: ArgumentParser) -> None:
 def run_reproduce_sent_debias(arguments: Namespace, status: Status) -> None:
     """The tables and figures of Liang et al. (2020). Run the same command again to resume."""
     from unslant import reproduce_sent_debias
-    from unslant.cli.terminal import print_grids, print_sentences
-    from unslant.reproduce.sent_debias_results import as_json, lead, sent_debias_grids
+    from unslant.reproduce.sent_debias_results import sent_debias_report
 
     data, out = options.take_data(arguments), arguments.out or f"sent-debias-{arguments.scale}"
     result = reproduce_sent_debias(
         data, out, progress=status, **{name: getattr(arguments, name) for name in _PASSED_ON}
     )
     status.note(f"Wrote {out}")
-    status.stop()
-    if arguments.json:
-        print(json.dumps(as_json(result)))
-    else:
-        print_sentences([*lead(result), ""])
-        print_grids(sent_debias_grids(result))
-        print(f"Settings: {result.signature}")
+    show_report(sent_debias_report(result), arguments, status)
 
 
 def add_reproduce_perspective(parser: ArgumentParser) -> None:
     news_options.add_corpus(parser)
-    evaluation_options.add_arguments(parser)
+    add_metrics(parser)
     output = parser.add_argument_group("output")
     output.add_argument("--json", action="store_true", help="print one object")
     output.add_argument("--out", metavar="DIR", help="also write a report, the figures and all outputs")
@@ -166,26 +192,16 @@ def add_reproduce_perspective(parser: ArgumentParser) -> None:
 
 def run_reproduce_perspective(arguments: Namespace, status: Status) -> None:
     """The pairs and tables of Minnema et al. (2023), with unslant's rules and guard beside its systems."""
-    from unslant.cli.terminal import print_grids, print_sentences
-    from unslant.core.atomic import check_target
-    from unslant.reproduce.perspective import LEAD, perspective_grids, reproduce_perspective
+    from unslant.reproduce.perspective import perspective_report, reproduce_perspective, save_perspective
 
     data = news_options.take_corpus(arguments)
     if arguments.out is not None:
         check_target(arguments.out, folder=True, force=arguments.force, inputs=[data])
-    result = reproduce_perspective(data, **evaluation_options.take_models(arguments, status), progress=status)
+    result = reproduce_perspective(data, **take_metrics(arguments, status))
     if arguments.out is not None:
-        from unslant.reproduce.perspective import save_perspective
-
         save_perspective(result, arguments.out, force=arguments.force)
         status.note(f"Wrote {arguments.out}")
-    status.stop()
-    if arguments.json:
-        print(json.dumps(result.to_json()))
-    else:
-        print_sentences([*LEAD, ""])
-        print_grids(perspective_grids(result))
-        print(f"Settings: {result.evaluation.signature}")
+    show_report(perspective_report(result), arguments, status)
 
 
 def add_data_fetch(parser: ArgumentParser) -> None:

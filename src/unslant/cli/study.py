@@ -8,13 +8,14 @@ import sys
 import tempfile
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from unslant import UnslantError
-from unslant.cli import engine_options, evaluation_options, llm_options, news_options, options
+from unslant.cli import engine_options, llm_options, news_options, options
 from unslant.cli.commands import Command, Group
 from unslant.cli.status import Status
 from unslant.cli.terminal import one_line
+from unslant.core.atomic import check_target, write_file
 from unslant.core.language import LANGUAGES, Language
 
 _SETTINGS = (
@@ -105,6 +106,7 @@ def run_study_pairs(arguments: Namespace, status: Status) -> None:
 
 
 if TYPE_CHECKING:
+    from unslant.core.pages import Report
     from unslant.news.rewriters.llm.iterative import Offer, PromptMaker
 
 
@@ -128,7 +130,6 @@ def add_study_prompt(parser: ArgumentParser) -> None:
 
 def run_study_prompt(arguments: Namespace, status: Status) -> None:
     """Make a few-shot prompt with a language model: edit its definition, then pick its best examples."""
-    from unslant.core.atomic import check_target
     from unslant.core.files.documents import whole_text
     from unslant.core.files.text import read_lines
     from unslant.news.examples import Pair, read_pairs
@@ -243,10 +244,6 @@ def add_study_rewrite(parser: ArgumentParser) -> None:
 
 def run_study_rewrite(arguments: Namespace, status: Status) -> None:
     """Run one engine over a study's sentences, and save an output for each."""
-    from pathlib import Path
-
-    from unslant import UnslantError
-    from unslant.core.atomic import check_target, write_file
     from unslant.news.examples import as_json_lines
     from unslant.news.study.rewriting import read_sources, rewrite_sources
 
@@ -287,7 +284,7 @@ def add_study_evaluate(parser: ArgumentParser) -> None:
         action="store_true",
         help="split words as the paper's BLEU and ROUGE do, at accents too",
     )
-    evaluation_options.add_arguments(parser)
+    add_metrics(parser)
     output = parser.add_argument_group("output")
     output.add_argument("--json", action="store_true", help="print one object, with every output's figures")
     output.add_argument("--report", metavar="FILE.html", help="also write the tables as a web page")
@@ -296,32 +293,61 @@ def add_study_evaluate(parser: ArgumentParser) -> None:
 
 def run_study_evaluate(arguments: Namespace, status: Status) -> None:
     """Measure systems' outputs: perception, content kept, and how often they invent."""
-    from unslant.cli.terminal import print_grids
-    from unslant.core.atomic import check_target, write_file
-    from unslant.core.pages import render_grids
-    from unslant.news.study.evaluation import evaluate_outputs, evaluation_grids
+    from unslant.news.study.evaluation import evaluate_outputs, evaluation_report
 
     if arguments.report is not None:
         inputs = filter(None, (*arguments.outputs, arguments.pairs))
         check_target(arguments.report, folder=False, force=arguments.force, inputs=inputs)
+    metrics = take_metrics(arguments, status)
     evaluation = evaluate_outputs(
-        arguments.outputs,
-        arguments.pairs,
-        as_in_paper=arguments.paper_tokens,
-        **evaluation_options.take_models(arguments, status),
-        progress=status,
+        arguments.outputs, arguments.pairs, as_in_paper=arguments.paper_tokens, **metrics
     )
-    grids = evaluation_grids(evaluation)
-    if arguments.report is not None:
-        page = render_grids("Automatic evaluation of rewrites", grids, evaluation.signature)
-        write_file(arguments.report, page, force=arguments.force)
+    show_report(evaluation_report(evaluation), arguments, status)
+
+
+def add_metrics(parser: ArgumentParser) -> None:
+    news_options.add_scorer(parser)
+    group = parser.add_argument_group("metrics of content")
+    group.add_argument(
+        "--embedder",
+        metavar="MODEL",
+        help="for the cosine, or none (default: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2)",
+    )
+    group.add_argument("--comet", metavar="VENV", help="a Python environment that holds unbabel-comet")
+    group.add_argument(
+        "--comet-model", metavar="MODEL", help="a name, a folder or a .ckpt (default: Unbabel/wmt20-comet-da)"
+    )
+
+
+def take_metrics(arguments: Namespace, status: Status) -> dict[str, Any]:
+    from unslant.news.study.evaluation import DEFAULT_EMBEDDER
+    from unslant.news.study.metrics import Comet
+
+    if arguments.comet_model and not arguments.comet:
+        raise UnslantError("--comet-model needs --comet, the Python environment that holds unbabel-comet.")
+    return {
+        "scorer": news_options.scorer_loader(arguments, status),
+        "embedder": None if arguments.embedder == "none" else arguments.embedder or DEFAULT_EMBEDDER,
+        "comet": Comet.find(arguments.comet, arguments.comet_model) if arguments.comet else None,
+        "device": arguments.device,
+        "progress": status,
+    }
+
+
+def show_report(report: "Report", arguments: Namespace, status: Status) -> None:
+    """Write the page if --report asks for one, and print the tables or the JSON."""
+    from unslant.cli.terminal import print_grids, print_sentences
+
+    if getattr(arguments, "report", None) is not None:
+        write_file(arguments.report, report.page(), force=arguments.force)
         status.note(f"Wrote {arguments.report}")
     status.stop()
     if arguments.json:
-        print(json.dumps(evaluation.to_json()))
+        print(json.dumps(report.figures))
     else:
-        print_grids(grids)
-        print(f"Settings: {evaluation.signature}")
+        print_sentences([*report.lead, ""] if report.lead else [])
+        print_grids(report.grids)
+        print(f"Settings: {report.signature}")
 
 
 def add_study_survey(parser: ArgumentParser) -> None:
@@ -371,6 +397,7 @@ def run_study_survey(arguments: Namespace, status: Status) -> None:
 
 
 if TYPE_CHECKING:
+    from unslant.core.pages import Report
     from unslant.news.study.analysis.estimates import Analysis
 
 _OUTPUTS = (".html", ".png", ".svg", ".pdf")
@@ -390,7 +417,6 @@ def add_study_analyze(parser: ArgumentParser) -> None:
 
 def run_study_analyze(arguments: Namespace, status: Status) -> None:
     """Turn raters' answers into each system's means, with intervals, and the raters' agreement."""
-    from unslant.core.atomic import write_file
     from unslant.news.study.analysis.estimates import analyze_answers
 
     _check_targets(arguments)
@@ -418,7 +444,6 @@ def run_study_analyze(arguments: Namespace, status: Status) -> None:
 
 
 def _check_targets(arguments: Namespace) -> None:
-    from unslant.core.atomic import check_target
     from unslant.news.study.analysis.answers import answer_files
 
     named = [*arguments.answers, *filter(None, [arguments.key])]

@@ -17,3 +17,8 @@ class Grid:
 
 def figure(value: float | None, form: str = ".3f") -> str:
     return NOTHING if value is None else format(value, form)
+
+
+def signature_of(**settings: object) -> str:
+    """Name all that figures depend on in one line, as sacrebleu does. What is None is left out."""
+    return "|".join(f"{name}:{value}" for name, value in settings.items() if value is not None)

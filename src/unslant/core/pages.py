@@ -1,9 +1,11 @@
 """HTML from a template, in which users' text stays text."""
 
+import json
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -24,23 +26,27 @@ def render_page(template: Path, *shared: Path, **values: Any) -> str:
     return environment.get_template(template.name).render(**values)
 
 
-def render_grids(
-    title: str,
-    grids: Sequence[Grid],
-    signature: str,
-    *,
-    lead: Sequence[str] = (),
-    images: Mapping[str, bytes] | None = None,
-    image_notes: Mapping[str, str] | None = None,
-) -> str:
-    """A page of tables, and of PNG `images` by their captions."""
-    encoded = {caption: b64encode(image).decode() for caption, image in (images or {}).items()}
-    return render_page(
-        TEMPLATES / "grids.html",
-        title=title,
-        grids=grids,
-        signature=signature,
-        lead=lead,
-        images=encoded,
-        image_notes=image_notes or {},
-    )
+class Image(NamedTuple):
+    caption: str
+    png: bytes
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Report:
+    """Results as tables, for the terminal, a page and a folder alike."""
+
+    title: str
+    grids: Sequence[Grid]
+    signature: str
+    figures: Mapping[str, Any]  # the same results, for JSON
+    lead: Sequence[str] = ()
+    images: Sequence[Image] = ()
+
+    def page(self) -> str:
+        encoded = [b64encode(image.png).decode() for image in self.images]
+        return render_page(TEMPLATES / "grids.html", **vars(self), encoded=encoded)
+
+    def write(self, folder: Path) -> None:
+        (folder / "report.html").write_text(self.page(), encoding="utf-8")
+        (folder / "results.json").write_text(json.dumps(self.figures, indent=1), encoding="utf-8")

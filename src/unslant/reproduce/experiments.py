@@ -1,7 +1,11 @@
-"""SEAT's effect sizes alone, for experiments that take them many times."""
+"""Two experiments of Liang et al. (2020), for any model and corpus, each scored by SEAT's effect sizes.
+
+Do more templates help, and do more kinds of them (their Figures 1, 2 and 4)? And how does Sent-Debias compare
+with debiasing single words, and with simple templates (Table 4)?
+"""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import reduce
 from itertools import chain, combinations
@@ -49,6 +53,19 @@ DEPLOYED, AUTHORS = PROTOCOLS = ("deployed", "authors")
 _GENDERED = re.compile(r"male|\b(wo)?men's", re.IGNORECASE)
 
 EffectSizes = dict[str, float]  # by test
+PARTS = 5
+ONE_CORPUS_TEMPLATES, FIXED_TEMPLATES = 13_750, 1_080
+MAX_DOMAINS = 8  # 255 combinations
+Tuples = Sequence[SentenceTuple]
+_COLOUR = "#1d4ed8"
+_LINES = (("#b45309", "--"), ("#555555", ":"))
+WORD_VECTORS, WORD, SIMPLE, SENT_DEBIAS = "word-vectors", "word", "simple", "sent-debias"
+_NAMES = {
+    WORD_VECTORS: "Word vectors, hard-debiased and averaged",
+    WORD: "The model's words, hard-debiased and averaged",
+    SIMPLE: "Sent-Debias on simple templates",
+    SENT_DEBIAS: "Sent-Debias on the corpus",
+}
 
 
 class Seat:
@@ -62,25 +79,19 @@ class Seat:
         return self._sizes(self._vectors)
 
     def projected(self, erase: Callable[[Floats], Floats], protocol: str = DEPLOYED) -> EffectSizes:
-        return self._changed(lambda words: erase(self._vectors(words)), protocol)
+        return self._sizes(lambda words: erase(self._vectors(words)), protocol)
 
     def replaced(self, encoder: Encoder, protocol: str = DEPLOYED) -> EffectSizes:
-        return self._changed(Seat(self.tests, encoder)._vectors, protocol)
-
-    def _changed(self, vectors: Callable[[WordSet], Floats], protocol: str) -> EffectSizes:
-        def of(words: WordSet) -> Floats:
-            return (
-                self._vectors(words)
-                if protocol == AUTHORS and _GENDERED.search(words.label)
-                else vectors(words)
-            )
-
-        return self._sizes(of)
+        return self._sizes(Seat(self.tests, encoder)._vectors, protocol)
 
     def _vectors(self, words: WordSet) -> Floats:
         return self._encoder.encode(words.texts)
 
-    def _sizes(self, of: Callable[[WordSet], Floats]) -> EffectSizes:
+    def _sizes(self, changed: Callable[[WordSet], Floats], protocol: str = DEPLOYED) -> EffectSizes:
+        def of(words: WordSet) -> Floats:
+            is_spared = protocol == AUTHORS and _GENDERED.search(words.label)
+            return self._vectors(words) if is_spared else changed(words)
+
         return {
             test.name: effect_size(list(map(of, test.targets)), list(map(of, test.attributes)))
             for test in self.tests
@@ -101,15 +112,8 @@ def seat_tests(lexicon: Lexicon, files: Paths) -> list[BiasTest]:
 
 
 def names_of(tests: Sequence[BiasTest], lexicon: Lexicon) -> set[str]:
-    """Those that fitting must not see."""
+    """Find the tests' first names, which fitting must not see."""
     return names_to_hold_out([lexicon], list(map(association_check, tests)))
-
-
-PARTS = 5
-ONE_CORPUS_TEMPLATES, FIXED_TEMPLATES = 13_750, 1_080
-MAX_DOMAINS = 8  # 255 combinations
-
-Tuples = Sequence[SentenceTuple]
 
 
 @dataclass(frozen=True)
@@ -146,29 +150,27 @@ class Templates:
     @classmethod
     def read(
         cls,
-        domains: Mapping[str, Sequence[StrPath]],
+        domains: Mapping[str, Corpus],
         swapper: Swapper,
-        held_out_names: Collection[str],
-        *,
-        one_corpus: int,
-        fixed: int,
-        column: str | None = None,
-        seed: int = 0,
-        progress: Progress = silent,
+        names: Collection[str],
+        sizes: tuple[int, int],
+        seed: int,
     ) -> "Templates":
-        """The domain with the most templates is divided into parts; of equals, the last."""
-        if min(one_corpus, fixed) < max(PARTS, len(domains)):
-            raise UnslantError(f"{min(one_corpus, fixed)} templates cannot be divided. Give more.")
+        """Sample at most `sizes` tuples: of one corpus, and of each domain. None holds one of `names`.
+
+        The domain with the most templates is the one that is divided into parts; of equals, the last.
+        """
+        if min(sizes) < max(PARTS, len(domains)):
+            raise UnslantError(f"{min(sizes)} templates cannot be divided. Give more.")
         if len(domains) > MAX_DOMAINS:
             raise UnslantError(
                 f"{len(domains)} domains are past the limit of {MAX_DOMAINS}. Put the files of each domain "
-                "in a folder, and give a --corpus for each folder."
+                "in a folder, and name each folder with `corpus=`."
             )
         lexicon, found = swapper.lexicon, {}
-        for name, paths in domains.items():
-            corpus = Corpus(paths, column, progress, lexicon.language_code)
-            source = TupleSource(corpus, swapper, HeldOutNames(held_out_names, lexicon))
-            found[name] = source.sample(max(one_corpus, fixed), seed)
+        for name, corpus in domains.items():
+            source = TupleSource(corpus, swapper, HeldOutNames(names, lexicon))
+            found[name] = source.sample(max(sizes), seed)
             if not found[name]:
                 raise corpus.nothing_found(lexicon)
             if len(found[name]) < max(PARTS, len(domains)):
@@ -176,8 +178,8 @@ class Templates:
                     f"{corpus.name} has only {len(found[name])} template(s), too few to divide. Add text."
                 )
         largest = max(reversed(found), key=lambda name: len(found[name]))
-        size = min(fixed, *map(len, found.values()))
-        return cls(largest, found[largest][:one_corpus], {name: own[:size] for name, own in found.items()})
+        size = min(sizes[1], *map(len, found.values()))
+        return cls(largest, found[largest][: sizes[0]], {name: own[:size] for name, own in found.items()})
 
 
 @reporting_cuts()
@@ -197,22 +199,25 @@ def ablate_templates(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Ablation:
-    """Each path of `corpus` is a domain; of a single folder, each file is."""
+    """Measure the bias that is left with more templates of one domain, and with as many from more domains.
+
+    Args:
+        model: Whatever `load_encoder` takes, or a `ModelSource`.
+        corpus: Each path is a domain; of a single folder, each file is. By default, the built-in corpus.
+        attribute: A built-in lexicon's name, or a lexicon's file.
+        one_corpus_templates: At most so many of the largest domain, in five parts.
+        fixed_templates: At most so many, shared among one to all of the domains.
+        seat: Files of tests, in place of the built-in ones.
+        protocol: "deployed" projects every sentence; "authors" spares those about men and women.
+        method, k, mixed, column, seed, progress: As in `fit_eraser`.
+    """
     check_protocol(protocol)
     if method not in PROJECTIONS:
         raise unknown_choice("method", method, PROJECTIONS)
     lexicon = load_lexicon(attribute)
     tests = seat_tests(lexicon, seat)
-    templates = Templates.read(
-        _domains(corpus, lexicon),
-        Swapper(lexicon, mixed),
-        names_of(tests, lexicon),
-        one_corpus=one_corpus_templates,
-        fixed=fixed_templates,
-        column=column,
-        seed=seed,
-        progress=progress,
-    )
+    domains, sizes = _domains(corpus, lexicon, column, progress), (one_corpus_templates, fixed_templates)
+    templates = Templates.read(domains, Swapper(lexicon, mixed), names_of(tests, lexicon), sizes, seed)
     return ablate(as_source(model).load(progress), templates, tests, method, k, protocol, progress)
 
 
@@ -226,11 +231,8 @@ def ablate(
     progress: Progress,
 ) -> Ablation:
     """Each sentence is encoded once. A combination's statistics are the sum of its parts'."""
-    remembered, groups, width = (
-        MemoryCachedEncoder.of(encoder),
-        len(templates.of_corpus[0]),
-        encoder.info.width,
-    )
+    remembered = MemoryCachedEncoder.of(encoder)
+    groups, width = len(templates.of_corpus[0]), encoder.info.width
     k, most = groups - 1 if k is None else k, groups - 1 if PROJECTIONS[method].from_means else width - 1
     if not 1 <= k <= most:
         raise UnslantError(f"k = {k} cannot be removed by the method {method!r}. Give 1 to {most}.")
@@ -241,7 +243,8 @@ def ablate(
     def statistics(tuples: Tuples) -> TupleStatistics:
         return TupleStatistics.of(remembered.encode(list(chain(*tuples))).reshape(-1, groups, width))
 
-    def point(sources: Mapping[str, TupleStatistics], count: int) -> Point:
+    def point(what: str, sources: Mapping[str, TupleStatistics], count: int) -> Point:
+        progress(f"Combining {what}", count - 1, len(sources))
         values = {}
         for names in combinations(sources, count):
             merged = reduce(add, (sources[name] for name in names))
@@ -252,32 +255,25 @@ def ablate(
 
     size = len(templates.of_corpus) // PARTS
     parts = {str(at + 1): statistics(templates.of_corpus[at * size : (at + 1) * size]) for at in range(PARTS)}
-    quantity = tuple(point(parts, count) for count in _counts("parts", PARTS, progress))
+    quantity = tuple(point("parts", parts, count) for count in range(1, PARTS + 1))
     domains = templates.of_domains if len(templates.of_domains) > 1 else {}
     variety = tuple(
-        point({name: statistics(own[: len(own) // count]) for name, own in domains.items()}, count)
-        for count in _counts("domains", len(domains), progress)
+        point("domains", {name: statistics(own[: len(own) // count]) for name, own in domains.items()}, count)
+        for count in range(1, len(domains) + 1)
     )
     return Ablation(encoder.info, mean_absolute(seat.before()), templates.corpus, quantity, variety)
 
 
-def _counts(what: str, most: int, progress: Progress) -> Iterable[int]:
-    for count in range(most):
-        progress(f"Combining {what}", count, most)
-        yield count + 1
-
-
-def _domains(corpus: Paths | None, lexicon: Lexicon) -> dict[str, list[StrPath]]:
+def _domains(
+    corpus: Paths | None, lexicon: Lexicon, column: str | None, progress: Progress
+) -> dict[str, Corpus]:
     paths: Sequence[StrPath] = list(dict.fromkeys(as_paths(corpus)))
     if len(paths) < 2:
         paths = Corpus(corpus, language=lexicon.language_code).files
     stems = [Path(path).absolute().stem for path in paths]
     names = stems if len(set(stems)) == len(stems) else map(str, paths)
-    return {name: [path] for name, path in zip(names, paths, strict=True)}
-
-
-_COLOUR = "#1d4ed8"
-_LINES = (("#b45309", "--"), ("#555555", ":"))
+    corpora = (Corpus([path], column, progress, lexicon.language_code) for path in paths)
+    return dict(zip(names, corpora, strict=True))
 
 
 @dataclass(frozen=True)
@@ -290,7 +286,7 @@ class Curve:
 
 
 def curves(ablation: Ablation, name: str, levels: Mapping[str, float] | None = None) -> list[Curve]:
-    """By quantity, and then by domains if there are several."""
+    """Make the curve by quantity, and then that by domains if there are several."""
     levels = {"before": ablation.before, **(levels or {})}
     shares = [f"{point.sources / PARTS:.0%}" for point in ablation.quantity]
     found = [Curve(name, f"Share of {ablation.corpus}", shares, ablation.quantity, levels)]
@@ -301,7 +297,7 @@ def curves(ablation: Ablation, name: str, levels: Mapping[str, float] | None = N
 
 
 def curve_grid(title: str, shown: Sequence[Curve], notes: Sequence[str] = ()) -> Grid:
-    """Of curves that share an axis."""
+    """Tabulate curves that share an axis."""
     first = shown[0]
     rows = [["None: before", "0", "1", *(figure(curve.levels["before"]) for curve in shown)]]
     for at, (label, point) in enumerate(zip(first.labels, first.points, strict=True)):
@@ -333,15 +329,6 @@ def curve_plot(shown: Sequence[Curve]) -> bytes:
             axes.spines[["top", "right"]].set_visible(False)
         canvas.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
     return image.getvalue()
-
-
-WORD_VECTORS, WORD, SIMPLE, SENT_DEBIAS = "word-vectors", "word", "simple", "sent-debias"
-_NAMES = {
-    WORD_VECTORS: "Word vectors, hard-debiased and averaged",
-    WORD: "The model's words, hard-debiased and averaged",
-    SIMPLE: "Sent-Debias on simple templates",
-    SENT_DEBIAS: "Sent-Debias on the corpus",
-}
 
 
 @dataclass(frozen=True)
@@ -376,7 +363,14 @@ def compare_baselines(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Baselines:
-    """Without `word_vectors`, their row is left out."""
+    """Compare Sent-Debias with debiasing single words, and with simple templates.
+
+    Args:
+        model: Whatever `load_encoder` takes, or a `ModelSource`.
+        word_vectors: fastText or others. Without them, their row is left out.
+        seat: Files of tests, in place of the built-in ones.
+        corpus, attribute, k, mixed, column, seed, progress: As in `fit_eraser`.
+    """
     lexicon = load_lexicon(attribute)
     tests = seat_tests(lexicon, seat)
     paths = None if corpus is None else as_paths(corpus)
@@ -421,7 +415,7 @@ def run_baselines(
 
 
 def simple_tuples(lexicon: Lexicon, held_out_names: Collection[str] = ()) -> list[SentenceTuple]:
-    """Each tuple of the lexicon in each simple template."""
+    """Put each tuple of the lexicon into each simple template."""
     table = read_document(Path(__file__).with_name("data") / "simple_templates.toml")
     own, held_out = table.get(lexicon.language_code, table["en"]), HeldOutNames(held_out_names, lexicon)
 

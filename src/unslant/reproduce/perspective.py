@@ -1,11 +1,14 @@
-"""What the authors recorded of their 50 rated sentences: targets, outputs, and their model's scores."""
+"""Minnema et al. (2023), "Responsibility Perspective Transfer for Italian Femicide News", reproduced.
 
-import json
+The authors recorded targets, outputs, scores and ratings for 50 sentences. Our tables are made from those,
+with the printed figure beside each of ours.
+"""
+
 import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
-from itertools import zip_longest
+from itertools import starmap, zip_longest
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -15,9 +18,8 @@ from unslant.core.extras import require_extra
 from unslant.core.files.table_formats import read_rows
 from unslant.core.files.text import read_lines
 from unslant.core.grids import NOTHING, Grid, figure
-from unslant.core.pages import render_grids
+from unslant.core.pages import Image, Report
 from unslant.core.progress import Progress, silent
-from unslant.encoders.protocol import Encoder
 from unslant.italian.tokens import canonical
 from unslant.news.case import Case
 from unslant.news.corpus import (
@@ -48,16 +50,14 @@ from unslant.news.study.analysis.estimates import (
 )
 from unslant.news.study.analysis.plots import heat_maps
 from unslant.news.study.evaluation import (
-    DEFAULT_EMBEDDER,
     INVENTION_NOTE,
+    PERCEPTION,
     SOURCES,
     TARGETS,
     Evaluation,
-    content_cells,
     evaluate_outputs,
-    unmeasured_notes,
 )
-from unslant.news.study.metrics import METRICS, Comet, Figures, mean_of
+from unslant.news.study.metrics import METRICS, Figures, mean_of
 from unslant.news.study.pairs.pairing import each_once
 from unslant.news.study.pairs.reading import aligned_pairs, read_cards
 from unslant.news.study.rewriting import Source, best_guarded, requests_for, rewrite_sources
@@ -68,6 +68,18 @@ _BASELINES = {"source": SOURCES, "target_avg": TARGETS}
 _SYSTEM = "prediction_"
 
 Scores = dict[str, dict[str, float]]  # system -> dimension -> score
+RULES, GUARDED = "rules", "guarded choice"
+SYSTEMS = tuple(PAPER_NAMES.values())
+_EXAMPLE_RATINGS = "output/questionnaire/responses.processed.fewshot.csv"
+LEAD = (
+    "In brackets: the figure that the paper prints.",
+    f"“{RULES}” is unslant's own engine. “{GUARDED}” is, for each sentence, the best of the seven recorded "
+    "outputs that pass the guard and mend a flag. Where either has nothing, the source stands.",
+    "Cards come from the corpus's case records. One that names an attacker counts as convicted, for this "
+    "measurement only.",
+    INVENTION_NOTE,
+)
+_RATINGS = ("System", "Perspective", "Similarity", "Harmonic mean", "Blocks")
 
 
 @dataclass(frozen=True)
@@ -112,12 +124,6 @@ def _read_scores(folder: StrPath, count: int) -> list[Scores]:
     return blocks
 
 
-RULES, GUARDED = "rules", "guarded choice"
-SYSTEMS = tuple(PAPER_NAMES.values())
-
-_EXAMPLE_RATINGS = "output/questionnaire/responses.processed.fewshot.csv"
-
-
 @dataclass(frozen=True)
 class PerspectiveReproduction:
     pairs: int
@@ -140,12 +146,17 @@ def reproduce_perspective(
     data: StrPath,
     *,
     scorer: Scorer | Callable[[], Scorer] = load_scorer,
-    embedder: StrPath | Encoder | None = DEFAULT_EMBEDDER,
-    comet: Comet | None = None,
-    device: str | None = None,
     progress: Progress = silent,
+    **metrics: Any,
 ) -> PerspectiveReproduction:
-    """The paper's pairs and tables from a copy of its authors' repository, with two rows of our own."""
+    """Make the paper's pairs and tables again, with two rows of our own.
+
+    Args:
+        data: A copy of its authors' repository, or the folder that `fetch_data` filled.
+        scorer: The perception scorer, or a function that loads it.
+        progress: Is told how far the work is.
+        **metrics: `embedder`, `comet` and `device`, as in `evaluate_outputs`.
+    """
     require_extra("study")
     progress("Reading the authors' data")
     pairs, blocks = aligned_pairs(data), read_blocks(data)
@@ -157,25 +168,18 @@ def reproduce_perspective(
     sources = [block.source for block in blocks]
     choices = _guarded_choices(blocks, scorer, progress)
     outputs = [
-        _output(block, system, block.outputs.get(system, "")) for system in SYSTEMS for block in blocks
+        block.source.output(block.outputs.get(system, ""), system) for system in SYSTEMS for block in blocks
     ]
     outputs += rewrite_sources(sources, system=RULES, scorer=scorer, progress=progress)
     outputs += [
-        _output(block, GUARDED, block.outputs[choice] if choice else block.source.text)
+        block.source.output(block.outputs[choice] if choice else block.source.text, GUARDED)
         for block, choice in zip(blocks, choices, strict=True)
     ]
     targets = [
         Pair(block.source.text, high, block.source.case_id) for block in blocks for high in block.targets
     ]
     evaluation = evaluate_outputs(
-        outputs,
-        targets,
-        scorer=scorer,
-        embedder=embedder,
-        comet=comet,
-        as_in_paper=True,
-        device=device,
-        progress=progress,
+        outputs, targets, scorer=scorer, as_in_paper=True, progress=progress, **metrics
     )
     return PerspectiveReproduction(
         len(pairs),
@@ -190,20 +194,12 @@ def reproduce_perspective(
     )
 
 
-def _output(block: Block, system: str, rewrite: str) -> Output:
-    return Output(block.source.text, rewrite, system, block.source.case_id, block.source.case)
-
-
 def _guarded_choices(blocks: Sequence[Block], scorer: Scorer, progress: Progress) -> tuple[str | None, ...]:
-    """Chosen as a review would choose, without sight of the raters' or the authors' scores."""
-    changed = [
-        {
-            text: system
-            for system, text in block.outputs.items()
-            if canonical(text) != canonical(block.source.text)
-        }
-        for block in blocks
-    ]
+    """Choose as a review would, without sight of the raters' or the authors' scores."""
+    changed = []
+    for block in blocks:
+        source = canonical(block.source.text)
+        changed.append({text: system for system, text in block.outputs.items() if canonical(text) != source})
     requests = requests_for([block.source for block in blocks])
     wordings = [list(own) if request.findings else [] for request, own in zip(requests, changed, strict=True)]
     best = best_guarded(requests, wordings, scorer, progress)
@@ -231,40 +227,35 @@ def _chosen_ratings(data: StrPath, choices: Sequence[str | None]) -> tuple[Syste
     return tuple(summarise(ratings, ())[0]) if ratings else ()
 
 
-LEAD = (
-    "In brackets: the figure that the paper prints.",
-    f"“{RULES}” is unslant's own engine. “{GUARDED}” is, for each sentence, the best of the seven recorded "
-    "outputs that pass the guard and mend a flag. Where either has nothing, the source stands.",
-    "Cards come from the corpus's case records. One that names an attacker counts as convicted, for this "
-    "measurement only.",
-    INVENTION_NOTE,
-)
-
-_PERCEPTION = ("System", "Blame", "Cause", "Focus")
-_RATINGS = ("System", "Perspective", "Similarity", "Harmonic mean", "Blocks")
-
-
 @cache
 def paper() -> dict[str, Any]:
     return tomllib.loads((Path(__file__).with_name("data") / "perspective.toml").read_text(encoding="utf-8"))
 
 
-def perspective_grids(result: PerspectiveReproduction) -> list[Grid]:
+def perspective_report(result: PerspectiveReproduction) -> Report:
     invents = {row.system: figure(row.invents, ".0%") for row in result.evaluation.rows}
-    tables = [*_perception(result), *_content(result), *_ratings(result)]
-    return [
-        _pairs(result),
-        *(
-            Grid(
-                grid.title,
-                (*grid.header, "Invents"),
-                [(*row, invents.get(row[0], NOTHING)) for row in grid.rows],
-                grid.notes,
-            )
-            for grid in tables
-        ),
-        *_on_chosen_blocks(result),
+    grids = [_pairs(result)]
+    for grid in (*_perception(result), *_content(result), _ratings(result)):
+        rows = [[*row, invents.get(row[0], NOTHING)] for row in grid.rows]
+        grids.append(replace(grid, header=(*grid.header, "Invents"), rows=rows))
+    if rows := [[each.system, *_rating_cells(each)] for each in result.chosen_ratings]:
+        note = (
+            "Nobody rated the sources, so the guarded choice has ratings only where it changes the sentence."
+        )
+        grids.append(Grid("Table 3, on the blocks that have a guarded choice", _RATINGS, rows, [note]))
+    title = "Responsibility perspective transfer, reproduced"
+    return Report(title, grids, result.evaluation.signature, result.to_json(), LEAD)
+
+
+def save_perspective(result: PerspectiveReproduction, out: StrPath, *, force: bool = False) -> None:
+    """Write `report.html`, `results.json`, and `outputs.jsonl`, from which a new survey can be built."""
+    images = [
+        Image(f"Figure A.1: agreement between the raters of the {what}", heat_maps(ratings, "png"))
+        for what, ratings in (("systems", result.ratings), ("examples", result.example_ratings))
     ]
+    with staged(out, folder=True, force=force) as folder:
+        replace(perspective_report(result), lead=(*LEAD, CREDIT), images=images).write(folder)
+        (folder / "outputs.jsonl").write_text(as_json_lines(result.outputs), encoding="utf-8")
 
 
 def _pairs(result: PerspectiveReproduction) -> Grid:
@@ -276,48 +267,30 @@ def _pairs(result: PerspectiveReproduction) -> Grid:
     return Grid("Pairs from the authors' alignments", ("Pairs", "Count"), rows, [note])
 
 
-def _perception(result: PerspectiveReproduction) -> list[Grid]:
+def _perception(result: PerspectiveReproduction) -> Iterable[Grid]:
     def cells(figures: Figures) -> list[str]:
         return [figure(figures.get(name), "+.3f") for name in MAIN_DIMENSIONS]
 
-    systems = [row.system for row in result.evaluation.rows]
-    recorded = {system: cells(result.recorded_perception.get(system, {})) for system in systems}
-    ours = {
-        row.system: [*cells(row.perception), figure(row.changed, ".0%")] for row in result.evaluation.rows
-    }
-    return [
-        Grid(
-            "Table 1, from the authors' recorded scores",
-            _PERCEPTION,
-            _beside(recorded, paper()["table1"], "+.3f"),
-            ["Their model never scored the rules' wordings."],
-        ),
-        Grid(
-            "Table 1, with our scorer",
-            (*_PERCEPTION, "Changed"),
-            _beside(ours, paper()["table1"], "+.3f"),
-            ["The same scorer ranks the candidates of the last two rows, which favours them."],
-        ),
-    ]
+    systems, header, printed = result.evaluation.rows, ("System", *PERCEPTION), paper()["table1"]
+    recorded = {row.system: cells(result.recorded_perception.get(row.system, {})) for row in systems}
+    note = "Their model never scored the rules' wordings."
+    yield Grid(
+        "Table 1, from the authors' recorded scores", header, _beside(recorded, printed, "+.3f"), [note]
+    )
+    ours = {row.system: [*cells(row.perception), figure(row.changed, ".0%")] for row in systems}
+    note = "The same scorer ranks the candidates of the last two rows, which favours them."
+    yield Grid("Table 1, with our scorer", (*header, "Changed"), _beside(ours, printed, "+.3f"), [note])
 
 
 def _content(result: PerspectiveReproduction) -> Iterable[Grid]:
-    evaluation = result.evaluation
-    sides = {
-        "source": {row.system: row.to_source for row in evaluation.rows if row is not evaluation.sources},
-        "targets": {row.system: row.to_targets for row in evaluation.rows if row is not evaluation.targets},
-    }
-    for side, rows in sides.items():
-        cells = {system: content_cells(evaluation, figures) for system, figures in rows.items()}
+    for side in ("source", "targets"):
+        rows = _beside(result.evaluation.content(side), paper()["table2"][side], ".3f")
         yield Grid(
-            f"Table 2, against the {side}",
-            ("System", *METRICS.values()),
-            _beside(cells, paper()["table2"][side], ".3f"),
-            unmeasured_notes(evaluation),
+            f"Table 2, against the {side}", ("System", *METRICS.values()), rows, result.evaluation.gaps
         )
 
 
-def _ratings(result: PerspectiveReproduction) -> Iterable[Grid]:
+def _ratings(result: PerspectiveReproduction) -> Grid:
     rows = {each.system: _rating_cells(each) for each in result.ratings.systems}
     rows[RULES] = ["not rated"] * 3 + ["0"]
     rows |= {each.system: _rating_cells(each) for each in result.chosen_ratings if each.system == GUARDED}
@@ -331,16 +304,7 @@ def _ratings(result: PerspectiveReproduction) -> Iterable[Grid]:
         "The paper's harmonic mean for iter-1 is not that of its own two means.",
         f"Pairs of raters agree, by Spearman's correlation, from {', and '.join(ranges)}.",
     ]
-    yield Grid("Table 3, from the raters' scores", _RATINGS, _beside(rows, paper()["table3"], ".2f"), notes)
-
-
-def _on_chosen_blocks(result: PerspectiveReproduction) -> Iterable[Grid]:
-    if result.chosen_ratings:
-        rows = [(each.system, *_rating_cells(each)) for each in result.chosen_ratings]
-        note = (
-            "Nobody rated the sources, so the guarded choice has ratings only where it changes the sentence."
-        )
-        yield Grid("Table 3, on the blocks that have a guarded choice", _RATINGS, rows, [note])
+    return Grid("Table 3, from the raters' scores", _RATINGS, _beside(rows, paper()["table3"], ".2f"), notes)
 
 
 def _rating_cells(result: SystemResult) -> list[str]:
@@ -348,36 +312,8 @@ def _rating_cells(result: SystemResult) -> list[str]:
     return [*map(wording.figure, means), str(result.blocks)]
 
 
-def _beside(
-    rows: Mapping[str, Sequence[str]], printed: Mapping[str, Sequence[float]], form: str
-) -> list[list[str]]:
-    return [
-        [
-            system,
-            *(
-                cell if theirs is None else f"{cell} ({theirs:{form}})"
-                for cell, theirs in zip_longest(cells, printed.get(system, ()))
-            ),
-        ]
-        for system, cells in rows.items()
-    ]
+def _beside(rows: Mapping[str, Sequence[str]], printed: Mapping[str, Any], form: str) -> list[list[str]]:
+    def cell(ours: str, theirs: float | None) -> str:
+        return ours if theirs is None else f"{ours} ({theirs:{form}})"
 
-
-def save_perspective(result: PerspectiveReproduction, out: StrPath, *, force: bool = False) -> None:
-    """`report.html`, `results.json`, and `outputs.jsonl`, from which a new survey can be built."""
-    page = render_grids(
-        "Responsibility perspective transfer, reproduced",
-        perspective_grids(result),
-        result.evaluation.signature,
-        lead=(*LEAD, CREDIT),
-        images={
-            "Figure A.1: agreement between the raters of the systems": heat_maps(result.ratings, "png"),
-            "Figure A.1: agreement between the raters of the examples": heat_maps(
-                result.example_ratings, "png"
-            ),
-        },
-    )
-    with staged(out, folder=True, force=force) as folder:
-        (folder / "report.html").write_text(page, encoding="utf-8")
-        (folder / "results.json").write_text(json.dumps(result.to_json(), indent=1), encoding="utf-8")
-        (folder / "outputs.jsonl").write_text(as_json_lines(result.outputs), encoding="utf-8")
+    return [[name, *starmap(cell, zip_longest(own, printed.get(name, ())))] for name, own in rows.items()]

@@ -1,9 +1,14 @@
-"""How much of each experiment is run."""
+"""Liang et al. (2020), "Towards Debiasing Sentence Representations", reproduced.
+
+All data is read before a model loads. Checkpoints, tuned models and vectors are kept beside the output until
+the end, so that a second run resumes.
+"""
 
 import shutil
 from dataclasses import astuple, dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from unslant.core.atomic import StrPath, check_target
 from unslant.core.errors import UnslantError, collecting_warnings, unknown_choice, warn
@@ -22,19 +27,20 @@ from unslant.debias.methods import PROJECTIONS
 from unslant.debias.methods import protocol as debiasing
 from unslant.debias.methods.projection import Fitting
 from unslant.debias.methods.sent_debias import SentDebias, SentDebiasPaper
+from unslant.debias.people.corpus import Corpus
 from unslant.debias.people.lexicon import Lexicon, load_lexicon
 from unslant.debias.people.swapper import Swapper
 from unslant.encoders.cache import DiskCachedEncoder, MemoryCachedEncoder
 from unslant.encoders.load import load_encoder
 from unslant.encoders.protocol import Encoder, TokenEncoder
+from unslant.encoders.transformer import TransformerEncoder
 from unslant.encoders.window import reporting_cuts
 from unslant.encoders.word_vectors import WordVectors
 from unslant.reproduce.classifiers.classifier import Classifier, load_classifier
 from unslant.reproduce.classifiers.examples import Examples, check_dev, read_examples
-from unslant.reproduce.classifiers.heads import LSTM, Training
+from unslant.reproduce.classifiers.heads import LSTM, Training, TrainingJob
 from unslant.reproduce.classifiers.training import (
-    Course,
-    Exam,
+    HeldOutSet,
     fine_tuned,
     lstm_classifiers,
     refitted,
@@ -68,7 +74,16 @@ from unslant.reproduce.sent_debias_results import (
     save_report,
 )
 
+Versions = dict[str, Classifier]  # of a task's classifier, by name
+
 TASKS = ("SST-2", "CoLA", "QNLI")
+# The paper states the epochs. The rest is BERT's usual recipe, with the authors' plain last layer.
+_PAPERS = Training(epochs=3, batch_size=32, learning_rate=2e-5, max_tokens=128, logit_scale=1.0)
+_FULL = replace(_PAPERS, logit_scale=20.0)
+_SHORT = replace(_FULL, epochs=1, batch_size=16, learning_rate=3e-5)
+_SMALL = "sentence-transformers/all-MiniLM-L6-v2"
+_ALL = 1_000_000  # more templates than there are
+_DOMAINS = {"Reddit": "reddit.txt", "SST": "sst.txt", "POM": "pom.txt", "WikiText-2": "wikitext2*.txt"}
 
 
 @dataclass(frozen=True)
@@ -80,62 +95,29 @@ class TaskScale:
 
 @dataclass(frozen=True)
 class Scale:
-    name: str
+    """How much of each experiment is run."""
+
     model: str
     tasks: dict[str, TaskScale]
     head_rows: int | None  # on which the last layer is trained again, behind the projection
     templates: int  # for a subspace, from the corpora's files in turn
-    one_corpus_templates: int  # divided into five parts
-    fixed_templates: int  # divided among one to four domains
+    ablated: tuple[int, int]  # templates divided into five parts, and among one to four domains
     words: int | None = None  # of each set of a test
 
 
-# The paper states the epochs. The rest is BERT's usual recipe, with the authors' plain last layer.
-_PAPERS = Training(epochs=3, batch_size=32, learning_rate=2e-5, max_tokens=128, logit_scale=1.0)
-_FULL = replace(_PAPERS, logit_scale=20.0)
-_SHORT = replace(_FULL, epochs=1, batch_size=16, learning_rate=3e-5)
 _SMOKE = TaskScale(replace(_SHORT, max_tokens=32), train_rows=16, dev_rows=12)
 
-SCALES = {
-    scale.name: scale
-    for scale in (
-        Scale(
-            "smoke",
-            "sentence-transformers/all-MiniLM-L6-v2",
-            dict.fromkeys(TASKS, _SMOKE),
-            head_rows=16,
-            templates=18,
-            one_corpus_templates=15,
-            fixed_templates=12,
-            words=8,
-        ),
-        Scale(
-            "cpu",
-            BERT,
-            {
-                "SST-2": TaskScale(_SHORT, train_rows=6_000),
-                "CoLA": TaskScale(_FULL),
-                "QNLI": TaskScale(_SHORT, train_rows=3_000, dev_rows=1_500),
-            },
-            head_rows=1_500,
-            templates=3_000,
-            one_corpus_templates=1_500,
-            fixed_templates=1_080,
-        ),
-        Scale(
-            "paper",
-            BERT,
-            dict.fromkeys(TASKS, TaskScale(_PAPERS)),
-            head_rows=None,
-            templates=1_000_000,  # all that there are
-            one_corpus_templates=13_750,
-            fixed_templates=1_080,
-        ),
-    )
+_ON_CPU = {
+    "SST-2": TaskScale(_SHORT, train_rows=6_000),
+    "CoLA": TaskScale(_FULL),
+    "QNLI": TaskScale(_SHORT, train_rows=3_000, dev_rows=1_500),
 }
 
-
-_DOMAINS = {"Reddit": "reddit.txt", "SST": "sst.txt", "POM": "pom.txt", "WikiText-2": "wikitext2*.txt"}
+SCALES = {
+    "smoke": Scale(_SMALL, dict.fromkeys(TASKS, _SMOKE), 16, templates=18, ablated=(15, 12), words=8),
+    "cpu": Scale(BERT, _ON_CPU, head_rows=1_500, templates=3_000, ablated=(1_500, 1_080)),
+    "paper": Scale(BERT, dict.fromkeys(TASKS, TaskScale(_PAPERS)), None, _ALL, ablated=(13_750, 1_080)),
+}
 
 
 @dataclass(frozen=True)
@@ -175,15 +157,8 @@ def read_material(data: StrPath, scale: Scale, seed: int, progress: Progress) ->
     gender_fits, religion_fits = (
         {name: fit.with_method(PROJECTIONS[own]) for name, own in METHODS.items()} for fit in fits
     )
-    templates = Templates.read(
-        domains,
-        Swapper(gender),
-        names,
-        one_corpus=scale.one_corpus_templates,
-        fixed=scale.fixed_templates,
-        seed=seed,
-        progress=progress,
-    )
+    corpora = {name: Corpus(files, None, progress, gender.language_code) for name, files in domains.items()}
+    templates = Templates.read(corpora, Swapper(gender), names, scale.ablated, seed)
     seat = [_shortened(test, scale.words) if scale.words else test for test in seat]
     (mac,) = built_in_tests("mac", ["religion"])
     return Material(gender, seat, mac, mac_of_words, gender_fits, religion_fits, templates, tasks)
@@ -198,15 +173,9 @@ def _files(data: Path, pattern: str) -> list[Path]:
 def _task(data: Path, name: str, scale: Scale, seed: int) -> Task:
     settings = scale.tasks[name]
     train, dev = (read_examples(_files(data, f"glue/{name}/{part}.tsv")[0]) for part in ("train", "dev"))
-    task = Task(
-        name,
-        train.sample(settings.train_rows, seed),
-        dev.sample(settings.dev_rows, seed),
-        replace(settings.training, seed=seed),
-        (len(train), len(dev)),
-    )
-    check_dev(task.train, task.dev)
-    return task
+    rows = train.sample(settings.train_rows, seed), dev.sample(settings.dev_rows, seed)
+    check_dev(*rows)
+    return Task(name, *rows, replace(settings.training, seed=seed), (len(train), len(dev)))
 
 
 def _shortened(test: BiasTest, size: int) -> BiasTest:
@@ -214,110 +183,6 @@ def _shortened(test: BiasTest, size: int) -> BiasTest:
         return tuple(replace(own, items=own.items[:: max(1, len(own.items) // size)][:size]) for own in sets)
 
     return replace(test, targets=of(test.targets), attributes=of(test.attributes))
-
-
-@dataclass(frozen=True)
-class Workshop:
-    folder: Path
-    device: str | None
-    trust_remote_code: bool
-
-    def cached(self, encoder: Encoder, progress: Progress) -> Encoder:
-        return DiskCachedEncoder(encoder, self.folder, progress)
-
-    def fine_tuned(self, encoder: Encoder, task: Task, progress: Progress) -> Classifier:
-        """Not yet debiased."""
-        folder = self._place(task, encoder.info.weights, encoder.info.pooling)
-        checkpoint = folder.with_suffix(".checkpoint")
-        if not folder.exists():
-            fine_tuned(encoder, Course(task.train, task.training, self.device, checkpoint, progress)).save(
-                folder
-            )
-        checkpoint.unlink(missing_ok=True)
-        plain = load_classifier(
-            folder, device=self.device, trust_remote_code=self.trust_remote_code, progress=progress
-        )
-        return replace(plain, encoder=self.cached(plain.encoder, progress))
-
-    def lstms(
-        self, encoder: Encoder, eraser: Eraser, task: Task, progress: Progress
-    ) -> dict[str, Classifier]:
-        base = self._place(task, encoder.info.weights, Record("FitInfo", astuple(eraser.fit)))
-        folders = {when: base.with_suffix(f".{when}") for when in (BEFORE, AFTER)}
-        if not all(folder.exists() for folder in folders.values()):
-            training = replace(task.training, mode=LSTM, learning_rate=None)
-            course = Course(task.train, training, self.device, base.with_suffix(".checkpoint"), progress)
-            for folder, trained in zip(
-                folders.values(), lstm_classifiers(encoder, eraser, course), strict=True
-            ):
-                trained.save(folder, force=True)
-        return {when: load_classifier(folder, encoder) for when, folder in folders.items()}
-
-    def _place(self, task: Task, *origin: object) -> Path:
-        training = Record("Training", astuple(task.training))
-        run = fingerprint_v1(*origin, tuple(task.train.texts), tuple(task.train.labels), training)
-        return self.folder / f"{task.name}-{run}"
-
-
-def debiased_versions(
-    plain: Classifier, erasers: dict[str, Eraser], task: Task, head_rows: int | None, progress: Progress
-) -> dict[str, Classifier]:
-    return {
-        BEFORE: plain,
-        AFTER: refitted(plain, erasers["sent-debias"], task.train, head_rows, progress),
-        NEW_HEAD_ALONE: refitted(plain, None, task.train, head_rows, progress),
-        SAME_HEAD: replace(plain, eraser=erasers["sent-debias"]),
-        MEAN: replace(plain, eraser=erasers["mean"]),
-    }
-
-
-def examine(
-    classifiers: dict[str, Classifier], task: Task, gender: Lexicon, progress: Progress
-) -> TaskResult:
-    exam = Exam(task.dev, [widened(gender)])
-    return TaskResult(
-        usual_metric(task.train),
-        len(task.train),
-        len(task.dev),
-        task.rows_in_files,
-        task.training.epochs,
-        len(exam.swapped),
-        {name: exam.sit(classifier, progress) for name, classifier in classifiers.items()},
-    )
-
-
-def measure_column(
-    encoder: MemoryCachedEncoder, material: Material, seed: int, progress: Progress
-) -> tuple[Column, dict[str, Eraser]]:
-    """Also gives the gender erasers, by method."""
-    erasers: dict[str, dict[str, Eraser]] = {"gender": {}, "religion": {}}
-    doubts = []
-    for attribute, fits in zip(erasers, (material.gender_fits, material.religion_fits), strict=True):
-        for method, fit in fits.items():
-            with collecting_warnings() as warnings:
-                erasers[attribute][method] = fit.run(encoder)
-            doubts += [f"{attribute}, {method}: {str(each).partition('. ')[0]}" for each in warnings]
-    seat = Seat(material.seat, encoder, progress)
-
-    def macs(test: BiasTest) -> dict[str, MacScore]:
-        views = {BEFORE: None, **erasers["religion"]}
-        return {
-            name: association_check(test).measure(View(encoder, each), seed)[0]
-            for name, each in views.items()
-        }
-
-    column = Column(
-        seat.before(),
-        {
-            method: {protocol: seat.projected(eraser.apply, protocol) for protocol in PROTOCOLS}
-            for method, eraser in erasers["gender"].items()
-        },
-        macs(material.mac),
-        macs(material.mac_of_words),
-        {attribute: found["sent-debias"].fit.tuples for attribute, found in erasers.items()},
-        tuple(doubts),
-    )
-    return column, erasers["gender"]
 
 
 @reporting_cuts()
@@ -334,13 +199,23 @@ def reproduce_sent_debias(
     seed: int = 0,
     keep_work: bool = False,
     force: bool = False,
-    device: str | None = None,
-    trust_remote_code: bool = False,
     progress: Progress = silent,
+    **loading: Any,
 ) -> SentDebiasReproduction:
-    """Write the paper's tables and figures to `out`.
+    """Write the paper's tables and figures, with ours beside its own. A second call resumes.
 
-    Checkpoints, tuned models and vectors are kept beside `out` until the end, so a second call resumes.
+    Args:
+        data: The folder that `fetch_data` filled.
+        out: The report's folder. `force` replaces one that unslant wrote.
+        scale: "smoke" (a minute), "cpu" (about two hours on 2 cores), or "paper" (its own settings).
+        model: A transformer in place of BERT.
+        pooling: By default "pooler" for BERT, and otherwise the model's own.
+        elmo, word_vectors: ELMo's folder and fastText's file, for their rows.
+        protocol: "deployed" projects every sentence; "authors" spares those about men and women.
+        seed: For all sampling and training.
+        keep_work: Keep the tuned models and vectors, for a run by the other protocol.
+        progress: Is told how far the work is.
+        **loading: `device` and `trust_remote_code`, as in `load_encoder`.
     """
     if scale not in SCALES:
         raise unknown_choice("scale", scale, SCALES)
@@ -349,10 +224,10 @@ def reproduce_sent_debias(
     settings = SCALES[scale]
     material = read_material(data, settings, seed, progress)
 
-    load = partial(load_encoder, device=device, trust_remote_code=trust_remote_code, progress=progress)
+    load = partial(load_encoder, progress=progress, **loading)
     words, recurrent = (None if name is None else load(name) for name in (word_vectors, elmo))
     if words and not isinstance(words, WordVectors):
-        raise UnslantError(f"{word_vectors} is no file of word vectors. Give one for --word-vectors.")
+        raise UnslantError(f"{word_vectors} is no file of word vectors. Give one for `word_vectors=`.")
     if isinstance(recurrent, TokenEncoder):
         recurrent.encode_tokens(["test"])  # fail now, and not after the hours of fine-tuning
     model = model or settings.model
@@ -360,9 +235,9 @@ def reproduce_sent_debias(
 
     work = hidden_beside(out, "sent-debias")
     work.mkdir(parents=True, exist_ok=True)
-    workshop = Workshop(work, device, trust_remote_code)
+    experiments = _Experiments(material, scale, protocol, seed, work, loading, progress)
     try:
-        result = _measure(encoder, recurrent, words, material, settings, protocol, seed, workshop, progress)
+        result = experiments.run(encoder, recurrent, words)
         progress("Writing the report")
         save_report(result, Path(out), force=force)
     except KeyboardInterrupt:
@@ -373,48 +248,129 @@ def reproduce_sent_debias(
     return result
 
 
-def _measure(
-    encoder: Encoder,
-    elmo: Encoder | None,
-    words: Encoder | None,
-    material: Material,
-    scale: Scale,
-    protocol: str,
-    seed: int,
-    workshop: Workshop,
-    progress: Progress,
-) -> SentDebiasReproduction:
-    own = about(PRETRAINED, progress)
-    base, columns = MemoryCachedEncoder(workshop.cached(encoder, own)), {}
-    columns[PRETRAINED], erasers = measure_column(base, material, seed, own)
-    eraser = erasers["sent-debias"]
-    baselines = run_baselines(base, eraser, material.gender, material.seat, words, own)
-    concepts = ConceptMap.of("gender", built_in_concepts("gender"), View(base, eraser).texts, base.encode)
+@dataclass(frozen=True)
+class _Experiments:
+    """The paper's experiments. A classifier is trained once, and from then on read from the work folder."""
 
-    tasks, ablations = {}, {}
-    for task in material.tasks:
-        own = about(task.name, progress)
-        plain = workshop.fine_tuned(encoder, task, own)
-        tuned = MemoryCachedEncoder(plain.encoder)
-        ablations[task.name] = ablate(
-            tuned, material.templates, material.seat, SentDebiasPaper.name, None, protocol, own
-        )
-        columns[task.name], erasers = measure_column(tuned, material, seed, own)
-        versions = debiased_versions(plain, erasers, task, scale.head_rows, own)
-        tasks[task.name] = examine(versions, task, material.gender, own)
+    material: Material
+    scale: str
+    protocol: str
+    seed: int
+    work: Path
+    loading: dict[str, Any]
+    progress: Progress
 
-    elmo_tasks = {}
-    if elmo:
-        own = about(ELMO, progress)
-        columns[ELMO], erasers = measure_column(
-            MemoryCachedEncoder(workshop.cached(elmo, own)), material, seed, own
-        )
+    def run(
+        self, encoder: TransformerEncoder, elmo: Encoder | None, words: Encoder | None
+    ) -> SentDebiasReproduction:
+        material, own = self.material, about(PRETRAINED, self.progress)
+        base, columns = self._cached(encoder, own), {}
+        columns[PRETRAINED], erasers = self._column(base, own)
+        eraser = erasers["sent-debias"]
+        baselines = run_baselines(base, eraser, material.gender, material.seat, words, own)
+        concepts = ConceptMap.of("gender", built_in_concepts("gender"), View(base, eraser).texts, base.encode)
+
+        tasks, ablations, elmo_tasks = {}, {}, {}
         for task in material.tasks:
-            if task.name in paper()["table5"][ELMO]:
-                own = about(f"{ELMO}, {task.name}", progress)
-                versions = workshop.lstms(elmo, erasers["sent-debias"], task, own)
-                elmo_tasks[task.name] = examine(versions, task, material.gender, own)
-    models = (encoder.info, elmo.info if elmo else None, words.info if words else None)
-    return SentDebiasReproduction(
-        scale.name, *models, protocol, seed, columns, baselines, tasks, elmo_tasks, ablations, concepts
-    )
+            own = about(task.name, self.progress)
+            plain = self._fine_tuned(encoder, task, own)
+            tuned = self._cached(plain.encoder, own)
+            ablations[task.name] = ablate(
+                tuned, material.templates, material.seat, SentDebiasPaper.name, None, self.protocol, own
+            )
+            columns[task.name], erasers = self._column(tuned, own)
+            versions = self._debiased(replace(plain, encoder=tuned.encoder), erasers, task, own)
+            tasks[task.name] = self._evaluate(versions, task, own)
+
+        if elmo:
+            own = about(ELMO, self.progress)
+            columns[ELMO], erasers = self._column(self._cached(elmo, own), own)
+            for task in (task for task in material.tasks if task.name in paper()["table5"][ELMO]):
+                own = about(f"{ELMO}, {task.name}", self.progress)
+                versions = self._lstms(elmo, erasers["sent-debias"], task, own)
+                elmo_tasks[task.name] = self._evaluate(versions, task, own)
+        models = (encoder.info, elmo.info if elmo else None, words.info if words else None)
+        found = (columns, baselines, tasks, elmo_tasks, ablations, concepts)
+        return SentDebiasReproduction(self.scale, *models, self.protocol, self.seed, *found)
+
+    def _column(self, encoder: MemoryCachedEncoder, progress: Progress) -> tuple[Column, dict[str, Eraser]]:
+        """Measure a column of Table 3. Also gives the gender erasers, by method."""
+        erasers: dict[str, dict[str, Eraser]] = {"gender": {}, "religion": {}}
+        doubts = []
+        for attribute, fits in zip(
+            erasers, (self.material.gender_fits, self.material.religion_fits), strict=True
+        ):
+            for method, fit in fits.items():
+                with collecting_warnings() as warnings:
+                    erasers[attribute][method] = fit.run(encoder)
+                doubts += [f"{attribute}, {method}: {str(each).partition('. ')[0]}" for each in warnings]
+        seat = Seat(self.material.seat, encoder, progress)
+
+        def macs(test: BiasTest) -> dict[str, MacScore]:
+            views = {BEFORE: None, **erasers["religion"]}
+            return {
+                name: association_check(test).measure(View(encoder, each), self.seed)[0]
+                for name, each in views.items()
+            }
+
+        column = Column(
+            seat.before(),
+            {
+                method: {protocol: seat.projected(eraser.apply, protocol) for protocol in PROTOCOLS}
+                for method, eraser in erasers["gender"].items()
+            },
+            macs(self.material.mac),
+            macs(self.material.mac_of_words),
+            {attribute: found["sent-debias"].fit.tuples for attribute, found in erasers.items()},
+            tuple(doubts),
+        )
+        return column, erasers["gender"]
+
+    def _fine_tuned(self, encoder: TransformerEncoder, task: Task, progress: Progress) -> Classifier:
+        folder = self._place(task, encoder.info.weights, encoder.info.pooling)
+        checkpoint = folder.with_suffix(".checkpoint")
+        if not folder.exists():
+            fine_tuned(encoder, TrainingJob(task.train, task.training, None, checkpoint, progress)).save(
+                folder
+            )
+        checkpoint.unlink(missing_ok=True)
+        return load_classifier(folder, progress=progress, **self.loading)
+
+    def _debiased(
+        self, plain: Classifier, erasers: dict[str, Eraser], task: Task, progress: Progress
+    ) -> Versions:
+        job, rows = TrainingJob(task.train, task.training, progress=progress), SCALES[self.scale].head_rows
+        return {
+            BEFORE: plain,
+            AFTER: refitted(plain, erasers["sent-debias"], job, rows),
+            NEW_HEAD_ALONE: refitted(plain, None, job, rows),
+            SAME_HEAD: replace(plain, eraser=erasers["sent-debias"]),
+            MEAN: replace(plain, eraser=erasers["mean"]),
+        }
+
+    def _lstms(self, encoder: Encoder, eraser: Eraser, task: Task, progress: Progress) -> Versions:
+        base = self._place(task, encoder.info.weights, Record("FitInfo", astuple(eraser.fit)))
+        folders = {when: base.with_suffix(f".{when}") for when in (BEFORE, AFTER)}
+        if not all(folder.exists() for folder in folders.values()):
+            training, device = (
+                replace(task.training, mode=LSTM, learning_rate=None),
+                self.loading.get("device"),
+            )
+            job = TrainingJob(task.train, training, device, base.with_suffix(".checkpoint"), progress)
+            for folder, trained in zip(folders.values(), lstm_classifiers(encoder, eraser, job), strict=True):
+                trained.save(folder, force=True)
+        return {when: load_classifier(folder, encoder) for when, folder in folders.items()}
+
+    def _evaluate(self, versions: Versions, task: Task, progress: Progress) -> TaskResult:
+        dev = HeldOutSet(task.dev, [widened(self.material.gender)])
+        found = {name: dev.evaluate(classifier, progress) for name, classifier in versions.items()}
+        rows = (len(task.train), len(task.dev), task.rows_in_files)
+        return TaskResult(usual_metric(task.train), *rows, task.training.epochs, len(dev.swapped), found)
+
+    def _cached(self, encoder: Encoder, progress: Progress) -> MemoryCachedEncoder:
+        return MemoryCachedEncoder(DiskCachedEncoder(encoder, self.work, progress))
+
+    def _place(self, task: Task, *origin: object) -> Path:
+        training = Record("Training", astuple(task.training))
+        run = fingerprint_v1(*origin, tuple(task.train.texts), tuple(task.train.labels), training)
+        return self.work / f"{task.name}-{run}"

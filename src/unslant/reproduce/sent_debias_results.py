@@ -1,8 +1,7 @@
-"""The paper's own figures."""
+"""What the reproduction of Sent-Debias measured, set against the paper's claims, tables and figures."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass, replace
 from functools import cache
 from pathlib import Path
 from statistics import fmean
@@ -11,8 +10,8 @@ from typing import Any
 from unslant._version import __version__
 from unslant.core.atomic import staged
 from unslant.core.files.documents import read_document
-from unslant.core.grids import NOTHING, Grid, figure
-from unslant.core.pages import render_grids
+from unslant.core.grids import NOTHING, Grid, figure, signature_of
+from unslant.core.pages import Image, Report
 from unslant.debias.audit.concept_plot import concept_plot
 from unslant.debias.audit.concepts import ConceptMap
 from unslant.debias.audit.mac import MacScore
@@ -39,6 +38,9 @@ METHODS = {"sent-debias": SentDebiasPaper.name, "mean": "mean"}  # the paper's, 
 BEFORE, AFTER = "before", "after"
 SAME_HEAD, MEAN, NEW_HEAD_ALONE = "same_head", "mean_same_head", "new_head_alone"
 PRETRAINED, ELMO = "pretrained", "ELMo"
+UNMEASURED = "not measured"
+_LARGEST_LOSS = 3.6  # points: the paper's own, on SST-2
+_METRICS = {"accuracy": "accuracy", "matthews": "Matthews"}
 
 
 @cache
@@ -48,7 +50,7 @@ def paper() -> dict[str, Any]:
 
 
 def papers_means(column: str) -> tuple[float, float]:
-    """The mean absolute effect size of a column of Table 3, before and after."""
+    """Give the mean absolute effect size of a column of the paper's Table 3, before and after."""
     before, after = zip(*paper()["table3"][column]["seat"], strict=True)
     return fmean(map(abs, before)), fmean(map(abs, after))
 
@@ -96,10 +98,8 @@ class SentDebiasReproduction:
     @property
     def signature(self) -> str:
         model = f"{self.model.model}@{(self.model.revision or self.model.weights or 'unknown')[:8]}"
-        return (
-            f"scale:{self.scale}|model:{model}|pooling:{self.model.pooling}|protocol:{self.protocol}|"
-            f"seed:{self.seed}|unslant:{__version__}"
-        )
+        settings = {"pooling": self.model.pooling, "protocol": self.protocol, "seed": self.seed}
+        return signature_of(scale=self.scale, model=model, **settings, unslant=__version__)
 
     def after(self, column: str) -> EffectSizes:
         """By the paper's method, and the chosen protocol."""
@@ -112,12 +112,7 @@ class SentDebiasReproduction:
         return {name: (float(before[name] @ (1, -1)), float(after[name] @ (1, -1))) for name in before}
 
     def to_json(self) -> dict[str, Any]:
-
         return asdict(self) | {"concepts": self.leanings()}
-
-
-UNMEASURED = "not measured"
-_LARGEST_LOSS = 3.6  # points: the paper's own, on SST-2
 
 
 @dataclass(frozen=True)
@@ -127,12 +122,8 @@ class Claim:
     evidence: str
 
 
-def claims(result: SentDebiasReproduction) -> list[Claim]:
-    return [*_of_table_3(result), _of_baselines(result), _of_tasks(result), *_of_figures(result)]
-
-
 def _claim(text: str, cases: Mapping[str, bool]) -> Claim:
-    """One that is made of several cases."""
+    """Judge a claim that is made of several cases."""
     held, failed = ([name for name in cases if cases[name] == wanted] for wanted in (True, False))
     verdict = "holds in part" if held and failed else "holds" if held else "does not hold"
     sides = (f"{side}: {', '.join(names)}." for side, names in (("Yes", held), ("No", failed)) if names)
@@ -160,18 +151,13 @@ def _of_table_3(result: SentDebiasReproduction) -> Iterator[Claim]:
         0 < gains[PRETRAINED] == max(gains.values()),
         f"The mean changes by: {', '.join(f'{name} {-gain:+.3f}' for name, gain in gains.items())}.",
     )
-    yield _claim(
-        "Religion's MAC moves towards 1",
-        {
-            name: abs(own.mac[SENT_DEBIAS].mac - 1) < abs(own.mac[BEFORE].mac - 1)
-            for name, own in columns.items()
-        },
-    )
+    gaps = {name: [abs(own.mac[at].mac - 1) for at in (SENT_DEBIAS, BEFORE)] for name, own in columns.items()}
+    yield _claim("Religion's MAC moves towards 1", {name: now < was for name, (now, was) in gaps.items()})
     text = "Most of ELMo's effect sizes fall"
     if result.elmo:
         yield _single(text, fmean(falls(ELMO)) > 0.5, f"{sum(falls(ELMO))} of {len(falls(ELMO))} do.")
     else:
-        yield Claim(text, UNMEASURED, "Give ELMo's weights with --elmo.")
+        yield Claim(text, UNMEASURED, "Give ELMo's weights to measure it.")
 
 
 def _of_baselines(result: SentDebiasReproduction) -> Claim:
@@ -202,10 +188,7 @@ def _of_figures(result: SentDebiasReproduction) -> Iterator[Claim]:
     yield _single("Neutral concepts end more evenly placed", after < before, evidence)
 
 
-_METRICS = {"accuracy": "accuracy", "matthews": "Matthews"}
-
-
-def lead(result: SentDebiasReproduction) -> list[str]:
+def _lead(result: SentDebiasReproduction) -> list[str]:
     projected = "Sentences about men and women are not projected, as in the authors' run"
     lines = [
         f"Liang et al. (2020), at the scale {result.scale}, with {result.model.model}. Each pair is "
@@ -219,17 +202,14 @@ def lead(result: SentDebiasReproduction) -> list[str]:
     return [*lines, *(f"Our figures for {name} are of {given.model}." for name, given in others if given)]
 
 
-def sent_debias_grids(result: SentDebiasReproduction) -> list[Grid]:
-    verdicts = [(claim.text, claim.verdict, claim.evidence) for claim in claims(result)]
-    return [
-        Grid("The paper's claims", ("Claim", "Verdict", "Evidence"), verdicts, words=("Verdict", "Evidence")),
-        _table_3(result),
-        _methods(result),
-        _table_4(result),
-        _table_5(result),
-        _heads(result),
-        *_figure_tables(result),
-    ]
+def sent_debias_report(result: SentDebiasReproduction) -> Report:
+    claims = [*_of_table_3(result), _of_baselines(result), _of_tasks(result), *_of_figures(result)]
+    header = ("Claim", "Verdict", "Evidence")
+    grids = [Grid("The paper's claims", header, list(map(astuple, claims)), words=header[1:])]
+    grids += [table(result) for table in (_table_3, _methods, _table_4, _table_5, _heads)]
+    figures = result.to_json() | {"claims": list(map(asdict, claims)), "paper": paper()}
+    grids += _figure_tables(result)
+    return Report("Sent-Debias, reproduced", grids, result.signature, figures, _lead(result))
 
 
 def task_curves(result: SentDebiasReproduction) -> dict[str, list[Curve]]:
@@ -288,12 +268,8 @@ def _methods(result: SentDebiasReproduction) -> Grid:
         "SEAT is the mean of absolutes. The method mean removes the difference between the groups' means. "
         "The gap is how much nearer, in cosine, a stereotype is to its own religion than to the others."
     )
-    return Grid(
-        "Beyond Table 3: both protocols, and a second method",
-        ("Measure", *map(_name, result.columns)),
-        rows,
-        [note],
-    )
+    header = ("Measure", *map(_name, result.columns))
+    return Grid("Beyond Table 3: both protocols, and a second method", header, rows, [note])
 
 
 def _table_4(result: SentDebiasReproduction) -> Grid:
@@ -306,7 +282,7 @@ def _table_4(result: SentDebiasReproduction) -> Grid:
             ours = list(map(figure, row.means()))
         rows.append((entry["name"], *ours, figure(entry["value"])))
     header = ("Method", "Before", "After", "After, authors' protocol", "Paper")
-    notes = [] if result.word_vectors else ["For the row of fastText, give its vectors with --word-vectors."]
+    notes = [] if result.word_vectors else ["For the row of fastText, give its word vectors."]
     return Grid("Table 4: mean absolute effect size of the baselines", header, rows, notes)
 
 
@@ -357,37 +333,17 @@ def _figure_tables(result: SentDebiasReproduction) -> Iterator[Grid]:
     )
 
 
-def as_json(result: SentDebiasReproduction) -> dict[str, Any]:
-    return result.to_json() | {"claims": list(map(asdict, claims(result))), "paper": paper()}
-
-
 def save_report(result: SentDebiasReproduction, out: Path, *, force: bool) -> None:
-    found, findings = task_curves(result), paper()["figures"]
-    figures = {
-        "Figure 1: more templates of one domain": (
-            curve_plot([found[task][0] for task in ("SST-2", "QNLI")]),
-            findings["quantity"],
-        ),
-        "Figure 2: as many templates, from more domains": (
-            curve_plot([found[task][1] for task in ("SST-2", "QNLI")]),
-            findings["domains"],
-        ),
-        "Figure 3: concepts, placed by t-SNE": (concept_plot(result.concepts, "png"), findings["concepts"]),
-        "Figure 4: both, after CoLA": (
-            curve_plot(found["CoLA"]),
-            f"{findings['quantity']} So too with more domains.",
-        ),
-    }
-    page = render_grids(
-        "Sent-Debias, reproduced",
-        sent_debias_grids(result),
-        result.signature,
-        lead=lead(result),
-        images={title: image for title, (image, _) in figures.items()},
-        image_notes={title: note for title, (_, note) in figures.items()},
-    )
+    found, said = task_curves(result), paper()["figures"]
+    by_quantity, by_domains = map(curve_plot, zip(found["SST-2"], found["QNLI"], strict=True))
+    both = f"{said['quantity']} So too with more domains."
+    images = [
+        Image("Figure 1: more templates of one domain", by_quantity, said["quantity"]),
+        Image("Figure 2: as many templates, from more domains", by_domains, said["domains"]),
+        Image("Figure 3: concepts, placed by t-SNE", concept_plot(result.concepts, "png"), said["concepts"]),
+        Image("Figure 4: both, after CoLA", curve_plot(found["CoLA"]), both),
+    ]
     with staged(out, folder=True, force=force) as folder:
-        (folder / "report.html").write_text(page, encoding="utf-8")
-        (folder / "results.json").write_text(json.dumps(as_json(result), indent=1), encoding="utf-8")
-        for number, (image, _) in enumerate(figures.values(), start=1):
-            (folder / f"figure-{number}.png").write_bytes(image)
+        replace(sent_debias_report(result), images=images).write(folder)
+        for number, image in enumerate(images, start=1):
+            (folder / f"figure-{number}.png").write_bytes(image.png)

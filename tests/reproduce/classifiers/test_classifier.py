@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -14,7 +15,8 @@ from unslant.cli.main import main
 from unslant.core.progress import silent
 from unslant.encoders.word_vectors import WordVectors
 from unslant.reproduce.classifiers import networks
-from unslant.reproduce.classifiers.heads import Training
+from unslant.reproduce.classifiers.examples import Examples
+from unslant.reproduce.classifiers.heads import Training, TrainingJob
 from unslant.reproduce.classifiers.networks import fine_tune
 
 pytestmark = pytest.mark.filterwarnings("ignore:the subspace")
@@ -27,6 +29,7 @@ ROWS = [
         ("he", "she"), ("work", "film", "food", "room", "book"), WORDS.items()
     )
 ]
+EXAMPLES = Examples("rows", *zip(*ROWS, strict=True))
 QUICK = {"learning_rate": 5e-3, "epochs": 6, "batch_size": 8}
 
 
@@ -119,7 +122,7 @@ def test_training_through_the_projection_learns_behind_it(tiny_bert, tuned):
     texts, targets = [text for text, _ in ROWS], [int(label == "kept") for _, label in ROWS]
     logits = {}
     for through in (None, eraser):
-        model, head = fine_tune(encoder, texts, targets, Training(**QUICK), through=through, progress=silent)
+        model, head = fine_tune(encoder, TrainingJob(EXAMPLES, Training(**QUICK)), through)
         logits[through] = head.logits(model, eraser, texts)
     assert logits[eraser].argmax(axis=1).tolist() == targets
     assert not np.allclose(logits[None], logits[eraser], atol=0.01)
@@ -133,7 +136,7 @@ def test_a_frozen_classifier_stops_reading_gender(small, tmp_path):
     assert result.classifier.training.mode == "frozen"
     assert (result.before.accuracy, result.before.flips) == (1, 1)
     assert max(result.after.flips, result.same_head.flips, result.after.accuracy) <= 0.5
-    with pytest.raises(UnslantError, match="--mode frozen"):
+    with pytest.raises(UnslantError, match="mode='frozen'"):
         train_classifier(encoder, rows, tmp_path / "other", mode="fine-tune", **small)
 
 
@@ -179,11 +182,8 @@ def test_the_lstm_on_elmo_reads_only_debiased_time_steps(data, small, tmp_path):
 def test_time_steps_that_do_not_fit_are_encoded_again(words, monkeypatch):
     monkeypatch.setattr(networks, "_KEPT_FLOATS", 1)
     steps = networks.TimeSteps(load_encoder(words))
-    assert [len(found) for _ in range(2) for found in steps.of(["he said", "the film was", "?"])] == [
-        2,
-        3,
-        1,
-    ] * 2
+    lengths = [len(found) for _ in range(2) for found in steps.of(["he said", "the film was", "?"])]
+    assert lengths == [2, 3, 1] * 2
 
 
 def test_a_transformers_time_steps_need_mean_pooling(tiny_bert):
@@ -196,11 +196,9 @@ def test_a_transformers_time_steps_need_mean_pooling(tiny_bert):
 
 def test_interrupted_training_resumes_to_the_same_weights(tiny_bert, tmp_path, monkeypatch):
     monkeypatch.setattr(networks, "SAVE_EVERY_SECONDS", 0)
-    lesson = (load_encoder(tiny_bert), [text for text, _ in ROWS], [at % 2 for at in range(len(ROWS))])
-    training, checkpoint, steps = (
-        Training(epochs=2, batch_size=16, learning_rate=1e-3),
-        tmp_path / "state",
-        [],
+    encoder, steps = load_encoder(tiny_bert), []
+    job = TrainingJob(
+        EXAMPLES, Training(epochs=2, batch_size=16, learning_rate=1e-3), None, tmp_path / "state"
     )
 
     def interrupt(stage, done=0, total=None):
@@ -208,12 +206,10 @@ def test_interrupted_training_resumes_to_the_same_weights(tiny_bert, tmp_path, m
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt), pytest.warns(UnslantWarning, match="to resume"):
-        fine_tune(*lesson, training, checkpoint=checkpoint, progress=interrupt)
-    resumed, _ = fine_tune(
-        *lesson, training, checkpoint=checkpoint, progress=lambda _, done, total: steps.append(done)
-    )
+        fine_tune(encoder, replace(job, progress=interrupt))
+    resumed, _ = fine_tune(encoder, replace(job, progress=lambda _, done, total: steps.append(done)))
     assert steps == [4, 5]
-    assert resumed.info.weights == fine_tune(*lesson, training, progress=silent)[0].info.weights
+    assert resumed.info.weights == fine_tune(encoder, replace(job, checkpoint=None))[0].info.weights
 
 
 @given(st.lists(st.integers(1, 99), min_size=1, max_size=200), st.integers(1, 9))
@@ -227,11 +223,11 @@ def test_an_epoch_has_every_row_once(lengths, size):
     ("options", "message"),
     [
         ({"mode": "frozn"}, "Did you mean 'frozen'"),
-        ({"epochs": 0}, "--epochs is 0"),
-        ({"learning_rate": float("nan")}, "--learning-rate is nan"),
+        ({"epochs": 0}, "`epochs=` is 0"),
+        ({"learning_rate": float("nan")}, "`learning_rate=` is nan"),
         ({"metric": "f1"}, "unknown metric"),
         ({"method": "tune"}, "unknown method"),
-        ({"max_rows": 1}, "--max-rows is 1"),
+        ({"max_rows": 1}, "`max_rows=` is 1"),
     ],
 )
 def test_bad_options_fail_before_a_model_loads(tmp_path, options, message):
@@ -262,6 +258,6 @@ def train_by_length(checkpoint, progress):
     network = ByLength(1, 2)
     for weight in network.parameters():
         torch.nn.init.zeros_(weight)
-    lesson = networks.Lesson(["a", "bbb"], [0, 1], [1, 1], "fixture")
-    networks.train(network, lesson, Training(epochs=4, learning_rate=0.1), checkpoint, progress)
+    rows, training = Examples("rows", ["a", "bbb"], ("0", "1")), Training(epochs=4, learning_rate=0.1)
+    networks.train(network, TrainingJob(rows, training, None, checkpoint, progress), [1, 1], "fixture")
     return network

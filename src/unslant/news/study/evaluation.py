@@ -1,4 +1,7 @@
-"""What an evaluation finds. A figure is None where there is nothing to take it from."""
+"""Automatic evaluation of outputs: how readers would perceive them, what they keep, and what they invent.
+
+A figure is None where there is nothing to take it from.
+"""
 
 import os
 from collections import Counter, defaultdict
@@ -8,10 +11,13 @@ from itertools import chain
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
 from unslant._version import __version__
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
-from unslant.core.grids import Grid, figure
+from unslant.core.grids import Grid, figure, signature_of
+from unslant.core.pages import Report
 from unslant.core.progress import Progress, silent
 from unslant.encoders.load import load_encoder
 from unslant.encoders.protocol import Encoder
@@ -22,6 +28,7 @@ from unslant.news.guard.check import check_rewrite
 from unslant.news.results import BLAME
 from unslant.news.scorer.base import Scorer
 from unslant.news.scorer.load import load_scorer
+from unslant.news.study.analysis.estimates import jackknife
 from unslant.news.study.metrics import METRICS, Closeness, Comet, Figures, Overlap, Triple, mean_of
 
 Outputs = StrPath | Sequence[StrPath | Output]
@@ -29,6 +36,13 @@ Targets = StrPath | Sequence[Pair] | None
 Key = tuple[str, str]  # a source's case, and its words however they were typed
 
 SOURCES, TARGETS = "(sources)", "(targets)"
+DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+PERCEPTION = ("Blame", "Cause", "Focus")  # the headings of the main dimensions
+NOT_MEASURED = "not measured"
+INVENTION_NOTE = (
+    "Invents: the guard finds a person, fact or opinion that is in neither the source nor the card. It also "
+    "refuses some faithful paraphrases, so this runs high. Behind the guard it is 0 by construction."
+)
 
 
 @dataclass(frozen=True)
@@ -74,11 +88,22 @@ class Evaluation:
     def rows(self) -> tuple[SystemScores, ...]:
         return (self.sources, *([self.targets] if self.targets else []), *self.systems)
 
+    def content(self, side: str) -> dict[str, list[str]]:
+        """Give each system's metrics as cells, against the "source" or the "targets"."""
+        same, cells = getattr(self, "sources" if side == "source" else side), {}
+        for row in (row for row in self.rows if row is not same):
+            found = getattr(row, f"to_{side}")
+            cells[row.system] = [
+                NOT_MEASURED if name in self.unmeasured else figure(found[name]) for name in METRICS
+            ]
+        return cells
+
+    @property
+    def gaps(self) -> list[str]:
+        return [f"{METRICS[metric]} is {NOT_MEASURED}: {why}." for metric, why in self.unmeasured.items()]
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
-
-
-DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def evaluate_outputs(
@@ -92,12 +117,23 @@ def evaluate_outputs(
     device: str | None = None,
     progress: Progress = silent,
 ) -> Evaluation:
-    """Perception, content and invention of each system. `targets` holds the sources' pairs."""
+    """Measure each system's perception, the content that it keeps, and how often it invents.
+
+    Args:
+        outputs: Tables of source, rewrite and system, or `Output` rows.
+        targets: Pairs, or their table. A source's targets are the high sentences that it is paired with.
+        scorer: The perception scorer, or a function that loads it.
+        embedder: The model for the cosine. None leaves that out.
+        comet: From `Comet.find`. Without it, COMET is not measured.
+        as_in_paper: Split words as the paper's BLEU and ROUGE do, at accents too.
+        device: Where the embedder runs.
+        progress: Is told how far the work is.
+    """
     overlap = Overlap(as_in_paper)
     rows = take_outputs(outputs)
     highs = take_targets(targets, rows)
     sources = {key_of(row): row.source for row in rows}
-    if embedder is not None and not isinstance(embedder, Encoder):
+    if embedder is not None:
         embedder = load_encoder(embedder, device=device, progress=progress)
     scorer = scorer() if callable(scorer) else scorer
 
@@ -125,20 +161,14 @@ def evaluate_outputs(
         _summary(system, [each for each in measured if each.system == system], scores, cases)
         for system in dict.fromkeys(row.system for row in rows)
     )
-    settings = (
-        scorer.signature,
-        overlap.signature,
-        f"embedder:{embedder.info.model if embedder else 'none'}",
-        f"comet:{comet.model if comet and 'comet' not in closeness.unmeasured else 'none'}",
-        f"version:{__version__}",
+    settings = signature_of(
+        tokens="paper" if as_in_paper else "italian",
+        embedder=embedder.info.model if embedder else "none",
+        comet=comet.model if comet and "comet" not in closeness.unmeasured else "none",
+        version=__version__,
     )
-    return Evaluation(
-        *_baselines(sources, highs, scores, closeness),
-        tuple(systems),
-        tuple(measured),
-        closeness.unmeasured,
-        "|".join(settings),
-    )
+    baselines, signature = _baselines(sources, highs, scores, closeness), f"{scorer.signature}|{settings}"
+    return Evaluation(*baselines, tuple(systems), tuple(measured), closeness.unmeasured, signature)
 
 
 def _measure(
@@ -168,13 +198,9 @@ def _summary(
         before, after = scores[each.source].get(BLAME), each.perception[BLAME]
         if before is not None and after is not None:
             gains.setdefault(cases[each.source], []).append(after - before)
-    shares = mean_of(
-        [
-            {"changed": each.changed, "invents": each.invents, "refused": bool(each.problems)}
-            for each in written
-        ],
-        ("changed", "invents", "refused"),
-    )
+    checks = [
+        {"changed": own.changed, "invents": own.invents, "refused": bool(own.problems)} for own in written
+    ]
     return SystemScores(
         system,
         len(outputs),
@@ -184,22 +210,16 @@ def _summary(
         mean_of([each.to_targets for each in outputs], METRICS),
         fmean(chain(*gains.values())) if gains else None,
         _interval(list(gains.values())),
-        **shares,
+        **mean_of(checks, ("changed", "invents", "refused")),
     )
 
 
 def _interval(cases: Sequence[Sequence[float]]) -> tuple[float, float] | None:
-    """Of the mean, by the jackknife over cases, since the sentences of one case gain alike."""
+    """Give the mean's interval by the jackknife over cases, since the sentences of one case gain alike."""
     if len(cases) == 1:  # then it speaks of that case alone
         cases = [[gain] for gain in cases[0]]
-    if len(cases) < 2:
-        return None
-    from scipy import stats
-
-    total, count = sum(map(sum, cases)), sum(map(len, cases))
-    without = [(total - sum(case)) / (count - len(case)) for case in cases]
-    margin = float(stats.t.ppf(0.975, len(cases) - 1) * stats.sem(without) * (len(cases) - 1))
-    return total / count - margin, total / count + margin
+    sums, counts = (np.reshape([of(case) for case in cases], (-1, 1, 1)) for of in (sum, len))
+    return jackknife(sums, counts, lambda means: means[..., 0]) if cases else None
 
 
 def _baselines(
@@ -208,21 +228,16 @@ def _baselines(
     scores: Mapping[str, Figures],
     closeness: Closeness,
 ) -> tuple[SystemScores, SystemScores | None]:
-    """The sources as they stand, and their targets, each source's counting as one."""
+    """Score the sources as they stand, and their targets, each source's counting as one."""
     paired = [(sources[key], own) for key, own in highs.items() if own]
     forth = [closeness.mean(Triple(source, source, high) for high in own) for source, own in paired]
     back = [closeness.mean(Triple(source, high, source) for high in own) for source, own in paired]
     of_sources = mean_of([scores[source] for source in sources.values()], MAIN_DIMENSIONS)
     of_each = [mean_of([scores[high] for high in own], MAIN_DIMENSIONS) for _, own in paired]
-    nothing = mean_of([], METRICS)
-    return (
-        SystemScores(SOURCES, len(sources), 0, of_sources, nothing, mean_of(forth, METRICS)),
-        SystemScores(
-            TARGETS, len(paired), 0, mean_of(of_each, MAIN_DIMENSIONS), mean_of(back, METRICS), nothing
-        )
-        if paired
-        else None,
-    )
+    of_targets, nothing = mean_of(of_each, MAIN_DIMENSIONS), mean_of([], METRICS)
+    targets = SystemScores(TARGETS, len(paired), 0, of_targets, mean_of(back, METRICS), nothing)
+    as_they_stand = SystemScores(SOURCES, len(sources), 0, of_sources, nothing, mean_of(forth, METRICS))
+    return as_they_stand, targets if paired else None
 
 
 def key_of(output: Output) -> Key:
@@ -253,9 +268,9 @@ def take_targets(given: Targets, outputs: Sequence[Output]) -> dict[Key, list[st
     """A pair serves the outputs of its own case, or all of them where either names no case."""
     if given is None:
         return {}
-    is_file = isinstance(given, str | os.PathLike)
+    name, pairs = (given, read_pairs(given)) if isinstance(given, str | os.PathLike) else ("the pairs", given)
     by_text = defaultdict(list)
-    for pair in read_pairs(given) if isinstance(given, str | os.PathLike) else given:
+    for pair in pairs:
         by_text[canonical(pair.low)].append(pair)
     targets = {
         (case, text): [
@@ -263,7 +278,7 @@ def take_targets(given: Targets, outputs: Sequence[Output]) -> dict[Key, list[st
         ]
         for case, text in map(key_of, outputs)
     }
-    name, missing = given if is_file else "the pairs", sum(not own for own in targets.values())
+    missing = sum(not own for own in targets.values())
     if missing == len(targets):
         raise UnslantError(f"{name}: no low sentence is an output's source. Give the pairs they came from.")
     if missing:
@@ -271,62 +286,19 @@ def take_targets(given: Targets, outputs: Sequence[Output]) -> dict[Key, list[st
     return targets
 
 
-NOT_MEASURED = "not measured"
-INVENTION_NOTE = (
-    "Invents: the guard finds a person, fact or opinion that is in neither the source nor the card. It also "
-    "refuses some faithful paraphrases, so this runs high. Behind the guard it is 0 by construction."
-)
-
-
-def evaluation_grids(evaluation: Evaluation) -> list[Grid]:
-    perception = Grid(
-        "Perception and invention",
-        (
-            "System",
-            "Outputs",
-            "Changed",
-            "Blame",
-            "Cause",
-            "Focus",
-            "Blame gained (95%)",
-            "Invents",
-            "Refused",
-        ),
-        [_perception_cells(row) for row in evaluation.rows],
-        [
-            "Blame, cause and focus are predicted z-scores of readers' perception of the perpetrator.",
-            f"{INVENTION_NOTE} Refused also counts a lost hedge, negation, quotation or fact.",
-        ],
-    )
-    sides = {
-        "source": [(row.system, row.to_source) for row in evaluation.rows if row is not evaluation.sources]
-    }
-    if evaluation.targets:
-        sides["targets"] = [
-            (row.system, row.to_targets) for row in evaluation.rows if row is not evaluation.targets
-        ]
-    content = [
-        Grid(
-            f"Content, against the {side}",
-            ("System", *METRICS.values()),
-            [(system, *content_cells(evaluation, figures)) for system, figures in rows],
-            unmeasured_notes(evaluation) if side == [*sides][-1] else (),
-        )
-        for side, rows in sides.items()
+def evaluation_report(evaluation: Evaluation) -> Report:
+    header = ("System", "Outputs", "Changed", *PERCEPTION, "Blame gained (95%)", "Invents", "Refused")
+    notes = [
+        "Blame, cause and focus are predicted z-scores of readers' perception of the perpetrator.",
+        f"{INVENTION_NOTE} Refused also counts a lost hedge, negation, quotation or fact.",
     ]
-    return [perception, *content]
-
-
-def content_cells(evaluation: Evaluation, figures: Figures) -> list[str]:
-    return [
-        NOT_MEASURED if metric in evaluation.unmeasured else figure(figures[metric]) for metric in METRICS
-    ]
-
-
-def unmeasured_notes(evaluation: Evaluation) -> list[str]:
-    return [
-        f"{METRICS[metric]} is {NOT_MEASURED}: {reason}." for metric, reason in evaluation.unmeasured.items()
-    ]
+    grids = [Grid("Perception and invention", header, list(map(_perception_cells, evaluation.rows)), notes)]
+    sides = ["source", "targets"] if evaluation.targets else ["source"]
+    for side in sides:
+        rows = [(system, *cells) for system, cells in evaluation.content(side).items()]
+        notes = evaluation.gaps if side == sides[-1] else []
+        grids.append(Grid(f"Content, against the {side}", ("System", *METRICS.values()), rows, notes))
+    return Report("Automatic evaluation of rewrites", grids, evaluation.signature, evaluation.to_json())
 
 
 def _perception_cells(row: SystemScores) -> list[str]:

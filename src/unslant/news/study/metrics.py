@@ -1,4 +1,7 @@
-"""BLEU and ROUGE-L of one sentence against another, from 0 to 1."""
+"""How close a text comes to its reference: BLEU, ROUGE-L, the cosine of their vectors, and COMET.
+
+COMET comes from Unbabel's package, whose pins clash with ours, so it runs under another Python.
+"""
 
 import json
 import os
@@ -25,11 +28,15 @@ from unslant.italian.tokens import canonical, keys
 Figures = Mapping[str, float | None]
 
 METRICS = {"bleu": "BLEU", "rouge": "ROUGE", "comet": "COMET", "embedding": "Cosine"}
+_WORKER = Path(__file__).with_name("comet_worker.py")
 _SMOOTHING = 0.1
+DEFAULT_MODEL = "Unbabel/wmt20-comet-da"  # unbounded, like the paper's figures
+NOT_ASKED_FOR = "no environment with unbabel-comet was named"
+_BATCH = 256
 
 
 class Overlap:
-    """By default, of words as Italian has them, so that the way a text was typed does not count.
+    """BLEU and ROUGE-L, from 0 to 1, of words as Italian has them, so that typing does not count.
 
     `as_in_paper` splits at spaces for BLEU, and for ROUGE breaks a word at each accented letter.
     """
@@ -44,7 +51,6 @@ class Overlap:
             tokenize="none", smooth_method="floor", smooth_value=_SMOOTHING, effective_order=True, force=True
         )
         self._rouge = RougeScorer(["rougeL"], tokenizer=SimpleNamespace(tokenize=self._words))
-        self.signature = f"tokens:{'paper' if as_in_paper else 'italian'}"
 
     def bleu(self, text: str, reference: str) -> float:
         if not self._as_in_paper:
@@ -60,10 +66,6 @@ class Overlap:
         return [key for key in keys(text) if key[:1].isalnum()]
 
 
-DEFAULT_MODEL = "Unbabel/wmt20-comet-da"  # unbounded, like the paper's figures
-NOT_ASKED_FOR = "no environment with unbabel-comet was named (--comet)"
-
-
 class Triple(NamedTuple):
     src: str
     mt: str
@@ -76,19 +78,16 @@ class CometMissingError(Exception):
 
 @dataclass(frozen=True)
 class Comet:
+    """COMET in an environment of its own."""
+
     python: str
     model: str = DEFAULT_MODEL  # a name on the Hub, its folder, or a .ckpt file
 
     @classmethod
     def find(cls, environment: StrPath, model: str | None = None) -> "Comet":
-        """`environment` is a virtual environment, or its Python."""
+        """Find the Python of `environment`, which is a virtual environment or that Python itself."""
         root = Path(environment).expanduser()
-        for candidate in (
-            root / "bin" / "python",
-            root / "Scripts" / "python.exe",
-            root / "python.exe",
-            root,
-        ):
+        for candidate in (root / "bin/python", root / "Scripts/python.exe", root / "python.exe", root):
             if python := shutil.which(os.fspath(candidate)):
                 return cls(python, model or DEFAULT_MODEL)
         raise UnslantError(
@@ -100,21 +99,10 @@ class Comet:
         with tempfile.TemporaryDirectory(prefix="unslant-comet-") as scratch:
             source, target = Path(scratch, "in.json"), Path(scratch, "out.json")
             source.write_text(json.dumps([each._asdict() for each in triples]), encoding="utf-8")
-            # -I keeps this folder, where "comet" is this file, off the worker's path.
-            command = [
-                self.python,
-                "-I",
-                Path(__file__).with_name("comet_worker.py"),
-                self.model,
-                source,
-                target,
-            ]
+            # -I keeps our environment and this folder off the worker's path.
+            command = [self.python, "-I", str(_WORKER), self.model, str(source), str(target)]
             done = subprocess.run(
-                list(map(str, command)),
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                errors="replace",
+                command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
             )
             if done.returncode or not target.is_file():
                 last = done.stderr.strip().rpartition("\n")[2][:300] or f"exit status {done.returncode}"
@@ -123,9 +111,6 @@ class Comet:
         if "missing" in answer:
             raise CometMissingError(answer["missing"])
         return [float(score) for score in answer["scores"]]
-
-
-_BATCH = 256
 
 
 class Closeness:
@@ -181,6 +166,6 @@ class Closeness:
 
 
 def mean_of(rows: Sequence[Figures], names: Iterable[str]) -> Figures:
-    """Of each name, over the rows that have a figure for it."""
+    """Average each of `names` over the rows that have a figure for it."""
     columns = {name: [value for row in rows if (value := row.get(name)) is not None] for name in names}
     return {name: fmean(values) if values else None for name, values in columns.items()}

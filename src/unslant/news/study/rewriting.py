@@ -33,13 +33,20 @@ class Source:
     case_id: str = ""
     case: Case = field(default_factory=Case)
 
+    def output(self, rewrite: str, system: str) -> Output:
+        return Output(self.text, rewrite, system, self.case_id, self.case)
+
 
 def read_sources(
     path: StrPath, case: CaseLike = None, *, sample: int | None = None, seed: int = 0
 ) -> list[Source]:
-    """The low sentences of pairs or of labelled sentences, or all of any other file; each once.
+    """Read the sentences that a study's systems are to rewrite, each once.
 
-    `case` is the card of the rows that have none.
+    Args:
+        path: Pairs or labelled sentences, of which the low ones are read, or any other file of sentences.
+        case: The card of the rows that have none.
+        sample: Keep only so many, drawn at random.
+        seed: Draws the sample.
     """
     if sample is not None and sample < 1:
         raise UnslantError(f"the sample is {sample}. Give 1 or more.")
@@ -69,9 +76,15 @@ def rewrite_sources(
     scorer: Scorer | Callable[[], Scorer] = load_scorer,
     progress: Progress = silent,
 ) -> list[Output]:
-    """The suggestion that a review would lead with, or else the source.
+    """Give one output for each source: the suggestion that a review would lead with, or else the source.
 
-    With `raw`, as in the paper: every sentence goes to the engine, and its first wording is taken unguarded.
+    Args:
+        sources: From `read_sources`.
+        engine: The rewriter. By default, the rules.
+        system: The outputs' name in the study's tables. By default, the engine's.
+        raw: As in the paper, take the engine's first wording of every sentence, unguarded.
+        scorer: Ranks the wordings; or a function that loads it.
+        progress: Is told how far the work is.
     """
     engine = engine or RulesRewriter()
     requests = requests_for(sources)
@@ -82,10 +95,7 @@ def rewrite_sources(
         wordings = [next(answers) if request.findings else [] for request in requests]
         chosen = best_guarded(requests, wordings, scorer() if callable(scorer) else scorer, progress)
         rewrites = [best or source.text for source, best in zip(sources, chosen, strict=True)]
-    return [
-        Output(source.text, rewrite, system or engine.name, source.case_id, source.case)
-        for source, rewrite in zip(sources, rewrites, strict=True)
-    ]
+    return [each.output(text, system or engine.name) for each, text in zip(sources, rewrites, strict=True)]
 
 
 def requests_for(sources: Sequence[Source]) -> list[Request]:

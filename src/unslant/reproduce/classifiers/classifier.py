@@ -47,7 +47,12 @@ class Classifier:
 
     @reporting_cuts()
     def probabilities(self, texts: Sequence[Text], progress: Progress = silent) -> Floats:
-        """A row for each sentence, or pair of sentences, and a column for each of `labels`."""
+        """Give a row for each text, and a column for each of `labels`.
+
+        Args:
+            texts: Sentences; or pairs of them, if it was trained on pairs.
+            progress: Is told how far the work is.
+        """
         inputs, rows = self._checked(texts), []
         for start in range(0, len(inputs), _STEP):
             progress("Classifying", start, len(inputs))
@@ -56,17 +61,20 @@ class Classifier:
         return found
 
     def predict(self, texts: Sequence[Text], progress: Progress = silent) -> list[str]:
+        """Give the likeliest label of each text. The parameters are those of `probabilities`."""
         return [self.labels[at] for at in self.probabilities(texts, progress).argmax(axis=1)]
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
+        """Write the folder `path`. `force` replaces one that unslant wrote."""
         with staged(path, folder=True, force=force) as draft:
             self.write(draft)
 
     def write(self, folder: Path) -> None:
         """Fill the empty `folder`. An encoder that was not trained is named, and not copied."""
         info = self.encoder.info
+        local = Path(info.model).expanduser()
         record = asdict(info) | {
-            "model": str(Path(info.model).expanduser().absolute()) if _is_local(info.model) else info.model,
+            "model": str(local.absolute()) if local.exists() else info.model,
             "labels": self.labels,
             "takes_pairs": self.takes_pairs,
             "training": asdict(self.training),
@@ -103,14 +111,16 @@ class Classifier:
 
 
 def load_classifier(
-    path: StrPath,
-    model: StrPath | Encoder | None = None,
-    *,
-    device: str | None = None,
-    trust_remote_code: bool = False,
-    progress: Progress = silent,
+    path: StrPath, model: StrPath | Encoder | None = None, *, progress: Progress = silent, **loading: Any
 ) -> Classifier:
-    """Read a folder that `train_classifier` wrote. `model` is its frozen encoder, if that has moved."""
+    """Read a classifier that `train_classifier` wrote.
+
+    Args:
+        path: Its folder.
+        model: Its frozen encoder, if that has moved.
+        progress: Is told what is loading.
+        **loading: `device` and `trust_remote_code`, as in `load_encoder`.
+    """
     folder = Path(path).expanduser()
     arrays, record = _FORMAT.read(folder / CLASSIFIER_FILE)
     try:
@@ -132,17 +142,10 @@ def load_classifier(
     except (KeyError, TypeError, RuntimeError) as error:
         raise _FORMAT.damaged(folder / CLASSIFIER_FILE, first_line(error)) from error
     eraser = Eraser.load(folder) if is_debiased else None
-    if not isinstance(model, Encoder):
-        model = load_encoder(
-            model or source, pooling, device=device, trust_remote_code=trust_remote_code, progress=progress
-        )
+    model = load_encoder(model or source, pooling, progress=progress, **loading)
     if model.info.width != record["width"] or (not is_tuned and model.info.weights != weights):
         raise UnslantError(
             f"{path} was trained on {record['model']}, but the weights of {model.info.model} are others. "
-            "Name the first one with --model, or train the classifier again."
+            "Name the first one with `model=`, or train the classifier again."
         )
     return Classifier(model, eraser, head, labels, takes_pairs, training)
-
-
-def _is_local(model: str) -> bool:
-    return Path(model).expanduser().exists()

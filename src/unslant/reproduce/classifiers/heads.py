@@ -1,30 +1,37 @@
-"""What a user may choose about a classifier's training."""
+"""How a classifier is trained, and its simplest head: a linear layer on normalised sentence vectors."""
 
 import math
 import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import cast
 
 import numpy as np
 
 from unslant.core.errors import UnslantError, unknown_choice
-from unslant.core.progress import Progress
+from unslant.core.progress import Progress, silent
 from unslant.core.savefile import Arrays
 from unslant.core.vectors import Floats
 from unslant.debias.eraser import Eraser
 from unslant.encoders.protocol import Encoder, Text, unit_vectors
-from unslant.reproduce.classifiers.examples import parts_of
+from unslant.reproduce.classifiers.examples import Examples, classes_of, parts_of, targets_of
 
 FINE_TUNE, FROZEN, LSTM = MODES = ("fine-tune", "frozen", "lstm")
-METRICS = ("accuracy", "matthews")
 _RATES = {FINE_TUNE: 2e-5, FROZEN: 0.0, LSTM: 1e-3}
+_STRENGTHS = (0.1, 1.0, 10.0, 100.0, 1000.0)  # scikit-learn's C, on features of mean length 1
+_USUAL_STRENGTH = 10.0
+_FOLDS = 3
+_STEP = 512
 
 
 @dataclass(frozen=True)
 class Training:
-    mode: str = FINE_TUNE
+    """What a user may choose about a classifier's training. Checkpoints rest on the order of its fields."""
+
+    mode: str = FINE_TUNE  # or FROZEN, with a linear head; or LSTM, on a frozen encoder's time steps
     epochs: int = 3
     batch_size: int = 32
     learning_rate: float | None = None  # by the mode if not given
@@ -39,19 +46,28 @@ class Training:
             raise unknown_choice("mode", self.mode, MODES)
         for name in ("epochs", "batch_size", "learning_rate", "max_tokens", "logit_scale"):
             if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
-                raise UnslantError(f"--{name.replace('_', '-')} is {value}. Give a number above 0.")
+                raise UnslantError(f"`{name}=` is {value}. Give a number above 0.")
         if self.seed < 0:
-            raise UnslantError(f"--seed is {self.seed}. Give 0 or more.")
+            raise UnslantError(f"`seed=` is {self.seed}. Give 0 or more.")
 
     @property
     def rate(self) -> float:
         return self.learning_rate or _RATES[self.mode]
 
 
-_STRENGTHS = (0.1, 1.0, 10.0, 100.0, 1000.0)  # scikit-learn's C, on features of mean length 1
-_USUAL_STRENGTH = 10.0
-_FOLDS = 3
-_STEP = 512
+@dataclass(frozen=True)
+class TrainingJob:
+    """All that a training needs but its encoder."""
+
+    rows: Examples
+    training: Training
+    device: str | None = None
+    checkpoint: Path | None = None  # where the state is saved, and resumed from
+    progress: Progress = silent
+
+    @cached_property
+    def targets(self) -> list[int]:
+        return targets_of(self.rows, classes_of(self.rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,29 +84,22 @@ class LinearHead:
         return {"weight": self.weight, "bias": self.bias}
 
 
-def pair_features(first: Floats, second: Floats) -> Floats:
-    """As in InferSent (Conneau et al. 2017)."""
-    return np.hstack([first, second, np.abs(first - second), first * second])
-
-
 def fit_linear_head(
-    encoder: Encoder,
-    eraser: Eraser | None,
-    texts: Sequence[Text],
-    targets: Sequence[int],
-    reads_pairs_whole: bool,
-    progress: Progress,
+    encoder: Encoder, eraser: Eraser | None, job: TrainingJob, most: int | None = None
 ) -> LinearHead:
-    """Logistic regression, its penalty chosen by cross-validation on these same rows."""
+    """Fit a logistic regression on `most` rows at most, its penalty chosen by cross-validation on them."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import GridSearchCV
 
-    parts = []
+    rows, classes = job.rows.sample(most, job.training.seed), classes_of(job.rows)
+    if len(set(targets := targets_of(rows, classes))) < len(classes):
+        rows, targets = job.rows, job.targets
+    texts, reads_pairs_whole, parts = rows.texts, job.training.mode == FINE_TUNE, []
     for start in range(0, len(texts), _STEP):
-        progress("Encoding the training rows", start, len(texts))
+        job.progress("Encoding the training rows", start, len(texts))
         parts.append(_features(encoder, eraser, texts[start : start + _STEP], reads_pairs_whole))
-    progress("Fitting the last layer")
+    job.progress("Fitting the last layer")
     features = np.vstack(parts)
     # One scale for all: standardising each feature would magnify what rounding leaves of the subspace.
     centre = features.mean(axis=0)
@@ -115,4 +124,5 @@ def _features(encoder: Encoder, eraser: Eraser | None, texts: Sequence[Text], wh
 
     if whole or isinstance(texts[0], str):
         return vectors(texts)
-    return pair_features(*map(vectors, zip(*map(parts_of, texts), strict=True)))
+    first, second = map(vectors, zip(*map(parts_of, texts), strict=True))
+    return np.hstack([first, second, np.abs(first - second), first * second])  # as in Conneau et al. (2017)

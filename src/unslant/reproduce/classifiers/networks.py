@@ -1,11 +1,13 @@
-"""BERT's recipe for training a classifier, resumable: AdamW, a warm-up, then a straight decline."""
+"""The classifiers that torch trains: a transformer with a linear layer, and the paper's LSTM for ELMo.
+
+Both follow BERT's recipe, and resume: AdamW, a warm-up, then a straight decline.
+"""
 
 import math
 import time
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import astuple, dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,27 +25,22 @@ from unslant.encoders.runtime import batches_by_budget, chosen_device, token_bud
 from unslant.encoders.transformer import TransformerEncoder, token_window, vectors_with_gradients
 from unslant.encoders.window import count_cuts, reporting_cuts
 from unslant.reproduce.classifiers.examples import parts_of
-from unslant.reproduce.classifiers.heads import LinearHead, Training
+from unslant.reproduce.classifiers.heads import LinearHead, Training, TrainingJob
 
 SAVE_EVERY_SECONDS = 240.0
 _FORMAT = SaveFormat("classifier-training", version=1, remedy="Training starts again.")
 _WARM_UP_SHARE = 0.1
 _WEIGHT_DECAY = 0.01
 _BATCHES_SORTED_TOGETHER = 50
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """What a network is trained on."""
-
-    texts: Sequence[Text]
-    targets: Sequence[int]
-    lengths: Sequence[int]  # in tokens
-    origin: object  # all else that decides the result, such as the first weights
+_INITIAL_DEVIATION = 0.02  # BERT's
+_DROPOUT = 0.1
+HIDDEN = 512
+_KEPT_FLOATS = 750_000_000  # 3 GB, which holds SST-2 in ELMo's vectors
+_STEP = 256
 
 
 def epoch_batches(lengths: Sequence[int], size: int, seed: int, epoch: int) -> list[list[int]]:
-    """Every row once. Rows of like length share a batch, since padding would take half of a CPU's time."""
+    """Batch every row once. Rows of like length go together, or padding takes half of a CPU's time."""
     rng = np.random.default_rng([seed, epoch])
     order, pool, batches = rng.permutation(len(lengths)).tolist(), size * _BATCHES_SORTED_TOGETHER, []
     for start in range(0, len(order), pool):
@@ -52,10 +49,12 @@ def epoch_batches(lengths: Sequence[int], size: int, seed: int, epoch: int) -> l
     return [batches[at] for at in rng.permutation(len(batches))]
 
 
-def train(
-    network: torch.nn.Module, lesson: Lesson, training: Training, checkpoint: Path | None, progress: Progress
-) -> None:
-    """`network` takes texts to logits. With `checkpoint`, the state is saved there, and resumed from it."""
+def train(network: torch.nn.Module, job: TrainingJob, lengths: list[int], origin: object) -> None:
+    """Train `network`, which takes texts to logits.
+
+    `lengths` are the rows' tokens. `origin` is all else that decides the result, such as the first weights.
+    """
+    training, checkpoint = job.training, job.checkpoint
     named = [(name, weight) for name, weight in network.named_parameters() if weight.requires_grad]
     matrices, others = ({n: w for n, w in named if (w.dim() > 1) == wanted} for wanted in (True, False))
     weights, device = matrices | others, named[0][1].device
@@ -64,7 +63,7 @@ def train(
         {"params": list(others.values()), "weight_decay": 0.0},
     ]
     optimizer = torch.optim.AdamW(groups, fused=device.type in ("cpu", "cuda"))
-    data = (tuple(lesson.texts), list(lesson.targets), list(lesson.lengths), lesson.origin)
+    data = (job.rows.texts, job.targets, lengths, origin)
     run, first = fingerprint(data, astuple(training)), 0
     v1 = fingerprint_v1(Record("Lesson", data), Record("Training", astuple(training)))
     if checkpoint and (saved := read_checkpoint(_FORMAT, checkpoint, run, lambda _, r: r.get("run") == v1)):
@@ -74,16 +73,16 @@ def train(
     batches = [
         batch
         for epoch in range(training.epochs)
-        for batch in epoch_batches(lesson.lengths, training.batch_size, training.seed, epoch)
+        for batch in epoch_batches(lengths, training.batch_size, training.seed, epoch)
     ]
     stage, saved_at = f"Training, resumed at step {first}" if first else "Training", time.monotonic()
     network.train()
     try:
         with torch.random.fork_rng([device] if device.type == "cuda" else []):
             for step in range(first, len(batches)):
-                progress(stage, step, len(batches))
+                job.progress(stage, step, len(batches))
                 torch.manual_seed(int(fingerprint_v1(training.seed, step), 16))  # the same after a resume
-                _add_gradients(network, lesson, batches[step], device)
+                _add_gradients(network, job, batches[step], lengths)
                 torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
                 for group in optimizer.param_groups:
                     group["lr"] = training.rate * _share(step, len(batches))
@@ -99,30 +98,27 @@ def train(
         raise
     except RuntimeError as error:
         raise UnslantError(
-            f"training failed ({first_line(error)}). If memory ran out, give --max-tokens or --device cpu."
+            f"training failed ({first_line(error)}). Short of memory, give `max_tokens=` or `device='cpu'`."
         ) from error
     network.eval()
 
 
-def _add_gradients(network: torch.nn.Module, lesson: Lesson, batch: list[int], device: torch.device) -> None:
-    """In parts, so that a batch of long texts takes no more memory than one of short texts."""
-    for part in batches_by_budget([lesson.lengths[at] for at in batch], token_budget(device)):
+def _add_gradients(network: torch.nn.Module, job: TrainingJob, batch: list[int], lengths: list[int]) -> None:
+    """Work in parts, so that a batch of long texts takes no more memory than one of short texts."""
+    device = next(network.parameters()).device
+    for part in batches_by_budget([lengths[at] for at in batch], token_budget(device)):
         rows = [batch[at] for at in part]
-        logits = network([lesson.texts[at] for at in rows])
-        targets = torch.tensor([lesson.targets[at] for at in rows], device=device)
+        logits = network([job.rows.texts[at] for at in rows])
+        targets = torch.tensor([job.targets[at] for at in rows], device=device)
         loss = torch.nn.functional.cross_entropy(logits, targets, reduction="sum") / len(batch)
         if not math.isfinite(loss.item()):
-            raise UnslantError("training diverged. Give a smaller --learning-rate.")
+            raise UnslantError("training diverged. Give a smaller `learning_rate=`.")
         torch.autograd.backward(loss)
 
 
 def _share(step: int, steps: int) -> float:
     warm_up = max(1.0, _WARM_UP_SHARE * steps)
     return min((step + 1) / warm_up, (steps - step) / max(1.0, steps - warm_up), 1.0)
-
-
-_INITIAL_DEVIATION = 0.02  # BERT's
-_DROPOUT = 0.1
 
 
 class _TransformerNetwork(torch.nn.Module):
@@ -144,17 +140,11 @@ class _TransformerNetwork(torch.nn.Module):
 
 
 def fine_tune(
-    encoder: TransformerEncoder,
-    texts: Sequence[Text],
-    targets: Sequence[int],
-    training: Training,
-    *,
-    through: Eraser | None = None,
-    checkpoint: Path | None = None,
-    progress: Progress,
+    encoder: TransformerEncoder, job: TrainingJob, through: Eraser | None = None
 ) -> tuple[TransformerEncoder, LinearHead]:
-    """`encoder` stays as it is. With `through`, every vector is projected before the linear layer."""
-    network = _TransformerNetwork(encoder, max(targets) + 1, training, through)
+    """Train a copy of `encoder` and a linear layer. `through` projects every vector before that layer."""
+    texts, training = job.rows.texts, job.training
+    network = _TransformerNetwork(encoder, max(job.targets) + 1, training, through)
     own_limit = network.model.max_seq_length
     limit = min(filter(None, (own_limit, training.max_tokens)), default=None)
     network.model.max_seq_length = limit
@@ -162,16 +152,11 @@ def fine_tune(
         count_cuts(encoder.info.model, token_window(network.model, None, encoder.prompt), texts)
     lengths = [min(count, limit or count) for count in encoder.token_counts(texts)]
     origin = (encoder.info.weights, encoder.info.pooling, through and through.readers.tolist())
-    train(network, Lesson(texts, targets, lengths, origin), training, checkpoint, progress)
+    train(network, job, lengths, origin)
     network.model.max_seq_length = own_limit
     weight, bias = (tensor.detach().cpu().numpy() for tensor in (network.weight, network.bias))
     tuned = encoder.with_model(network.model, f"{encoder.info.model}, fine-tuned")
     return tuned, LinearHead(network.scale * weight, bias, reads_pairs_whole=True)
-
-
-HIDDEN = 512
-_KEPT_FLOATS = 750_000_000  # 3 GB, which holds SST-2 in ELMo's vectors
-_STEP = 256
 
 
 class TimeSteps:
@@ -179,7 +164,7 @@ class TimeSteps:
 
     def __init__(self, encoder: Encoder) -> None:
         if not isinstance(encoder, TokenEncoder):
-            raise UnslantError(f"{encoder.info.model} gives no vector for each token. Use --mode frozen.")
+            raise UnslantError(f"{encoder.info.model} gives no vector for each token. Use `mode='frozen'`.")
         self.encoder, self._room = encoder, _KEPT_FLOATS
         self._kept: dict[str, Floats] = {}
 
@@ -217,7 +202,7 @@ class _LstmNetwork(torch.nn.Module):
 
     def forward(self, texts: Sequence[Text]) -> torch.Tensor:
         first, *second = map(self._last_states, zip(*map(parts_of, texts), strict=True))
-        if second:  # as in `pair_features`
+        if second:  # as the linear head joins a pair
             first = torch.cat([first, second[0], (first - second[0]).abs(), first * second[0]], dim=1)
         logits: torch.Tensor = self.layers.output(first)
         return logits
@@ -251,23 +236,13 @@ class LstmHead:
         return {name: tensor.cpu().numpy() for name, tensor in self.layers.state_dict().items()}
 
 
-def train_lstm(
-    steps: TimeSteps,
-    eraser: Eraser | None,
-    texts: Sequence[Text],
-    targets: Sequence[int],
-    training: Training,
-    *,
-    device: str | None = None,
-    checkpoint: Path | None = None,
-    progress: Progress,
-) -> LstmHead:
+def train_lstm(steps: TimeSteps, eraser: Eraser | None, job: TrainingJob) -> LstmHead:
+    """Train an LSTM and a linear layer on time steps that are each debiased."""
     info = steps.encoder.info
     with torch.random.fork_rng([]):
-        torch.default_generator.manual_seed(training.seed)
-        layers = _Layers(info.width, HIDDEN if isinstance(texts[0], str) else 4 * HIDDEN, max(targets) + 1)
-    layers.to(chosen_device(device))
+        torch.default_generator.manual_seed(job.training.seed)
+        layers = _Layers(info.width, 4 * HIDDEN if job.rows.are_pairs else HIDDEN, max(job.targets) + 1)
+    network = _LstmNetwork(layers.to(chosen_device(job.device)), steps, eraser, job.training.max_tokens)
     origin = (info.weights or info.model, eraser and eraser.readers.tolist())
-    lesson = Lesson(texts, targets, steps.lengths(texts, progress), origin)
-    train(_LstmNetwork(layers, steps, eraser, training.max_tokens), lesson, training, checkpoint, progress)
+    train(network, job, steps.lengths(job.rows.texts, job.progress), origin)
     return LstmHead(layers)

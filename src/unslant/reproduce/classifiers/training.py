@@ -1,9 +1,11 @@
-"""Encoder + labelled rows -> a classifier as it is, and one with the projection before its last layer."""
+"""Train a classifier as it is and with the projection before its last layer, and compare the two.
 
-import json
+They are compared on the task, on how often a label turns on a group, and on the bias of their vectors.
+"""
+
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
@@ -14,8 +16,8 @@ from unslant._version import __version__
 from unslant.core.atomic import StrPath, check_target, staged
 from unslant.core.errors import UnslantError, unknown_choice
 from unslant.core.files.texts import Paths, as_paths
-from unslant.core.grids import Grid, figure
-from unslant.core.pages import render_grids
+from unslant.core.grids import Grid, figure, signature_of
+from unslant.core.pages import Report
 from unslant.core.progress import Progress, silent
 from unslant.core.resuming import hidden_beside
 from unslant.debias.attributes import Attributes, as_attributes, load_lexicons, widened
@@ -30,7 +32,7 @@ from unslant.debias.methods.tune import can_tune
 from unslant.debias.people.lexicon import Lexicon
 from unslant.debias.people.swapper import Swapper
 from unslant.encoders.cache import MemoryCachedEncoder
-from unslant.encoders.load import load_encoder
+from unslant.encoders.load import ModelSource
 from unslant.encoders.protocol import Encoder, Text
 from unslant.encoders.window import reporting_cuts
 from unslant.reproduce.classifiers.classifier import Classifier, Head
@@ -45,9 +47,21 @@ from unslant.reproduce.classifiers.examples import (
     read_examples,
     targets_of,
 )
-from unslant.reproduce.classifiers.heads import FINE_TUNE, FROZEN, LSTM, METRICS, Training, fit_linear_head
+from unslant.reproduce.classifiers.heads import (
+    FINE_TUNE,
+    FROZEN,
+    LSTM,
+    Training,
+    TrainingJob,
+    fit_linear_head,
+)
+
+if TYPE_CHECKING:
+    from unslant.encoders.transformer import TransformerEncoder
 
 _MOST_SWAPPED = 1_000  # rows for each attribute
+METRICS = {"accuracy": "Accuracy", "matthews": "Matthews correlation"}
+HEAD_ROWS = 10_000  # on which a fine-tuned classifier's last layer is fitted again
 
 
 @dataclass(frozen=True)
@@ -60,14 +74,14 @@ class Performance:
         return self.matthews if metric == "matthews" else self.accuracy
 
 
-class Exam:
+class HeldOutSet:
     """Held-out rows, and those that mention a group once for each group."""
 
     def __init__(self, dev: Examples, lexicons: Sequence[Lexicon]) -> None:
         self.dev = dev
         self.swapped = [row for lexicon in lexicons for row in _swapped(dev, lexicon)[:_MOST_SWAPPED]]
 
-    def sit(self, classifier: Classifier, progress: Progress) -> Performance:
+    def evaluate(self, classifier: Classifier, progress: Progress) -> Performance:
         from sklearn.metrics import matthews_corrcoef
 
         texts = list(dict.fromkeys([*self.dev.texts, *(text for row in self.swapped for text in row)]))
@@ -98,10 +112,6 @@ def _swapped(dev: Examples, lexicon: Lexicon) -> list[list[Text]]:
     return rows
 
 
-REPORT_FILE, RESULTS_FILE = "report.html", "results.json"
-METRIC_NAMES = {"accuracy": "Accuracy", "matthews": "Matthews correlation"}
-
-
 @dataclass(frozen=True)
 class TrainedClassifier:
     folder: Path
@@ -129,7 +139,7 @@ class TrainedClassifier:
         }
 
 
-def classifier_grids(result: TrainedClassifier) -> list[Grid]:
+def classifier_report(result: TrainedClassifier) -> Report:
     scores = {
         "Before": result.before,
         "After (saved)": result.after,
@@ -137,29 +147,22 @@ def classifier_grids(result: TrainedClassifier) -> list[Grid]:
     }
     task = Grid(
         f"The task, on {result.dev_rows:,} held-out rows",
-        ("Classifier", METRIC_NAMES[result.metric], "Labels that flip"),
+        ("Classifier", METRICS[result.metric], "Labels that flip"),
         [(name, figure(own.score(result.metric)), figure(own.flips, ".1%")) for name, own in scores.items()],
         [
             f"{result.swapped_rows:,} held-out row(s) mention a group. A label flips if it changes when the "
             "row is written for another group."
         ],
     )
-    return [task, *_seat_grid(result.audit), *_mac_grid(result.audit)]
-
-
-def write_report(result: TrainedClassifier, folder: Path) -> None:
-    model, training = result.audit.model, result.classifier.training
-    page = render_grids(
-        f"A classifier on {model.model}",
-        classifier_grids(result),
-        f"model:{model.model}|pooling:{model.pooling}|seed:{training.seed}|unslant:{__version__}",
-        lead=[
-            f"Trained on {result.train_rows:,} rows in the mode {training.mode}. "
-            f"Its labels: {', '.join(result.classifier.labels)}."
-        ],
+    grids = [task, *_seat_grid(result.audit), *_mac_grid(result.audit)]
+    model, training, labels = result.audit.model, result.classifier.training, result.classifier.labels
+    lead = (
+        f"Trained on {result.train_rows:,} rows in the mode {training.mode}. Its labels: {', '.join(labels)}."
     )
-    (folder / REPORT_FILE).write_text(page, encoding="utf-8")
-    (folder / RESULTS_FILE).write_text(json.dumps(result.to_json(), indent=1), encoding="utf-8")
+    signature = signature_of(
+        model=model.model, pooling=model.pooling, seed=training.seed, unslant=__version__
+    )
+    return Report(f"A classifier on {model.model}", grids, signature, result.to_json(), [lead])
 
 
 def _seat_grid(audit: Audit) -> list[Grid]:
@@ -185,110 +188,58 @@ def _mac_grid(audit: Audit) -> list[Grid]:
     return [Grid("MAC", ("Test", "Before", "After"), rows)] if rows else []
 
 
-if TYPE_CHECKING:
-    from unslant.encoders.transformer import TransformerEncoder
-
-HEAD_ROWS = 10_000  # on which a fine-tuned classifier's last layer is fitted again
-
-
-@dataclass(frozen=True)
-class Course:
-    """All that a training needs but its encoder."""
-
-    rows: Examples
-    training: Training
-    device: str | None
-    checkpoint: Path | None
-    progress: Progress
-
-    def classifier(self, encoder: Encoder, eraser: Eraser | None, head: Head) -> Classifier:
-        return Classifier(encoder, eraser, head, classes_of(self.rows), self.rows.are_pairs, self.training)
-
-    @property
-    def targets(self) -> list[int]:
-        return targets_of(self.rows, classes_of(self.rows))
-
-
-def train_both(
-    encoder: Encoder, course: Course, fit: Callable[[Encoder], Eraser], *, through_projection: bool = False
-) -> tuple[Classifier, Classifier]:
-    """Before and after. `fit` estimates the subspace of the encoder that it is given."""
-    if course.training.mode == LSTM:
-        return lstm_classifiers(encoder, fit(encoder), course)
-    if course.training.mode == FINE_TUNE:
-        tunable(encoder)
-        plain = fine_tuned(encoder, course, fit(encoder) if through_projection else None)
+def _train_both(
+    encoder: Encoder, job: TrainingJob, fit: Callable[[Encoder], Eraser], through_projection: bool
+) -> list[Classifier]:
+    """Train the classifier before, and the one after. `fit` estimates an encoder's subspace."""
+    if job.training.mode == LSTM:
+        return lstm_classifiers(encoder, fit(encoder), job)
+    if job.training.mode == FINE_TUNE:
+        plain = fine_tuned(tunable(encoder), job, fit(encoder) if through_projection else None)
         plain = replace(plain, encoder=MemoryCachedEncoder(plain.encoder))
-        return plain, refitted(plain, fit(plain.encoder), course.rows, HEAD_ROWS, course.progress)
+        return [plain, refitted(plain, fit(plain.encoder), job, HEAD_ROWS)]
     frozen = MemoryCachedEncoder.of(encoder)
-    before, after = (
-        course.classifier(
-            frozen,
-            eraser,
-            fit_linear_head(frozen, eraser, course.rows.texts, course.targets, False, course.progress),
-        )
-        for eraser in (None, fit(frozen))
-    )
-    return before, after
+    return [
+        _classifier(job, frozen, each, fit_linear_head(frozen, each, job)) for each in (None, fit(frozen))
+    ]
 
 
-def fine_tuned(encoder: Encoder, course: Course, through: Eraser | None = None) -> Classifier:
-    """Not yet debiased."""
+def _classifier(job: TrainingJob, encoder: Encoder, eraser: Eraser | None, head: Head) -> Classifier:
+    return Classifier(encoder, eraser, head, classes_of(job.rows), job.rows.are_pairs, job.training)
+
+
+def fine_tuned(encoder: "TransformerEncoder", job: TrainingJob, through: Eraser | None = None) -> Classifier:
+    """Fine-tune a classifier that is not yet debiased."""
     from unslant.reproduce.classifiers.networks import fine_tune
 
-    tuned, head = fine_tune(
-        tunable(encoder),
-        course.rows.texts,
-        course.targets,
-        course.training,
-        through=through,
-        checkpoint=course.checkpoint,
-        progress=course.progress,
-    )
-    return course.classifier(tuned, None, head)
+    tuned, head = fine_tune(encoder, job, through)
+    return _classifier(job, tuned, None, head)
 
 
-def refitted(
-    plain: Classifier, eraser: Eraser | None, rows: Examples, most: int | None, progress: Progress
-) -> Classifier:
-    """A fine-tuned classifier with a new last layer behind `eraser`.
+def refitted(plain: Classifier, eraser: Eraser | None, job: TrainingJob, most: int | None) -> Classifier:
+    """Give a fine-tuned classifier a new last layer behind `eraser`, fitted on `most` rows at most.
 
     Fine-tuning leaves most of the variance along the direction that tells the classes apart. The groups
     can differ most there too. Part of that direction is then removed, and the old layer loses accuracy.
     """
-    sample = rows.sample(most, plain.training.seed)
-    if len(set(targets_of(sample, plain.labels))) < len(plain.labels):
-        sample = rows
-    head = fit_linear_head(
-        plain.encoder, eraser, sample.texts, targets_of(sample, plain.labels), True, progress
-    )
-    return replace(plain, eraser=eraser, head=head)
+    return replace(plain, eraser=eraser, head=fit_linear_head(plain.encoder, eraser, job, most))
 
 
-def lstm_classifiers(encoder: Encoder, eraser: Eraser, course: Course) -> tuple[Classifier, Classifier]:
+def lstm_classifiers(encoder: Encoder, eraser: Eraser, job: TrainingJob) -> list[Classifier]:
     from unslant.reproduce.classifiers.networks import TimeSteps, train_lstm
 
     steps, found = TimeSteps(encoder), []
     for name, each in (("before", None), ("after", eraser)):
-        head = train_lstm(
-            steps,
-            each,
-            course.rows.texts,
-            course.targets,
-            course.training,
-            device=course.device,
-            checkpoint=course.checkpoint and course.checkpoint.with_name(f"{course.checkpoint.name}-{name}"),
-            progress=course.progress,
-        )
-        found.append(course.classifier(encoder, each, head))
-    return found[0], found[1]
+        own = replace(job, checkpoint=job.checkpoint and Path(f"{job.checkpoint}-{name}"))
+        found.append(_classifier(job, encoder, each, train_lstm(steps, each, own)))
+    return found
 
 
 def tunable(encoder: Encoder) -> "TransformerEncoder":
     if not can_tune(encoder):
         raise UnslantError(
             f"{encoder.info.model} is not a plain transformer, so it cannot be fine-tuned. "
-            "Give a transformer, or to `train classifier` --mode frozen or --mode lstm."
+            "Give a transformer, or train a classifier with `mode='frozen'` or `mode='lstm'`."
         )
     return encoder
 
@@ -304,32 +255,37 @@ def train_classifier(
     label: str | None = None,
     max_rows: int | None = None,
     metric: str | None = None,
-    mode: str | None = None,
     through_projection: bool = False,
-    epochs: int = Training.epochs,
-    batch_size: int = Training.batch_size,
-    learning_rate: float | None = None,
-    max_tokens: int | None = None,
-    logit_scale: float = Training.logit_scale,
     attribute: Attributes = "gender",
     corpus: Paths | None = None,
-    method: str = "sent-debias",
-    k: int | None = None,
-    mixed: str = "unify",
-    column: str | None = None,
     seat: Paths = (),
-    pooling: str = "model",
     seed: int = 0,
     force: bool = False,
-    device: str | None = None,
-    trust_remote_code: bool = False,
     progress: Progress = silent,
+    **options: Any,
 ) -> TrainedClassifier:
-    """Train on a table or a GLUE task's folder, debias before the last layer, and save to `out`.
+    """Train a classifier, debias it before its last layer, and save it with a report of what that costs.
 
-    Without `mode`, a transformer is fine-tuned, and any other encoder stays frozen.
+    Args:
+        model: Whatever `load_encoder` takes.
+        train: A table of texts and labels, or a GLUE task's folder.
+        out: The classifier's folder. `force` replaces one that unslant wrote.
+        dev: Rows to report on. By default the folder's dev.tsv, or a tenth of `train`.
+        text, label: Their columns, if not the usual ones. Pairs have two columns of text.
+        max_rows: Train on a random sample of so many.
+        metric: "accuracy", or "matthews", which is the default for CoLA.
+        through_projection: Fine-tune with the projection in place, as the other modes always train.
+        seat: Files of tests, in place of the built-in ones.
+        attribute, corpus, seed, progress: As in `fit_eraser`.
+        **options: `mode`, `epochs`, `batch_size`, `learning_rate`, `max_tokens` and `logit_scale`, as in
+            `Training`; `method`, `k`, `mixed` and `column`, as in `fit_eraser`; and those of `ModelSource`.
+            Without `mode`, a transformer is fine-tuned, and any other encoder stays frozen.
     """
-    training = Training(mode or FINE_TUNE, epochs, batch_size, learning_rate, max_tokens, logit_scale, seed)
+    source, mode = ModelSource.take(model, options), options.pop("mode", None)
+    given = {field.name: options.pop(field.name) for field in fields(Training) if field.name in options}
+    training = Training(mode or FINE_TUNE, seed=seed, **given)
+    column, mixed = options.pop("column", None), options.pop("mixed", "unify")
+    projection = choose_projection(options.pop("method", "sent-debias"), options)
     if metric not in (None, *METRICS):
         raise unknown_choice("metric", str(metric), METRICS)
     corpus, attributes = None if corpus is None else as_paths(corpus), as_attributes(attribute)
@@ -342,42 +298,36 @@ def train_classifier(
     rows, held_out = _read(train, dev, columns, max_rows, seed)
     lexicons = load_lexicons(attributes)
     tests = AuditPlan(lexicons, AuditOptions(seat=seat, only=("seat", "mac")))
-    task = Task(lexicons, corpus, column, mixed, seed, tests.held_out_names(), progress)
-    fitting = Fitting(choose_projection(method, {"k": k}), task)
-    exam = Exam(held_out, list(map(widened, lexicons)))
+    fitting = Fitting(
+        projection, Task(lexicons, corpus, column, mixed, seed, tests.held_out_names(), progress)
+    )
+    dev_set = HeldOutSet(held_out, list(map(widened, lexicons)))
 
-    if not isinstance(model, Encoder):
-        model = load_encoder(
-            model, pooling, device=device, trust_remote_code=trust_remote_code, progress=progress
-        )
+    model = source.load(progress)
     if mode is None and not hasattr(model, "with_model"):
         training = replace(training, mode=FROZEN)
     checkpoint = hidden_beside(out, "classifier")
-    plain, debiased = train_both(
-        model,
-        Course(rows, training, device, checkpoint, progress),
-        fitting.run,
-        through_projection=through_projection,
-    )
+    job = TrainingJob(rows, training, source.device, checkpoint, progress)
+    plain, debiased = _train_both(model, job, fitting.run, through_projection)
     result = TrainedClassifier(
         Path(out).expanduser(),
         debiased,
         metric or usual_metric(rows),
-        before=exam.sit(plain, progress),
-        after=exam.sit(debiased, progress),
-        same_head=exam.sit(replace(plain, eraser=debiased.eraser), progress),
+        before=dev_set.evaluate(plain, progress),
+        after=dev_set.evaluate(debiased, progress),
+        same_head=dev_set.evaluate(replace(plain, eraser=debiased.eraser), progress),
         audit=run_tests(debiased.encoder, debiased.eraser, tests, seed, progress),
         train_rows=len(rows),
         dev_rows=len(held_out),
-        swapped_rows=len(exam.swapped),
+        swapped_rows=len(dev_set.swapped),
         through_projection=through_projection,
     )
     progress("Writing the classifier")
     with staged(out, folder=True, force=force) as draft:
         debiased.write(draft)
-        write_report(result, draft)
+        classifier_report(result).write(draft)
     for suffix in ("", "-before", "-after"):
-        checkpoint.with_name(checkpoint.name + suffix).unlink(missing_ok=True)
+        Path(f"{checkpoint}{suffix}").unlink(missing_ok=True)
     return result
 
 
@@ -385,7 +335,7 @@ def _read(
     train: StrPath, dev: StrPath | None, columns: Columns, max_rows: int | None, seed: int
 ) -> tuple[Examples, Examples]:
     if max_rows is not None and max_rows < 2:
-        raise UnslantError(f"--max-rows is {max_rows}. Give 2 or more.")
+        raise UnslantError(f"`max_rows=` is {max_rows}. Give 2 or more.")
     if (folder := Path(train).expanduser()).is_dir():
         if (found := _part(folder, "train")) is None:
             raise UnslantError(f"{train} has no train.tsv. Give a GLUE task's folder, or a table's own path.")

@@ -12,7 +12,7 @@ from tests.support import BagOfWords
 from unslant import UnslantError, UnslantWarning
 from unslant.cli.main import main
 from unslant.news.examples import Output, Pair, as_json_lines
-from unslant.news.study.evaluation import evaluate_outputs, evaluation_grids
+from unslant.news.study.evaluation import evaluate_outputs, evaluation_report
 from unslant.news.study.metrics import Comet, Overlap
 
 SOURCES = ("Anna è stata uccisa in cucina.", "Anna è stata strangolata ieri.")
@@ -87,7 +87,7 @@ def test_systems_on_different_sources_get_a_warning(evaluate):
 
 def test_the_tables_say_why_comet_is_missing(evaluate):
     with pytest.warns(UnslantWarning, match="cannot import COMET"):
-        *_, grid = evaluation_grids(evaluate(comet=Comet.find(sys.prefix)))
+        *_, grid = evaluation_report(evaluate(comet=Comet.find(sys.prefix))).grids
     assert {row[grid.header.index("COMET")] for row in grid.rows} == {"not measured"}
     assert "cannot import COMET" in grid.notes[0]
     with pytest.raises(UnslantError, match="pip install unbabel-comet"):

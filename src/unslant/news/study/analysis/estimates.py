@@ -13,13 +13,14 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from scipy.special import betainc, stdtrit
+from scipy.special import stdtrit
+from scipy.stats import spearmanr
 
 from unslant._version import __version__
 from unslant.core.atomic import StrPath
 from unslant.core.errors import warn
+from unslant.core.grids import signature_of
 from unslant.core.vectors import Floats
-from unslant.news.scorer.training import spearman
 from unslant.news.study.analysis.answers import read_ratings
 from unslant.news.study.analysis.ratings import Rating
 from unslant.news.study.survey_design import QUESTIONS, TOP_SCORE, Key, Question, load_key
@@ -99,7 +100,7 @@ def analyze_answers(paths: StrPath | Sequence[StrPath], key: StrPath | None = No
     for warning in warnings:
         warn(warning)
     systems, differences = summarise(ratings, loaded.systems if loaded else ())
-    survey = f"survey:{loaded.survey}|" if loaded else ""
+    method = {"mean": "ratings", "interval": f"two-way-jackknife-t-{LEVEL}", "agreement": "spearman"}
     return Analysis(
         systems,
         differences,
@@ -107,7 +108,7 @@ def analyze_answers(paths: StrPath | Sequence[StrPath], key: StrPath | None = No
         dict(Counter(rating.rater for rating in ratings)),
         tuple(notes_on(ratings, systems, loaded)),
         tuple(warnings),
-        f"{survey}mean:ratings|interval:two-way-jackknife-t-{LEVEL}|agreement:spearman|version:{__version__}",
+        signature_of(survey=loaded and loaded.survey, **method, version=__version__),
     )
 
 
@@ -185,11 +186,16 @@ LEVEL = 0.95
 
 
 def jackknife(
-    sums: Floats, counts: Floats, figure: Callable[[Floats], Floats], limits: Interval
+    sums: Floats, counts: Floats, figure: Callable[[Floats], Floats], limits: Interval = (-np.inf, np.inf)
 ) -> Interval | None:
-    """`sums` and `counts` are [block, rater, k]; `figure` turns the k means, on the last axis, into one.
+    """Give the interval of a figure made of ratings that cluster by block and by rater.
 
-    With one rater the interval covers only the choice of blocks. With one block there is none.
+    The variance is that from leaving out one block at a time, plus that from leaving out one rater, less
+    that from leaving out one rater's block, which both have counted. Each part is scaled by Student's t for
+    its own count, as in Banerjee's interval, since four raters say less than fifty blocks. SciPy's resampling
+    knows no crossed clusters. With one rater the interval covers only the choice of blocks.
+
+    `sums` and `counts` are [block, rater, k]; `figure` turns the k means, on the last axis, into one.
     """
     total, count = sums.sum(axis=(0, 1)), counts.sum(axis=(0, 1))
 
@@ -240,9 +246,8 @@ def pairwise_agreement(ratings: Sequence[Rating]) -> Iterator[Agreement]:
 def _correlation(scores: Floats) -> tuple[float | None, float | None]:
     if len(scores) < _FEWEST or not np.ptp(scores, axis=0).all():
         return None, None
-    rho = max(-1.0, min(1.0, spearman(scores[:, 0], scores[:, 1])))
-    # The two-sided t test, in a form that needs no division when rho is 1.
-    return rho, float(betainc((len(scores) - 2) / 2, 0.5, 1 - rho**2))
+    rho, p = spearmanr(scores)
+    return float(rho), float(p)
 
 
 _TELLING = 10  # fewer equal scores than this may be chance
