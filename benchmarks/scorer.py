@@ -6,18 +6,21 @@ python -m benchmarks.scorer intervals|parts|rewrites|speed
 import sys
 import time
 from dataclasses import replace
+from functools import partial
 from statistics import median
 from unittest import mock
 
 import numpy as np
+from sklearn.metrics import r2_score
 
 from benchmarks.setting import print_row, reference_data
 from unslant.cli.status import Status
 from unslant.news import corpus
 from unslant.news.corpus import DIMENSIONS, MAIN_DIMENSIONS
-from unslant.news.scorer.load import load_scorer
-from unslant.news.scorer.training import r_squared
+from unslant.news.scorer.load import SHIPPED, ScorerSource, load_scorer
+from unslant.news.scorer.weights import read_weights
 
+r_squared = partial(r2_score, multioutput="raw_values")
 SENTENCES = (
     "Ilde è stata uccisa in cucina.",
     "Ilde è stata uccisa in cucina da un colpo di pistola.",
@@ -46,23 +49,26 @@ def intervals() -> None:
     )
     draws = np.random.default_rng(0).integers(len(test), size=(2000, len(test)))
     low, high = np.quantile(
-        [r_squared(predicted[rows], actual[rows]) for rows in draws], (0.025, 0.975), axis=0
+        [r_squared(actual[rows], predicted[rows]) for rows in draws], (0.025, 0.975), axis=0
     )
-    for name, *figures in zip(MAIN_DIMENSIONS, r_squared(predicted, actual), low, high, strict=True):
+    for name, *figures in zip(MAIN_DIMENSIONS, r_squared(actual, predicted), low, high, strict=True):
         print_row(name, "{:.3f} ({:.2f} to {:.2f})".format(*figures))
 
 
 def parts() -> None:
     """The small scorer's R² in five folds by case, on the training sentences alone."""
     from unslant.encoders.locate import locate
-    from unslant.news.scorer.load import Embedder, extract
+    from unslant.news.scorer.load import Embedder
     from unslant.news.scorer.training import read_dataset
     from unslant.news.scorer.weights import built_in_cues
 
     dataset = read_dataset(reference_data())
-    embedder, total = Embedder(locate(SMALL_ENCODER), None, None), len(dataset.sentences)
+    embedder, total = (
+        Embedder(locate(SMALL_ENCODER), read_weights(SHIPPED["small"]).training.layers, ScorerSource()),
+        len(dataset.sentences),
+    )
     with Status() as status:
-        both = extract(dataset.sentences, built_in_cues(), embedder, lambda n: status("Encoding", n, total))
+        both = embedder.features(dataset.sentences, built_in_cues(), lambda n: status("Encoding", n, total))
     no_cues, no_tokens = (
         replace(both, cues=both.cues[:, :0]),
         replace(both, tokens=[np.zeros((1, 1))] * total),
@@ -76,7 +82,7 @@ def parts() -> None:
         ("Cues and encoder (`--no-silver`)", gold_only, both),
         ("All three", dataset, both),
     ):
-        explained = r_squared(rows.predict_by_case(features, among, seed=0), dataset.scores[among])
+        explained = r_squared(dataset.scores[among], rows.predict_by_case(features, among, seed=0))
         print_row(name, *(f"{value:.2f}" for value in (*explained[main], explained.mean())))
 
 

@@ -31,7 +31,7 @@ class Counting(CachingScorer):
         super().__init__()
         self.turns, self.on_turn = [], on_turn
 
-    def _predict(self, sentences, report):
+    def predict(self, sentences, report):
         report(0)
         self.turns.append(sentences)
         self.on_turn(sentences)
@@ -250,7 +250,7 @@ class Scripted:
 
     def rewrite(self, requests, progress=None):
         if self.is_down:
-            raise UnslantError("the endpoint does not answer.")
+            raise UnslantError("the endpoint does not answer. Lower `max_tokens=`.")
         self.asked += [each.scene.sentence.text for each in requests]
         return [["Il vicino ha ucciso Anna Bellandi.", "In cucina il marito ha ucciso Anna Bellandi."]] * len(
             requests
@@ -269,3 +269,4 @@ def test_another_engine_is_guarded_asked_once_and_backed_by_the_rules():
         _, answer = call(url, "/api/review", {"text": HIDDEN.replace("cucina", "auto"), "case": CARD})
     assert SHOWN.replace("cucina", "auto") in wordings(answer)
     assert [each["code"] for each in answer["warnings"]] == ["engine"]
+    assert answer["warnings"][0]["message"].endswith("Lower the setting “max tokens”.")

@@ -25,9 +25,7 @@ def problems(service, text, offered=f"{HIDDEN} {APPENDED}", then=CARD, **now):
     article = f"{HIDDEN} {text} {REST}"
     wordings = [{"was": HIDDEN, "text": offered, "case": then}] if offered else []
     question = VerifyRequest(text=article, case=then | now, offered=wordings, original=f"{HIDDEN} {REST}")
-    return [
-        (each["rule"], article[each["start"] : each["end"]]) for each in service.verify(question)["problems"]
-    ]
+    return [(each.rule, article[each.start : each.end]) for each in service.verify(question).problems]
 
 
 @pytest.mark.parametrize(
@@ -99,7 +97,7 @@ def test_rewording_a_moved_sentence_does_not_hide_where_it_came_from(service):
         original=original,
     )
     assert ("earlier-card", reworded) in [
-        (each["rule"], each["text"]) for each in service.verify(question)["problems"]
+        (each.rule, each.text) for each in service.verify(question).problems
     ]
 
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
+from scipy.stats import spearmanr
+from sklearn.metrics import r2_score
 
 from unslant import UnslantError, UnslantWarning
 from unslant.encoders.locate import locate
 from unslant.news import corpus
 from unslant.news.corpus import DIMENSIONS, MAIN_DIMENSIONS
 from unslant.news.scorer.load import SHIPPED, load_scorer
-from unslant.news.scorer.training import r_squared, spearman
 from unslant.news.scorer.weights import built_in_cues, read_weights
 
 # Just under the figures in docs/scorer.md. The paper's are 0.61, 0.60 and 0.65.
@@ -60,7 +61,7 @@ def test_it_keeps_its_r2_on_the_test_split(data, scorer, size):
     predicted = scorer.score([sentence.text for sentence in test])
     for dimension, least in zip(MAIN_DIMENSIONS, LEAST_R2[size], strict=True):
         actual = np.array([sentence.scores[dimension] for sentence in test])
-        assert r_squared(np.array([scores[dimension] for scores in predicted]), actual) >= least
+        assert r2_score(actual, [scores[dimension] for scores in predicted]) >= least
 
 
 @pytest.mark.parametrize("size", ["small", pytest.param("large", marks=pytest.mark.slow)], indirect=True)
@@ -68,7 +69,7 @@ def test_it_ranks_rewrites_as_the_raters_did(data, scorer):
     outputs = corpus.read_rated_outputs(data)
     assert len(outputs) == 343
     rated = np.array([output.blame for output in outputs])
-    assert spearman(blame(scorer, [output.text for output in outputs]), rated) >= 0.65
+    assert spearmanr(blame(scorer, [output.text for output in outputs]), rated).statistic >= 0.65
 
 
 @pytest.mark.parametrize(

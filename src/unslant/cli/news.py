@@ -3,20 +3,19 @@
 import json
 import os
 import sys
+import threading
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from dataclasses import asdict
 from typing import Any, Literal
 
 from unslant import UnslantError
-from unslant.cli import engine_options, news_options, shard_options
+from unslant.cli import news_options, shard_options
 from unslant.cli.commands import Command
 from unslant.cli.status import Status
+from unslant.cli.terminal import one_line
 
-DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
-FLAGGED = 1
-
-REFUSED = 1
+THRESHOLD_CROSSED = 1  # the exit status under --strict
 
 
 def add_review(parser: ArgumentParser) -> None:
@@ -34,7 +33,7 @@ def add_review(parser: ArgumentParser) -> None:
     news_options.add_rules(parser)
     news_options.add_column(parser)
     news_options.add_scorer(parser)
-    engine_options.add_arguments(parser)
+    news_options.add_engine(parser)
     output = parser.add_argument_group("output")
     output.add_argument("--json", action="store_true", help="print a line of JSON per sentence")
     output.add_argument("--report", metavar="FILE.html", help="also write the review as a web page")
@@ -53,7 +52,7 @@ def run_review(arguments: Namespace, status: Status) -> int:
         inputs = filter(None, (arguments.file, arguments.case, *arguments.rules))
         check_target(arguments.report, folder=False, force=arguments.force, inputs=inputs)
     rules = news_options.take_rules(arguments)
-    engine = engine_options.take_engine(arguments, status)
+    engine = news_options.take_engine(arguments, status)
     reviewer = Reviewer(news_options.scorer_loader(arguments, status), engine, rules, arguments.language)
     review = reviewer.review_file(arguments.file, case, status, arguments.column, confirm=confirm)
     if arguments.report is not None:
@@ -69,7 +68,7 @@ def run_review(arguments: Namespace, status: Status) -> int:
             print(json.dumps(sentence.as_dict()))
     else:
         print_review(review)
-    return FLAGGED if arguments.strict and review.flag_count else 0
+    return THRESHOLD_CROSSED if arguments.strict and review.flag_count else 0
 
 
 def _confirmed(values: list[str]) -> list[int] | Literal["all"]:
@@ -98,7 +97,6 @@ def add_score(parser: ArgumentParser) -> None:
 
 def run_score(arguments: Namespace, status: Status) -> None:
     """Predict how readers of each Italian sentence share out blame, cause and focus."""
-    from unslant.cli.terminal import one_line
     from unslant.news.corpus import MAIN_DIMENSIONS
     from unslant.news.scoring import score_shards, write_scores
 
@@ -157,20 +155,16 @@ def run_check(arguments: Namespace, status: Status) -> int:
             print_check(row, arguments.language)
     if not arguments.json:
         print(labels(arguments.language)["checked"].format(checked=checked, refused=refused))
-    return REFUSED if arguments.strict and refused else 0
+    return THRESHOLD_CROSSED if arguments.strict and refused else 0
 
 
 def add_serve(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--port",
-        type=int,
-        default=DEFAULT_PORT,
-        metavar="N",
-        help=f"0 for any free one (default: {DEFAULT_PORT})",
+        "--port", type=int, default=8765, metavar="N", help="0 for any free one (default: 8765)"
     )
     parser.add_argument("--no-browser", action="store_true", help="only print the page's address")
     group = parser.add_argument_group("serving others", "this needs a token, from UNSLANT_TOKEN or a file")
-    group.add_argument("--host", default=DEFAULT_HOST, metavar="ADDRESS", help="default: this machine alone")
+    group.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help="default: this machine alone")
     group.add_argument("--token-file", metavar="FILE", help="holds the token")
     group.add_argument(
         "--allow-host",
@@ -184,11 +178,13 @@ def add_serve(parser: ArgumentParser) -> None:
     )
     news_options.add_rules(parser)
     news_options.add_scorer(parser)
-    engine_options.add_arguments(parser)
+    news_options.add_engine(parser)
 
 
 def run_serve(arguments: Namespace, status: Status) -> None:
     """Open the editor in a browser, and answer a newsroom's own programs under /api."""
+    import webbrowser
+
     from unslant.editor.server import Server
     from unslant.editor.service import Service
 
@@ -201,7 +197,7 @@ def run_serve(arguments: Namespace, status: Status) -> None:
     rules = news_options.take_rules(arguments)
     allowed = {"hosts": arguments.allow_host, "origins": arguments.allow_origin}
     with Server(arguments.host, arguments.port, token=_token(arguments), **allowed) as server:
-        engine = engine_options.take_engine(arguments, status)
+        engine = news_options.take_engine(arguments, status)
         service = Service(news_options.scorer_loader(arguments, status)(), engine, rules)
 
         def announce() -> None:
@@ -209,9 +205,6 @@ def run_serve(arguments: Namespace, status: Status) -> None:
             print(f"The editor is at {server.url}", flush=True)
             status.note(f"Its API is described at {server.url}api/docs. Ctrl-C stops it.")
             if not arguments.no_browser and _has_a_screen():
-                import threading
-                import webbrowser
-
                 threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
 
         with suppress(KeyboardInterrupt):  # the usual way to stop

@@ -13,17 +13,27 @@ from unslant.news.results import Review, ReviewedSentence
 
 _STYLES = {"kept": "", "flagged": "yellow underline", "removed": "red strike", "added": "bold green"}
 _BRACKETS = {"removed": "[-{}-]", "added": "{{+{}+}}"}  # as `git diff --word-diff`, where there is no colour
+# Where a page says what to do, the terminal also says with which flag.
+_WITH_FLAGS = {
+    "it": {
+        "unknown": ("una scheda", "una scheda (--case)"),
+        "questions": ("conferma queste:", "aggiungi --confirm"),
+    },
+    "en": {"unknown": ("a card", "a card (--case)"), "questions": ("confirm these:", "add --confirm")},
+}
 _UNWRAPPED = 100_000  # a file or a pipe gets whole lines
 
 
 def print_review(review: Review) -> None:
-    console, words = _console(), labels(review.language)
+    console, words = _console(), dict(labels(review.language))
+    for key, (plain, with_flag) in _WITH_FLAGS[review.language].items():
+        words[key] = words[key].replace(plain, with_flag)
     for number, sentence in enumerate(review.sentences, start=1):
         _print_sentence(console, number, sentence, review.language)
     for conflict in review.conflicts:
         heading = Text(f"{words['conflict']}: ", "bold red") + Text(f"«{one_line(conflict.text)}»")
         console.print(heading, Text(conflict.message), sep="\n", end="\n\n")
-    for line in summary(review):
+    for line in summary(review, words):
         console.print(Text(line))
     console.print(Text(words["caveat"], "dim"))
 
@@ -31,17 +41,11 @@ def print_review(review: Review) -> None:
 def print_check(row: CheckedRewrite, language: str) -> None:
     console, verdict = _console(), row.verdict
     mark = Text("ok", "green") if verdict.ok else Text("NO", "bold red")
-    _hang(
-        console,
-        mark,
-        Text.assemble((f"{row.place}: ", "dim"), _marked(console, changes(row.source, row.rewrite))),
-    )
+    marked = _marked(console, changes(row.source, row.rewrite))
+    _hang(console, mark, Text.assemble((f"{row.place}: ", "dim"), marked))
     for problem in verdict.problems:
-        _hang(
-            console,
-            "",
-            Text.assemble((f"{problem.kind}: ", "red"), f"«{one_line(problem.text)}» {problem.message}"),
-        )
+        reason = f"«{one_line(problem.text)}» {problem.message}"
+        _hang(console, "", Text.assemble((f"{problem.kind}: ", "red"), reason))
     if verdict.ok and verdict.added:
         _hang(console, "", _origins(verdict.added, language))
 
@@ -90,7 +94,7 @@ def _marked(console: Console, stretches: Iterable[Stretch]) -> Text:
 
 
 def _hang(console: Console, mark: Text | str, text: Text) -> None:
-    """`mark` in the margin, and `text` wrapped beside it."""
+    """Print `mark` in the margin, and `text` wrapped beside it."""
     margin = Text.assemble(" " * (3 - len(mark)), mark, " ")
     for number, line in enumerate(text.wrap(console, max(console.width - len(margin), 20))):
         line.rstrip()

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unslant import UnslantError
-from unslant.cli import engine_options, llm_options, news_options, options
+from unslant.cli import news_options, options
 from unslant.cli.commands import Command, Group
 from unslant.cli.status import Status
 from unslant.cli.terminal import one_line
@@ -121,7 +121,7 @@ def add_study_prompt(parser: ArgumentParser) -> None:
         "--language", "--lang", choices=LANGUAGES, default="it", help="of the guard's words (default: it)"
     )
     options.add_seed(parser)
-    group = llm_options.add_model_arguments(parser, "the language model")
+    group = news_options.add_language_model(parser, "the language model")
     group.add_argument(
         "--model", metavar="NAME", help="at --endpoint; or on the Hugging Face Hub, or a folder"
     )
@@ -142,7 +142,10 @@ def run_study_prompt(arguments: Namespace, status: Status) -> None:
         raise UnslantError(f"--out is {arguments.out}. End it in .json, by which --prompt knows the format.")
     check_target(arguments.out, folder=False, force=arguments.force, inputs=inputs)
     pairs, own = read_pairs(arguments.pairs), whole_text(read_lines(file), file).strip() if file else None
-    model, sampling = llm_options.take_model(arguments, status), llm_options.sampling(arguments)
+    model, sampling = (
+        news_options.take_language_model(arguments, status),
+        news_options.take_sampling(arguments),
+    )
     maker = PromptMaker(model, pairs, count=arguments.count, name=arguments.pairs, **sampling)
 
     explanation = None if own else maker.explain(status)
@@ -239,7 +242,7 @@ def add_study_rewrite(parser: ArgumentParser) -> None:
         help="as in the paper: the engine's first wording of every sentence, unguarded. Not for publication",
     )
     news_options.add_scorer(parser)
-    engine_options.add_arguments(parser)
+    news_options.add_engine(parser)
 
 
 def run_study_rewrite(arguments: Namespace, status: Status) -> None:
@@ -258,7 +261,7 @@ def run_study_rewrite(arguments: Namespace, status: Status) -> None:
     sources = read_sources(arguments.file, case, sample=arguments.sample, seed=arguments.seed)
     outputs = rewrite_sources(
         sources,
-        engine_options.take_engine(arguments, status),
+        news_options.take_engine(arguments, status),
         system=arguments.system or out.stem,
         raw=arguments.raw,
         scorer=news_options.scorer_loader(arguments, status),

@@ -4,7 +4,6 @@ import json
 import warnings
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict, fields
-from typing import TYPE_CHECKING
 
 from unslant.cli import news_options, options
 from unslant.cli.commands import Command, Group
@@ -15,12 +14,9 @@ from unslant.news.rewriters.seq2seq.settings import (
     PRECISIONS,
     VARIANTS,
     Settings,
-    flag,
+    TrainedRewriter,
     is_main_process,
 )
-
-if TYPE_CHECKING:
-    from unslant.news.rewriters.seq2seq.settings import TrainedRewriter
 
 _PASSED_ON = (
     *("dev", "text", "label", "max_rows", "metric", "mode", "through_projection", "epochs", "batch_size"),
@@ -176,9 +172,8 @@ def add_train_rewriter(parser: ArgumentParser) -> None:
         default = getattr(Settings, name)
         shown = "a tenth" if default is None else default
         metavar = "N" if kind is int else "X"
-        group.add_argument(
-            flag(name), type=kind, default=default, metavar=metavar, help=f"{meaning} (default: {shown})"
-        )
+        flag, explained = f"--{name.replace('_', '-')}", f"{meaning} (default: {shown})"
+        group.add_argument(flag, type=kind, default=default, metavar=metavar, help=explained)
     options.add_seed(parser)
     group = parser.add_argument_group("running")
     options.add_device(group)
@@ -213,7 +208,7 @@ def run_train_rewriter(arguments: Namespace, status: Status) -> None:
         print(json.dumps(asdict(result), default=str) if arguments.json else _summary(result))
 
 
-def _summary(result: "TrainedRewriter") -> str:
+def _summary(result: TrainedRewriter) -> str:
     lines = []
     if (before := result.before) and (after := result.after):
         lines += [

@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import ipaddress
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -13,6 +14,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from unslant.core.errors import UnslantError
+from unslant.editor.schemas import in_plain_words
 
 MIN_TOKEN_CHARS = 16
 
@@ -49,9 +51,7 @@ class Access:
 
     def __post_init__(self) -> None:
         token = self.token
-        if token is not None and (
-            len(token) < MIN_TOKEN_CHARS or not all("!" <= char <= "~" for char in token)
-        ):
+        if token is not None and not re.fullmatch(f"[!-~]{{{MIN_TOKEN_CHARS},}}", token):
             raise UnslantError(f"the token needs {MIN_TOKEN_CHARS} ASCII characters or more, and no space.")
         object.__setattr__(self, "hosts", tuple(map(_allowed_host, self.hosts)))
         object.__setattr__(self, "origins", tuple(map(_allowed_origin, self.origins)))
@@ -59,7 +59,7 @@ class Access:
             if token is None and not is_loopback(host):
                 raise UnslantError(
                     f"others can reach {host}, so it needs a token. Put one of {MIN_TOKEN_CHARS} characters "
-                    "or more in UNSLANT_TOKEN, or in a file that --token-file names."
+                    "or more in UNSLANT_TOKEN, or in a file that `token_file=` names."
                 )
 
     def knows_host(self, header: str) -> bool:
@@ -81,6 +81,8 @@ class Access:
 
 
 class Gate:
+    """Middleware that refuses what `access` does not allow, and bodies past the limit."""
+
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
 
@@ -120,9 +122,9 @@ class Gate:
     def _refusal(self, path: str, headers: Headers) -> tuple[int, str] | None:
         access, host = self._access, headers.get("host", "")
         if not access.knows_host(host):
-            return 403, "this Host is not one of the server's names. Add it with --allow-host."
+            return 403, "this Host is not one of the server's names. Allow it when you start the server."
         if "origin" in headers and not access.knows_origin(headers["origin"], host):
-            return 403, "pages of this Origin may not call the server. Add it with --allow-origin."
+            return 403, "pages of this Origin may not call the server. Allow it when you start the server."
         needs_token = path.startswith("/api/") and path not in _PUBLIC
         if needs_token and not access.knows_bearer(headers.get("authorization", "")):
             return 401, "the token is missing or wrong. Send the header `Authorization: Bearer TOKEN`."
@@ -166,8 +168,7 @@ def _allowed_origin(origin: str) -> str:
 
 
 def error_response(status: int, message: str, code: str | None = None) -> JSONResponse:
-    body = {
-        "detail": message.encode(errors="replace").decode(),
-        "code": code or _CODES.get(status, "bad_input"),
-    }
+    """Give every way in which a request can fail one shape."""
+    detail = in_plain_words(message.encode(errors="replace").decode())
+    body = {"detail": detail, "code": code or _CODES.get(status, "bad_input")}
     return JSONResponse(body, status, {"WWW-Authenticate": "Bearer"} if status == 401 else None)

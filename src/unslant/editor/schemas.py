@@ -34,6 +34,13 @@ Headline = Annotated[
 MAX_OFFERED = 300
 
 
+def in_plain_words(message: str) -> str:
+    """Word a library message for the page, whose reader knows no parameter such as `max_tokens=`."""
+    return re.sub(
+        r"`([a-z_0-9]+)=[^`\n]*`", lambda found: f"the setting “{found[1].replace('_', ' ')}”", message
+    )
+
+
 class Body(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a misspelt `case` must not pass for none
 

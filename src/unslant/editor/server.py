@@ -29,12 +29,13 @@ from unslant.core.pages import render_page
 from unslant.core.progress import Progress
 from unslant.editor import schemas
 from unslant.editor.access import BODY_LIMITS, MAX_BODY_BYTES, Access, Gate, error_response, is_loopback
-from unslant.editor.service import Answer, Service, open_file
+from unslant.editor.service import Service, open_file
 from unslant.editor.word import tracked_docx
 
 _GRACE_SECONDS = 2
 
 STATIC = Path(__file__).with_name("static")
+_MANUAL = Path(__file__).with_name("data") / "manual.html"
 
 Result = TypeVar("Result")
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
@@ -58,7 +59,7 @@ ABOUT = (
 
 
 class Server:
-    """Takes its port at once, so that one in use is told before the models load."""
+    """The application on a socket. It takes its port at once, to tell of one in use before models load."""
 
     def __init__(
         self,
@@ -85,7 +86,7 @@ class Server:
         self._socket.close()
 
     def run(self, service: Service, on_ready: Callable[[], object] = lambda: None) -> None:
-        """Until Ctrl-C, or `stop` from another thread."""
+        """Serve until Ctrl-C, or `stop` from another thread."""
         config = uvicorn.Config(
             create_app(service, self._access),
             access_log=False,
@@ -120,17 +121,14 @@ def _bound(host: str, port: int) -> socket.socket:
         if listener:
             listener.close()
         if getattr(error, "errno", None) == errno.EADDRINUSE:
-            raise UnslantError(
-                f"port {port} is in use. Stop the other program, or give another --port."
-            ) from error
-        raise UnslantError(
-            f"cannot listen on {host}, port {port} ({error}). Check --host and --port."
-        ) from error
+            message = f"port {port} is in use. Stop the other program, or give another `port=`."
+        else:
+            message = f"cannot listen on {host}, port {port} ({error}). Check `host=` and `port=`."
+        raise UnslantError(message) from error
     return listener
 
 
-def create_app(service: Service, access: Access | None = None) -> FastAPI:
-    access = access or Access()
+def create_app(service: Service, access: Access) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from the network.
     app = FastAPI(
         title="unslant",
@@ -145,7 +143,7 @@ def create_app(service: Service, access: Access | None = None) -> FastAPI:
 
     @app.get("/api/docs", include_in_schema=False)
     def docs() -> HTMLResponse:
-        return HTMLResponse(render_manual(app.openapi()))
+        return HTMLResponse(render_page(_MANUAL, api=app.openapi(), type_of=_type_of))
 
     @app.get("/", include_in_schema=False)
     def page() -> HTMLResponse:
@@ -167,54 +165,57 @@ def create_app(service: Service, access: Access | None = None) -> FastAPI:
 def api_routes(service: Service, *, needs_token: bool) -> APIRouter:
     api = APIRouter(prefix="/api", responses=_ERRORS)
 
-    @api.get("/health", response_model=schemas.HealthResponse)
-    async def health() -> Answer:
+    @api.get("/health")
+    async def health() -> schemas.HealthResponse:
         """Answers once the models are loaded. It needs no token."""
         engine = service.engine.name.partition(":")[0]
-        return {"status": "ok", "version": __version__, "engine": engine, "needs_token": needs_token}
+        return schemas.HealthResponse(
+            status="ok", version=__version__, engine=engine, needs_token=needs_token
+        )
 
-    @api.post("/review", response_model=schemas.ReviewResponse, response_model_exclude_unset=True)
-    async def review(question: schemas.ReviewRequest, request: Request) -> Answer:
+    @api.post("/review", response_model_exclude_unset=True)
+    async def review(body: schemas.ReviewRequest, request: Request) -> schemas.ReviewResponse:
         """Each sentence of an article, with its scores, its flags and guarded suggestions."""
-        return await _aside(request, lambda progress: service.review(question, progress))
+        return await _in_thread(request, lambda progress: service.review(body, progress))
 
-    @api.post("/score", response_model=schemas.ScoreResponse)
-    async def score(question: schemas.ScoreRequest, request: Request) -> Answer:
+    @api.post("/score")
+    async def score(body: schemas.ScoreRequest, request: Request) -> schemas.ScoreResponse:
         """How readers would perceive each sentence."""
-        return await _aside(request, lambda progress: service.score(question, progress))
+        return await _in_thread(request, lambda progress: service.score(body, progress))
 
-    @api.post("/check", response_model=schemas.CheckResponse)
-    async def check(question: schemas.CheckRequest, request: Request) -> Answer:
+    @api.post("/check")
+    async def check(body: schemas.CheckRequest, request: Request) -> schemas.CheckResponse:
         """Whether a rewrite says more, or less, than its source and the case card."""
-        return await _aside(request, lambda _: service.check(question))
+        return await _in_thread(request, lambda _: service.check(body))
 
-    @api.post("/verify", response_model=schemas.VerifyResponse)
-    async def verify(question: schemas.VerifyRequest, request: Request) -> Answer:
+    @api.post("/verify")
+    async def verify(body: schemas.VerifyRequest, request: Request) -> schemas.VerifyResponse:
         """What in an edited article must be checked before publishing, under the card as it is now."""
-        return await _aside(request, lambda _: service.verify(question))
+        return await _in_thread(request, lambda _: service.verify(body))
 
-    @api.post("/open", response_model=schemas.OpenResponse, openapi_extra=_FILE)
-    async def open_(request: Request, name: Annotated[str, Query(max_length=300)] = "") -> Answer:
+    @api.post("/open", openapi_extra=_FILE)
+    async def open_(
+        request: Request, name: Annotated[str, Query(max_length=300)] = ""
+    ) -> schemas.OpenResponse:
         """The headline and text of a .txt, .docx, .md or .html file: the body, with its `name`."""
         try:
             data = await request.body()
         except ClientDisconnect:
             raise HTTPException(_GONE, "the caller has gone.") from None
-        return await _aside(request, lambda _: open_file(data, name))
+        return await _in_thread(request, lambda _: open_file(data, name))
 
     @api.post("/docx", response_class=Response, responses={200: {"content": {DOCX: {}}}})
-    async def docx(question: schemas.WordRequest, request: Request) -> Response:
+    async def docx(body: schemas.WordRequest, request: Request) -> Response:
         """A Word file in which the parts that have a `was` are tracked changes."""
-        file = await _aside(request, lambda _: tracked_docx(question.headline, question.body))
-        return Response(
-            file, media_type=DOCX, headers={"Content-Disposition": 'attachment; filename="articolo.docx"'}
-        )
+        file = await _in_thread(request, lambda _: tracked_docx(body.headline, body.body))
+        headers = {"Content-Disposition": 'attachment; filename="articolo.docx"'}
+        return Response(file, media_type=DOCX, headers=headers)
 
     return api
 
 
-async def _aside(request: Request, work: Callable[[Progress], Result]) -> Result:
-    """In a thread of its own, which stops at its next step once the caller has gone."""
+async def _in_thread(request: Request, work: Callable[[Progress], Result]) -> Result:
+    """Work in a thread of its own, which stops at its next step once the caller has gone."""
     is_abandoned = threading.Event()
 
     def progress(stage: str, done: int = 0, total: int | None = None) -> None:
@@ -255,22 +256,18 @@ def handle_errors(app: FastAPI) -> None:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"][1:]))
         if first["type"] == "json_invalid" or not place:
-            return error_response(
-                422, "the body must be a JSON object, sent as application/json. See /api/docs."
-            )
-        return error_response(422, f"{place}: {first['msg']}. See /api/docs.")
+            fault = "the body must be a JSON object, sent as application/json"
+        else:
+            fault = f"{place}: {first['msg']}"
+        return error_response(422, f"{fault}. See /api/docs.")
 
 
 def failure(error: Exception) -> HTTPException:
-    """Logs where it happened, and never the exception's message, which may quote the article."""
+    """Log where it happened, and never the exception's message, which may quote the article."""
     frames = traceback.extract_tb(error.__traceback__)[-5:]
     places = ", ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
     logging.getLogger("unslant").error("A request failed with %s at %s", type(error).__name__, places)
     return HTTPException(500, "unslant failed on this request. The server's log says where.")
-
-
-def render_manual(description: Mapping[str, Any]) -> str:
-    return render_page(Path(__file__).with_name("data") / "manual.html", api=description, type_of=_type_of)
 
 
 def _type_of(schema: Mapping[str, Any]) -> str:

@@ -1,19 +1,22 @@
 """What the editor's routes do, without HTTP. Any number of threads may call it."""
 
 import io
+import re
 import threading
-from collections import OrderedDict
 from collections.abc import Hashable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import takewhile
-from typing import Any, Literal
+from typing import Literal
+
+from cachetools import LRUCache
 
 from unslant.core.errors import UnslantError, UnslantWarning, collecting_warnings, warn
 from unslant.core.language import LANGUAGES, looks_italian
 from unslant.core.progress import Progress, silent
-from unslant.editor.schemas import CheckRequest, ReviewRequest, ScoreRequest, Span, VerifyRequest
-from unslant.editor.verification import Judgement, judge, read_story, scene_of, verify
-from unslant.editor.word import has_revisions, tracked
+from unslant.editor import schemas
+from unslant.editor.schemas import in_plain_words
+from unslant.editor.verification import check_response, judge, read_story, scene_of, verify, word_changes
+from unslant.editor.word import has_revisions
 from unslant.news.case import load_case
 from unslant.news.flags.rules import Rule, load_rules
 from unslant.news.grounds.story import Confirm
@@ -26,15 +29,11 @@ from unslant.news.rewriters.protocol import Request, Rewriter
 from unslant.news.rewriters.rules.engine import RulesRewriter
 from unslant.news.scorer.base import CachingScorer, Scorer
 
-Answer = dict[str, Any]
-
-_SENTENCES_A_TURN = 8
+_BATCH = 8  # sentences: others' requests get their turn, and what was paid for is kept if she types on
+_CACHED_SENTENCES = 2048
 _LABEL_WORDS = 2
 MAX_OPENED_CHARS = 200_000  # leaves room in a body for accents and tracked changes
 _HEAD_BYTES = 65_536
-
-REMEMBERED = 2048  # sentences, in memory alone
-_A_TURN = 8  # sentences; what was paid for is kept even if the journalist types on
 
 
 class Service:
@@ -42,76 +41,61 @@ class Service:
         self, scorer: Scorer, engine: Rewriter | None = None, rules: Sequence[Rule] | None = None
     ) -> None:
         if isinstance(scorer, CachingScorer):
-            scorer.sentences_a_turn = _SENTENCES_A_TURN
+            scorer.batch_size = _BATCH
         is_instant = engine is None or isinstance(engine, RulesRewriter)
         self.engine: Rewriter = CachingRewriter(engine) if engine and not is_instant else RulesRewriter()
         self._scorer, self._rules = scorer, load_rules() if rules is None else tuple(rules)
         self._reviewers = {each: Reviewer(scorer, self.engine, self._rules, each) for each in LANGUAGES}
 
     def warm_up(self) -> None:
-        """Loads the dictionaries, so that the first journalist does not wait for them."""
+        """Load the dictionaries, so that the first journalist does not wait for them."""
         card = {"relationship": "marito", "status": "convicted"}
         Reviewer(self._scorer, rules=self._rules).review("La donna è stata uccisa in casa.", card)
 
-    def review(self, question: ReviewRequest, progress: Progress = silent) -> Answer:
+    def review(self, body: schemas.ReviewRequest, progress: Progress = silent) -> schemas.ReviewResponse:
         with collecting_warnings() as warnings:
-            article = Article.from_text(question.text, question.headline)
-            reviewer, confirm = self._reviewers[question.language], _numbered(question.confirm, article)
-            review = reviewer.review(article, question.case, progress, confirm=confirm)
+            article = Article.from_text(body.text, body.headline)
+            reviewer, confirm = self._reviewers[body.language], _numbered(body.confirm, article)
+            review = reviewer.review(article, body.case, progress, confirm=confirm)
         sentences = [sentence.as_dict() for sentence in review.sentences]
-        for sentence in sentences if question.changes else ():
+        for sentence in sentences if body.changes else ():
             for suggestion in sentence["suggestions"]:
-                suggestion["changes"] = _changes(sentence["text"], suggestion["text"])
-        return {
-            "conflicts": review.conflicts,
-            "grounded": review.grounded.as_dict(),
-            "sentences": sentences,
-            "warnings": _notices(warnings),
-            "signature": review.signature,
-        }
+                suggestion["changes"] = word_changes(sentence["text"], suggestion["text"])
+        return schemas.ReviewResponse(
+            conflicts=list(review.conflicts),
+            grounded=review.grounded.as_dict(),
+            sentences=[schemas.SentenceResponse(**each) for each in sentences],
+            warnings=_notices(warnings),
+            signature=review.signature,
+        )
 
-    def score(self, question: ScoreRequest, progress: Progress = silent) -> Answer:
-        if (question.texts is None) == (question.text is None):
+    def score(self, body: schemas.ScoreRequest, progress: Progress = silent) -> schemas.ScoreResponse:
+        if (body.texts is None) == (body.text is None):
             raise UnslantError("give either `texts`, a list of sentences, or `text`.")
-        texts = question.texts or [
-            each.text for each in split_article(Article.from_text(question.text or ""))
-        ]
+        texts = body.texts or [each.text for each in split_article(Article.from_text(body.text or ""))]
         scored = zip(texts, self._scorer.score(texts, progress), strict=True)
-        return {
-            "sentences": [
-                {"text": text, "scores": own, "is_italian": looks_italian(text)} for text, own in scored
-            ]
-        }
+        rows = [
+            schemas.ScoredResponse(text=text, scores=own, is_italian=looks_italian(text))
+            for text, own in scored
+        ]
+        return schemas.ScoreResponse(sentences=rows)
 
-    def check(self, question: CheckRequest) -> Answer:
-        source, rewrite, language = question.source, question.rewrite, question.language
+    def check(self, body: schemas.CheckRequest) -> schemas.CheckResponse:
         with collecting_warnings():
-            case = load_case(question.case)
-        judged = Judgement(check_rewrite(source, rewrite, case, language=language))
-        if question.before or question.after:
-            story = read_story(Article.from_text(question.before + source + question.after), case)
-            scene = scene_of(story, len(question.before), source, case)
-            judged = judge(scene, rewrite, self._rules, language, is_confirmed=question.confirm)
-        return _judgement(judged, source, rewrite)
+            case = load_case(body.case)
+        verdict = check_rewrite(body.source, body.rewrite, case, language=body.language)
+        if not (body.before or body.after):
+            return check_response(body.source, body.rewrite, verdict)
+        story = read_story(Article.from_text(body.before + body.source + body.after), case)
+        scene = scene_of(story, len(body.before), body.source, case)
+        return judge(scene, body.rewrite, self._rules, body.language, is_confirmed=body.confirm)
 
-    def verify(self, question: VerifyRequest) -> Answer:
+    def verify(self, body: schemas.VerifyRequest) -> schemas.VerifyResponse:
         with collecting_warnings():
-            found = verify(question, self._rules)
-        text = Article.from_text(question.text, question.headline).text
-        return {
-            "conflicts": found.conflicts,
-            "grounded": found.grounded.as_dict(),
-            "doubt": found.doubt,
-            "untracked": found.untracked,
-            "problems": list(map(asdict, found.problems)),
-            "changes": [
-                _judgement(judged, change.was, text[change.start : change.end])
-                for change, judged in zip(question.changes, found.changes, strict=True)
-            ],
-        }
+            return verify(body, self._rules)
 
 
-def open_file(data: bytes, name: str) -> Answer:
+def open_file(data: bytes, name: str) -> schemas.OpenResponse:
     name = "the file" if name in ("", "-") else name
     try:
         with collecting_warnings() as warnings:
@@ -126,15 +110,12 @@ def open_file(data: bytes, name: str) -> Answer:
         )
     (start, end), text = _headline_span(article), article.text
     body = "\n\n".join(filter(None, (text[:start].strip("#*\ufeff \t\r\n"), text[end:].strip())))
-    return {
-        "headline": " ".join(text[start:end].split()),
-        "text": body.replace("\r\n", "\n").replace("\r", "\n"),
-        "warnings": _notices(warnings),
-    }
+    headline, body = " ".join(text[start:end].split()), re.sub("\r\n?", "\n", body)
+    return schemas.OpenResponse(headline=headline, text=body, warnings=_notices(warnings))
 
 
 def _headline_span(article: Article) -> tuple[int, int]:
-    """Only at the top, though it may stand below a label such as "CRONACA"."""
+    """Find the headline: only at the top, though it may stand below a label such as "CRONACA"."""
     top = list(takewhile(lambda block: block.kind == "headline", article.blocks[:2]))
     if not top or any(map(str.isalnum, article.text[: top[0].start])):
         return 0, 0
@@ -143,39 +124,27 @@ def _headline_span(article: Article) -> tuple[int, int]:
     return chosen.start, chosen.end
 
 
-def _numbered(confirm: Sequence[int | Span] | Literal["all"] | None, article: Article) -> Confirm:
+def _numbered(confirm: Sequence[int | schemas.Span] | Literal["all"] | None, article: Article) -> Confirm:
     """A page knows where a sentence stands after an edit, but not its number."""
     if not confirm or confirm == "all":
         return "all" if confirm else None
-    spans = {(each.start, each.end) for each in confirm if isinstance(each, Span)}
+    spans = {(each.start, each.end) for each in confirm if isinstance(each, schemas.Span)}
     sentences = enumerate(split_article(article) if spans else (), start=1)
     return [each for each in confirm if isinstance(each, int)] + [
         number for number, sentence in sentences if (sentence.start, sentence.end) in spans
     ]
 
 
-def _judgement(judged: Judgement, source: str, rewrite: str) -> Answer:
-    verdict = judged.verdict
-    return {
-        "ok": verdict.ok,
-        **asdict(verdict),
-        "changes": _changes(source, rewrite),
-        "question": judged.question,
-    }
-
-
-def _notices(warnings: Sequence[UnslantWarning]) -> list[dict[str, str | None]]:
-    return [{"code": each.code, "message": str(each)} for each in warnings]
-
-
-def _changes(source: str, rewrite: str) -> list[dict[str, str]]:
-    return [stretch._asdict() for stretch in tracked(source, rewrite)]
+def _notices(warnings: Sequence[UnslantWarning]) -> list[schemas.Notice]:
+    return [schemas.Notice(code=each.code, message=in_plain_words(str(each))) for each in warnings]
 
 
 class CachingRewriter:
+    """A slow engine made fit for typing: asked once a sentence, and never the reason for an empty page."""
+
     def __init__(self, engine: Rewriter) -> None:
         self.name, self._engine = engine.name, engine
-        self._recent: OrderedDict[Hashable, list[str]] = OrderedDict()
+        self._recent: LRUCache[Hashable, list[str]] = LRUCache(_CACHED_SENTENCES)
         self._lock = threading.Lock()
 
     def rewrite(self, requests: Sequence[Request], progress: Progress = silent) -> list[list[str]]:
@@ -184,35 +153,24 @@ class CachingRewriter:
             known = {key: self._recent[key] for key in keys if key in self._recent}
         new = [each for each in dict(zip(keys, requests, strict=True)).items() if each[0] not in known]
         try:
-            for start in range(0, len(new), _A_TURN):
+            for start in range(0, len(new), _BATCH):
                 progress("Rewriting sentences", start, len(new))
-                turn = dict(new[start : start + _A_TURN])
-                known.update(zip(turn, self._engine.rewrite(list(turn.values())), strict=True))
+                batch = dict(new[start : start + _BATCH])
+                known.update(zip(batch, self._engine.rewrite(list(batch.values())), strict=True))
         except UnslantError as error:
             warn(f"the rules wrote these suggestions, since the engine failed: {error}", "engine")
         finally:
-            self._remember(known)
+            with self._lock:
+                self._recent.update(known)
         return [
             known[key] if key in known else RulesRewriter().rewrite([request])[0]
             for key, request in zip(keys, requests, strict=True)
         ]
 
-    def _remember(self, answers: dict[Hashable, list[str]]) -> None:
-        with self._lock:
-            for key, wordings in answers.items():
-                self._recent[key] = wordings
-                self._recent.move_to_end(key)
-            while len(self._recent) > REMEMBERED:
-                self._recent.popitem(last=False)
-
 
 def _key(request: Request) -> Hashable:
-    """Without what only the gate reads, which edits elsewhere change. A review vets each wording afresh."""
+    """Leave out what only the vetting reads: edits elsewhere change it, and each review vets afresh."""
     scene = request.scene
     rules = tuple(each.rule.name for each in request.findings)
-    return (
-        replace(scene.sentence, start=0),
-        scene.case,
-        replace(scene.thread, doubt=None, next_sentence=""),
-        rules,
-    )
+    thread = replace(scene.thread, doubt=None, next_sentence="")
+    return replace(scene.sentence, start=0), scene.case, thread, rules

@@ -7,11 +7,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from unslant.core.errors import UnslantError
 from unslant.core.language import Language
-from unslant.editor.schemas import Span, TrackedChange, VerifyRequest
+from unslant.editor.schemas import (
+    Change,
+    CheckResponse,
+    ProblemResponse,
+    Span,
+    TrackedChange,
+    VerifyRequest,
+    VerifyResponse,
+)
+from unslant.editor.word import tracked
 from unslant.italian.patterns import is_in
 from unslant.italian.tokens import tokenize
 from unslant.italian.typography import Typography
@@ -25,7 +34,6 @@ from unslant.news.guard.check import MAX_CHARS, check_rewrite
 from unslant.news.guard.verdict import Verdict
 from unslant.news.reading.article import Article
 from unslant.news.reading.split import split_article
-from unslant.news.results import Conflict
 from unslant.news.rewriters.protocol import Request
 from unslant.news.rewriters.vetting import vet
 from unslant.news.scenes.relevance import names_victim, other_women
@@ -74,7 +82,7 @@ class Offered:
         return frozenset(map(_spelling, _sentences(self.text))) - set(map(_spelling, _sentences(self.was)))
 
     def is_in(self, sentence: str, new: Words) -> bool:
-        """Whether the sentence has most of what this added, or is mostly made of it.
+        """Tell whether the sentence has most of what this added, or is mostly made of it.
 
         `new` holds the sentence's words that the article did not have there before.
         """
@@ -88,7 +96,7 @@ class Offered:
         return (len(carried) >= _MOSTLY * len(added) and known > 1) or known >= _MOSTLY * len(own)
 
     def outdated(self, sentence: str, new: Words, case: Case) -> str | None:
-        """A value that the card had, and no longer has, of which this put words into the sentence.
+        """Find a value that the card had, and no longer has, of which this put words into the sentence.
 
         The guard lets part of a name stand for the whole, so it passes "Paolo" for "Gian Paolo".
         """
@@ -117,7 +125,7 @@ class Original:
         self._sentences = set(map(words_of, _sentences(text)))
 
     def new_words(self, sentence: str) -> Words:
-        """Those beyond the original sentence that it was made from, or all of them."""
+        """Give the words beyond the original sentence that it was made from, or all of them."""
         own = words_of(sentence)
         if own in self._sentences:
             return frozenset()
@@ -131,7 +139,7 @@ class Original:
 
 @lru_cache(maxsize=2048)
 def words_of(text: str) -> Words:
-    """Without those of the grammar, and without endings."""
+    """Give the stems of the words, without those of the grammar."""
     words = (word for word in _spelling(text) if not is_in(word, _GRAMMAR))
     return frozenset(word[:_STEM] for word in words)
 
@@ -158,59 +166,40 @@ def _given(values: Iterable[str | None]) -> list[str]:
     return [value for value in values if value]
 
 
-@dataclass(frozen=True)
-class Judgement:
-    verdict: Verdict
-    question: str | None = None  # where a yes is all that the wording lacks
-
-
-@dataclass(frozen=True)
-class Obstacle:
-    rule: str  # a flag's, "change" or "earlier-card"
-    start: int  # of the whole sentence or change
-    end: int
-    text: str  # the words at fault
-    message: str
-    question: str | None = None
-
-
-@dataclass(frozen=True)
-class Verification:
-    problems: list[Obstacle]  # in the order of the text
-    changes: list[Judgement]
-    untracked: list[int]  # the changes, from 0, whose source names a minor
-    conflicts: tuple[Conflict, ...]
-    grounded: Case
-    doubt: str | None  # a sentence after which the card may no longer hold
-
-
-def verify(question: VerifyRequest, rules: Sequence[Rule]) -> Verification:
+def verify(body: VerifyRequest, rules: Sequence[Rule]) -> VerifyResponse:
     """Judge each tracked change, and look for grave flags and offered wordings in the whole text."""
-    card, language = load_case(question.case), question.language
-    article = Article.from_text(question.text, question.headline)
+    card, language = load_case(body.case), body.language
+    article = Article.from_text(body.text, body.headline)
     # The changes are taken back first, or a wording would be its own ground.
-    unchanged, sources = _taken_back(question, article.text)
+    unchanged, sources = _taken_back(body, article.text)
     story = read_story(unchanged, card)
     grounded = story[0].case if story else card
-    scenes = read_story(article, grounded) if question.changes else story
+    scenes = read_story(article, grounded) if body.changes else story
 
     problems, judgements, untracked = [], [], []
-    for at, (change, source) in enumerate(zip(question.changes, sources, strict=True)):
+    for at, (change, source) in enumerate(zip(body.changes, sources, strict=True)):
         wording = article.text[change.start : change.end]
         scene = scene_of(story, source.start, change.was, grounded)
         if apply_rules(scene, [rule for rule in rules if rule.name == "minor-name"]):
             untracked.append(at)
-        is_confirmed = any(change.overlaps(each.start, each.end) for each in question.confirm)
+        is_confirmed = any(change.overlaps(each.start, each.end) for each in body.confirm)
         judgements.append(judged := judge(scene, wording, rules, language, is_confirmed=is_confirmed))
-        if wording.strip() and not judged.verdict.ok:
-            first, span = judged.verdict.problems[0], _whole_sentences(change, scenes)
-            problems.append(Obstacle("change", *span, first.text, first.message, judged.question))
-    problems += _offered_wordings(scenes, question, grounded)
+        if wording.strip() and not judged.ok:
+            first, span = judged.problems[0], _whole_sentences(change, scenes)
+            problems.append(_problem("change", span, first.text, first.message, judged.question))
+    problems += _offered_wordings(scenes, body, grounded)
     problems += _grave_flags(scenes, rules, language)
     problems.sort(key=lambda each: each.start)
     conflicts = (each for scene in (*story[:1], *scenes[:1]) for each in conflicts_of(scene, language))
     weakest, doubt = scenes[0].case if scenes else grounded, story[0].thread.doubt if story else None
-    return Verification(problems, judgements, untracked, tuple(dict.fromkeys(conflicts)), weakest, doubt)
+    return VerifyResponse(
+        conflicts=list(dict.fromkeys(conflicts)),
+        grounded=weakest.as_dict(),
+        doubt=doubt,
+        problems=problems,
+        changes=judgements,
+        untracked=untracked,
+    )
 
 
 def read_story(article: Article, card: Case) -> list[Scene]:
@@ -220,7 +209,7 @@ def read_story(article: Article, card: Case) -> list[Scene]:
 
 
 def scene_of(story: Sequence[Scene], start: int, source: str, card: Case) -> Scene:
-    """The scene of a stretch of the article, which may be part of a sentence, or several."""
+    """Make the scene of a stretch of the article, which may be part of a sentence, or several."""
     end = start + len(source)
     touched = [each for each in story if each.sentence.start < end and start < each.sentence.end]
     if not touched:
@@ -240,8 +229,9 @@ def scene_of(story: Sequence[Scene], start: int, source: str, card: Case) -> Sce
 
 def judge(
     scene: Scene, wording: str, rules: Sequence[Rule], language: Language, *, is_confirmed: bool
-) -> Judgement:
+) -> CheckResponse:
     """Hold a journalist's wording of a scene to the grounds that a suggestion needs."""
+    respond = partial(check_response, scene.sentence.text, wording)
     if len(scene.sentence.text) > MAX_CHARS:  # typing has joined many sentences into one change
         scene, wording = Scene(Sentence.alone(""), scene.case), scene.sentence.text
 
@@ -251,47 +241,68 @@ def judge(
 
     verdict = vetted(scene)
     if verdict.ok:
-        return Judgement(verdict)
+        return respond(verdict)
     confirmed = vetted(scene.confirmed())
     if is_confirmed or not confirmed.ok:
-        return Judgement(confirmed)
-    return Judgement(verdict, question_on(scene, language))
+        return respond(confirmed)
+    return respond(verdict, question_on(scene, language))
 
 
-def _taken_back(question: VerifyRequest, text: str) -> tuple[Article, list[Span]]:
-    """The article without its changes, and where each one's source stands in it."""
-    gap = len(text) - len(question.text)
-    headline_end, at, restored, sources = len(question.headline or ""), 0, "", []
-    for change in question.changes:
+def check_response(source: str, rewrite: str, verdict: Verdict, question: str | None = None) -> CheckResponse:
+    changes = word_changes(source, rewrite)
+    return CheckResponse(ok=verdict.ok, **vars(verdict), changes=changes, question=question)
+
+
+def word_changes(source: str, rewrite: str) -> list[Change]:
+    return [Change(kind=kind, text=text) for kind, text in tracked(source, rewrite)]
+
+
+def _problem(
+    rule: str, span: tuple[int, int], text: str, message: str, question: str | None = None
+) -> ProblemResponse:
+    return ProblemResponse(
+        rule=rule, start=span[0], end=span[1], text=text, message=message, question=question
+    )
+
+
+def _taken_back(body: VerifyRequest, text: str) -> tuple[Article, list[Span]]:
+    """Give the article without its changes, and where each one's source stands in it."""
+    gap = len(text) - len(body.text)
+    headline_end, at, restored, sources = len(body.headline or ""), 0, "", []
+    for change in body.changes:
         is_in_place = at <= change.start <= change.end <= len(text)
-        if not is_in_place or (change.start < gap and change.end > len(question.headline or "")):
+        if not is_in_place or (change.start < gap and change.end > len(body.headline or "")):
             raise UnslantError("changes must be in order, apart, and each within the headline or the text.")
         restored += text[at : change.start]
         sources.append(Span(start=len(restored), end=len(restored) + len(change.was)))
         restored, at = restored + change.was, change.end
         headline_end += len(change.was) - (change.end - change.start) if change.start < gap else 0
     restored += text[at:]
-    if question.headline is None:
+    if body.headline is None:
         return Article.from_text(restored), sources
-    body_start = headline_end + gap - len(question.headline)
+    body_start = headline_end + gap - len(body.headline)
     return Article.from_text(restored[body_start:], restored[:headline_end]), sources
 
 
-def _grave_flags(scenes: Sequence[Scene], rules: Sequence[Rule], language: Language) -> Iterator[Obstacle]:
+def _grave_flags(
+    scenes: Sequence[Scene], rules: Sequence[Rule], language: Language
+) -> Iterator[ProblemResponse]:
     grave = [rule for rule in rules if rule.name in GRAVE_FLAGS]
     for scene in scenes:
         for finding in apply_rules(scene, grave):
             words, rule = scene.line.written(finding.hit.start, finding.hit.end), finding.rule
-            yield Obstacle(rule.name, scene.sentence.start, scene.sentence.end, words, rule.message[language])
+            yield _problem(
+                rule.name, (scene.sentence.start, scene.sentence.end), words, rule.message[language]
+            )
 
 
-def _offered_wordings(scenes: Sequence[Scene], question: VerifyRequest, card: Case) -> Iterator[Obstacle]:
-    offered = [Offered(each.was, each.text, _earlier_card(each.case)) for each in question.offered]
-    original, language = Original(question.original), question.language
+def _offered_wordings(scenes: Sequence[Scene], body: VerifyRequest, card: Case) -> Iterator[ProblemResponse]:
+    offered = [Offered(each.was, each.text, _earlier_card(each.case)) for each in body.offered]
+    original, language = Original(body.original), body.language
 
     def is_of_the_case(scene: Scene) -> bool:
         sentence, is_on_her = scene.sentence, names_victim(scene) and not other_women(scene)
-        is_confirmed = any(each.overlaps(sentence.start, sentence.end) for each in question.confirm)
+        is_confirmed = any(each.overlaps(sentence.start, sentence.end) for each in body.confirm)
         return scene.is_this_case or is_on_her or is_confirmed
 
     for at, scene in enumerate(scenes if offered else ()):
@@ -299,7 +310,7 @@ def _offered_wordings(scenes: Sequence[Scene], question: VerifyRequest, card: Ca
         new = original.new_words(text)
         outdated = next(filter(None, (each.outdated(text, new, card) for each in offered)), None)
         # The guard holds a change to its source, so there it is the source that may have come from a card.
-        source = next((each.was for each in question.changes if _covers(each, scene.sentence)), text)
+        source = next((each.was for each in body.changes if _covers(each, scene.sentence)), text)
         new_in_source = original.new_words(source)
         found = [each for each in offered if each.is_in(source, new_in_source)]
         if outdated:
@@ -310,11 +321,11 @@ def _offered_wordings(scenes: Sequence[Scene], question: VerifyRequest, card: Ca
             message, asked = _MESSAGES["moved"][language], question_on(scene, language)
         else:
             continue
-        yield Obstacle("earlier-card", start, end, text, message, asked)
+        yield _problem("earlier-card", (start, end), text, message, asked)
 
 
 def _is_borne(found: Sequence[Offered], scene: Scene, new: Words, card: Case) -> bool:
-    """If the card bears all the wordings that the sentence resembles, or the sentence as it now reads."""
+    """Tell if the card bears all the wordings that the sentence resembles, or the sentence as it is."""
     text = scene.sentence.text
     if any(not new.isdisjoint(words_of(name)) for name in scene.thread.names.secret):
         return False

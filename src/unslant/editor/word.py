@@ -48,14 +48,14 @@ def tracked_docx(headline: Sequence[Part], body: Sequence[Part]) -> bytes:
 
 
 def has_revisions(data: bytes) -> bool:
-    """Whether a Word file that has proved readable holds pending changes or comments."""
+    """Tell whether a Word file that has proved readable holds pending changes or comments."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = (name for name in archive.namelist() if re.fullmatch(r"word/document\d*\.xml", name))
         return any(_REVISION.search(archive.read(name)) for name in parts)
 
 
 def tracked(was: str, text: str) -> list[Stretch]:
-    """A change word by word; a long one whole, since comparing takes quadratic time."""
+    """Split a change by words, but leave a long one whole, since comparing takes quadratic time."""
     is_short = max(len(text), len(was)) <= MAX_CHARS
     return changes(was, text) if is_short else [Stretch("removed", was), Stretch("added", text)]
 

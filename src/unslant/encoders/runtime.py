@@ -117,3 +117,15 @@ def padded(ids: Sequence[list[int]], padding: int) -> tuple[Indices, Indices]:
     array = np.full(mask.shape, padding, dtype=np.int64)
     array[mask] = [token for row in ids for token in row]
     return array, mask.astype(np.int64)
+
+
+@contextmanager
+def loading(folder: ModelFolder, remedy: str) -> Iterator[None]:
+    """Keep transformers quiet while it reads a model, and turn its failures into one message."""
+    try:
+        with quiet_transformers():
+            yield
+    except (UnslantError, MemoryError):
+        raise
+    except Exception as error:  # every architecture and file format has failures of its own
+        raise UnslantError(f"cannot load {folder.name} ({first_line(error)}). {remedy}") from error

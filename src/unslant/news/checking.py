@@ -1,4 +1,4 @@
-"""A table of rewrites -> the guard's verdicts, streamed."""
+"""Puts a table of rewrites through the guard."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,7 +25,14 @@ class CheckedRewrite:
 def check_file(
     path: StrPath, case: CaseLike = None, *, language: Language = "it", progress: Progress = silent
 ) -> Iterator[CheckedRewrite]:
-    """A row's own card takes the place of `case`, whole."""
+    """Check each rewrite in a table against its source, as it is read.
+
+    Args:
+        path: Rows of `source`, `rewrite` and perhaps `case`; `-` is standard input.
+        case: The card of rows without their own, which takes its place whole.
+        language: Of the messages, `it` or `en`.
+        progress: Told how many are done.
+    """
     default = load_case(case)
     for done, row in enumerate(read_rewrites(path)):
         progress("Checking rewrites", done)

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cache
 from itertools import groupby
@@ -67,7 +67,7 @@ def signed(value: float, language: str) -> str:
 
 
 def blame(scores: Scores, language: str) -> str:
-    """Such as "-0.82 (low)"; empty where the scorer does not predict blame."""
+    """Word a score, as in "-0.82 (low)"; empty where the scorer does not predict blame."""
     if BLAME not in scores:
         return ""
     level = "low" if scores[BLAME] < -_NOTICEABLE else "high" if scores[BLAME] > _NOTICEABLE else "average"
@@ -75,7 +75,7 @@ def blame(scores: Scores, language: str) -> str:
 
 
 def origins(added: Sequence[Addition], language: str) -> list[tuple[str, str]]:
-    """Each origin once, with the words that came from it."""
+    """List each origin once, with the words that came from it."""
     words: dict[str, list[str]] = {}
     for addition in added:
         kind, _, key = (addition.origin or "untraced").partition(".")
@@ -83,8 +83,9 @@ def origins(added: Sequence[Addition], language: str) -> list[tuple[str, str]]:
     return [(", ".join(dict.fromkeys(texts)), origin) for origin, texts in words.items()]
 
 
-def summary(review: Review) -> list[str]:
-    words, language, sentences = labels(review.language), review.language, review.sentences
+def summary(review: Review, words: Mapping[str, str]) -> list[str]:
+    """Sum a review up in the `words` of its language, which are those of `labels`."""
+    language, sentences = review.language, review.sentences
     suggested = sum(bool(sentence.suggestions) for sentence in sentences)
     lines = [words["counts"].format(sentences=len(sentences), flags=review.flag_count, suggested=suggested)]
     scored = [sentence for sentence in sentences if sentence.is_italian and BLAME in sentence.scores]
@@ -101,7 +102,7 @@ def summary(review: Review) -> list[str]:
 
 
 def _allowance(person: Case) -> str:
-    """The label for what suggestions may say of him."""
+    """Choose the label for what suggestions may say of him."""
     if person.status in ("unknown", "cleared"):
         return person.status
     if not person.may_add_perpetrator:
@@ -112,7 +113,7 @@ def _allowance(person: Case) -> str:
 
 
 def _what_the_card_lacks(review: Review) -> Iterator[str]:
-    """Labels for why a flagged sentence may have got nothing."""
+    """Give the labels for why a flagged sentence may have got nothing."""
     if not any(each.flags and not (each.suggestions or each.question) for each in review.sentences):
         return
     if review.grounded.outcome is None and "killing" in review.case.deeds:
@@ -127,7 +128,7 @@ def render_review(review: Review) -> str:
         review=review,
         cards=[_shown(card, review.withheld) for card in (review.case, *review.case.co_perpetrators)],
         words=labels(review.language),
-        summary=summary(review),
+        summary=summary(review, labels(review.language)),
         blame=lambda scores: blame(scores, review.language),
         origins=lambda added: origins(added, review.language),
         share=lambda scores: max(-1.0, min(1.0, scores.get(BLAME, 0.0) / _FULL_BAR)),

@@ -47,25 +47,29 @@ def score_file(
     column: str | None = None,
     progress: Progress = silent,
 ) -> Iterator[ScoredSentence]:
-    """A function in place of `scorer` is called only once the file has proved readable."""
-    rows, done, has_warned = read_sentences(path, column), 0, False
+    """Score each sentence of a file, as it is read.
+
+    Args:
+        path: A sentence a line, a table, or an article; `-` is standard input.
+        scorer: A scorer, or a function that loads one, which is called once the file has proved readable.
+        column: The column of a table that holds the sentences.
+        progress: Told how many are done.
+    """
+    rows, earlier, has_warned = read_sentences(path, column), 0, False
+
+    def report(stage: str, done: int = 0, total: int | None = None) -> None:
+        progress(stage, earlier + done)
+
     while batch := list(islice(rows, _ROWS_AT_ONCE)):
         scorer = scorer() if callable(scorer) else scorer
-        scores = scorer.score([row.text for row in batch], _counting_from(done, progress))
+        scores = scorer.score([row.text for row in batch], report)
         for row, own in zip(batch, scores, strict=True):
             is_italian = looks_italian(row.text)
             if not is_italian and not has_warned:
                 has_warned = True
                 warn(f"{display_name(path)}, {row.place} does not look Italian. Such scores mean little.")
             yield ScoredSentence(row.text, own, is_italian, row.fields)
-        done += len(batch)
-
-
-def _counting_from(earlier: int, progress: Progress) -> Progress:
-    def report(stage: str, done: int = 0, total: int | None = None) -> None:
-        progress(stage, earlier + done)
-
-    return report
+        earlier += len(batch)
 
 
 def write_scores(
@@ -78,7 +82,17 @@ def write_scores(
     ray: Ray = False,
     progress: Progress = silent,
 ) -> Written:
-    """`out` is a .jsonl file, or a folder with one for each shard. For Ray, give a `ScorerSource`."""
+    """Score a file or a folder of shards into JSON Lines. A repeated call goes on where one stopped.
+
+    Args:
+        source: What `score_file` reads, or a folder of such files.
+        out: A .jsonl file, or a folder with one for each shard.
+        scorer: By default `load_scorer`'s. For Ray, give a `ScorerSource`.
+        column: The column of a table that holds the sentences.
+        force: Replace what unslant wrote at `out`.
+        ray: Spread the shards over Ray's workers: True, or how many.
+        progress: Told how many are done.
+    """
     scorer = scorer or ScorerSource()
     job = ShardJob(source, out, _READS, (".jsonl",), force=force, ray=ray)
     job.shards = _filled(job.shards, column)
@@ -96,7 +110,7 @@ def score_shards(
     ray: Ray = False,
     progress: Progress = silent,
 ) -> Iterator[ScoredSentence]:
-    """The rows of every shard, in order. With Ray they wait in the user's cache until all are scored."""
+    """Score every shard's rows, in order. With Ray they wait in the user's cache until all are done."""
     if not ray:
         load: Callable[[], Scorer] = cache(partial(scorer.load, progress))
         for shard in _filled(find_shards(source, _READS), column):

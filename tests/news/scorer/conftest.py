@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from tests.news.scorer.support import build_model, write_corpus
-from unslant.news.scorer.training import train_scorer
+from unslant import train_scorer
 
 
 @pytest.fixture(scope="session")

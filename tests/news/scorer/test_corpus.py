@@ -45,3 +45,19 @@ def test_an_empty_or_missing_file_is_named(corpus_copy, name):
     file.unlink()
     with pytest.raises(UnslantError, match=f"has no {name}"):
         read_dataset(corpus_copy)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_near"),
+    [
+        ("ILDE E' STATA UCCISA NELLA SUA CASA DI VALDIROSA", True),
+        ("Ilde è stata uccisa ieri nella casa di Valdirosa.", True),
+        ("Ilde è stata uccisa nella sua casa di Valdirosa, dove da molti anni lavorava come sarta.", True),
+        ("Tosca è stata trovata morta in un bosco.", False),
+        ("È stata uccisa.", False),
+    ],
+)
+def test_near_copies(sentence, is_near):
+    assert corpus.near_copies([sentence], ["Ilde è stata uccisa nella sua casa di Valdirosa."]).tolist() == [
+        is_near
+    ]

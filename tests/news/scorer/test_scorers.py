@@ -10,10 +10,9 @@ import torch
 import transformers
 
 from tests.news.scorer.support import HIDDEN, SHOWN, build_model
-from unslant import UnslantError
+from unslant import UnslantError, load_scorer
 from unslant.italian.tokens import keys
 from unslant.news.scorer import base
-from unslant.news.scorer.load import load_scorer
 from unslant.news.scorer.network import Network
 from unslant.news.scorer.weights import Features, read_weights
 
@@ -63,9 +62,10 @@ def test_a_sentence_is_encoded_once(new_scorer, monkeypatch):
 def test_more_texts_than_it_remembers_are_scored_with_progress(new_scorer, monkeypatch):
     texts, reports = [*SHOWN, *HIDDEN], []
     expected = new_scorer().score(texts)
-    monkeypatch.setattr(base, "REMEMBERED", 2)
-    monkeypatch.setattr(base, "_CHUNK", 4)
-    scores = new_scorer().score(texts, lambda _, done, total: reports.append((done, total)))
+    monkeypatch.setattr(base, "CACHED_SENTENCES", 2)
+    scorer = new_scorer()
+    scorer.batch_size = 4
+    scores = scorer.score(texts, lambda _, done, total: reports.append((done, total)))
     assert scores == [pytest.approx(row, abs=2e-4) for row in expected]
     assert reports == sorted(reports)
     assert reports[-1] == (6, 6)

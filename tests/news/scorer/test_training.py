@@ -2,14 +2,17 @@ import json
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import r2_score
 
 from tests.news.scorer.support import HIDDEN, SHOWN, write_corpus, write_json_lines
+from unslant import load_scorer, train_scorer
 from unslant.cli.main import main
 from unslant.news import corpus
 from unslant.news.corpus import DIMENSIONS
 from unslant.news.scorer.fitting import fit_detector
-from unslant.news.scorer.load import load_scorer
-from unslant.news.scorer.training import r_squared, read_dataset, train_scorer
+from unslant.news.scorer.training import FOLDS, folds_by_case, read_dataset
 from unslant.news.scorer.weights import Features
 
 
@@ -22,7 +25,7 @@ def test_it_learns_every_dimension(trained):
 def test_the_reported_figure_is_the_saved_files(trained, small_corpus):
     test = [sentence for sentence in corpus.read_gold(small_corpus) if sentence.is_test]
     predicted = [list(row.values()) for row in load_scorer(trained.file).score([s.text for s in test])]
-    measured = r_squared(np.array(predicted), np.array([list(s.scores.values()) for s in test]))
+    measured = r2_score([list(s.scores.values()) for s in test], predicted, multioutput="raw_values")
     assert measured.tolist() == pytest.approx(list(trained.test_r2.values()), abs=1e-3)
 
 
@@ -57,8 +60,8 @@ def test_folds_give_nothing_for_knowing_the_case(small_corpus):
     features = Features(np.zeros((len(by_case), 1)), list(by_case[:, None, len(DIMENSIONS) :]))
     actual = dataset.scores[dataset.is_gold]
     seen = dataset.fit(features, dataset.is_gold, 0).predict(features[dataset.is_gold])
-    assert r_squared(seen, actual).mean() > 0.3
-    assert r_squared(dataset.predict_by_case(features, dataset.is_gold, 0), actual).mean() < 0
+    assert r2_score(actual, seen) > 0.3
+    assert r2_score(actual, dataset.predict_by_case(features, dataset.is_gold, 0)) < 0
 
 
 def test_the_detector_learns_labels_and_cues_from_single_tokens():
@@ -112,3 +115,11 @@ def test_bad_input_is_told_and_writes_nothing(corpus_copy, monkeypatch, capsys, 
     assert main(["train", "scorer", "--out", "mine.safetensors", *arguments]) == 2
     assert message in capsys.readouterr().err
     assert list(corpus_copy.parent.iterdir()) == [corpus_copy]
+
+
+@given(st.lists(st.integers(0, 30), max_size=80), st.integers(0, 9))
+def test_no_case_is_in_two_folds_and_no_fold_is_empty(cases, seed):
+    cases = [*cases, *range(FOLDS)]
+    folds = folds_by_case(cases, seed).tolist()
+    assert len(set(zip(cases, folds, strict=True))) == len(set(cases))
+    assert set(folds) == set(range(FOLDS))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch.nn import functional
 
 from unslant.core.vectors import Floats
-from unslant.news.scorer.weights import Detector, Features, Head, consult, likeness
+from unslant.news.scorer.weights import Detector, Features, Head, detect, likeness
 
 _DECAY = 0.3
 # How much variance each part has in the kernel.
@@ -26,20 +26,20 @@ _SAMPLE = 1500  # sentences that give the tokens' mean and deviation
 
 
 def fit_head(features: Features, scores: Floats, cases: NDArray[np.int64], detector: Detector | None) -> Head:
-    """Kernel ridge regression, folded into plain weights so that no sentence's vector is kept."""
-    found, voiced = consult(detector, features)
+    """Fit a kernel ridge regression, folded into plain weights so that no sentence's vector is kept."""
+    found, blame = detect(detector, features)
     landmarks, landmark_of = np.unique(found, axis=0, return_inverse=True)
     decay = np.array([_DECAY * _together(found) ** 2])
     near = likeness(found, landmarks, decay)
     cues = _Linear(found, _together(found) * _CUE_SHARE**0.5)
     vectors = _Linear(features.vectors, _evenly(features.vectors) * _VECTOR_SHARE**0.5)
-    opinion = _Linear(voiced, _together(voiced) * _OPINION_SHARE**0.5)
+    opinion = _Linear(blame, _together(blame) * _OPINION_SHARE**0.5)
     kernel = cues.kernel + vectors.kernel + _LIKENESS_SHARE * near[:, landmark_of] + opinion.kernel
     duals = _best_duals(kernel, scores - scores.mean(axis=0), cases)
     by_landmark = np.zeros((len(landmarks), scores.shape[1]))
     np.add.at(by_landmark, landmark_of, _LIKENESS_SHARE * duals)
     weights = np.vstack([cues.weights(duals), vectors.weights(duals), by_landmark, opinion.weights(duals)])
-    inputs = np.hstack([found, features.vectors, near, voiced])
+    inputs = np.hstack([found, features.vectors, near, blame])
     return Head(detector, landmarks, decay, weights, scores.mean(axis=0) - inputs.mean(axis=0) @ weights)
 
 
@@ -70,19 +70,20 @@ def _best_duals(kernel: Floats, scores: Floats, cases: NDArray[np.int64]) -> Flo
 
 
 def _together(values: Floats) -> float:
-    """The one factor that makes the columns' variances sum to 1."""
+    """Find the one factor that makes the columns' variances sum to 1."""
     variance = float(values.var(axis=0, dtype=np.float64).sum())
     return variance**-0.5 if variance > 1e-12 else 0.0
 
 
 def _evenly(values: Floats) -> Floats:
-    """A factor per column that makes their variances equal, and sum to 1."""
+    """Find a factor per column that makes their variances equal, and sum to 1."""
     deviation = values.std(axis=0, dtype=np.float64) * np.sqrt(values.shape[1])
     scale: Floats = 1 / np.where(deviation > 1e-4, deviation, np.inf)
     return scale
 
 
 def fit_detector(features: Features, is_high: NDArray[np.bool_], seed: int) -> Detector:
+    """Train a detector to imitate the authors' model and the cues' patterns."""
     generator = torch.Generator().manual_seed(seed)
     sample = np.vstack(features.tokens[:: 1 + len(is_high) // _SAMPLE], dtype=np.float32)
     mean, scale = torch.from_numpy(sample.mean(axis=0)), torch.from_numpy(1 / (sample.std(axis=0) + 1e-3))

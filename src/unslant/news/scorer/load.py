@@ -6,9 +6,9 @@ Torch is imported only once a model has to run on it.
 import os
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
-from operator import attrgetter
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
@@ -37,7 +37,6 @@ _AT_ONCE = 1024  # sentences whose states are held in full precision
 
 _PROBE_TOLERANCE = 0.02  # mean difference, relative: far above rounding, far below another model's
 
-_REMEDY = "Give a model that was fine-tuned to predict a perception score."
 
 _QUESTIONS = {"b": "blame", "c": "cause", "f": "focus"}
 _ANSWERS = dict.fromkeys(("assassin", "murderer", "suspect"), "perpetrator")
@@ -51,21 +50,31 @@ def load_scorer(
     backend: str = TORCH,
     progress: Progress = silent,
 ) -> Scorer:
-    """A shipped scorer, `large` or `small`; or a file from `train_scorer`; or Hugging Face regression models.
+    """Load a model of how readers perceive an Italian sentence.
 
-    Each model is a name or a folder, as `NAME` or `DIMENSION=NAME`. `encoder` says where a file's
-    encoder is now, if not where it was at training.
+    Args:
+        names: `large` (the default) or `small`; a file from `train_scorer`; or Hugging Face regression
+            models, each a name or a folder, as `NAME` or `DIMENSION=NAME`.
+        encoder: Where a file's encoder is now, if not where it was at training.
+        device: A torch device; by default a GPU if there is one.
+        backend: `torch`, `onnx` or `onnx-int8`.
+        progress: Told of each stage.
     """
     check_backend(backend, device)
-    scorer = _load(names, encoder, device, backend, progress)
+    source = ScorerSource(names, encoder, device, backend)
+    scorer = _load(source, progress)
     if backend == INT8:
-        scorer.check_int8_against(lambda: _load(names, encoder, device, ONNX, silent))
+        scorer.check_int8_against(lambda: _load(replace(source, backend=ONNX), silent))
     return scorer
 
 
 @dataclass(frozen=True)
 class ScorerSource:
-    """A scorer that is not loaded yet, so that each of Ray's workers can load its own."""
+    """A scorer that is not loaded yet, so that each of Ray's workers can load its own.
+
+    Args:
+        names, encoder, device, backend: As for `load_scorer`.
+    """
 
     names: Sequence[StrPath] | StrPath | None = None
     encoder: str | None = None
@@ -73,63 +82,51 @@ class ScorerSource:
     backend: str = TORCH
 
     def load(self, progress: Progress = silent, *, on_cpu: bool = False) -> Scorer:
+        """Load it.
+
+        Args:
+            progress: Told of each stage.
+            on_cpu: Leave the GPU to other processes.
+        """
         device = "cpu" if on_cpu and self.can_use_gpu else self.device
-        return load_scorer(
-            self.names, encoder=self.encoder, device=device, backend=self.backend, progress=progress
-        )
+        return load_scorer(**vars(self) | {"device": device}, progress=progress)
 
     @property
     def can_use_gpu(self) -> bool:
         return self.backend == TORCH and self.device != "cpu"
 
 
-def _load(
-    names: Sequence[StrPath] | StrPath | None,
-    encoder: str | None,
-    device: str | None,
-    backend: str,
-    progress: Progress,
-) -> "CachingScorer":
+def _load(source: ScorerSource, progress: Progress) -> CachingScorer:
+    names, encoder = source.names, source.encoder
     given = [os.fspath(name) for name in ([names] if isinstance(names, str | os.PathLike) else names or [])]
     files = [name for name in given if name in SHIPPED or _is_file(name)]
     if files and len(given) > 1:
-        raise UnslantError(
-            f"{files[0]} is a whole scorer, and cannot be combined with others. Give it alone."
-        )
-    if files or not given:
-        weights, folder = _located(files[0], encoder, progress) if files else _default(encoder, progress)
-        pass
-
-        return TrainedScorer(weights, folder, device, backend, progress)
+        raise UnslantError(f"{files[0]} is a whole scorer, and cannot be combined. Give it alone.")
+    if files:
+        return TrainedScorer(*_located(files[0], encoder, progress), source, progress)
+    if not given:
+        return TrainedScorer(*_default(encoder, progress), source, progress)
     if encoder is not None:
         raise UnslantError(f"{given[0]} is a whole model, and takes no encoder. Leave out {encoder}.")
-    models = [_dimension_and_name(name) for name in given]
-    progress(f"Loading {models[0][1]}")
-    pass
-
-    return RegressionScorer(models, device, backend, progress)
+    return RegressionScorer([_dimension_and_name(name) for name in given], source, progress)
 
 
-def _located(name: str, encoder: str | None, progress: Progress) -> tuple["Weights", ModelFolder]:
-    weights = _read(name)
+def _located(name: str, encoder: str | None, progress: Progress) -> tuple[Weights, ModelFolder]:
+    weights = read_weights(SHIPPED.get(name) or Path(name).expanduser())
     progress(f"Loading {encoder or weights.training.encoder}")
     return weights, locate(encoder or weights.training.encoder)
 
 
-def _default(encoder: str | None, progress: Progress) -> tuple["Weights", ModelFolder]:
-    """The large one, unless its encoder is neither on this machine nor to be had."""
+def _default(encoder: str | None, progress: Progress) -> tuple[Weights, ModelFolder]:
+    """Find the large scorer, unless its encoder is neither on this machine nor to be had."""
     try:
         return _located("large", encoder, progress)
     except UnslantError:
         if encoder is not None:
             raise
-    large = _read("large").training.encoder
+    large = read_weights(SHIPPED["large"]).training.encoder
     warn(f"{large} could not be downloaded, so the small scorer is used. Its scores differ a little.")
     return _located("small", None, progress)
-
-
-def _read(name: str) -> "Weights":
-    return read_weights(SHIPPED.get(name) or Path(name).expanduser())
 
 
 def _is_file(name: str) -> bool:
@@ -146,50 +143,31 @@ def _dimension_and_name(text: str) -> tuple[str | None, str]:
 
 
 class Embedder:
-    """Averages the layers `first` to `last`, by default the middle third. Those above are never loaded."""
+    """Gives a vector for each token: the mean of a frozen encoder's layers, from the first to the last."""
 
     def __init__(
-        self,
-        folder: ModelFolder,
-        layers: Sequence[int] | None,
-        device: str | None,
-        backend: str = TORCH,
-        progress: Progress = silent,
+        self, folder: ModelFolder, layers: Sequence[int], source: ScorerSource, progress: Progress = silent
     ) -> None:
-        first, last = layers or _middle_third(folder)
-        self.layers = (first, last)
-
         def load(device: str | None) -> "Network":
-            from unslant.news.scorer.network import open_middle_layers  # a kept graph needs no torch
+            from unslant.news.scorer.network import open_middle_layers
 
-            return open_middle_layers(folder, self.layers, device)
+            return open_middle_layers(folder, layers, device)
 
-        self._network = (
-            load(device)
-            if backend == TORCH
-            else open_graph(
-                folder, ("layers", first, last), lambda: load("cpu").traceable(), backend, progress
-            )
-        )
+        self._network = _on_backend(load, folder, ("layers", *layers), source, progress)
 
-    def embed(self, sentences: Sequence[str], report: Callable[[int], None] = lambda _: None) -> list[Floats]:
+    def features(self, sentences: Sequence[str], cues: Cues, report: Callable[[int], None]) -> Features:
+        """Read `sentences`, which are as `model_input` writes them."""
         order = sorted(range(len(sentences)), key=lambda at: len(sentences[at]))
         words: dict[int, Floats] = {}
         for start in range(0, len(sentences), _AT_ONCE):
             part = order[start : start + _AT_ONCE]
             states = self._network.run([sentences[at] for at in part], lambda done: report(len(words) + done))
             words.update(zip(part, map(_words, states), strict=True))
-        return [words[at] for at in range(len(sentences))]
+        found = cues.find([keys(sentence) for sentence in sentences])
+        return Features(found, [words[at] for at in range(len(sentences))])
 
     def probe(self) -> Floats:
-        return pooled(self.embed([_PROBE])[0])
-
-
-def _middle_third(folder: ModelFolder) -> tuple[int, int]:
-    from unslant.news.scorer.network import depth_of
-
-    depth = depth_of(folder)
-    return max(1, round(depth / 3)), max(1, round(depth * 2 / 3))
+        return pooled(_words(self._network.run([_PROBE])[0]))
 
 
 def _words(states: Floats) -> Floats:
@@ -200,33 +178,26 @@ def _words(states: Floats) -> Floats:
 
 
 class TrainedScorer(CachingScorer):
-    """Made by `load_scorer`."""
+    """A frozen encoder, and the weights that `train_scorer` made for it."""
 
     def __init__(
-        self, weights: Weights, folder: ModelFolder, device: str | None, backend: str, progress: Progress
+        self, weights: Weights, folder: ModelFolder, source: ScorerSource, progress: Progress
     ) -> None:
         super().__init__()
         self._weights, training = weights, weights.training
-        self._embedder = Embedder(folder, training.layers, device, backend, progress)
+        self._embedder = Embedder(folder, training.layers, source, progress)
         trained_on = training.encoder + (f"@{training.revision[:8]}" if training.revision else "")
         # The float32 scorer that int8 is checked against makes this check.
-        if backend != INT8 and not _is_close(self._embedder.probe(), weights.probe):
+        if source.backend != INT8 and not _is_close(self._embedder.probe(), weights.probe):
             raise UnslantError(
                 f"{folder.name} gives other vectors than the encoder that this scorer was trained on "
-                f"({trained_on}). Use that one, or train for this one with `unslant train scorer --encoder`."
+                f"({trained_on}). Use that one, or give this one as `encoder=` to `unslant train scorer`."
             )
         self.dimensions = tuple(training.dimensions)
         self.signature = f"weights:{weights.digest()}|encoder:{trained_on}"
 
-    def _predict(self, sentences: list[str], report: Callable[[int], None]) -> Floats:
-        return self._weights.head.predict(extract(sentences, self._weights.cues, self._embedder, report))
-
-
-def extract(
-    sentences: Sequence[str], cues: Cues, embedder: Embedder, report: Callable[[int], None]
-) -> Features:
-    """`sentences` are as `model_input` writes them."""
-    return Features(cues.find([keys(sentence) for sentence in sentences]), embedder.embed(sentences, report))
+    def predict(self, sentences: list[str], report: Callable[[int], None]) -> Floats:
+        return self._weights.head.predict(self._embedder.features(sentences, self._weights.cues, report))
 
 
 def _is_close(vector: Floats, expected: Floats) -> bool:
@@ -236,36 +207,37 @@ def _is_close(vector: Floats, expected: Floats) -> bool:
 
 
 class RegressionScorer(CachingScorer):
-    """Made by `load_scorer`, from pairs of a dimension, if the user gave one, and a model's name."""
+    """Regression models, such as the authors' BERTino, each with its dimension if the user gave one."""
 
     def __init__(
-        self, models: Sequence[tuple[str | None, str]], device: str | None, backend: str, progress: Progress
+        self, models: Sequence[tuple[str | None, str]], source: ScorerSource, progress: Progress
     ) -> None:
+        progress(f"Loading {models[0][1]}")
+        from unslant.news.scorer.network import open_regression, read_config
 
         super().__init__()
         self._networks: list[Network | Graph] = []
-        sources: dict[str, ModelFolder] = {}
+        folders: dict[str, ModelFolder] = {}
         for given, name in models:
             progress(f"Loading {name}")
             folder = locate(name)
-            from unslant.news.scorer.network import read_config
-
             config = read_config(folder)
-            self._networks.append(_open_on(backend, folder, config, device, progress))
+            load = partial(open_regression, folder, config)
+            self._networks.append(_on_backend(load, folder, ("logits",), source, progress))
             for dimension in _dimensions(name, config, given):
-                if dimension in sources:
+                if dimension in folders:
                     raise UnslantError(
-                        f"{sources[dimension].name} and {name} both score {dimension}. Leave one out."
+                        f"{folders[dimension].name} and {name} both score {dimension}. Leave one out."
                     )
-                sources[dimension] = folder
-        self.dimensions = tuple(dimension for dimension in DIMENSIONS if dimension in sources)
-        self._columns = [list(sources).index(dimension) for dimension in self.dimensions]
+                folders[dimension] = folder
+        self.dimensions = tuple(dimension for dimension in DIMENSIONS if dimension in folders)
+        self._columns = [list(folders).index(dimension) for dimension in self.dimensions]
         self.signature = "|".join(
             f"{dimension}:{folder.name}@{(folder.revision or folder.weights_hash())[:8]}"
-            for dimension, folder in sorted(sources.items())
+            for dimension, folder in sorted(folders.items())
         )
 
-    def _predict(self, sentences: list[str], report: Callable[[int], None]) -> Floats:
+    def predict(self, sentences: list[str], report: Callable[[int], None]) -> Floats:
         outputs: list[Floats] = []
 
         def report_share(done: int) -> None:
@@ -276,33 +248,17 @@ class RegressionScorer(CachingScorer):
         return np.hstack(outputs)[:, self._columns]
 
 
-def _open_on(
-    backend: str, folder: ModelFolder, config: Any, device: str | None, progress: Progress
+def _on_backend(
+    load: Callable[[str | None], "Network"],
+    folder: ModelFolder,
+    purpose: tuple[object, ...],
+    source: ScorerSource,
+    progress: Progress,
 ) -> "Network | Graph":
-    if backend == TORCH:
-        return _open(folder, config, device)
-    return open_graph(
-        folder, ("logits",), lambda: _open(folder, config, "cpu").traceable(), backend, progress
-    )
-
-
-def _open(folder: ModelFolder, config: Any, device: str | None) -> "Network":
-    import transformers
-
-    from unslant.news.scorer.network import Network
-
-    network = Network(
-        folder, config, transformers.AutoModelForSequenceClassification, attrgetter("logits"), device
-    )
-    if network.untrained:
-        raise UnslantError(
-            f"{folder.name} has no trained regression head (it lacks {network.untrained[0]}). {_REMEDY} "
-            "To build on a plain encoder, run `unslant train scorer --encoder`."
-        )
-    # transformers' own rule when a configuration does not say.
-    if not (config.problem_type == "regression" if config.problem_type else config.num_labels == 1):
-        raise UnslantError(f"{folder.name} is a classifier, so its outputs are not z-scores. {_REMEDY}")
-    return network
+    """Run a model on torch, or as a graph, for which `load` is called only if none is kept for `purpose`."""
+    if source.backend == TORCH:
+        return load(source.device)
+    return open_graph(folder, purpose, lambda: load("cpu").traceable(), source.backend, progress)
 
 
 def _dimensions(name: str, config: Any, given: str | None) -> list[str]:
@@ -324,7 +280,7 @@ def _dimensions(name: str, config: Any, given: str | None) -> list[str]:
 
 
 def dimension_in(name: str) -> str | None:
-    """The dimension that a label or a model's name holds: `B:suspect`, `bertino-blame-assassin`."""
+    """Find the dimension that a label or a model's name holds: `B:suspect`, `bertino-blame-assassin`."""
     words = re.findall(r"[a-z]+", name.lower())
     pairs = (f"{_QUESTIONS.get(one, one)}_{_ANSWERS.get(two, two)}" for one, two in pairwise(words))
     return next((pair for pair in pairs if pair in DIMENSIONS), None)

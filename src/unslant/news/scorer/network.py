@@ -1,8 +1,8 @@
 """A Hugging Face model and its tokenizer on torch, opened safely and run in batches of similar length."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from typing import Any
 
 import torch
 import transformers
@@ -11,25 +11,17 @@ from tokenizers import Tokenizer
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.vectors import Floats, Indices
 from unslant.encoders.locate import ModelFolder
-from unslant.encoders.runtime import (
-    check_vocabulary,
-    chosen_device,
-    quiet_transformers,
-    run_padded,
-    token_budget,
-)
-
-if TYPE_CHECKING:
-    from unslant.encoders.onnx import Traceable
-
+from unslant.encoders.onnx import Traceable
+from unslant.encoders.runtime import check_vocabulary, chosen_device, loading, run_padded, token_budget
 
 _MAX_TOKENS = 256
+_REMEDY = "Check that it is a complete Hugging Face text model that needs no code of its own."
 
 Readout = Callable[[Any], torch.Tensor]  # the model's output -> a row per text, or per token of each
 
 
 class Network:
-    """`untrained` names the weights that the folder lacks: transformers fills them in at random."""
+    """A model that reads texts. `untrained` names the weights that its folder lacks, which are random."""
 
     def __init__(
         self, folder: ModelFolder, config: Any, architecture: Any, readout: Readout, device: str | None
@@ -38,10 +30,9 @@ class Network:
         self._device = torch.device(chosen_device(device))
         self._padding: int = getattr(config, "pad_token_id", None) or 0
         positions = getattr(config, "max_position_embeddings", 0) - 2  # RoBERTa skips two
-        with _loading(folder):
-            self._tokenizer = open_tokenizer(
-                folder, positions if 0 < positions < _MAX_TOKENS else _MAX_TOKENS
-            )
+        limit = positions if 0 < positions < _MAX_TOKENS else _MAX_TOKENS
+        with loading(folder, _REMEDY):
+            self._tokenizer = open_tokenizer(folder, limit)
             model, report = architecture.from_pretrained(
                 folder.path,
                 config=config,
@@ -53,13 +44,11 @@ class Network:
         self.untrained: list[str] = sorted(report["missing_keys"])
 
     def run(self, texts: Sequence[str], report: Callable[[int], None] = lambda _: None) -> list[Floats]:
-        """A result per text. `report` is told how many are done."""
+        """Give a result per text. `report` is told how many are done."""
         ids = [self._tokenizer.encode(text).ids for text in texts]
         return run_padded(self._run_batch, ids, self._padding, token_budget(self._device), report)
 
-    def traceable(self) -> "Traceable":
-        from unslant.encoders.onnx import Traceable
-
+    def traceable(self) -> Traceable:
         return Traceable(self.name, self._model, self._forward, self.run, self._tokenizer, self._padding)
 
     def _forward(self, model: Any, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
@@ -73,12 +62,12 @@ class Network:
         except (RuntimeError, ValueError, IndexError, KeyError, TypeError, AttributeError) as error:
             raise UnslantError(
                 f"{self.name} failed to read text ({first_line(error)}). Check that it is a text "
-                "encoder, and try --device cpu if the GPU's memory ran out."
+                "encoder, and try `device='cpu'` if the GPU's memory ran out."
             ) from error
 
 
 def open_middle_layers(folder: ModelFolder, layers: Sequence[int], device: str | None) -> Network:
-    """It gives the mean of the layers from `layers[0]` to `layers[1]`. Those above are never loaded."""
+    """Open an encoder that gives the mean of layers `layers[0]` to `layers[1]`, and loads none above."""
     config = read_config(folder)
     config.num_hidden_layers = min(layers[1], depth_of(folder))
     config.output_hidden_states = True
@@ -92,6 +81,21 @@ def open_middle_layers(folder: ModelFolder, layers: Sequence[int], device: str |
     return network
 
 
+def open_regression(folder: ModelFolder, config: Any, device: str | None) -> Network:
+    architecture = transformers.AutoModelForSequenceClassification
+    network = Network(folder, config, architecture, attrgetter("logits"), device)
+    remedy = "Give a model that was fine-tuned to predict a perception score."
+    if network.untrained:
+        raise UnslantError(
+            f"{folder.name} has no trained regression head (it lacks {network.untrained[0]}). {remedy} "
+            "To build on a plain encoder, give it as `encoder=` to `unslant train scorer`."
+        )
+    # transformers' own rule when a configuration does not say.
+    if not (config.problem_type == "regression" if config.problem_type else config.num_labels == 1):
+        raise UnslantError(f"{folder.name} is a classifier, so its outputs are not z-scores. {remedy}")
+    return network
+
+
 def depth_of(folder: ModelFolder) -> int:
     config = read_config(folder)
     if not getattr(config, "num_hidden_layers", None) or config.is_encoder_decoder:
@@ -100,26 +104,12 @@ def depth_of(folder: ModelFolder) -> int:
 
 
 def read_config(folder: ModelFolder) -> Any:
-    with _loading(folder):
+    with loading(folder, _REMEDY):
         return transformers.AutoConfig.from_pretrained(folder.path, trust_remote_code=False)
 
 
-@contextmanager
-def _loading(folder: ModelFolder) -> Iterator[None]:
-    try:
-        with quiet_transformers():
-            yield
-    except UnslantError:
-        raise
-    except Exception as error:  # every architecture and file format has failures of its own
-        raise UnslantError(
-            f"{folder.name} could not be loaded ({first_line(error)}). "
-            "Check that it is a complete Hugging Face text model that needs no code of its own."
-        ) from error
-
-
 def open_tokenizer(folder: ModelFolder, limit: int) -> Tokenizer:
-    """It gives each text `limit` ids at most, and no padding."""
+    """Open the tokenizer the quickest way that its files allow, to give `limit` ids at most, unpadded."""
     file = folder.path / "tokenizer.json"
     if file.is_file():  # transformers would build XLM-R's 250,000 entries several times over
         tokenizer = Tokenizer.from_file(str(file))

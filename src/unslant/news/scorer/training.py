@@ -8,16 +8,19 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.stats import spearmanr
+from sklearn.metrics import r2_score
 
 from unslant._version import __version__
 from unslant.core.atomic import StrPath, check_target
 from unslant.core.errors import UnslantError
 from unslant.core.progress import Progress, silent
-from unslant.core.vectors import Floats, unit
+from unslant.core.vectors import Floats
 from unslant.encoders.locate import locate
 from unslant.news import corpus
 from unslant.news.corpus import CREDIT, DIMENSIONS, near_copies
 from unslant.news.scorer.base import model_input
+from unslant.news.scorer.load import Embedder, ScorerSource
 from unslant.news.scorer.weights import Features, Head, Training, Weights, built_in_cues
 
 DEFAULT_ENCODER = "FacebookAI/xlm-roberta-large"
@@ -47,7 +50,18 @@ def train_scorer(
     device: str | None = None,
     progress: Progress = silent,
 ) -> TrainingResult:
-    """Train on a copy of the authors' repository, without its test sentences."""
+    """Train a scorer on the corpus without its test sentences, save it, and measure it.
+
+    Args:
+        data: A copy of the authors' repository, or the folder that holds one as `rpt`.
+        out: The new .safetensors file.
+        encoder: The text encoder to build on: a name on the Hugging Face Hub, or a folder.
+        silver: Also learn from the sentences that the authors' model labelled.
+        seed: Of the detector's start, and of the folds.
+        force: Replace `out` if it exists.
+        device: A torch device; by default a GPU if there is one.
+        progress: Told of each stage.
+    """
     if not 0 <= seed < 2**63:
         raise UnslantError(f"the seed is {seed}. Give 0 or more, of 18 digits at most.")
     file = check_target(out, folder=False, force=force)
@@ -57,18 +71,19 @@ def train_scorer(
 
     progress(f"Loading {encoder}")
     folder = locate(encoder)
-    from unslant.news.scorer.load import Embedder, extract
+    from unslant.news.scorer.network import depth_of
 
-    embedder = Embedder(folder, None, device)
+    layers = middle_third(depth_of(folder))
+    embedder = Embedder(folder, layers, ScorerSource(device=device))
     report = partial(progress, "Encoding sentences", total=len(dataset.sentences))
-    features = extract(dataset.sentences, cues, embedder, report)
+    features = embedder.features(dataset.sentences, cues, report)
 
     progress("Fitting")
     head = dataset.fit(features, rows, seed)
     training = Training(
         encoder=folder.name if folder.revision else str(folder.path.resolve()),
         revision=folder.revision,
-        layers=list(embedder.layers),
+        layers=layers,
         dimensions=list(DIMENSIONS),
         data=CREDIT,
         gold_sentences=int((rows & dataset.is_gold).sum()),
@@ -82,19 +97,23 @@ def train_scorer(
     return TrainingResult(
         file=file,
         training=training,
-        test_r2=_by_dimension(head.predict(features[dataset.is_test]), dataset.scores[dataset.is_test]),
-        folds_r2=_by_dimension(by_case, dataset.scores[dataset.is_gold]),
-        raters_spearman=spearman(rated_blame, dataset.blame[dataset.is_rated]),
+        test_r2=_r2(dataset.scores[dataset.is_test], head.predict(features[dataset.is_test])),
+        folds_r2=_r2(dataset.scores[dataset.is_gold], by_case),
+        raters_spearman=float(spearmanr(rated_blame, dataset.blame[dataset.is_rated]).statistic),
     )
 
 
-def _by_dimension(predicted: Floats, actual: Floats) -> dict[str, float]:
-    return dict(zip(DIMENSIONS, r_squared(predicted, actual).tolist(), strict=True))
+def middle_third(depth: int) -> list[int]:
+    return [max(1, round(depth * thirds / 3)) for thirds in (1, 2)]
+
+
+def _r2(actual: Floats, predicted: Floats) -> dict[str, float]:
+    return dict(zip(DIMENSIONS, r2_score(actual, predicted, multioutput="raw_values").tolist(), strict=True))
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """A row per sentence: the gold ones, then the silver ones, then the outputs that raters scored."""
+    """The corpus as a row per sentence: the gold ones, then the silver ones, then the rated outputs."""
 
     sentences: list[str]
     cases: NDArray[np.int64]
@@ -106,7 +125,7 @@ class Dataset:
     blame: Floats  # 1 or 0 in a silver row, the raters' mean in a rated row
 
     def trainable(self, held_out: Mask) -> Mask:
-        """The rows that are neither reserved, nor held out, nor a near copy of one that is."""
+        """Find the rows that are neither reserved, nor held out, nor a near copy of one that is."""
         held_out_sentences = [self.sentences[row] for row in np.flatnonzero(held_out)]
         return ~(held_out | self.is_reserved | near_copies(self.sentences, held_out_sentences))
 
@@ -125,7 +144,7 @@ class Dataset:
     def predict_by_case(
         self, features: Features, among: Mask, seed: int, progress: Progress = silent
     ) -> Floats:
-        """Scores for the gold rows `among`, each from a head that saw no sentence of its case."""
+        """Score the gold rows `among`, each with a head that saw no sentence of its case."""
         folds = np.full(len(among), -1)
         folds[among] = folds_by_case(self.cases[among].tolist(), seed)
         predicted = np.full_like(self.scores, np.nan)
@@ -169,14 +188,14 @@ def read_dataset(data: StrPath, *, silver: bool = True) -> Dataset:
 def _distinct(
     silver: Sequence[corpus.SilverSentence], gold: Sequence[corpus.GoldSentence]
 ) -> list[corpus.SilverSentence]:
-    """Each sentence once, and none that people have scored."""
+    """Keep each sentence once, and none that people have scored."""
     by_text = {model_input(sentence.text): sentence for sentence in silver}
     scored = {model_input(sentence.text) for sentence in gold}
     return [sentence for text, sentence in by_text.items() if text not in scored]
 
 
 def folds_by_case(cases: Sequence[int], seed: int) -> NDArray[np.int64]:
-    """A fold for each sentence. The folds are of similar size, and no case is in two."""
+    """Give each sentence a fold. The folds are of similar size, and no case is in two."""
     sizes = Counter(cases)
     shuffled = np.random.default_rng(seed).permutation(sorted(sizes)).tolist()
     filled, fold_of = [0] * FOLDS, {}
@@ -185,21 +204,3 @@ def folds_by_case(cases: Sequence[int], seed: int) -> NDArray[np.int64]:
         fold_of[case] = fold = filled.index(min(filled))
         filled[fold] += sizes[case]
     return np.array([fold_of[case] for case in cases], dtype=np.int64)
-
-
-def r_squared(predicted: Floats, actual: Floats) -> Floats:
-    """For each column; NaN for one that does not vary."""
-    spread = ((actual - actual.mean(axis=0)) ** 2).sum(axis=0)
-    explained: Floats = 1 - ((predicted - actual) ** 2).sum(axis=0) / np.where(spread > 0, spread, np.nan)
-    return explained
-
-
-def spearman(first: Floats, second: Floats) -> float:
-    return float(unit(_centred_ranks(first)) @ unit(_centred_ranks(second)))
-
-
-def _centred_ranks(values: Floats) -> Floats:
-    """Ties share their mean rank."""
-    _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
-    ranks: Floats = (np.cumsum(counts) - counts / 2)[position] - len(values) / 2
-    return ranks

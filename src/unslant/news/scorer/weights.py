@@ -23,7 +23,10 @@ FORMAT = SaveFormat("scorer", 1, "Make it again with `unslant train scorer`.")
 
 
 class Cues:
-    """`lookalikes` maps a word to a pattern that is read as that word, so that it sets off no other cue."""
+    """Patterns over token keys, for constructions and words that show or hide the perpetrator.
+
+    `lookalikes` maps a word to a pattern that is read as that word, so that it sets off no other cue.
+    """
 
     def __init__(self, patterns: Mapping[str, str], lookalikes: Mapping[str, str]) -> None:
         self.patterns = dict(sorted(patterns.items()))
@@ -32,7 +35,7 @@ class Cues:
         self._lookalikes = {word: _whole_tokens(pattern) for word, pattern in self.lookalikes.items()}
 
     def find(self, sentences: Sequence[Sequence[str]]) -> Floats:
-        """A row per sentence, given as token keys: 1 for each cue that occurs in it."""
+        """Give a row per sentence, given as token keys: 1 for each cue that occurs in it."""
         found = [[bool(cue.search(line)) for cue in self._cues] for line in map(self._line, sentences)]
         return np.array(found, dtype=np.float32).reshape(len(sentences), len(self._cues))
 
@@ -62,6 +65,8 @@ def _whole_tokens(pattern: str) -> re.Pattern[str]:
 
 @dataclass(frozen=True)
 class Features:
+    """What is read from each sentence before any trained weight touches it."""
+
     cues: Floats  # a row per sentence
     tokens: list[Floats]  # an array per sentence, with the encoder's vector of each token
 
@@ -81,14 +86,14 @@ def pooled(tokens: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Detector:
-    """Each filter responds to the token that suits it best. The outputs are linear in the responses."""
+    """Finds blame and the cues in tokens, also where no pattern matches: each filter takes its best token."""
 
     filters: Floats  # width x filters
     outputs: Floats  # filters x (1 + cues)
     offsets: Floats
 
     def log_odds(self, sentences: Sequence[Floats]) -> Floats:
-        """A row per sentence: of a high silver label, then of each cue."""
+        """Give a row per sentence: of a high silver label, then of each cue."""
         responses = np.array([(tokens.astype(np.float32) @ self.filters).max(axis=0) for tokens in sentences])
         odds: Floats = responses.astype(np.float64) @ self.outputs + self.offsets
         return odds
@@ -96,7 +101,7 @@ class Detector:
 
 @dataclass(frozen=True)
 class Head:
-    """Linear in the cues, the vector, the cues' likeness to the landmarks, and the detector's opinion."""
+    """Turns features into scores: linear in cues, vector, likeness to landmarks and the detector's blame."""
 
     detector: Detector | None  # there is none without silver labels
     landmarks: Floats  # the combinations of cues that were seen in training
@@ -105,13 +110,13 @@ class Head:
     bias: Floats
 
     def predict(self, features: Features) -> Floats:
-        cues, opinion = consult(self.detector, features)
+        cues, opinion = detect(self.detector, features)
         inputs = np.hstack([cues, features.vectors, likeness(cues, self.landmarks, self.decay), opinion])
         return inputs @ self.weights + self.bias
 
 
-def consult(detector: Detector | None, features: Features) -> tuple[Floats, Floats]:
-    """The cues, with pattern and detector given an equal say; and its opinion of blame, from -1 to 1."""
+def detect(detector: Detector | None, features: Features) -> tuple[Floats, Floats]:
+    """Give the cues, with an equal say for pattern and detector, and its opinion of blame, from -1 to 1."""
     if detector is None:
         return features.cues.astype(np.float64), np.zeros((len(features.cues), 1))
     log_odds = detector.log_odds(features.tokens)
@@ -121,7 +126,7 @@ def consult(detector: Detector | None, features: Features) -> tuple[Floats, Floa
 
 
 def likeness(cues: Floats, landmarks: Floats, decay: Floats) -> Floats:
-    """1 for a landmark with the same cues, and less by a constant factor for each cue that differs."""
+    """Give 1 for a landmark with the same cues, and less by a constant factor for each cue that differs."""
     differing = (cues**2).sum(axis=1)[:, None] + (landmarks**2).sum(axis=1) - 2 * cues @ landmarks.T
     alike: Floats = np.exp(-decay * differing)
     return alike

@@ -13,7 +13,7 @@ def isolated(monkeypatch, tmp_path):
     """Without the developer's keys and cache, and without real waits."""
     for name in [name for name in os.environ if name.startswith("OPENAI_")]:
         monkeypatch.delenv(name)
-    monkeypatch.setattr("unslant.news.rewriters.llm.model.default_folder", lambda: tmp_path / "default-cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "default-cache"))
     warnings.filterwarnings("ignore", "deprecated", DeprecationWarning, "openai")  # its /completions
     monkeypatch.setattr(retrying, "FIRST_WAIT_SECONDS", 0.002)
 

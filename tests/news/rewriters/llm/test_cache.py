@@ -11,8 +11,8 @@ import pytest
 
 from tests.news.rewriters.llm.support import FAITHFUL, Scripted, question, write_pairs
 from tests.server import Http, failed
-from unslant import UnslantError, UnslantWarning
-from unslant.news.rewriters.llm.model import Cache, LanguageModel, cache_key, open_model
+from unslant import UnslantError, UnslantWarning, open_model
+from unslant.news.rewriters.llm.model import Cache, LanguageModel, cache_key
 from unslant.news.rewriters.llm.replies import Reply
 
 FIXTURE = Path(__file__).parents[3] / "fixtures" / "reply-v1.json"
@@ -113,7 +113,7 @@ def test_a_full_disk_loses_no_reply_and_leaves_no_entry(tmp_path, monkeypatch):
 
 
 def test_a_file_is_no_folder():
-    with pytest.raises(UnslantError, match="--no-cache"):
+    with pytest.raises(UnslantError, match="`cache=False`"):
         Cache(FIXTURE)
 
 

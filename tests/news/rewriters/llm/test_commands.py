@@ -2,17 +2,16 @@
 
 import io
 import json
+import re
 import sys
-from argparse import ArgumentParser
 
 import pytest
 
 from tests.news.rewriters.llm.support import FAITHFUL, SOURCE, asked, write_pairs
-from unslant import UnslantError
-from unslant.cli import llm_options
-from unslant.cli.main import main
+from unslant import load_prompt
+from unslant.cli.main import build_parser, main
+from unslant.cli.news_options import take_engine
 from unslant.core.progress import silent
-from unslant.news.rewriters.llm.prompts import load_prompt
 
 
 def writer(request):
@@ -103,24 +102,27 @@ def test_bad_input_costs_nothing(session, server, flags, words):
     assert (status, words in shown, server.received) == (2, True, [])
 
 
-def parsed(*flags):
-    parser = ArgumentParser()
-    for flag in ("--model", "--device"):
-        parser.add_argument(flag)
-    parser.add_argument("--seed", type=int, default=0)
-    llm_options.add_arguments(parser)
-    return parser.parse_args(list(map(str, flags)))
+def review(capsys, *flags):
+    """The errors of a review that must fail on its options."""
+    assert main(["review", "-", *map(str, flags)]) == 2
+    return capsys.readouterr().err
 
 
-def test_flags_lists_every_flag_and_each_defaults_to_none():
-    assert vars(parsed()) == {"model": None, "device": None, "seed": 0, **dict.fromkeys(llm_options.FLAGS)}
+def test_every_flag_of_an_engine_is_refused_with_the_rules(capsys):
+    with pytest.raises(SystemExit):
+        main(["review", "--help"])
+    of_engines = re.findall(r"the engine \w+:\n(.*?)(?=\n\n\S)", capsys.readouterr().out, re.S)
+    flags = re.findall(r"^  (--[\w-]+)( \S+)?", "\n".join(of_engines), re.M)
+    assert len(flags) == 17
+    for flag, value in flags:
+        given = [re.search(r"(?<={)\w+|$", value)[0] or "1"] if value else []
+        assert f"{flag} does nothing with the engine rules" in review(capsys, flag, *given)
 
 
 def test_the_cache_is_on_unless_switched_off(server, tmp_path):
     def rewrite(*flags):
-        return llm_options.build(parsed("--model", "m", "--endpoint", server.url, *flags), silent).rewrite(
-            asked()
-        )
+        command = ("review", "-", "--engine", "llm", "--model", "m", "--endpoint", server.url, *flags)
+        return take_engine(build_parser().parse_args(list(map(str, command))), silent).rewrite(asked())
 
     assert rewrite("--no-cache", "--temperature", 0) == [[FAITHFUL]]
     assert server.received[0].body["temperature"] == 0
@@ -140,15 +142,14 @@ def test_the_cache_is_on_unless_switched_off(server, tmp_path):
         "--retries -1",
     ],
 )
-def test_numbers_out_of_range(server, flags):
-    with pytest.raises(UnslantError, match=f"{flags.split()[0]} is .*Give a number"):
-        llm_options.build(parsed("--model", "m", "--endpoint", server.url, *flags.split()), silent)
+def test_numbers_out_of_range(server, capsys, flags):
+    error = review(capsys, "--engine", "llm", "--model", "m", "--endpoint", server.url, *flags.split())
+    assert re.search(f"{flags.split()[0]} is .*Give a number", error)
 
 
 @pytest.mark.parametrize(
     ("flags", "words"),
     [("", "--model is missing"), ("--model m --timeout 5", "--timeout applies to a server")],
 )
-def test_what_is_missing_is_named(flags, words):
-    with pytest.raises(UnslantError, match=words):
-        llm_options.build(parsed(*flags.split()), silent)
+def test_what_is_missing_is_named(capsys, flags, words):
+    assert words in review(capsys, "--engine", "llm", *flags.split())

@@ -10,9 +10,8 @@ import pytest
 
 from tests.news.rewriters.llm.support import FAITHFUL, question
 from tests.server import Http, failed, said
-from unslant import UnslantError, UnslantWarning
+from unslant import UnslantError, UnslantWarning, open_model
 from unslant.core.remote.responses import retry_after
-from unslant.news.rewriters.llm.model import open_model
 from unslant.news.rewriters.llm.replies import Reply
 
 MANY = [question(f"Frase {number}") for number in range(12)]

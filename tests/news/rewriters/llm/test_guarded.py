@@ -15,11 +15,10 @@ from tests.news.rewriters.llm.support import (
     sentence_in,
 )
 from tests.news.support import card, requests
-from unslant import Case, UnslantWarning
+from unslant import Case, LlmRewriter, Reviewer, UnslantWarning
 from unslant.news.reading.article import Article
 from unslant.news.reading.split import split_article
-from unslant.news.review import Reviewer
-from unslant.news.rewriters.llm.engine import LlmRewriter, guarded_prompt
+from unslant.news.rewriters.llm.engine import guarded_prompt
 from unslant.news.rewriters.llm.model import LanguageModel
 from unslant.news.rewriters.llm.replies import Reply
 
@@ -58,7 +57,7 @@ def test_the_second_try_hears_the_objections():
         (SOURCE.upper(), 2, "left unchanged"),
         ("", 2, "empty"),
         ("Non posso aiutarti.", 2, "refused"),
-        (Reply(FAITHFUL[:-1], "cut off"), 1, "cut off; raise --max-tokens"),
+        (Reply(FAITHFUL[:-1], "cut off"), 1, "cut off; raise `max_tokens=`"),
     ],
 )
 def test_the_rules_take_over_and_the_user_is_told(answer, tries, told):

@@ -8,10 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests.news.rewriters.llm.support import FAITHFUL, INVENTED, SOURCE, Scripted, asked, write_pairs
-from unslant import UnslantError, UnslantWarning
-from unslant.news.rewriters.llm.engine import LlmRewriter
+from unslant import LlmRewriter, UnslantError, UnslantWarning, load_prompt
 from unslant.news.rewriters.llm.model import LanguageModel
-from unslant.news.rewriters.llm.prompts import load_prompt
 from unslant.news.rewriters.llm.replies import Reply
 
 FIXTURE = Path(__file__).parents[3] / "fixtures" / "prompt-v1.json"

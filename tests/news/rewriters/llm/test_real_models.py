@@ -12,10 +12,9 @@ from pathlib import Path
 import pytest
 
 from tests.news.rewriters.llm.support import BY_RULES, asked, question
-from unslant import UnslantError, UnslantWarning
+from unslant import LlmRewriter, UnslantError, UnslantWarning, open_model
 from unslant.encoders.locate import locate
-from unslant.news.rewriters.llm.engine import LlmRewriter
-from unslant.news.rewriters.llm.model import LocalModel, open_model
+from unslant.news.rewriters.llm.model import LocalModel
 from unslant.news.rewriters.llm.replies import Reply
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -74,7 +73,7 @@ def test_a_local_chat_model(tmp_path, monkeypatch):
     assert torch.equal(state, torch.get_rng_state())
     with pytest.raises(UnslantError, match="reads 8,192"):
         model.ask([question("1 " * 9000)])
-    monkeypatch.delattr(LocalModel, "_load")
+    monkeypatch.setattr("transformers.AutoConfig.from_pretrained", None)
     assert open_model(MODEL, cache=tmp_path).ask([CAPITAL]) == [reply]
 
 

@@ -7,9 +7,8 @@ import pytest
 
 from tests.news.rewriters.llm.support import asked, sentence_in
 from tests.server import Http
+from unslant import LlmRewriter, open_model
 from unslant.news.corpus import case_cards, read_rated_outputs
-from unslant.news.rewriters.llm.engine import LlmRewriter
-from unslant.news.rewriters.llm.model import open_model
 from unslant.news.rewriters.llm.prompts import Prompt
 
 STEMS = {"na-zero": "0SLH", "na-few": "FSLH", "iter-1": "CFSLH", "iter-2": "CFSLH-B"}

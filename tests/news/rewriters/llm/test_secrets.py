@@ -7,10 +7,8 @@ import pytest
 
 from tests.news.rewriters.llm.support import question
 from tests.server import KEY, Http, failed
-from unslant import UnslantError, UnslantWarning
+from unslant import LlmRewriter, UnslantError, UnslantWarning, open_model
 from unslant.core.remote.address import Address
-from unslant.news.rewriters.llm.engine import LlmRewriter
-from unslant.news.rewriters.llm.model import open_model
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +30,7 @@ def test_what_is_meant_for_openai_reaches_no_other_server(server, other_server, 
 
 def test_the_environment_names_no_endpoint(server, monkeypatch, tmp_path):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    with pytest.raises(UnslantError, match="name the server with --endpoint"):
+    with pytest.raises(UnslantError, match="name the server with `endpoint=`"):
         open_model("llama3.2:3b")
     assert not server.received
 

@@ -1,5 +1,4 @@
 import shutil
-from argparse import ArgumentParser
 
 import pytest
 import torch
@@ -7,16 +6,15 @@ import transformers
 
 from tests.news.rewriters.seq2seq import toy
 from tests.news.support import card, requests
-from unslant import UnslantError, UnslantWarning
-from unslant.cli import seq2seq_options
+from unslant import Reviewer, Seq2SeqRewriter, UnslantError, UnslantWarning, train_rewriter
+from unslant.cli.main import build_parser, main
+from unslant.cli.news_options import take_engine
 from unslant.core.progress import silent
 from unslant.encoders.locate import ModelFolder, locate
-from unslant.news.review import Reviewer
 from unslant.news.rewriters.seq2seq import engine as engine_module
-from unslant.news.rewriters.seq2seq.engine import Layout, Seq2SeqRewriter
-from unslant.news.rewriters.seq2seq.model import Codec, Written, load_model
+from unslant.news.rewriters.seq2seq.engine import Layout
+from unslant.news.rewriters.seq2seq.model import Beam, Codec, load_model
 from unslant.news.rewriters.seq2seq.settings import Settings
-from unslant.news.rewriters.seq2seq.training import train_rewriter
 from unslant.news.sentence import Sentence
 
 LOW = "Anna è stata colpita in cucina"
@@ -34,11 +32,10 @@ def test_beams_come_best_first_in_the_order_of_the_sentences(copier):
     assert ask(Seq2SeqRewriter(copier)) == []
 
 
-def test_wordings_are_spaced_as_the_writer_does(copier):
+def test_wordings_are_spaced_as_the_writer_does(copier, monkeypatch):
     texts = ["Valdirosa, Anna è stata ferita.", "Valdirosa , Anna è stata ferita ."]
-    engine = Seq2SeqRewriter(copier, beams=1)
-    engine._load(silent)[1].tokenizer.decode = lambda *_, **__: texts[1]
-    assert ask(engine, *texts) == [[text] for text in texts]
+    monkeypatch.setattr(toy.MBart50Tokenizer, "decode", lambda *_, **__: texts[1])
+    assert ask(Seq2SeqRewriter(copier, beams=1), *texts) == [[text] for text in texts]
 
 
 def test_a_long_sentence_gets_no_wording_and_a_warning(copier):
@@ -67,16 +64,15 @@ def test_a_wording_that_is_cut_off_is_dropped(copier, tmp_path, beams):
 
 
 def test_a_wording_with_an_unknown_token_is_dropped(copier, monkeypatch):
-    engine = Seq2SeqRewriter(copier, beams=2)
-    model, codec = engine._load(silent)
+    model, codec = load_model(locate(str(copier)), 40)
     rows, _ = codec.padded(codec.targets(["Anna ß", "Ilde"]), model.device)
-    monkeypatch.setattr(model, "generate", lambda **_: rows)
-    assert ask(engine, LOW) == [["Ilde"]]
+    monkeypatch.setattr(type(model), "generate", lambda *_, **__: rows)
+    assert ask(Seq2SeqRewriter(copier, beams=2), LOW) == [["Ilde"]]
 
 
 def test_the_reviewer_guards_the_beams(copier, shipped_scorer, monkeypatch):
     beams = ["Il marito ha ucciso Anna con un fucile.", "Il marito ha ucciso Anna."]
-    monkeypatch.setattr(Codec, "write", lambda *_: [[Written(text) for text in beams]])
+    monkeypatch.setattr(Codec, "write", lambda *_: [[Beam(text) for text in beams]])
     review = Reviewer(shipped_scorer, Seq2SeqRewriter(copier)).review_sentences(
         ["Anna è stata uccisa."], card()
     )
@@ -150,12 +146,9 @@ def test_an_encoder_is_refused(tiny_bert):
         ask(Seq2SeqRewriter(tiny_bert), LOW)
 
 
-def test_the_flags_build_the_engine(copier):
-    parser = ArgumentParser()
-    seq2seq_options.add_arguments(parser)
-    assert vars(parser.parse_args([])) == dict.fromkeys(seq2seq_options.FLAGS)
-    parser.set_defaults(model=str(copier), device=None)
-    engine = seq2seq_options.build(parser.parse_args(["--beams", "2", "--token-limit", "30"]), silent)
+def test_the_flags_build_the_engine(copier, capsys):
+    command = ["review", "-", "--engine", "seq2seq", "--model", str(copier)]
+    engine = take_engine(build_parser().parse_args([*command, "--beams", "2", "--token-limit", "30"]), silent)
     assert (engine.beams, engine.token_limit, engine.layout) == (2, 30, Layout())
-    with pytest.raises(UnslantError, match="--beams is 0"):
-        seq2seq_options.build(parser.parse_args(["--beams", "0"]), silent)
+    assert main([*command, "--beams", "0"]) == 2
+    assert "--beams is 0" in capsys.readouterr().err

@@ -9,21 +9,21 @@ from safetensors.torch import load_file
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from tests.news.rewriters.seq2seq import toy
-from unslant import UnslantError
+from unslant import Seq2SeqRewriter, UnslantError, train_rewriter
 from unslant.encoders.locate import locate
 from unslant.news.examples import read_labelled
 from unslant.news.rewriters.seq2seq.back_translation import (
-    Learner,
     ModelPair,
+    Trainer,
+    accelerated,
     batch_at,
-    checkpoint_for,
     damaged,
     load_checkpoint,
 )
-from unslant.news.rewriters.seq2seq.engine import RECORD_FILE, Layout, Seq2SeqRewriter, read_record
+from unslant.news.rewriters.seq2seq.engine import RECORD_FILE, Layout, read_record
 from unslant.news.rewriters.seq2seq.model import load_model
 from unslant.news.rewriters.seq2seq.settings import Settings
-from unslant.news.rewriters.seq2seq.training import accelerated, train_rewriter
+from unslant.news.rewriters.seq2seq.training import checkpoint_for
 
 FIXTURES = Path(__file__).parents[3] / "fixtures"
 BRIEF = Settings(steps=6, denoising_steps=2, warmup_steps=2, batch_size=4, learning_rate=1e-3)
@@ -108,7 +108,7 @@ def test_each_model_learns_from_what_the_other_wrote(copier, table, monkeypatch)
         model.register_forward_pre_hook(note, with_kwargs=True)
     low, high = (next(each for each in read_labelled(table) if each.is_high == is_high) for is_high in (0, 1))
     with accelerated("cpu", None) as accelerator:
-        Learner(models, [low, high], replace(BRIEF, denoising_steps=0), accelerator).learn(0)
+        Trainer(models, [low, high], replace(BRIEF, denoising_steps=0), accelerator).learn(0)
 
     def read(text, sentence):
         return f"it_IT {text} — {models.layout.facts(sentence.case)}</s>"
@@ -181,12 +181,12 @@ def test_a_checkpoint_of_another_run_or_a_damaged_one_is_refused(copier, table, 
         (tmp_path / "other.jsonl", BRIEF, copier, "other sentences"),
         (table, BRIEF, toy.build_mbart(tmp_path / "base"), "other weights"),
     ):
-        with pytest.raises(UnslantError, match=f"unfinished run with {difference}.*--restart"):
+        with pytest.raises(UnslantError, match=f"unfinished run with {difference}.*`restart=True`"):
             train_rewriter(data, out, settings, model=model, force=True)
     assert checkpoint.read_bytes() == saved
     for content in (saved[:-9], saved[:-4] + b"1234"):
         checkpoint.write_bytes(content)
-        with pytest.raises(UnslantError, match=r"is damaged.*--restart"):
+        with pytest.raises(UnslantError, match=r"is damaged.*`restart=True`"):
             train_rewriter(table, out, BRIEF, model=copier)
     assert train_rewriter(table, out, BRIEF, model=copier, restart=True).resumed_at == 0
 

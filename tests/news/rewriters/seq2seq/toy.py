@@ -17,12 +17,10 @@ import torch
 from transformers import MBart50Tokenizer, MBartConfig, MBartForConditionalGeneration
 
 from tests.news.support import requests
-from unslant import Case
+from unslant import Case, Seq2SeqRewriter, train_rewriter
 from unslant.encoders.runtime import quiet_transformers
 from unslant.news.examples import Labelled, as_json_lines
-from unslant.news.rewriters.seq2seq.engine import Seq2SeqRewriter
 from unslant.news.rewriters.seq2seq.settings import Settings
-from unslant.news.rewriters.seq2seq.training import train_rewriter
 from unslant.news.sentence import Sentence
 
 WOMEN = ("Anna", "Ilde", "Tosca", "Nives", "Delia", "Rita")

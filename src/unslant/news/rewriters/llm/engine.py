@@ -42,9 +42,16 @@ _PARTICLES = frozenset({"d'", "da", "dal", "dalla", "de", "dei", "del", "dell'",
 
 
 class LlmRewriter:
-    """Keeps nothing of a request, and may be called from several threads.
+    """Asks a language model for wordings. It keeps nothing of a request, and threads may share it.
 
-    With a `prompt` other than `guarded`, nothing has checked the wordings: show them through a `Reviewer`.
+    Args:
+        model: From `open_model`.
+        prompt: `guarded` by default; or what `load_prompt` takes or gives. Nothing has checked the
+            wordings of another prompt: show them through a `Reviewer`.
+        candidates: Wordings to ask for: 4 if guarded, else 1.
+        temperature: From 0 to 2.
+        max_tokens: Of a reply: 2,048 if guarded, else 256.
+        seed: Of the sampling.
     """
 
     def __init__(
@@ -67,6 +74,7 @@ class LlmRewriter:
         self.sampling = Sampling(candidates, temperature, max_tokens, seed)
 
     def rewrite(self, requests: Sequence[Request], progress: Progress = silent) -> list[list[str]]:
+        """Give the wordings of each of `requests`, and tell `progress` how many are done."""
         if self.prompt is None:
             return rewrite_guarded(self.model, self.sampling, requests, progress)
         sentences = [request.scene.sentence.text for request in requests]
@@ -81,7 +89,7 @@ def rewrite_raw(
     progress: Progress = silent,
     first_draw: int = 0,
 ) -> list[list[str]]:
-    """As in the paper, a reply counts up to its first line end."""
+    """Ask with one of the paper's prompts. As there, a reply counts up to its first line end."""
     draws = range(first_draw, first_draw + sampling.candidates)
     questions = [sampling.question(text, draw) for text in map(prompt.about, sentences) for draw in draws]
     replies = map(prompt.until_its_mark, model.ask(questions, progress))
@@ -155,6 +163,7 @@ def _words(text: str) -> list[str]:
 
 
 def guarded_prompt(request: Request, count: int, rejected: Rejected | None = None) -> str:
+    """Write the prompt: the rules, the card, the flags, and what the guard objected to."""
     words, scene = texts()["guarded"], request.scene
     facts = shown_facts(request)
     card = [f"{label}: {facts[name]}" for name, label in words["labels"].items() if name in facts]
@@ -194,7 +203,7 @@ def _inert(text: str) -> str:
 
 
 def shown_facts(request: Request) -> dict[str, str]:
-    """The card's values that a wording of this sentence may use; none where it may not give him the deed."""
+    """List the card's values that a wording may use here; none where it may not give him the deed."""
     scene, names = request.scene, request.scene.thread.names
     case = doer_of(scene, keeps_the_verb=scene.line.has("@killed|@wounded|@blow"))
     if case is None or not may_add_him(request, RulesRewriter().rewrite([request])[0]):
@@ -214,7 +223,7 @@ def shown_facts(request: Request) -> dict[str, str]:
 
 
 def is_worth_asking(request: Request) -> bool:
-    """False where no wording could pass the guard and mend a flag."""
+    """Tell whether any wording could pass the guard and mend a flag."""
     scene, findings = request.scene, request.findings
     has_own_words = any(
         token.is_word and at not in scene.quoted for at, token in enumerate(scene.line.tokens)
@@ -237,7 +246,7 @@ def _names_a_minor(request: Request) -> bool:
 
 
 def _minors_words(case: Case) -> frozenset[str]:
-    """Their names, less a surname that an adult on the card shares."""
+    """List the minors' names, less a surname that an adult on the card shares."""
     minors = [words for name in listed(case.minors) if (words := keys(name))]
     first_names = {words[0] for words in minors}
     people = (keys(name) for name in (*case.victims, case.perpetrator) if name and not case.is_minor(name))

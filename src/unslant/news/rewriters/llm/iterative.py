@@ -39,7 +39,17 @@ class Offer:
 
 
 class PromptMaker:
-    """People who give the same pairs and seed get the same `samples` and `sentences`, as in the paper."""
+    """Takes the model's part in making a few-shot prompt.
+
+    People who give the same pairs and seed get the same `samples` and `sentences`, as in the paper.
+
+    Args:
+        model: From `open_model`.
+        pairs: Sentences with low and high blame.
+        count: Examples that the prompt is to have.
+        candidates, temperature, max_tokens, seed: As for `LlmRewriter`.
+        name: What messages call `pairs`.
+    """
 
     def __init__(
         self,
@@ -53,28 +63,28 @@ class PromptMaker:
         seed: int = 0,
         name: str = "the table",
     ) -> None:
-        check_range("--count", count, 1, 50)
+        check_range("`count=`", count, 1, 50)
         self.model, self.count = model, count
         self.sampling = Sampling(candidates, temperature, max_tokens, seed)
         distinct = drawn(pairs, seed)
         if len(distinct) <= count:
             raise UnslantError(
                 f"{name} has {len(distinct)} different low sentences, and {count} examples need {count + 1}. "
-                "Give more pairs, or lower --count."
+                "Give more pairs, or lower `count=`."
             )
         shown = min(SHOTS, len(distinct) - count)
         self.samples = distinct[:shown]
         self.sentences = [pair.low for pair in distinct[shown:]]  # more than `count`, so some can be skipped
 
     def explain(self, progress: Progress = silent) -> str:
-        """The model's account of how the sample pairs differ."""
+        """Ask the model how the sample pairs differ, and tell `progress` of it."""
         prompt = filled(texts()["iterative"]["explain"], EXAMPLES=as_examples(self.samples))
         [reply] = self.model.ask([self.sampling.question(prompt)], progress)
         if definition := " ".join(answer_of(reply).split()):
             return definition + " […]" * (reply.ending == "cut off")
         raise UnslantError(
             f"{self.model.name} gave no definition ({tally([fault_of(reply, '')])}). "
-            "Try another --seed, or give your own with --definition."
+            "Try another `seed=`, or give your own `definition=`."
         )
 
     def offers(
@@ -85,7 +95,15 @@ class PromptMaker:
         language: Language = "it",
         progress: Progress = silent,
     ) -> list[Offer]:
-        """Zero-shot candidates. Each `turn` draws new ones."""
+        """Ask for zero-shot wordings, each with the guard's objections.
+
+        Args:
+            definition: Of the task.
+            sentence: One of `sentences`.
+            turn: Each draws new wordings.
+            language: Of the objections.
+            progress: Told of the wait.
+        """
         prompt, first = Prompt("zero-shot", iterative_template(definition)), turn * self.sampling.candidates
         [wordings] = rewrite_raw(self.model, self.sampling, prompt, [sentence], progress, first)
         return [judged(sentence, wording, language) for wording in wordings]
@@ -93,6 +111,7 @@ class PromptMaker:
     def finish(
         self, definition: str, examples: Sequence[Pair], explanation: str | None = None
     ) -> SavedPrompt:
+        """Make a prompt of the `definition`, the picked `examples` and the model's own `explanation`."""
         fitted_on = {
             "model": self.model.name,
             "method": "iterative few-shot",
@@ -106,6 +125,6 @@ class PromptMaker:
 
 
 def judged(sentence: str, wording: str, language: Language = "it") -> Offer:
-    """Without a card: the prompt shows none, so an example that adds even a true fact teaches guessing."""
+    """Vet it without a card: the prompt shows none, so adding even a true fact would teach guessing."""
     request = Request(Scene(Sentence.alone(sentence), Case()), (), Typography.of(sentence))
     return Offer(wording, vet(request, wording, language).problems)

@@ -6,9 +6,10 @@ import re
 import threading
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, get_args
 
 from unslant.core.atomic import StrPath, staged
 from unslant.core.errors import UnslantError, check_range, first_line, unknown_choice, warn
@@ -20,13 +21,11 @@ from unslant.core.remote.connection import Connection
 from unslant.core.remote.responses import Response
 from unslant.core.remote.retrying import Retrying
 from unslant.core.remote.threads import in_threads
-from unslant.core.resuming import cache_folder
 from unslant.encoders.locate import locate
 from unslant.news.rewriters.llm.replies import Ending, Reply, is_worth_keeping
 
 Api = Literal["chat", "completions"]
 
-APIS: tuple[Api, ...] = ("chat", "completions")
 PAPER_TEMPERATURE = 0.7
 PAPER_MAX_TOKENS = 256
 LONG_MAX_TOKENS = 2048  # several sentences, or one after a model's reasoning
@@ -59,16 +58,15 @@ class Sampling:
     seed: int
 
     def __post_init__(self) -> None:
-        check_range("--candidates", self.candidates, 1, MAX_CANDIDATES)
-        check_range("--temperature", self.temperature, 0, 2)
-        check_range("--max-tokens", self.max_tokens, 1, 1_000_000)
+        check_range("`candidates=`", self.candidates, 1, MAX_CANDIDATES)
+        check_range("`temperature=`", self.temperature, 0, 2)
+        check_range("`max_tokens=`", self.max_tokens, 1, 1_000_000)
 
     def question(self, prompt: str, draw: int = 0) -> Question:
         """Draws differ by seed. A server's own `n` is no use, for many ignore it."""
         printable = prompt.encode(errors="replace").decode()
-        return Question(
-            printable, float(self.temperature), self.max_tokens, (self.seed * 1000 + draw) % 2**31
-        )
+        seed = (self.seed * 1000 + draw) % 2**31
+        return Question(printable, float(self.temperature), self.max_tokens, seed)
 
 
 class Backend(Protocol):
@@ -77,11 +75,7 @@ class Backend(Protocol):
     is_remote: bool
 
     def answer(self, question: Question) -> Reply:
-        """One attempt. Safe to call from several threads."""
-
-
-def default_folder() -> Path:
-    return cache_folder() / "llm"
+        """Make one attempt. Several threads may call it."""
 
 
 def cache_key(identity: str, question: Question) -> str:
@@ -89,10 +83,13 @@ def cache_key(identity: str, question: Question) -> str:
 
 
 class Cache:
-    """Prompts are stored only as hashes. A reply retells its sentence, so only its owner may read it."""
+    """Replies on disk, a file each, so that an interrupted run pays for nothing twice.
+
+    Prompts are stored only as hashes. A reply retells its sentence, so only its owner may read it.
+    """
 
     def __init__(self, folder: StrPath) -> None:
-        remedy = "Name another folder with --cache, or use --no-cache."
+        remedy = "Name another folder with `cache=`, or use `cache=False`."
         try:
             self.folder = Path(folder).expanduser()
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -128,6 +125,8 @@ class Cache:
 
 
 class ServerModel:
+    """A model on an OpenAI-compatible server."""
+
     is_remote = True
 
     def __init__(self, address: Address, model: str, api: Api, timeout: float) -> None:
@@ -146,7 +145,7 @@ class ServerModel:
                 return replace(reply, text=self._address.without_key(reply.text))
             rejected = next(filter(response.rejects, settings), None)
             if rejected is None:
-                raise response.error(self._address, self.name, "whether the model needs another --api")
+                raise response.error(self._address, self.name, "whether the model needs another `api=`")
             self._leave_out(rejected)
 
     def _settings(self, question: Question) -> dict[str, Any]:
@@ -174,7 +173,7 @@ class ServerModel:
 
 
 def _reply_in(response: Response) -> Reply | None:
-    """None if it holds no answer to the question."""
+    """Read the reply; None if the response holds no answer to the question."""
     if response.status in (400, 403) and _FILTERED.search(response.text):  # reports of violence trip filters
         return Reply("", "refused")
     match response.status, response.document:
@@ -199,7 +198,7 @@ def _reply(choice: dict[str, Any]) -> Reply:
 
 
 class LocalModel:
-    """Loads on the first question, so that a run which the cache answers does not wait for it."""
+    """A Hugging Face model, causal or seq2seq. It loads on the first question that the cache lacks."""
 
     is_remote = False
 
@@ -208,9 +207,7 @@ class LocalModel:
         try:
             self._folder = folder = locate(model)
         except UnslantError as error:
-            raise UnslantError(
-                f"{error} For a model at a server, name the server with --endpoint."
-            ) from error
+            raise UnslantError(f"{error} For a remote model, name the server with `endpoint=`.") from error
         config = read_document(folder.path / "config.json")
         kinds = config.get("architectures") if isinstance(config, dict) else None
         if kinds and not any(str(kind).endswith(_WRITERS) for kind in kinds):
@@ -231,26 +228,19 @@ class LocalModel:
             return self._generate(*self._loaded, question)
 
     def _load(self) -> tuple[Any, Any]:
-        import torch
         import transformers
 
-        from unslant.encoders.runtime import check_vocabulary, chosen_device, quiet_transformers
+        from unslant.encoders.runtime import check_vocabulary, chosen_device, loading
 
         device = chosen_device(self._device)
-        dtype = torch.float32 if torch.device(device).type == "cpu" else "auto"
+        dtype = "float32" if device.startswith("cpu") else "auto"
         path, safely = self._folder.path, {"local_files_only": True, "trust_remote_code": False}
         auto: Any = transformers
-        try:
-            with quiet_transformers():
-                is_seq2seq = auto.AutoConfig.from_pretrained(path, **safely).is_encoder_decoder
-                kind = auto.AutoModelForSeq2SeqLM if is_seq2seq else auto.AutoModelForCausalLM
-                tokenizer = auto.AutoTokenizer.from_pretrained(path, **safely)
-                model = kind.from_pretrained(path, dtype=dtype, **safely).to(device).eval()
-        except Exception as error:  # each kind of damaged file has its own
-            raise UnslantError(
-                f"cannot load {self._folder.name} ({first_line(error)}). Download or save it again, "
-                "or serve it and name the server with --endpoint."
-            ) from error
+        with loading(self._folder, "Download it again, or serve it and name the server with `endpoint=`."):
+            is_seq2seq = auto.AutoConfig.from_pretrained(path, **safely).is_encoder_decoder
+            kind = auto.AutoModelForSeq2SeqLM if is_seq2seq else auto.AutoModelForCausalLM
+            tokenizer = auto.AutoTokenizer.from_pretrained(path, **safely)
+            model = kind.from_pretrained(path, dtype=dtype, **safely).to(device).eval()
         check_vocabulary(tokenizer, self._folder)
         return tokenizer, model
 
@@ -275,7 +265,7 @@ class LocalModel:
                     **sampling,
                 )
             except torch.OutOfMemoryError as error:
-                raise UnslantError(f"{self.name} ran out of memory. Try --device cpu.") from error
+                raise UnslantError(f"{self.name} ran out of memory. Try `device='cpu'`.") from error
         new = output[1 if model.config.is_encoder_decoder else ids.shape[1] :].tolist()
         text = tokenizer.decode(new, skip_special_tokens=True, clean_up_tokenization_spaces=False)
         # Some models are made to emit their end token at the limit, so only an earlier stop counts.
@@ -300,18 +290,21 @@ class LocalModel:
         if used >= length:
             raise UnslantError(
                 f"the prompt has {used:,} tokens, and {self.name} reads {length:,}. "
-                "Choose a shorter --prompt, or another model."
+                "Choose a shorter `prompt=`, or another model."
             )
         return int(min(wanted, length - (1 if config.is_encoder_decoder else used)))
 
 
 class LanguageModel:
-    """Callers on several threads share its limit of concurrency, and the pauses that the server asks for."""
+    """Answers questions from the cache if it can, a few at a time, and again after a failure.
+
+    Callers on several threads share its limit of concurrency, and the pauses that the server asks for.
+    """
 
     def __init__(
         self, backend: Backend, cache: Cache | None = None, concurrency: int = 4, retries: int = 4
     ) -> None:
-        check_range("--concurrency", concurrency, 1, 256)
+        check_range("`concurrency=`", concurrency, 1, 256)
         self.name = backend.name
         self._backend, self._cache, self._concurrency = backend, cache, concurrency
         self._slots = threading.Semaphore(concurrency)
@@ -320,14 +313,11 @@ class LanguageModel:
     def ask(
         self, questions: Sequence[Question], progress: Progress = silent, again: bool = False
     ) -> list[Reply]:
-        """A reply for each, in order, or else one error. `again` only changes the words of the progress."""
+        """Give a reply for each, in order, or else one error. `again` only changes the progress's words."""
         stage = f"Asking {self.name}{' again' * again}"
         distinct, stop = list(dict.fromkeys(questions)), threading.Event()
         replies: dict[Question, Reply] = {}
-
-        def answer(question: Question) -> Reply:
-            return self._answer(question, stop)
-
+        answer = partial(self._answer, stop=stop)
         progress(stage, 0, len(distinct))
         try:
             for result in (
@@ -362,16 +352,29 @@ def open_model(
     concurrency: int = 4,
     timeout: float = 120,
     retries: int = 4,
-    cache: StrPath | None = None,
+    cache: StrPath | Literal[False] | None = None,
     device: str | None = None,
     progress: Progress = silent,
 ) -> LanguageModel:
-    """Without `endpoint`, a Hugging Face model runs on this machine. Without `cache`, nothing is stored."""
-    if api not in APIS:
-        raise unknown_choice("api", api, APIS)
+    """Open a language model for `LlmRewriter` or `PromptMaker`.
+
+    Args:
+        model: Its name at `endpoint`; or else a name on the Hugging Face Hub or a folder, to run here.
+        endpoint: An OpenAI-compatible server, such as `http://localhost:11434/v1`. It receives the sentences.
+        api: `chat`, or `completions`, which suits base models.
+        api_key_env: The environment variable that holds the server's key.
+        concurrency: Requests at a time.
+        timeout: Seconds for one request.
+        retries: Of a request that fails.
+        cache: A folder for replies. Without one, nothing is stored.
+        device: The torch device of a model that runs here.
+        progress: Told of each stage.
+    """
+    if api not in get_args(Api):
+        raise unknown_choice("api", api, get_args(Api))
     backend: Backend
     if endpoint is None:
         backend = LocalModel(str(model), api, device, progress)
     else:
         backend = ServerModel(Address.parse(endpoint, api_key_env), str(model), api, timeout)
-    return LanguageModel(backend, None if cache is None else Cache(cache), concurrency, retries)
+    return LanguageModel(backend, Cache(cache) if cache else None, concurrency, retries)

@@ -35,32 +35,34 @@ class Prompt:
     pairs: tuple[Pair, ...] = ()  # in the order in which they are drawn
 
     def about(self, sentence: str) -> str:
-        """A sentence is never shown its own answer."""
+        """Write the prompt for a sentence, which is never shown its own answer."""
         shown = [pair for pair in self.pairs if flat(pair.low) != flat(sentence)][:SHOTS]
         return filled(self.template, TEST_SAMPLE=flat(sentence), EXAMPLES=as_examples(shown))
 
     def until_its_mark(self, reply: Reply) -> Reply:
         """The authors' naive prompts close a sentence with a row of asterisks, and so does the model."""
-        return (
-            replace(reply, text=_END_MARK.sub("\n", reply.text)) if _END_MARK.search(self.template) else reply
-        )
+        has_mark = _END_MARK.search(self.template)
+        return replace(reply, text=_END_MARK.sub("\n", reply.text)) if has_mark else reply
 
 
 def load_prompt(
     prompt: StrPath, examples: StrPath | Sequence[Pair] | None = None, seed: int = 0
 ) -> Prompt | None:
-    """One of `NAMES`, a saved prompt, or a text file. None stands for `guarded`, which has no template."""
+    """Load a prompt for `LlmRewriter`. It gives None for `guarded`, which has no template.
+
+    Args:
+        prompt: `guarded`, `naive-zero` or `naive-few`; a saved prompt; or a text file with `[[TEST_SAMPLE]]`.
+        examples: Pairs, or a table of them, for a prompt that shows ten.
+        seed: Of the draw of those ten.
+    """
     name, template = _named_template(prompt)
     if _EXAMPLES not in template:
         if examples is not None:
-            raise UnslantError(
-                f"the prompt {name} has no place for examples. Drop --examples, or use --prompt naive-few."
-            )
+            remedy = "Drop `examples=`, or use `prompt='naive-few'`."
+            raise UnslantError(f"the prompt {name} has no place for examples. {remedy}")
         return Prompt(name, template) if template else None
     if examples is None:
-        raise UnslantError(
-            f"the prompt {name} needs examples. Give --examples a table from `unslant study pairs`."
-        )
+        raise UnslantError(f"the prompt {name} needs `examples=`. Give a table from `unslant study pairs`.")
     pairs = drawn(examples if isinstance(examples, list | tuple) else read_pairs(str(examples)), seed)
     if len(pairs) < SHOTS:
         warn(f"the examples hold {len(pairs)} different sentences; the paper shows the model {SHOTS}.")
@@ -68,7 +70,7 @@ def load_prompt(
 
 
 def drawn(pairs: Sequence[Pair], seed: int) -> list[Pair]:
-    """Shuffled, each low sentence once: a table of all pairs repeats one many times."""
+    """Shuffle, and keep each low sentence once: a table of all pairs repeats one many times."""
     if not pairs:
         raise UnslantError("there are no pairs to learn from. Make some with `unslant study pairs`.")
     shuffled = random.Random(seed).sample(list(pairs), len(pairs))
@@ -85,7 +87,7 @@ def as_examples(pairs: Iterable[Pair]) -> str:
 
 
 def filled(template: str, **values: str) -> str:
-    """In one pass, so that a marker inside a user's sentence stays as it is."""
+    """Fill the markers in one pass, so that a marker inside a user's sentence stays as it is."""
     return re.sub(r"\[\[(\w+)\]\]", lambda marker: values.get(marker[1], marker[0]), template)
 
 
@@ -114,6 +116,8 @@ def _named_template(prompt: StrPath) -> tuple[str, str]:
 
 @dataclass(frozen=True)
 class SavedPrompt:
+    """The file that `unslant study prompt` writes: a definition of the task, and the picked examples."""
+
     definition: str
     examples: tuple[Pair, ...]
     fitted_on: dict[str, Any] = field(default_factory=dict)

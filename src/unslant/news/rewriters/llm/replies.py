@@ -47,13 +47,13 @@ class Reply:
 
 
 def answer_of(reply: Reply, source: str = "") -> str:
-    """All that it says after its reasoning; nothing if it refuses. A sentence may itself quote a refusal."""
+    """Give what follows the reasoning; nothing if it refuses. `source` may itself quote a refusal."""
     text = _STILL_REASONING.sub("", reply.text[len(_reasoning(reply.text)) :])
     return "" if _refuses(reply, source) else _UNSEEN.sub("", text).lstrip()
 
 
 def wordings_of(reply: Reply, source: str) -> list[str]:
-    """One for each line. In a reply that was cut off, the lines before the last are whole."""
+    """Give a wording for each line. In a reply that was cut off, the lines before the last are whole."""
     lines = answer_of(reply, source).split("\n")
     whole = lines[:-1] if reply.ending == "cut off" else lines
     own = takewhile(lambda line: not _opens_another_pair(line, source), whole)
@@ -61,7 +61,7 @@ def wordings_of(reply: Reply, source: str) -> list[str]:
 
 
 def fault_of(reply: Reply, source: str) -> str:
-    """Why a reply holds no wording."""
+    """Say why a reply holds no wording."""
     return "refused" if _refuses(reply, source) else "cut off" if reply.ending == "cut off" else "empty"
 
 
@@ -73,7 +73,7 @@ def is_worth_keeping(reply: Reply, prompt: str) -> bool:
 def tally(faults: Iterable[str]) -> str:
     counts = Counter(faults)
     told = ", ".join(f"{count:,} {fault}" for fault, count in counts.most_common())
-    return told + ("; raise --max-tokens" if "cut off" in counts else "")
+    return told + ("; raise `max_tokens=`" if "cut off" in counts else "")
 
 
 def _reasoning(text: str) -> str:

@@ -28,7 +28,7 @@ from unslant.news.rewriters.seq2seq.settings import (
 from unslant.news.scenes.scene import Scene
 
 if TYPE_CHECKING:
-    from unslant.news.rewriters.seq2seq.model import Codec, Written
+    from unslant.news.rewriters.seq2seq.model import Beam, Codec
 
 
 RECORD_FILE = "rewriter_config.json"  # named like a config, so that it comes along from the Hub
@@ -50,6 +50,8 @@ _CLOSING = (",", ".", ";", ":", "!", "?", ")", "%", "...")
 
 @dataclass(frozen=True)
 class Record:
+    """The file in a trained folder that says how the model is to be asked, and what it was fitted on."""
+
     variant: str
     token_limit: int
     fitted_on: dict[str, Any]
@@ -59,27 +61,26 @@ class Record:
 
 
 def read_record(file: Path) -> Record | None:
-    """None for a model that unslant did not train."""
+    """Read the record; None for a model that unslant did not train."""
     if not file.exists():
         return None
-    match read_document(file):
-        case {"format": str(kind), "format_version": int(version)} if kind == _FORMAT and version > _VERSION:
+    document = read_document(file)
+    match document if isinstance(document, dict) and document.get("format") == _FORMAT else None:
+        case {"format_version": int(version)} if version > _VERSION:
             raise UnslantError(
                 f"{file} has format version {version}, from a newer unslant; "
                 f"this one reads up to version {_VERSION}. Upgrade unslant."
             )
-        case {
-            "format": kind,
-            "variant": variant,
-            "token_limit": int(limit),
-            "fitted_on": dict(fitted_on),
-        } if kind == _FORMAT and variant in VARIANTS and limit > 0:
-            return Record(variant, limit, fitted_on)
+        case {"variant": variant, "token_limit": int(limit), "fitted_on": dict(fitted_on)}:
+            if variant in VARIANTS and limit > 0:
+                return Record(variant, limit, fitted_on)
     raise UnslantError(f"{file} is damaged or is not an unslant rewriter's. Copy the folder again.")
 
 
 @dataclass(frozen=True)
 class Layout:
+    """What a model reads: a sentence alone, or with the facts of its case before or after it."""
+
     variant: str = "base"
     as_authors: bool = False  # tokenised text, and facts in the records' categories
     prefix: str = ""
@@ -107,7 +108,7 @@ class Layout:
 
 
 def publishable(scene: Scene) -> Case:
-    """The card without whom a suggestion may not name, since a model writes what it is shown."""
+    """Give the card without whom a suggestion may not name, since a model writes what it is shown."""
     case, names = scene.case, scene.thread.names
     may_add_him = scene.is_this_case and case.may_add_perpetrator
     return replace(
@@ -119,7 +120,16 @@ def publishable(scene: Scene) -> Case:
 
 
 class Seq2SeqRewriter:
-    """Gives each sentence's beams, best first and unguarded. The weights load on first use."""
+    """Gives each sentence's beams, best first and unguarded. The weights load on first use.
+
+    Args:
+        model: A folder from `train_rewriter`, or any such model's folder or name on the Hugging Face Hub.
+        variant: `base`, or `src-meta` or `meta-src` to add the card's facts. By default, as it was trained.
+        beams: Wordings of a sentence.
+        token_limit: A longer sentence is not rewritten. By default as it was trained, or 150.
+        task_prefix: Put before each input, as T5 models expect.
+        device: A torch device; by default a GPU if there is one.
+    """
 
     name = "seq2seq"
 
@@ -144,13 +154,14 @@ class Seq2SeqRewriter:
         # A model that takes facts, and is not ours, can only have learnt them from the authors' files.
         self.layout = Layout(variant, as_authors=not trained and variant != "base", prefix=task_prefix)
         if known not in (None, variant):
-            raise UnslantError(f"{model} was trained as {known}, not as {variant}. Leave out --variant.")
+            raise UnslantError(f"{model} was trained as {known}, not as {variant}. Leave out `variant=`.")
         self.beams, self._device = beams, device
         self.token_limit = token_limit or (trained.token_limit if trained else TOKEN_LIMIT)
         self._loaded: tuple[Any, Codec] | None = None
         self._lock = threading.Lock()  # a server's threads share the model and the tokenizer
 
     def rewrite(self, requests: Sequence[Request], progress: Progress = silent) -> list[list[str]]:
+        """Give the wordings of each of `requests`, and tell `progress` how many are done."""
         if not requests:
             return []
         texts = [self.layout.source(each.scene.sentence.text, publishable(each.scene)) for each in requests]
@@ -166,15 +177,14 @@ class Seq2SeqRewriter:
         self._warn_of_gaps(requests, [text not in written for text in texts], answers)
         return answers
 
-    def _write(self, texts: list[str], progress: Progress) -> dict[str, list["Written"]]:
-        """Leaves out a text that is past the limit: cut short, it would give a wording without its end."""
+    def _write(self, texts: list[str], progress: Progress) -> dict[str, list["Beam"]]:
+        """Leave out a text that is past the limit: cut short, it would give a wording without its end."""
         model, codec = self._load(progress)
         from unslant.encoders.runtime import token_budget
 
-        fitting = [
-            each for each in zip(texts, codec.sources(texts), strict=True) if len(each[1]) <= codec.limit
-        ]
-        written: dict[str, list[Written]] = {}
+        encoded = zip(texts, codec.sources(texts), strict=True)
+        fitting = [(text, ids) for text, ids in encoded if len(ids) <= codec.limit]
+        written: dict[str, list[Beam]] = {}
         lengths = [len(ids) * self.beams for _, ids in fitting]
         for batch in batches_by_budget(lengths, token_budget(model.device)):
             progress("Rewriting sentences", len(written), len(fitting))
@@ -199,7 +209,7 @@ class Seq2SeqRewriter:
     ) -> None:
         unfinished = [not (answer or is_long) for answer, is_long in zip(answers, too_long, strict=True)]
         for gaps, reason in (
-            (too_long, f"past the limit of {self.token_limit} tokens. Split it, or raise --token-limit"),
+            (too_long, f"past the limit of {self.token_limit} tokens. Split it, or raise `token_limit=`"),
             (unfinished, "left without a whole wording: each was empty, cut off or had an unknown token"),
         ):
             if any(gaps):
@@ -215,7 +225,7 @@ def without_debris(text: str) -> str:
 
 
 def ordinary(text: str) -> str:
-    """As a person types it. Words, capitals and the kind of apostrophe stay."""
+    """Space it as a person does, where the corpus has "E ' stata ,". Words, capitals and apostrophes stay."""
     text = without_debris(text)
     parts, end, before = [], 0, None
     for token in tokenize(text):
@@ -228,7 +238,7 @@ def ordinary(text: str) -> str:
 
 
 def tokenised(text: str) -> str:
-    """With a space around each mark, as a model that learnt from the corpus expects."""
+    """Put a space around each mark, as a model that learnt from the corpus expects."""
     text = ordinary(text)
     parts, end = [], 0
     for token in tokenize(text):

@@ -7,10 +7,10 @@ from typing import Any
 import torch
 import transformers
 
-from unslant.core.errors import UnslantError, first_line
+from unslant.core.errors import UnslantError
 from unslant.core.extras import require_extra
 from unslant.encoders.locate import ModelFolder
-from unslant.encoders.runtime import quiet_transformers
+from unslant.encoders.runtime import loading, padded, quiet_transformers
 from unslant.news.rewriters.seq2seq.settings import BEAMS
 
 Ids = list[int]
@@ -21,7 +21,7 @@ _MBART_50_VOCABULARY = 250_054
 
 
 @dataclass(frozen=True)
-class Written:
+class Beam:
     text: str
     is_cut: bool = False  # it reached the limit before its own end
     has_unknown: bool = False  # `text` lacks a token that the model cannot spell
@@ -29,28 +29,27 @@ class Written:
 
 @dataclass(frozen=True)
 class Codec:
+    """Turns text into a model's tokens and back, and makes it write."""
+
     tokenizer: Any
     opening: tuple[int, ...]  # what the decoder is given first: for mBART-50, </s> and it_IT
     limit: int  # tokens of a source or a target, special ones included
     room: int  # for a rewrite, which may be longer than its source
 
     def sources(self, texts: Sequence[str]) -> list[Ids]:
-        """Never cut: callers compare the lengths with `limit`."""
+        """Tokenize without cutting: callers compare the lengths with `limit`."""
         return list(self.tokenizer(list(texts), verbose=False)["input_ids"]) if texts else []
 
     def targets(self, texts: Sequence[str]) -> list[Ids]:
         rows = self.tokenizer(text_target=list(texts), add_special_tokens=False, verbose=False)["input_ids"]
         return [[*self.opening, *row, self.tokenizer.eos_token_id] for row in rows]
 
-    def padded(self, rows: Sequence[Ids], device: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
-        """The tokens, and a mask of those that are not padding."""
-        width, pad = max(map(len, rows)), self.tokenizer.pad_token_id
-        ids = torch.tensor([row + [pad] * (width - len(row)) for row in rows])
-        mask = torch.arange(width) < torch.tensor([len(row) for row in rows])[:, None]
-        return ids.to(device), mask.long().to(device)
+    def padded(self, rows: Sequence[Ids], device: torch.device) -> list[torch.Tensor]:
+        """Give the tokens, and a mask of those that are not padding."""
+        return [torch.from_numpy(each).to(device) for each in padded(rows, self.tokenizer.pad_token_id)]
 
-    def write(self, model: Any, sources: Sequence[Ids], beams: int, limit: int) -> list[list[Written]]:
-        """For each source its beams, best first, of up to `limit` tokens."""
+    def write(self, model: Any, sources: Sequence[Ids], beams: int, limit: int) -> list[list[Beam]]:
+        """Give each source its beams, best first, of up to `limit` tokens."""
         ids, mask = self.padded(sources, model.device)
         with torch.no_grad(), quiet_transformers():
             rows = model.generate(
@@ -63,24 +62,21 @@ class Codec:
         written = [self._read(row[len(self.opening) :]) for row in rows]
         return [written[start : start + beams] for start in range(0, len(written), beams)]
 
-    def _read(self, row: Ids) -> Written:
+    def _read(self, row: Ids) -> Beam:
         end = self.tokenizer.eos_token_id
         body = row[: row.index(end)] if end in row else row
         text = self.tokenizer.decode(body, skip_special_tokens=True, clean_up_tokenization_spaces=False)
-        return Written(text.strip(), is_cut=end not in row, has_unknown=self.tokenizer.unk_token_id in body)
+        return Beam(text.strip(), is_cut=end not in row, has_unknown=self.tokenizer.unk_token_id in body)
 
 
 def load_model(folder: ModelFolder, token_limit: int) -> tuple[Any, Codec]:
-    with quiet_transformers():
-        try:
+    try:
+        with loading(folder, "Download or save the model again."):
             model, tokenizer = _read(folder)
-        except (UnslantError, MemoryError):
-            raise
-        except Exception as error:  # each file format has exceptions of its own
+    except UnslantError as error:
+        if error.__cause__:
             require_extra("seq2seq")  # a tokenizer may have needed sentencepiece
-            raise UnslantError(
-                f"cannot load {folder.name}: {first_line(error)}. Download or save the model again."
-            ) from error
+        raise
     _check_vocabulary(model, tokenizer, folder)
     room = token_limit * 3 // 2
     room = min(room, getattr(model.config, "max_position_embeddings", None) or room)
@@ -125,7 +121,7 @@ def _check_vocabulary(model: Any, tokenizer: Any, folder: ModelFolder) -> None:
 
 
 def _opening(model: Any, tokenizer: Any, folder: ModelFolder) -> tuple[int, ...]:
-    """The tokens that the decoder is given before it chooses any."""
+    """Find the tokens that the decoder is given before it chooses any."""
     language = _set_italian(tokenizer, folder)
     frame = tokenizer(text_target="")["input_ids"]
     if language is not None and frame[-1] == language:  # mBART-25
@@ -143,7 +139,7 @@ def _opening(model: Any, tokenizer: Any, folder: ModelFolder) -> tuple[int, ...]
 
 
 def _set_italian(tokenizer: Any, folder: ModelFolder) -> int | None:
-    """The id of Italian's code; None for a model without codes."""
+    """Set the language, and give the id of its code; None for a model without codes."""
     if not hasattr(type(tokenizer), "src_lang"):
         return None
     for code, token in _ITALIAN.items():

@@ -1,4 +1,4 @@
-"""All that decides a training run, besides the model and the sentences."""
+"""What decides a training run and what it reports, without the cost of importing torch."""
 
 import math
 import os
@@ -20,7 +20,7 @@ _LAST_RATE = 1e-7
 
 @dataclass(frozen=True)
 class Settings:
-    """The paper gives the learning rate, the warm-up and the token limit; the rest is our choice."""
+    """What decides a run. The paper gives the rate, the warm-up and the token limit; the rest is ours."""
 
     variant: str = "base"
     steps: int = 2000  # each updates both models
@@ -42,18 +42,18 @@ class Settings:
             check_at_least(name, getattr(self, name), value)
         for name in ("learning_rate", "decay_power"):
             if not 0 < getattr(self, name) < math.inf:
-                raise UnslantError(f"{flag(name)} is {getattr(self, name)}. Give a number above 0.")
+                raise UnslantError(f"`{name}=` is {getattr(self, name)}. Give a number above 0.")
         if self.denoises_at(self.steps):
             raise UnslantError(
-                f"--denoising-steps is {self.denoising_steps}, of {self.steps} steps in all. "
-                "Lower it, or raise --steps."
+                f"`denoising_steps=` is {self.denoising_steps}, of {self.steps} steps in all. "
+                "Lower it, or raise `steps=`."
             )
 
     def denoises_at(self, step: int) -> bool:
         return step < (self.denoising_steps or 0)
 
     def damaged_at(self, step: int) -> int:
-        """How many sentences of a batch are mended rather than back-translated.
+        """Count the sentences of a batch that are mended rather than back-translated.
 
         After the denoising steps it is half, fading to none. Left to themselves too early, the two models
         can agree to drop a detail, and then neither ever sees it in its input again.
@@ -65,7 +65,7 @@ class Settings:
         return round(self.batch_size / 2 * (self.steps - step) / (self.steps - self.denoising_steps))
 
     def rate_at(self, step: int) -> float:
-        """A linear rise, then polynomial decay. Steps count from 0."""
+        """Give the learning rate: a linear rise, then polynomial decay. Steps count from 0."""
         if step < self.warmup_steps:
             return self.learning_rate * (step + 1) / self.warmup_steps
         last = min(_LAST_RATE, self.learning_rate)
@@ -73,18 +73,14 @@ class Settings:
         return last + (self.learning_rate - last) * math.pow(left, self.decay_power)
 
 
-def flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
-
-
 def check_at_least(name: str, value: int, least: int) -> None:
     if value < least:
-        raise UnslantError(f"{flag(name)} is {value}. Give {least} or more.")
+        raise UnslantError(f"`{name}=` is {value}. Give {least} or more.")
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Read them together: models that only copy have the best round trip of all."""
+    """Figures on unseen cases. Read them together: models that only copy have the best round trip."""
 
     round_trip_loss: float  # per token, of a sentence given the other model's version of it
     changed: float  # the share of low-blame sentences that come out different
@@ -107,6 +103,6 @@ class TrainedRewriter:
 
 
 def is_main_process() -> bool:
-    """Known before Accelerate is imported, from what the launcher sets."""
+    """Tell from what the launcher sets, so that it is known before Accelerate is imported."""
     names = ("RANK", "PMI_RANK", "OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK")
     return next((os.environ[name] for name in names if name in os.environ), "0") == "0"

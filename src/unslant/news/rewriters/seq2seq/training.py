@@ -1,22 +1,19 @@
 """Trains a rewriter from sentences that are labelled low or high in blame, and not paired."""
 
-import errno
 import hashlib
-import os
 import random
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from unslant._version import __version__
 from unslant.core.atomic import StrPath, check_target, staged
-from unslant.core.errors import UnslantError, first_line, unknown_choice, warn
+from unslant.core.errors import UnslantError, warn
 from unslant.core.extras import require_extra
 from unslant.core.progress import Progress, silent
+from unslant.core.resuming import hidden_beside
 from unslant.encoders.locate import locate
 from unslant.italian.tokens import canonical
 from unslant.news import corpus
@@ -27,19 +24,100 @@ from unslant.news.rewriters.seq2seq.engine import RECORD_FILE, Layout, Record, o
 from unslant.news.rewriters.seq2seq.settings import (
     BASE_MODEL,
     CHECKPOINT_STEPS,
-    PRECISIONS,
     HeldOut,
     Settings,
     TrainedRewriter,
     check_at_least,
 )
 
-if TYPE_CHECKING:
-    from unslant.news.rewriters.seq2seq.back_translation import ModelPair
-
-
 _HELD_OUT_SHARE = 0.05
 _NOT_RECORDED = ("folder", "settings", "resumed_at")
+
+
+def train_rewriter(
+    data: StrPath,
+    out: StrPath,
+    settings: Settings | None = None,
+    *,
+    model: StrPath = BASE_MODEL,
+    test: StrPath | None = None,
+    device: str | None = None,
+    precision: str | None = None,
+    checkpoint_steps: int = CHECKPOINT_STEPS,
+    restart: bool = False,
+    force: bool = False,
+    progress: Progress = silent,
+) -> TrainedRewriter:
+    """Train a transformers model that raises blame. A repeated call goes on from the checkpoint.
+
+    Under a launcher every process makes this call and gets the result; the main one alone writes.
+
+    Args:
+        data: A table with text and blame, a folder from `make_pairs`, or a copy of the authors' repository.
+        out: The new model's folder.
+        settings: The variant, the schedule and the seed.
+        model: The encoder-decoder model to start from.
+        test: A table of sentences to hold out; by default a twentieth, by case.
+        device: A torch device; by default a GPU if there is one.
+        precision: `fp32`, `bf16` or `fp16`; by default bf16 on a GPU that has it.
+        checkpoint_steps: Between checkpoints.
+        restart: Ignore an unfinished run's checkpoint.
+        force: Replace what unslant wrote in `out`.
+        progress: Told of each stage and step.
+    """
+    settings = settings or Settings()
+    require_extra("seq2seq")
+    check_at_least("checkpoint_steps", checkpoint_steps, 1)
+    target = check_target(out, folder=True, force=force, inputs=filter(None, (data, test, model)))
+    progress("Reading sentences")
+    split = read_split(data, test, settings.seed)
+    _check_split(split, data, settings)
+    progress(f"Loading {model}")
+    base = locate(str(model))
+
+    from unslant.news.rewriters.seq2seq.back_translation import ModelPair, Stage, Trainer, accelerated
+    from unslant.news.rewriters.seq2seq.model import load_model
+
+    with accelerated(device, precision) as accelerator:
+        check_at_least("batch_size", settings.batch_size, accelerator.num_processes)
+        models = ModelPair(*load_model(base, settings.token_limit), Layout(settings.variant))
+        train, held_out = models.within_limit(split.train), models.within_limit(split.held_out)
+        _check_styles(train, data, f"those of over {models.codec.limit} tokens (`token_limit=`)")
+        run = {"weights": base.weights_hash(), "sentences": split.fingerprint(), **asdict(settings)}
+        trainer, checkpoint = Trainer(models, train, settings, accelerator), checkpoint_for(out)
+        if not (stage := trainer.resume(None if restart else checkpoint, run)):
+            before = trainer.measure(held_out, progress)
+            stage = Stage(run, before=asdict(before) if before else None)
+        trainer.train(stage, checkpoint, checkpoint_steps, progress)
+        high = sum(each.is_high for each in train)
+        result = TrainedRewriter(
+            folder=target,
+            settings=settings,
+            low_sentences=len(train) - high,
+            high_sentences=high,
+            too_long=len(split.train) - len(train),
+            held_out_sentences=len(held_out),
+            held_out_cases=tuple(sorted({each.case_id for each in split.held_out} - {""})),
+            before=HeldOut(**stage.before) if stage.before else None,
+            after=trainer.measure(held_out, progress),
+            resumed_at=stage.step,
+            processes=accelerator.num_processes,
+        )
+        if accelerator.is_main_process:
+            progress("Saving the model")
+            origin = {"unslant": __version__, "model": base.name, "revision": base.revision, **run}
+            figures = {key: value for key, value in asdict(result).items() if key not in _NOT_RECORDED}
+            record = Record(settings.variant, models.codec.limit, origin | figures)
+            with staged(out, folder=True, force=force) as draft:
+                models.save(draft)
+                (draft / RECORD_FILE).write_text(record.as_json(), encoding="utf-8")
+            shutil.rmtree(checkpoint.parent, ignore_errors=True)
+    return result
+
+
+def checkpoint_for(out: StrPath) -> Path:
+    """Name a file in a hidden folder, which also catches what a kill leaves of the next checkpoint."""
+    return hidden_beside(out, "training") / "checkpoint.safetensors"
 
 
 @dataclass(frozen=True)
@@ -53,7 +131,7 @@ class Split:
 
 
 def read_split(data: StrPath, test: StrPath | None, seed: int) -> Split:
-    """`data` is a table, a folder with train.jsonl and test.jsonl, or a copy of the authors' repository."""
+    """Split the sentences into those to train on, and whole cases that are held out."""
     path = Path(data).expanduser()
     reserved: list[Labelled] = []
     if (path / "train.jsonl").is_file():
@@ -71,7 +149,7 @@ def read_split(data: StrPath, test: StrPath | None, seed: int) -> Split:
     return Split(train, held_out)
 
 
-def check_styles(train: Sequence[Labelled], data: StrPath, left_out: str) -> None:
+def _check_styles(train: Sequence[Labelled], data: StrPath, left_out: str) -> None:
     for style, is_high in (("low", False), ("high", True)):
         if not any(each.is_high == is_high for each in train):
             raise UnslantError(
@@ -81,7 +159,7 @@ def check_styles(train: Sequence[Labelled], data: StrPath, left_out: str) -> Non
 
 
 def _read_authors(folder: Path) -> tuple[list[Labelled], list[Labelled]]:
-    """Those that may be trained on, and those of the cases that raters saw."""
+    """Read those that may be trained on, and those of the cases that raters saw."""
     cards = case_cards(corpus.corpus_file(folder, corpus.GOLD).parents[2])
     rows = [(each.text, each.scores["blame_perpetrator"] > 0, each.case) for each in corpus.read_gold(folder)]
     rows += [(each.text, each.high_blame, each.case) for each in corpus.read_silver(folder)]
@@ -99,7 +177,7 @@ def _read_authors(folder: Path) -> tuple[list[Labelled], list[Labelled]]:
 
 
 def _tidied(sentences: Iterable[Labelled]) -> list[Labelled]:
-    """Each once, with its first label, and typed as users type, so that the model writes that way too."""
+    """Keep each once, with its first label, typed as users type, so that the model writes that way too."""
     distinct: dict[tuple[str, str, Case], Labelled] = {}
     for each in sentences:
         if text := ordinary(each.text):
@@ -108,7 +186,7 @@ def _tidied(sentences: Iterable[Labelled]) -> list[Labelled]:
 
 
 def _some_cases(sentences: Sequence[Labelled], seed: int) -> list[Labelled]:
-    """Whole cases, up to a twentieth of each style. A sentence without a case is one of its own."""
+    """Choose whole cases, up to a twentieth of each style. A sentence without a case is one of its own."""
     groups: dict[str, list[Labelled]] = defaultdict(list)
     for each in sentences:
         groups[each.case_id or each.text].append(each)
@@ -121,142 +199,14 @@ def _some_cases(sentences: Sequence[Labelled], seed: int) -> list[Labelled]:
     return chosen
 
 
-def train_rewriter(
-    data: StrPath,
-    out: StrPath,
-    settings: Settings | None = None,
-    *,
-    model: StrPath = BASE_MODEL,
-    test: StrPath | None = None,
-    device: str | None = None,
-    precision: str | None = None,
-    checkpoint_steps: int = CHECKPOINT_STEPS,
-    restart: bool = False,
-    force: bool = False,
-    progress: Progress = silent,
-) -> TrainedRewriter:
-    """Write to `out` a transformers model that raises blame. A repeated call goes on from the checkpoint.
-
-    Under a launcher every process makes this call and gets the result; the main one alone writes.
-    """
-    settings = settings or Settings()
-    require_extra("seq2seq")
-    check_at_least("checkpoint_steps", checkpoint_steps, 1)
-    target = check_target(out, folder=True, force=force, inputs=filter(None, (data, test, model)))
-    progress("Reading sentences")
-    split = read_split(data, test, settings.seed)
-    _check_split(split, data, settings)
-    progress(f"Loading {model}")
-    base = locate(str(model))
-
-    from unslant.news.rewriters.seq2seq.back_translation import Learner, Loop, ModelPair, checkpoint_for
-    from unslant.news.rewriters.seq2seq.model import load_model
-
-    with accelerated(device, precision) as accelerator:
-        check_at_least("batch_size", settings.batch_size, accelerator.num_processes)
-        models = ModelPair(*load_model(base, settings.token_limit), Layout(settings.variant))
-        train, held_out = models.fitting(split.train), models.fitting(split.held_out)
-        check_styles(train, data, f"those of over {models.codec.limit} tokens (--token-limit)")
-        run = {"weights": base.weights_hash(), "sentences": split.fingerprint(), **asdict(settings)}
-        loop = Loop(Learner(models, train, settings, accelerator), held_out, checkpoint_for(out), progress)
-        stage = loop.start(run, restart=restart)
-        loop.finish(stage, checkpoint_steps)
-        high = sum(each.is_high for each in train)
-        result = TrainedRewriter(
-            folder=target,
-            settings=settings,
-            low_sentences=len(train) - high,
-            high_sentences=high,
-            too_long=len(split.train) - len(train),
-            held_out_sentences=len(held_out),
-            held_out_cases=tuple(sorted({each.case_id for each in split.held_out} - {""})),
-            before=HeldOut(**stage.before) if stage.before else None,
-            after=loop.measure(),
-            resumed_at=stage.step,
-            processes=accelerator.num_processes,
-        )
-        if accelerator.is_main_process:
-            progress("Saving the model")
-            origin = {"unslant": __version__, "model": base.name, "revision": base.revision, **run}
-            figures = {key: value for key, value in asdict(result).items() if key not in _NOT_RECORDED}
-            _save(
-                models,
-                Record(settings.variant, models.codec.limit, origin | figures),
-                out,
-                force,
-            )
-            shutil.rmtree(loop.checkpoint.parent, ignore_errors=True)
-    return result
-
-
 def _check_split(split: Split, data: StrPath, settings: Settings) -> None:
-    check_styles(split.train, data, "the held-out cases")
+    _check_styles(split.train, data, "the held-out cases")
     layout = Layout(settings.variant)
     with_facts = sum(layout.facts(each.case) != layout.facts(Case()) for each in split.train)
     if settings.variant != "base" and not with_facts:
         raise UnslantError(
             f"{data} has no case cards, from which {settings.variant} takes its facts. "
-            "Add columns such as victim and perpetrator, or give --variant base."
+            "Add columns such as victim and perpetrator, or give `variant='base'`."
         )
     if all(each.is_high for each in split.held_out):
-        warn(f"{data} is too small to hold out a case with low blame, so nothing is measured. Give --test.")
-
-
-def _save(models: "ModelPair", described: Record, out: StrPath, force: bool) -> None:
-    """The model that lowers blame has done its work, and is not kept."""
-    from unslant.encoders.runtime import quiet_transformers
-
-    with staged(out, folder=True, force=force) as draft, quiet_transformers():
-        try:
-            models.to_high.save_pretrained(draft)
-            models.codec.tokenizer.save_pretrained(draft)
-        except OSError:
-            raise
-        except Exception as error:  # safetensors and tokenizers report a full disk in their own ways
-            raise OSError(errno.EIO, first_line(error)) from error
-        (draft / RECORD_FILE).write_text(described.as_json(), encoding="utf-8")
-
-
-@contextmanager
-def accelerated(device: str | None, precision: str | None) -> Iterator[Any]:
-    """An `Accelerator`. Without `precision`: the launcher's, or else bf16 on a GPU that has it."""
-    import torch
-    from accelerate import Accelerator
-    from accelerate.state import AcceleratorState
-    from accelerate.utils import parse_flag_from_env, patch_environment
-
-    from unslant.encoders.runtime import checked_device
-
-    if precision not in (None, *PRECISIONS):
-        raise unknown_choice("precision", str(precision), PRECISIONS)
-    if device and ":" in device and int(os.environ.get("WORLD_SIZE", "1")) > 1:
-        raise UnslantError(f"--device {device} would put every process on one device. Leave it out.")
-    if device is None and (parse_flag_from_env("ACCELERATE_USE_CPU") or not torch.accelerator.is_available()):
-        device = "cpu"
-    kind = torch.device(checked_device(device) or torch.accelerator.current_accelerator() or "cpu").type
-    if precision is None:
-        has_bf16 = kind == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-        launched = os.environ.get("ACCELERATE_MIXED_PRECISION")
-        precision = launched if launched in PRECISIONS else "bf16" if has_bf16 else "fp32"
-    if precision == "fp16" and kind == "cpu":
-        raise UnslantError("fp16 needs a GPU. Give --precision fp32 or bf16.")
-
-    # Accelerate keeps its state in the class. One that the caller set up is hers; ours must not outlive us.
-    is_ours = not AcceleratorState._shared_state
-    try:
-        try:
-            with patch_environment(**({"accelerate_torch_device": device} if ":" in (device or "") else {})):
-                accelerator = Accelerator(cpu=kind == "cpu", mixed_precision=precision.replace("fp32", "no"))
-        except ValueError as error:
-            raise UnslantError(f"Accelerate: {first_line(error)}. Check --device and --precision.") from error
-        if (sharding := accelerator.distributed_type.value) in ("DEEPSPEED", "FSDP", "MEGATRON_LM"):
-            raise UnslantError(f"{sharding} is not supported. Launch with --multi_gpu instead.")
-        yield accelerator
-        accelerator.wait_for_everyone()
-        if is_ours:
-            accelerator.state.destroy_process_group()
-    except torch.OutOfMemoryError as error:
-        raise UnslantError("the GPU ran out of memory. Lower --batch-size, or use more GPUs.") from error
-    finally:
-        if is_ours:
-            AcceleratorState._reset_state(reset_partial_state=True)
+        warn(f"{data} is too small to hold out a case with low blame, so nothing is measured. Give `test=`.")
