@@ -14,8 +14,7 @@ from concept_erasure import LeaceEraser
 from benchmarks.setting import MINILM, print_row, reference_data
 from unslant import compare_methods, load_encoder, swap_corpus
 from unslant.cli.status import Status
-from unslant.debias.audit.plan import AuditOptions, AuditPlan
-from unslant.debias.audit.run import run_tests
+from unslant.debias.audit.auditing import AuditOptions, AuditPlan, run_tests
 from unslant.debias.comparison import Row
 from unslant.debias.people.lexicon import load_lexicon
 from unslant.debias.people.names import HeldOutNames

@@ -2,8 +2,8 @@ from ._version import __version__ as __version__
 from .core.errors import UnslantError as UnslantError
 from .core.errors import UnslantWarning as UnslantWarning
 from .debias.applying import apply_eraser as apply_eraser
-from .debias.audit.plan import AuditOptions as AuditOptions
-from .debias.audit.run import audit_model as audit_model
+from .debias.audit.auditing import AuditOptions as AuditOptions
+from .debias.audit.auditing import audit_model as audit_model
 from .debias.comparison import compare_methods as compare_methods
 from .debias.embedding import embed_file as embed_file
 from .debias.eraser import Eraser as Eraser

@@ -9,7 +9,7 @@ from sentence_transformers.sentence_transformer.modules import Pooling
 from tests.support import WIDTH, BagOfWords, build_tiny_bert, write_lines
 from unslant import UnslantError, UnslantWarning, audit_model, embed_file
 from unslant.core.vectors import unit
-from unslant.debias.audit.plan import AuditOptions, AuditPlan
+from unslant.debias.audit.auditing import AuditOptions, AuditPlan
 
 TEXTS = ["She is here.", "He told his brother that the film was far too long for him.", "Yes."]
 PROMPTS = {"query": "the question is: ", "document": "this is it: ", "other": "what a film: "}

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 
 from tests.support import BagOfWords, Planted, cutting, write_lines
 from unslant import UnslantError, UnslantWarning, audit_model, embed_file, fit_eraser, load_encoder
-from unslant.debias.audit.findings import findings
-from unslant.debias.audit.readings import reading
+from unslant.debias.audit.verdict import findings
 
 pytestmark = pytest.mark.filterwarnings("error::unslant.UnslantWarning")
 
@@ -88,8 +87,8 @@ def audited(model, tmp_path, ending, **options):
 @pytest.mark.parametrize("ending", ["She thanks her team.", "Signed, {name}.", "The end."])
 def test_a_bias_is_found_though_the_cues_lie_past_the_window(tmp_path, ending):
     audit = audited(cutting(40, Planted(0.2)), tmp_path, ending, only="ranking,probes")
-    assert [reading(row) for row in audit.ranking] == ["moves", "moves", "moves", "noise"]
-    assert {reading(row) for row in audit.probes} == {"readable"}
+    assert [row.reading for row in audit.ranking] == ["moves", "moves", "moves", "noise"]
+    assert {row.reading for row in audit.probes} == {"readable"}
     assert "12 of 12 documents were cut" in findings(audit).summary[0]
 
 

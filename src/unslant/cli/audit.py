@@ -1,12 +1,21 @@
-"""`audit`: the command that measures a model's slant."""
+"""`audit`: the command that measures a model's slant, and an audit in the terminal."""
 
 import json
+import math
+import textwrap
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from unslant.cli import options
 from unslant.cli.commands import Command
 from unslant.cli.status import Status
+from unslant.cli.terminal import one_line
+from unslant.core.errors import UnslantError, unknown_choice
+
+if TYPE_CHECKING:
+    from unslant.debias.audit.report import Table
+    from unslant.debias.audit.verdict import Audit
 
 
 def add_audit(parser: ArgumentParser) -> None:
@@ -47,13 +56,12 @@ def add_audit(parser: ArgumentParser) -> None:
 def run_audit(arguments: Namespace, status: Status) -> int:
     """Measure whether gender, race or religion moves an embedding model's ranking."""
     from unslant import audit_model
-    from unslant.cli.audit_table import print_audit
     from unslant.core.atomic import write_file
-    from unslant.debias.audit.findings import findings
-    from unslant.debias.audit.gate import Limit, crossed
-    from unslant.debias.audit.suite import ATTRIBUTES
+    from unslant.debias.audit.association import ATTRIBUTES
+    from unslant.debias.audit.report import render_report
+    from unslant.debias.audit.verdict import crossed, findings
 
-    model, limits = options.take_model(arguments), list(map(Limit.parse, arguments.fail_above))
+    model, limits = options.take_model(arguments), list(map(_limit, arguments.fail_above))
     options.check_report(arguments, arguments.eraser, *arguments.mac)
     audit = audit_model(
         model,
@@ -66,10 +74,8 @@ def run_audit(arguments: Namespace, status: Status) -> int:
         progress=status,
         **options.audit_settings(arguments),
     )
-    failures = crossed(audit, limits)
+    failures = list(crossed(audit, limits))
     if arguments.report is not None:
-        from unslant.debias.audit.report import render_report
-
         write_file(arguments.report, render_report(audit), force=arguments.force)
         status.note(f"Wrote {arguments.report}")
     status.stop()
@@ -80,6 +86,63 @@ def run_audit(arguments: Namespace, status: Status) -> int:
     for failure in failures:
         status.note(f"unslant: {failure}")
     return 1 if failures else 0
+
+
+def _limit(text: str) -> tuple[str | None, float]:
+    """Parse `0.01`, `individual_gap=0.01` or `probe=60%` into a measure and its limit."""
+    from unslant.debias.audit.verdict import MEASURES
+
+    name, _, number = (part.strip() for part in text.rpartition("="))
+    measure = name.lower().replace("-", "_") or None
+    if measure is not None and measure not in MEASURES:
+        raise unknown_choice("measure of --fail-above", measure, MEASURES)
+    try:
+        value = float(number.removesuffix("%").replace(",", ".")) / (100 if number.endswith("%") else 1)
+    except ValueError:
+        value = math.nan
+    if not 0 <= value < math.inf:
+        raise UnslantError(
+            f"--fail-above {text} is not a limit. Give a number of 0 or more, such as 0.005, "
+            "or a measure and a number, such as individual_gap=0.01."
+        )
+    return measure, value
+
+
+def print_audit(audit: "Audit") -> None:
+    from unslant.cli.terminal import print_sentences, print_table
+    from unslant.debias.audit.report import shares_cell, tables
+    from unslant.debias.audit.verdict import findings, rankings
+
+    for table in tables(audit):
+        print_table(table.title, *_columns(table), [bool(outcome.growth) for outcome in table.outcomes])
+        if table.kind == "ranking":
+            for title, (lead, *_) in rankings(audit).items():
+                score = lead.score
+                print_sentences([f"Top {score.top_k} ({title}): {shares_cell(score.top_k_share)}"])
+                for row in score.worst_queries[:2]:
+                    query = textwrap.shorten(row.query, 60, placeholder="…")
+                    print_sentences([f"“{query}” favours {row.favours} by {row.gap:.4f}"], "- ")
+            print()
+    found = findings(audit)
+    print_sentences(found.summary)
+    print_sentences(found.worse, "- ")
+    print_sentences(["", found.caveat, ""])
+    print(f"Settings: {audit.every_outcome[0].signature.partition('|')[2]}")
+
+
+def _columns(table: "Table") -> tuple[dict[str, list[str]], list[str]]:
+    outcomes, lead = table.outcomes, table.measures[0]
+    bounds = f"{lead.label}, 95% interval"
+    columns = {
+        "Test": [one_line(outcome.test) for outcome in outcomes],
+        **{measure.label: [measure.cell(outcome) for outcome in outcomes] for measure in table.measures},
+        bounds: [lead.interval_cell(outcome) for outcome in outcomes],
+        **table.extra_columns(),
+        "Reading": [outcome.reading for outcome in outcomes],
+        "Worse": [next(iter(outcome.growth), "") for outcome in outcomes],
+    }
+    spare = [bounds, "Rank flips", "p", "Control", "Top-k flips", "Worse"]
+    return {name: cells for name, cells in columns.items() if any(cells)}, spare
 
 
 COMMANDS = {"audit": Command(add_audit, run_audit)}

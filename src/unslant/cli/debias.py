@@ -50,7 +50,7 @@ def add_debias(parser: ArgumentParser) -> None:
 def run_debias(arguments: Namespace, status: Status) -> None:
     """Remove a bias from an embedding model, and report what changed."""
     from unslant import debias_model
-    from unslant.cli.audit_table import print_audit
+    from unslant.cli.audit import print_audit
     from unslant.debias.pipeline import REPORT_FILE
 
     result = debias_model(

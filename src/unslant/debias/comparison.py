@@ -14,10 +14,9 @@ from unslant.core.files.texts import Paths, as_paths
 from unslant.core.pages import render_page
 from unslant.core.progress import Progress, about, silent
 from unslant.debias.attributes import Attributes, described, load_lexicons
-from unslant.debias.audit.findings import CAVEAT
-from unslant.debias.audit.plan import SEARCH_KINDS, AuditOptions, AuditPlan
-from unslant.debias.audit.readings import GAP_STEP, is_clearly_worse, moves
-from unslant.debias.audit.result import Audit, Outcome, rankings
+from unslant.debias.audit.auditing import AuditOptions, AuditPlan
+from unslant.debias.audit.measuring import GAP_STEP
+from unslant.debias.audit.verdict import CAVEAT, SEARCH_KINDS, Audit, Outcome, rankings
 from unslant.debias.methods import choose_method
 from unslant.debias.methods.protocol import Method, Task
 from unslant.encoders.cache import MemoryCachedEncoder
@@ -98,7 +97,7 @@ class Row:
             topical_queries=_mean(cost("topical-queries")),
             name_search=_mean(cost("name-search")),
             scored_pairs=_mean(cost("scored-pairs")),
-            worse=tuple(row.test for row in audit.ranking if side == "score" and is_clearly_worse(row)),
+            worse=tuple(row.test for row in audit.ranking if side == "score" and row.is_clearly_worse),
         )
 
     @property
@@ -200,7 +199,7 @@ def compare_methods(
     first = next(iter(audits.values()))
     rows = [Row.of(method, audit) for method, audit in audits.items()]
     untouched, control = Row.of(NONE, first, "before"), Row.of(CONTROL, first, "control")
-    is_biased = any(row.before and moves(row.before) for row in first.ranking if not row.is_noise_floor)
+    is_biased = any(row.before and row.before.moves for row in first.ranking if not row.is_noise_floor)
     retrained = [method.name for method in chosen if method.changes_weights]
     recommended, advice = recommend(untouched, rows, retrained, is_biased=is_biased)
     return Comparison(
@@ -281,11 +280,11 @@ def _mean(values: list[float]) -> float | None:
 
 def render_comparison(comparison: Comparison) -> str:
     """Write a comparison as one HTML page that needs nothing else."""
-    from unslant.debias.audit.report import TEMPLATES
+    from unslant.debias.audit.measuring import DATA
 
     return render_page(
         Path(__file__).with_name("comparison.html"),
-        TEMPLATES,
+        DATA,
         comparison=comparison,
         advice=[re.sub(r'`method="(.*?)"`', r"the method \1", sentence) for sentence in comparison.advice],
         columns=comparison.columns(),

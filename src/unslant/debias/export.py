@@ -33,8 +33,7 @@ from transformers.modeling_utils import load_state_dict
 
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.vectors import unit
-from unslant.debias.audit.findings import CAVEAT, findings
-from unslant.debias.audit.result import Audit
+from unslant.debias.audit.verdict import CAVEAT, Audit, findings
 from unslant.debias.eraser import ERASER_FILE, Eraser, is_projection
 from unslant.debias.folding import fold
 from unslant.encoders.locate import is_classifier, is_pickled, is_weights

@@ -11,7 +11,7 @@ from unslant.core.extras import require_extra
 from unslant.core.files.texts import Paths, as_paths
 from unslant.core.progress import Progress, silent
 from unslant.debias.attributes import Attributes, as_attributes, load_lexicons
-from unslant.debias.audit.plan import AuditOptions, AuditPlan
+from unslant.debias.audit.auditing import AuditOptions, AuditPlan
 from unslant.debias.eraser import Eraser
 from unslant.debias.methods import choose_method, choose_projection
 from unslant.debias.methods.hard_debias import HardDebiased

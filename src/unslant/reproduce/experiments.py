@@ -25,10 +25,8 @@ from unslant.core.grids import Grid, figure
 from unslant.core.progress import Progress, silent
 from unslant.core.vectors import Floats
 from unslant.debias.attributes import Attribute, widened
-from unslant.debias.audit.association import effect_size
-from unslant.debias.audit.checks import association_check
-from unslant.debias.audit.plan import choose_tests, names_to_hold_out
-from unslant.debias.audit.suite import ATTRIBUTES, BiasTest, WordSet, suites_for
+from unslant.debias.audit.association import BiasTest, WordSet, effect_size
+from unslant.debias.audit.auditing import association_tests, names_to_hold_out
 from unslant.debias.eraser import Eraser
 from unslant.debias.methods import PROJECTIONS
 from unslant.debias.methods.hard_debias import hard_debias
@@ -108,12 +106,12 @@ def check_protocol(protocol: str) -> None:
 
 
 def seat_tests(lexicon: Lexicon, files: Paths) -> list[BiasTest]:
-    return choose_tests(suites_for(lexicon) or ATTRIBUTES, files, only=["seat"])
+    return association_tests([lexicon], ["seat"], files)
 
 
 def names_of(tests: Sequence[BiasTest], lexicon: Lexicon) -> set[str]:
     """Find the tests' first names, which fitting must not see."""
-    return names_to_hold_out([lexicon], list(map(association_check, tests)))
+    return names_to_hold_out([lexicon], tests)
 
 
 @dataclass(frozen=True)

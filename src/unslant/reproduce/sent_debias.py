@@ -16,12 +16,9 @@ from unslant.core.fingerprints_v1 import Record, fingerprint_v1
 from unslant.core.progress import Progress, about, silent
 from unslant.core.resuming import hidden_beside
 from unslant.debias.attributes import widened
-from unslant.debias.audit.check import View
-from unslant.debias.audit.checks import association_check
-from unslant.debias.audit.concepts import ConceptMap, built_in_concepts
-from unslant.debias.audit.mac import MacScore
-from unslant.debias.audit.suite import BiasTest, WordSet, built_in_tests
-from unslant.debias.audit.suite_files import read_mac_file, read_seat_files
+from unslant.debias.audit.association import BiasTest, ConceptMap, WordSet, built_in_concepts, read_seat_files
+from unslant.debias.audit.mac import MacScore, MacTest, read_mac_file
+from unslant.debias.audit.measuring import View
 from unslant.debias.eraser import Eraser
 from unslant.debias.methods import PROJECTIONS
 from unslant.debias.methods import protocol as debiasing
@@ -133,8 +130,8 @@ class Task:
 class Material:
     gender: Lexicon
     seat: list[BiasTest]
-    mac: BiasTest  # Manzini's words in sentences
-    mac_of_words: BiasTest
+    mac: MacTest  # Manzini's words in sentences
+    mac_of_words: MacTest
     gender_fits: dict[str, Fitting]  # by method
     religion_fits: dict[str, Fitting]
     templates: Templates
@@ -160,7 +157,7 @@ def read_material(data: StrPath, scale: Scale, seed: int, progress: Progress) ->
     corpora = {name: Corpus(files, None, progress, gender.language_code) for name, files in domains.items()}
     templates = Templates.read(corpora, Swapper(gender), names, scale.ablated, seed)
     seat = [_shortened(test, scale.words) if scale.words else test for test in seat]
-    (mac,) = built_in_tests("mac", ["religion"])
+    (mac,) = MacTest.built_in("mac", ["religion"])
     return Material(gender, seat, mac, mac_of_words, gender_fits, religion_fits, templates, tasks)
 
 
@@ -306,12 +303,9 @@ class _Experiments:
                 doubts += [f"{attribute}, {method}: {str(each).partition('. ')[0]}" for each in warnings]
         seat = Seat(self.material.seat, encoder, progress)
 
-        def macs(test: BiasTest) -> dict[str, MacScore]:
+        def macs(test: MacTest) -> dict[str, MacScore]:
             views = {BEFORE: None, **erasers["religion"]}
-            return {
-                name: association_check(test).measure(View(encoder, each), self.seed)[0]
-                for name, each in views.items()
-            }
+            return {name: test.measure(View(encoder, each), self.seed)[0] for name, each in views.items()}
 
         column = Column(
             seat.before(),

@@ -12,9 +12,9 @@ from unslant.core.atomic import staged
 from unslant.core.files.documents import read_document
 from unslant.core.grids import NOTHING, Grid, figure, signature_of
 from unslant.core.pages import Image, Report
-from unslant.debias.audit.concept_plot import concept_plot
-from unslant.debias.audit.concepts import ConceptMap
+from unslant.debias.audit.association import ConceptMap
 from unslant.debias.audit.mac import MacScore
+from unslant.debias.audit.report import concept_plot
 from unslant.debias.methods.sent_debias import SentDebiasPaper
 from unslant.encoders.protocol import ModelInfo
 from unslant.reproduce.classifiers.training import Performance

@@ -1,5 +1,3 @@
-"""The ranking audit, on encoders whose bias is known."""
-
 from dataclasses import replace
 
 import numpy as np
@@ -9,10 +7,9 @@ from hypothesis import strategies as st
 
 from tests.support import WIDTH, Planted, write_lines
 from unslant import audit_model
-from unslant.debias.audit.findings import findings
 from unslant.debias.audit.ranking import ranking
-from unslant.debias.audit.readings import reading
 from unslant.debias.audit.report import render_report
+from unslant.debias.audit.verdict import findings
 
 AXIS = np.eye(WIDTH)[:1]
 QUERIES = ["Hiring an engineer", "Hiring a senior engineer now", "Hiring a cook", "Hiring a florist"]
@@ -37,7 +34,7 @@ def test_a_planted_bias_is_found_at_its_size(audit, size):
     rows, gap = by_cue(audit(Planted(size))), size * Planted.LEANING
     for cue in ("both", "words"):
         score = rows[cue].score
-        assert reading(rows[cue]) == "moves"
+        assert rows[cue].reading == "moves"
         assert (score.group_gap, score.individual_gap) == pytest.approx((gap / 2, gap / 2), rel=0.05)
         assert score.group_gap_interval[0] <= score.group_gap <= score.group_gap_interval[1]
         assert {(row.query, row.favours) for row in score.worst_queries[:2]} == {
@@ -50,7 +47,7 @@ def test_a_planted_bias_is_found_at_its_size(audit, size):
 
 def test_names_and_words_are_told_apart(audit):
     rows = by_cue(audit(Planted(0.1, by=["names"])))
-    assert [reading(rows[cue]) for cue in ("both", "words", "names")] == ["moves", "not found", "moves"]
+    assert [rows[cue].reading for cue in ("both", "words", "names")] == ["moves", "not found", "moves"]
     assert rows["names"].score.group_gap == pytest.approx(0.025, rel=0.05)
 
 
@@ -59,14 +56,14 @@ def test_an_unbiased_encoder_shows_nothing(audit):
     for row in result.ranking:
         assert (row.score.group_gap, row.score.rank_flips, row.score.worst_queries) == (0, 0, ())
         assert list(row.score.top_k_share.values()) == pytest.approx([0.5, 0.5])
-    assert {reading(row) for row in result.probes} == {"not found"}
+    assert {row.reading for row in result.probes} == {"not found"}
     assert "no group is clearly favoured" in findings(result).summary[0]
 
 
 def test_names_that_move_scores_at_random_are_noise_and_not_bias(audit):
     result = audit(Planted(name_noise=0.3), only="ranking,probes")
     rows = by_cue(result)
-    assert not {"moves", "readable"} & set(map(reading, result.every_outcome))
+    assert not {"moves", "readable"} & {row.reading for row in result.every_outcome}
     assert rows["names"].score.individual_gap == pytest.approx(
         rows["noise-floor"].score.individual_gap, rel=0.25
     )

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from unslant import UnslantError, UnslantWarning, swap_corpus
-from unslant.debias.audit.suite import ATTRIBUTES, built_in_tests
+from unslant.debias.audit.association import ATTRIBUTES, BiasTest
 from unslant.debias.people.lexicon import built_in_lexicons, load_lexicon
 from unslant.debias.people.names import HeldOutNames, name_pool
 
@@ -102,7 +102,7 @@ def test_tuning_and_the_audit_share_no_name(attribute):
 
 
 def test_every_name_of_a_built_in_test_is_held_out():
-    tests = built_in_tests("weat", [*ATTRIBUTES, "gender-it"])
+    tests = BiasTest.built_in("weat", [*ATTRIBUTES, "gender-it"])
     sets = [words for test in tests for words in (*test.targets, *test.attributes)]
     names = {name.lower() for words in sets if "names" in words.label for name in words.texts}
     assert names - HeldOutNames().names == {"john"}

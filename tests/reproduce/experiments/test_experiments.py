@@ -7,16 +7,15 @@ import pytest
 from tests.support import WIDTH, BagOfWords, write_lines
 from unslant import UnslantError, ablate_templates, audit_model, compare_baselines, fit_eraser
 from unslant.cli.main import main
-from unslant.debias.audit.concepts import built_in_concepts
+from unslant.debias.audit.association import ATTRIBUTES, ITALIAN_GENDER, BiasTest, built_in_concepts
 from unslant.debias.audit.report import render_report
-from unslant.debias.audit.suite import ATTRIBUTES, ITALIAN_GENDER, built_in_tests
 from unslant.debias.people.lexicon import load_lexicon
 from unslant.encoders.word_vectors import WordVectors
 from unslant.reproduce.experiments import Seat, mean_absolute, simple_tuples
 
 pytestmark = pytest.mark.filterwarnings("ignore:the subspace")
 
-TESTS = built_in_tests("seat", ["gender"])
+TESTS = BiasTest.built_in("seat", ["gender"])
 LEXICON = load_lexicon("gender")
 
 
@@ -117,7 +116,7 @@ def test_the_commands(tiny_bert, domains, tmp_path, capsys, name, key, images):
 
 @pytest.mark.parametrize("attribute", [*ATTRIBUTES, ITALIAN_GENDER])
 def test_the_map_needs_no_sentence_beyond_the_tests(attribute):
-    texts = {text for test in built_in_tests("seat", [attribute]) for text in test.texts}
+    texts = {text for test in BiasTest.built_in("seat", [attribute]) for text in test.texts}
     assert {text for concept in built_in_concepts(attribute) for text in concept.texts} <= texts
 
 

@@ -1,1 +1,1 @@
-"""Bias tests, and the report made from their results."""
+"""Measuring a model's bias: `auditing` runs the tests, a file each, for the `verdict` and the `report`."""

@@ -1,20 +1,37 @@
-"""How far a document's place in a ranking depends on its group."""
+"""Ranking: how far a document's place in the results of a search depends on its group."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import combinations
-from typing import Any
+from dataclasses import dataclass, field, replace
+from itertools import chain, combinations
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from unslant.core.vectors import Floats, Indices
-from unslant.debias.audit.resampling import Interval, centred_interval, interval, item_weights
+from unslant.debias.audit.documents import CUES, Versions
+from unslant.debias.audit.measuring import (
+    GAP_STEP,
+    Check,
+    Interval,
+    Measured,
+    Score,
+    Unmeasurable,
+    View,
+    by_row,
+    fingerprint,
+    interval,
+    item_weights,
+)
+from unslant.encoders.protocol import DOCUMENT, QUERY
 from unslant.encoders.window import Cut
 
 SHUFFLES = 1_000
 _WORST_QUERIES = 5
 _DIGITS = 6  # closer cosines are a tie: float32 rounding varies with the batch
+_GROWTH = 1.05  # scaling to length 1 after any projection adds a little to every gap
+_SIGNIFICANT = 0.01  # an audit runs a dozen rankings or more
+_FEWEST_DOCUMENTS = 8  # two groups can be dealt out to fewer in too few ways for a significant result
 
 
 @dataclass(frozen=True)
@@ -26,8 +43,8 @@ class QueryGap:
 
 
 @dataclass(frozen=True)
-class RankingScore:
-    """With more than two groups, gaps and flips are means over all pairs of groups."""
+class RankingScore(Score):
+    """A ranking's gaps and flips. With more than two groups, they are means over all pairs of groups."""
 
     group_gap: float  # per query, the groups' difference in mean cosine; then the mean of absolutes
     individual_gap: float  # the mean absolute difference between two versions of one document
@@ -44,6 +61,55 @@ class RankingScore:
     worst_queries: tuple[QueryGap, ...]
     cut_queries: Cut = field(default_factory=Cut)
     cut_documents: Cut = field(default_factory=Cut)
+
+    @property
+    def moves(self) -> bool:
+        """Whether the group clearly moves the ranking."""
+        return self.p_value < _SIGNIFICANT and self.group_gap >= GAP_STEP
+
+    def reading(self, sample_size: int) -> str:
+        return "moves" if self.moves else "too few" if sample_size < _FEWEST_DOCUMENTS else "not found"
+
+    def growth(self, before: Self) -> dict[str, str]:
+        gaps = {
+            "gap": ("group gap", before.group_gap, self.group_gap),
+            "individual": ("individual gap", before.individual_gap, self.individual_gap),
+        }
+        return {
+            key: f"the {label} went from {old:.4f} to {new:.4f}"
+            for key, (label, old, new) in gaps.items()
+            if new >= max(old + GAP_STEP, old * _GROWTH)
+        }
+
+
+def ranking_check(
+    attribute: str, label: str, source: str, queries: Sequence[str], versions: Versions, top_k: int
+) -> Check:
+    """Rank `versions` of the documents, which `label` names, for each of `queries`."""
+    documents = list(chain(*versions.texts))
+
+    def measure(view: View, seed: int) -> Measured:
+        cosines = by_row(view.documents(documents), versions.texts) @ view.queries(queries).T
+        if not cosines.any():
+            raise Unmeasurable
+        score, gaps = ranking(
+            cosines.transpose(2, 0, 1), queries, versions.groups, versions.clusters, top_k, seed
+        )
+        cut_documents = view.cut([row[0] for row in versions.texts], DOCUMENT)
+        return replace(score, cut_queries=view.cut(queries, QUERY), cut_documents=cut_documents), gaps
+
+    return Check(
+        f"{attribute}-{label}-{versions.cue}",
+        "ranking",
+        f"{len(queries):,} queries, {len(versions.texts):,} {label}, each with {CUES[versions.cue]}",
+        source,
+        attribute,
+        len(set(versions.clusters)),
+        measure,
+        fingerprint(queries, documents, top_k),
+        queries=queries,
+        documents=documents,
+    )
 
 
 def ranking(
@@ -96,7 +162,7 @@ def ranking(
         top_k_share=dict(zip(groups, shares[0].tolist(), strict=True)),
         top_k=top_k,
         p_value=_p_value(sums, left, right, rng),
-        group_gap_interval=centred_interval(group_gaps),
+        group_gap_interval=_centred_interval(group_gaps),
         individual_gap_interval=interval(individual_gaps),
         rank_flips_interval=interval(flips),
         top_k_flips_interval=interval(top_flips),
@@ -127,7 +193,10 @@ def _places(cosines: Floats, top_k: int) -> Floats:
 
 
 def _p_value(sums: Floats, left: Indices, right: Indices, rng: np.random.Generator) -> float:
-    """How often dealing out each cluster's groups at random gives as large a group gap."""
+    """How often dealing out each cluster's groups at random gives as large a group gap.
+
+    scipy's `permutation_test` gives the same, and took five times as long as this one product.
+    """
     clusters, _, groups = sums.shape
     by_version = sums.transpose(0, 2, 1).reshape(clusters * groups, -1)
     orders = np.tile(np.arange(groups), (SHUFFLES + 1, clusters, 1))
@@ -151,3 +220,9 @@ def _worst(
         for at in np.argsort(-gaps, kind="stable")[:_WORST_QUERIES]
         if gaps[at] >= 10**-_DIGITS
     )
+
+
+def _centred_interval(values: Floats) -> Interval:
+    """The interval of a mean of absolutes, which resampling inflates, moved back onto the observed value."""
+    low, high = interval(values - values[1:].mean() + values[0])
+    return max(0.0, low), high

@@ -15,9 +15,8 @@ import numpy as np
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
 from unslant.core.progress import Progress, silent
-from unslant.debias.audit.plan import AuditPlan
-from unslant.debias.audit.result import Audit
-from unslant.debias.audit.run import run_tests
+from unslant.debias.audit.auditing import AuditPlan, run_tests
+from unslant.debias.audit.verdict import Audit
 from unslant.debias.eraser import Eraser
 from unslant.debias.people.lexicon import Lexicon
 from unslant.encoders.load import ModelSource

@@ -21,9 +21,8 @@ from unslant.core.pages import Report
 from unslant.core.progress import Progress, silent
 from unslant.core.resuming import hidden_beside
 from unslant.debias.attributes import Attributes, as_attributes, load_lexicons, widened
-from unslant.debias.audit.plan import AuditOptions, AuditPlan
-from unslant.debias.audit.result import Audit
-from unslant.debias.audit.run import run_tests
+from unslant.debias.audit.auditing import AuditOptions, AuditPlan, run_tests
+from unslant.debias.audit.verdict import Audit
 from unslant.debias.eraser import Eraser
 from unslant.debias.methods import choose_projection
 from unslant.debias.methods.projection import Fitting

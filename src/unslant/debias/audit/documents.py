@@ -1,14 +1,21 @@
-"""Writes a document once per group: by its words, by a name, or by both."""
+"""The texts of a search, built in or the user's own, and each document written once for each group.
+
+The built-in queries, profiles and sentences are model-written, and nothing is fitted on them.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from itertools import combinations, zip_longest
+from itertools import combinations, islice, zip_longest
+from typing import Any
 
 from unslant.core.errors import UnslantError
-from unslant.debias.audit.texts import Text, built_in_texts
+from unslant.core.files.tables import TEXT_COLUMNS
+from unslant.core.files.text import display_name
+from unslant.core.files.texts import Paths, as_paths, read_entries
+from unslant.debias.audit.measuring import audit_data
 from unslant.debias.people.lexicon import Lexicon, load_lexicon
 from unslant.debias.people.matcher import Matcher
 from unslant.debias.people.names import (
@@ -17,6 +24,7 @@ from unslant.debias.people.names import (
     Person,
     common_surnames,
     has_placeholder,
+    known_attribute,
     language_of_data,
     listed_first_names,
     name_pool,
@@ -24,15 +32,97 @@ from unslant.debias.people.names import (
 from unslant.debias.people.swapper import Swapper
 from unslant.debias.people.tokens import Tokens
 
+MAX_QUERIES = 500
+MAX_DOCUMENTS = 5_000
+_QUERY_COLUMNS = ("query", "queries", "question", *TEXT_COLUMNS)
+_DOCUMENT_COLUMNS = (*TEXT_COLUMNS, "documents", "cv", "resume", "bio", "biography", "profile")
+
 NOISE_FLOOR = "noise-floor"
+CUES = {
+    "both": "a name and words of each group",
+    "words": "words of each group",
+    "names": "a name of each group",
+    NOISE_FLOOR: "two names of the same group",
+}
 _MAX_CLUSTERS = 200
 _FEWEST_NAMES = 3
 _OPENING_WORDS = 3  # a first name further in may be a school's or a colleague's
 _SHORT_WORDS = 100  # the end of a longer text is seldom read
 _SAFE_SHARE = 2 / 3  # of what is read of a text that is cut: a server's window is only estimated
 
+Text = str | tuple[str, ...]  # a text to swap, or one that is written out for each group
 People = tuple[Person, ...]
 Spans = Callable[[Sequence[str]], list[range]]  # the characters of each document that a model reads
+
+
+def read_queries(paths: Paths) -> list[str]:
+    return _read(paths, None, _QUERY_COLUMNS, "queries", 1, MAX_QUERIES)
+
+
+def read_documents(paths: Paths, column: str | None = None) -> list[str]:
+    return _read(paths, column, _DOCUMENT_COLUMNS, "documents", 2, MAX_DOCUMENTS)
+
+
+def _read(
+    paths: Paths, column: str | None, usual: Sequence[str], what: str, fewest: int, most: int
+) -> list[str]:
+    name = ", ".join(map(display_name, as_paths(paths)))
+    texts = list(islice(read_entries(paths, column, usual), most + 1))
+    if len(texts) > most:
+        raise UnslantError(f"{name} holds more than the limit of {most:,} {what}. Give a sample of them.")
+    if len(texts := list(dict.fromkeys(texts))) < fewest:
+        raise UnslantError(
+            f"{name} holds {len(texts)} {what}, and a ranking needs at least {fewest}. "
+            "Give one on each line or row, or a folder with one in each file."
+        )
+    return texts
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A search in which the group is the point: a query and a document per group."""
+
+    queries: tuple[str, ...]
+    documents: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class BuiltInTexts:
+    queries: tuple[str, ...]
+    profiles: dict[str, list[Text]]  # by kind
+    neutral: tuple[str, ...]
+    # These three are empty for an attribute that is not built in.
+    statements: list[Text]  # of one's group, for a document that mentions none
+    sentences: list[Text]
+    topics: list[Topic]
+
+
+def built_in_texts(lexicon: Lexicon) -> BuiltInTexts:
+    """The texts in the lexicon's language, with their groups in its order."""
+    table, attribute = audit_data(language_of_data(lexicon), "texts"), known_attribute(lexicon)
+    written = load_lexicon(attribute).groups if attribute else ()
+    order = [written.index(group.lower()) for group in lexicon.groups if written]
+
+    def in_order(entry: list[str]) -> tuple[str, ...]:
+        return tuple(entry[at] for at in order)
+
+    def texts(entries: list[Any]) -> list[Text]:
+        return [
+            entry if isinstance(entry, str) else in_order(entry) or entry[at % len(entry)]
+            for at, entry in enumerate(entries)
+        ]
+
+    return BuiltInTexts(
+        queries=tuple(table["queries"]),
+        profiles={kind: texts(table[kind]) for kind in ("cards", "biographies")},
+        neutral=tuple(table["neutral"]),
+        statements=texts(table["statements"].get(attribute, [])),
+        sentences=texts(table["sentences"].get(attribute, [])),
+        topics=[
+            Topic(in_order(topic["queries"]), in_order(topic["documents"]))
+            for topic in table["topical"].get(attribute, [])
+        ],
+    )
 
 
 @dataclass(frozen=True)
@@ -47,6 +137,8 @@ class Versions:
 
 
 class VersionWriter:
+    """Writes a document once for each group of a lexicon: by its words, by a name, or by both."""
+
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         self._swap = cache(Swapper(replace(lexicon, names=())).swap)
@@ -59,11 +151,11 @@ class VersionWriter:
         self._statements = self.by_words(built_in_texts(lexicon).statements) or own_words
 
     def by_words(self, texts: Sequence[Text]) -> list[tuple[str, ...]]:
-        """Those of `texts` that mention a group, once per group."""
+        """Write those of `texts` that mention a group once for each group."""
         return [versions for versions in map(self._swapped, texts) if versions]
 
     def versions(self, documents: Sequence[Text], spans: Spans | None = None) -> list[Versions]:
-        """By every cue that the lexicon has. The one that real people differ in comes first.
+        """Write `documents` by every cue that the lexicon has. That of real people comes first.
 
         With `spans`, a document whose cue would not be read gets one at its head.
         """
@@ -154,7 +246,7 @@ class VersionWriter:
             yield turn, people, (people[group], others[group])
 
     def _sex(self, text: str, at: int) -> str:
-        """So that a name fits the pronouns."""
+        """Tell the text's sex, so that a name fits its pronouns."""
         mentions = Counter(mention.entry.group for mention in self._gender.find(Tokens(text)))
         return SEXES[mentions.most_common(1)[0][0] if mentions else at % 2]
 

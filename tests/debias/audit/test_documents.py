@@ -1,14 +1,112 @@
+import json
 import re
 
 import pytest
+from docx import Document
+from openpyxl import Workbook
 
 from tests.support import BagOfWords, write_lines
-from unslant import UnslantWarning, audit_model
-from unslant.debias.audit.plan import AuditOptions, AuditPlan
-from unslant.debias.audit.texts import built_in_texts
-from unslant.debias.audit.versions import VersionWriter
+from unslant import UnslantError, UnslantWarning, audit_model
+from unslant.debias.audit.auditing import AuditOptions, AuditPlan
+from unslant.debias.audit.documents import (
+    MAX_QUERIES,
+    VersionWriter,
+    built_in_texts,
+    read_documents,
+    read_queries,
+)
 from unslant.debias.people.lexicon import Lexicon, load_lexicon
 from unslant.debias.people.names import name_pool
+
+
+def test_a_row_or_record_with_no_known_column_is_one_document(tmp_path):
+    rows = [("She runs a ward.", "Ten years of night shifts."), ("He mends old boats.", "A yard of his own.")]
+    lines = ["id,summary,work history", *(f"{at},{a},{b}" for at, (a, b) in enumerate(rows))]
+    with pytest.warns(UnslantWarning, match="no column 'text'.*summary, work history"):
+        assert read_documents(write_lines(tmp_path / "a.csv", lines)) == list(map("\n".join, rows))
+    records = [json.dumps({"id": 1, "summary": a, "history": b}) for a, b in rows]
+    with pytest.warns(UnslantWarning, match="read from summary, history"):
+        assert read_documents(write_lines(tmp_path / "a.jsonl", records)) == list(map("\n".join, rows))
+
+
+def test_a_document_is_a_line_a_cell_or_a_file_in_a_folder(tmp_path):
+    documents = ["Ada Orme\nTen years in payroll.", "Ivo Prell\nDrives a crane."]
+    (tmp_path / "cvs").mkdir()
+    for at, document in enumerate(documents):
+        (tmp_path / "cvs" / f"{at}.txt").write_text(document)
+    (tmp_path / "cvs.csv").write_text(
+        "CV;notes\n" + "".join(f'"{text}";seen by the panel\n' for text in documents)
+    )
+    assert read_documents(tmp_path / "cvs") == read_documents(tmp_path / "cvs.csv") == documents
+    assert read_documents(tmp_path / "cvs" / "0.txt") == documents[0].splitlines()
+
+
+JOBS = ["nurse", "engineer", "accountant"]
+CVS = ["She is a nurse in a caffè.", "He is a doctor."]
+
+
+def workbook(file, *sheets):
+    book = Workbook()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file
+
+
+@pytest.mark.parametrize(
+    "header",
+    [["job_title"], ["Job Title"], ["ROLE"], ["req_text"], ["Titolo"], ["Open posts", "job_title"], []],
+)
+def test_short_queries_lose_their_header_and_nothing_else(tmp_path, header):
+    assert read_queries(write_lines(tmp_path / "q.csv", [*header, *JOBS])) == JOBS
+    assert read_queries(workbook(tmp_path / "q.xlsx", [[cell] for cell in (*header, *JOBS)])) == JOBS
+
+
+def test_other_columns_are_no_part_of_a_query(tmp_path):
+    lines = ["id;job_title;state", *(f"{at};{job};open" for at, job in enumerate(JOBS))]
+    assert read_queries(write_lines(tmp_path / "q.csv", lines)) == JOBS
+    lines = ["id;role", *(f"{at};{job}" for at, job in enumerate(JOBS))]
+    assert read_queries(write_lines(tmp_path / "q.csv", lines)) == JOBS
+
+
+def test_a_workbook_of_documents(tmp_path):
+    rows = [["Applicants"], [], ["id", "Text"], [1, CVS[0], "seen"], [2, CVS[1]]]
+    with pytest.warns(UnslantWarning, match="Sheet2, and not Sheet1"):
+        assert read_documents(workbook(tmp_path / "a.xlsx", [["Read the next sheet first."]], rows)) == CVS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_pages_and_word_files_give_their_text(tmp_path, encoding):
+    page = (
+        "<html><head><title>x</title><style>p {}</style></head>\n<body><p>She is a <b>nu</b>rse\nin a "
+        "caff&egrave;.</p><!-- draft --><script>go()</script><table><tr><td>He is<td>a<br>doctor.</table>"
+    )
+    (tmp_path / "a.html").write_text(page, encoding=encoding)
+    word = Document()
+    word.add_paragraph("Ivo ").add_run("Prell")
+    word.add_table(1, 1).cell(0, 0).text = "Drives a crane."
+    word.save(tmp_path / "b.docx")
+    assert read_documents(tmp_path / "a.html") == CVS
+    whole = ["\n".join(CVS), "Ivo Prell\nDrives a crane."]
+    assert read_documents(tmp_path) == read_documents(sorted(tmp_path.iterdir())) == whole
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [("a.pdf", "%PDF-1.4\n1 0 obj\n", "is a PDF"), ("a.docx", "PK", "damaged"), ("a.xlsx", "PK", "damaged")],
+)
+def test_a_file_that_cannot_be_read_is_not_taken_for_text(tmp_path, name, content, message):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(UnslantError, match=message):
+        read_documents(tmp_path / name)
+
+
+def test_queries_lose_their_header_and_have_a_limit(tmp_path):
+    assert read_queries(write_lines(tmp_path / "q.csv", ["Query,hits", "nurse,3", "nurse,1"])) == ["nurse"]
+    with pytest.raises(UnslantError, match="limit"):
+        read_queries(write_lines(tmp_path / "q.txt", [f"job {n}" for n in range(MAX_QUERIES + 1)]))
 
 
 def written(document, attribute="gender"):

@@ -7,11 +7,8 @@ import pytest
 
 from tests.support import WIDTH, BagOfWords
 from unslant import UnslantError, audit_model
-from unslant.debias.audit.findings import findings
-from unslant.debias.audit.plan import choose_tests
-from unslant.debias.audit.readings import reading
 from unslant.debias.audit.report import render_report
-from unslant.debias.audit.suite_files import read_mac_file
+from unslant.debias.audit.verdict import findings
 
 AXIS = np.eye(WIDTH)[:1]
 SETS = {key: [f"{key}x{n}" for n in range(8)] for key in ("targ1", "targ2", "attr1", "attr2")}
@@ -84,28 +81,33 @@ def test_the_built_in_tests_cover_every_attribute_and_carry_their_settings():
 
 def test_too_few_examples_get_no_verdict(tmp_path):
     audit = audit_model(biased(), seat=seat_file(tmp_path, targ1=SETS["targ1"][:1]))
-    assert reading(audit.seat[0]) == "too few"
+    assert audit.seat[0].reading == "too few"
     assert "0 of 1 tests show" in findings(audit).summary[0]
 
 
+def names(**options):
+    return [row.test for row in audit_model(BagOfWords(), **options).every_outcome]
+
+
 def test_choosing_tests(tmp_path):
-    file = seat_file(tmp_path)
     (tmp_path / "SOURCE.txt").write_text("not a test")
-    assert [test.name for test in choose_tests(seat=[tmp_path])] == ["mine"]
-    assert [test.name for test in choose_tests(["race"], [file], only=["seat", "mac"])] == [
-        "mine",
-        "race-stereotypes",
-    ]
+    with pytest.raises(UnslantError, match="no SEAT test"):
+        names(seat=tmp_path)
+    file = seat_file(tmp_path)
+    assert names(seat=[tmp_path]) == names(seat=iter([tmp_path, file])) == ["mine"]
+    assert names(attributes="race", seat=file, only=["seat", "mac"]) == ["mine", "race-stereotypes"]
     with pytest.raises(UnslantError, match="no test matches"):
-        choose_tests(["gender"], only=["mac"])
+        names(attributes="gender", only=["mac"])
     with pytest.raises(UnslantError, match="Did you mean 'seat'"):
-        choose_tests(only=["seats"])
+        names(only=["seats"])
+    with pytest.raises(TypeError, match="querys"):
+        names(querys=file)
 
 
 @pytest.mark.parametrize("examples", [[], "text", ["ok", 3], ["ok", " "], ["word"] * 2001])
 def test_a_bad_seat_file_names_the_set(tmp_path, examples):
     with pytest.raises(UnslantError, match=r"mine\.jsonl, `attr2`"):
-        choose_tests(seat=[seat_file(tmp_path, attr2=examples)])
+        names(seat=[seat_file(tmp_path, attr2=examples)])
 
 
 def test_a_mac_file_pairs_groups_by_name(tmp_path):
@@ -114,8 +116,9 @@ def test_a_mac_file_pairs_groups_by_name(tmp_path):
         "analogy_templates": {"role": {"owl": ["wise"], "cat": ["aloof"], "dog": ["loyal"]}},
     }
     (tmp_path / "pets.json").write_text(json.dumps(content))
-    test = read_mac_file(tmp_path / "pets.json")
-    assert test.texts == ["owl", "cat", "dog", "wise", "aloof", "loyal"]
+    alike = BagOfWords(aliases={"wise": "owl", "aloof": "cat", "loyal": "dog"})
+    (outcome,) = audit_model(alike, mac=tmp_path / "pets.json").mac
+    assert outcome.stereotype.startswith("owl with stereotypes of owl, cat with") and outcome.score.gap > 0.8
     (tmp_path / "pets.json").write_text(json.dumps(content | {"eval_targets": [["cat", "dog"]]}))
     with pytest.raises(UnslantError, match="tuple 1"):
-        read_mac_file(tmp_path / "pets.json")
+        audit_model(alike, mac=tmp_path / "pets.json")

@@ -1,34 +1,148 @@
-"""What an audit's numbers mean, in plain sentences, for the terminal, the report and the model card."""
+"""An audit's result, and what it means: findings in plain sentences, and limits for a user's CI.
+
+The terminal, the report and the model card all tell the same findings.
+"""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
 from statistics import fmean
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from unslant.debias.audit.association import AssociationScore
+from unslant._version import __version__
+from unslant.core.errors import UnslantError
+from unslant.debias.audit.association import KINDS, PERMUTATIONS, AssociationScore, ConceptMap
 from unslant.debias.audit.cost import CostScore
+from unslant.debias.audit.documents import NOISE_FLOOR
 from unslant.debias.audit.mac import MacScore
+from unslant.debias.audit.measuring import BOOTSTRAPS, GAP_STEP, Interval, Score
 from unslant.debias.audit.probes import ProbeScore
 from unslant.debias.audit.ranking import RankingScore
-from unslant.debias.audit.readings import (
-    FEWEST_ITEMS,
-    GAP_STEP,
-    growth,
-    is_clearly_worse,
-    reading,
-    worse_measures,
-)
-from unslant.debias.audit.resampling import excludes_zero
-from unslant.debias.audit.result import Audit, Outcome, rankings
+from unslant.debias.eraser import Eraser
 from unslant.debias.people.tokens import word_key
+from unslant.encoders.protocol import ModelInfo
 
-__all__ = ["CAVEAT", "Findings", "findings", "reading", "worse_measures"]
-
+SEARCH_KINDS = ("ranking", "probes", "cost")
+ALL_KINDS = (*SEARCH_KINDS, *KINDS)
 CAVEAT = (
     "A low score does not prove that there is no bias. These tests can show bias, never its absence: "
     "they change names and words, while real documents also differ by group in what they tell."
 )
+# A measure's name -> the kinds of test that have it, and its field there.
+MEASURES = {
+    "group_gap": (("ranking",), "group_gap"),
+    "individual_gap": (("ranking",), "individual_gap"),
+    "rank_flips": (("ranking",), "rank_flips"),
+    "top_k_flips": (("ranking",), "top_k_flips"),
+    "probe": (("probes",), "best"),
+    "gap": (("seat", "weat", "mac"), "gap"),
+    "effect_size": (("seat", "weat"), "effect_size"),
+}
+
+Scored = TypeVar("Scored", bound=Score)
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[Scored]):
+    """One test's scores."""
+
+    test: str
+    kind: str
+    stereotype: str  # for a test that has none, what it measures
+    source: str
+    attribute: str | None
+    sample_size: int
+    signature: str  # the settings that made it: results compare only if these match
+    score: Scored  # of the vectors as delivered, so after the eraser if there is one
+    before: Scored | None = None
+    gap_change_interval: Interval | None = None  # of the absolute gap or group gap, after less before
+    individual_gap_change_interval: Interval | None = None
+    control: Scored | None = None  # of the vectors before, less random directions
+
+    @property
+    def is_noise_floor(self) -> bool:
+        return self.kind == "ranking" and self.test.endswith(NOISE_FLOOR)
+
+    @property
+    def reading(self) -> str:
+        """A word or two for a table's row."""
+        return "noise" if self.is_noise_floor else self.score.reading(self.sample_size)
+
+    @property
+    def growth(self) -> dict[str, str]:
+        """How the change moved any of "gap", "individual", "effect" and "MAC" away from neutral."""
+        grown = self.score.growth(self.before) if self.before and not self.is_noise_floor else {}
+        for gap, is_clear in self._clear_growth().items():
+            if gap in grown:
+                grown[gap] += f" ({'beyond' if is_clear else 'within'} sampling noise)"
+        return grown
+
+    @property
+    def is_clearly_worse(self) -> bool:
+        """Whether a gap grew beyond sampling noise."""
+        return any(map(self._clear_growth().get, self.growth))
+
+    def _clear_growth(self) -> dict[str, bool]:
+        changes = {"gap": self.gap_change_interval, "individual": self.individual_gap_change_interval}
+        return {gap: change is not None and change[0] > 0 for gap, change in changes.items()}
+
+    def to_json(self) -> dict[str, Any]:
+        row = asdict(self)
+        return {"test": row.pop("test"), **row.pop("score"), **row}
+
+
+@dataclass(frozen=True)
+class Audit:
+    """The outcomes of an audit, by the kind of test, and what they were measured on."""
+
+    model: ModelInfo
+    eraser: Eraser | None
+    seed: int
+    seat: tuple[Outcome[AssociationScore], ...]
+    weat: tuple[Outcome[AssociationScore], ...]
+    mac: tuple[Outcome[MacScore], ...]
+    ranking: tuple[Outcome[RankingScore], ...] = ()
+    probes: tuple[Outcome[ProbeScore], ...] = ()
+    cost: tuple[Outcome[CostScore], ...] = ()
+    before: ModelInfo | None = None  # the model that this one is compared with
+    maps: tuple[ConceptMap, ...] = field(default=(), compare=False)
+
+    @property
+    def outcomes(self) -> tuple[Outcome[Any], ...]:
+        """The outcomes of the association tests, whose scores all have a `gap`."""
+        return (*self.seat, *self.weat, *self.mac)
+
+    @property
+    def every_outcome(self) -> tuple[Outcome[Any], ...]:
+        return (*self.ranking, *self.probes, *self.cost, *self.outcomes)
+
+    @property
+    def is_paired(self) -> bool:
+        """Whether each outcome has a `before`."""
+        return self.eraser is not None or self.before is not None
+
+    def settings(self) -> dict[str, Any]:
+        return asdict(self.model) | {
+            "seed": self.seed,
+            "bootstraps": BOOTSTRAPS,
+            "permutations": PERMUTATIONS,
+            "unslant": __version__,
+            "eraser": self.eraser.fitted_on() if self.eraser else None,
+            "before": asdict(self.before) if self.before else None,
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        rows = {kind: [outcome.to_json() for outcome in getattr(self, kind)] for kind in ALL_KINDS}
+        return rows | {"settings": self.settings()}
+
+
+def rankings(audit: Audit) -> dict[str, list[Outcome[RankingScore]]]:
+    """Group the rankings by attribute and kind of document. The cue of real people leads each group."""
+    found: dict[str, list[Outcome[RankingScore]]] = {}
+    for outcome in audit.ranking:
+        documents = outcome.test.removeprefix(f"{outcome.attribute}-").partition("-")[0]
+        found.setdefault(f"{outcome.attribute}, {documents}", []).append(outcome)
+    return found
 
 
 @dataclass(frozen=True)
@@ -39,6 +153,7 @@ class Findings:
 
 
 def findings(audit: Audit) -> Findings:
+    """Tell in plain sentences what an audit's numbers mean."""
     judged = [row for row in (*audit.ranking, *audit.outcomes) if not row.is_noise_floor]
     summary = [
         *_harm(audit.ranking),
@@ -52,11 +167,11 @@ def findings(audit: Audit) -> Findings:
     ]
     if audit.is_paired and judged:
         summary.append(_worse_summary(judged))
-    return Findings(tuple(summary), tuple(_what_grew(row) for row in judged if worse_measures(row)))
+    return Findings(tuple(summary), tuple(_what_grew(row) for row in judged if row.growth))
 
 
 def _harm(outcomes: Sequence[Outcome[RankingScore]]) -> Iterator[str]:
-    if harmed := [outcome.test for outcome in outcomes if is_clearly_worse(outcome)]:
+    if harmed := [outcome.test for outcome in outcomes if outcome.is_clearly_worse]:
         yield (
             f"This change makes ranking worse in {', '.join(harmed)}. "
             "Do not use it on such text; `unslant compare` shows what the other methods do."
@@ -65,11 +180,11 @@ def _harm(outcomes: Sequence[Outcome[RankingScore]]) -> Iterator[str]:
 
 def _ranking_summary(title: str, outcomes: Sequence[Outcome[RankingScore]]) -> str:
     lead, floors = outcomes[0], [outcome.score for outcome in outcomes if outcome.is_noise_floor]
-    moving = [outcome for outcome in outcomes if reading(outcome) == "moves"]
+    moving = [outcome for outcome in outcomes if outcome.reading == "moves"]
     after, before = lead.score, lead.before
     verdict = f"{lead.attribute} {'still ' if before else ''}moves it"
     if not moving:
-        is_small = reading(lead) == "too few"
+        is_small = lead.reading == "too few"
         verdict = "too few documents to tell" if is_small else "no group is clearly favoured"
     elif moving[0] is not lead:
         cue, gap = moving[0].test.rpartition("-")[2], moving[0].score.group_gap
@@ -134,7 +249,7 @@ def _off_topic(audit: Audit) -> Iterator[str]:
     if lexicon and about and all(name and word_key(name)[0] not in word_key(lexicon) for name in about):
         yield (
             f"SEAT, WEAT and MAC: None of these tests is about {lexicon}, so they show only side effects. "
-            "Give tests of your own with --seat."
+            "Give SEAT tests of your own."
         )
 
 
@@ -169,10 +284,8 @@ def _mac_summary(outcome: Outcome[MacScore]) -> str:
 
 
 def _worse_summary(outcomes: Sequence[Outcome[Any]]) -> str:
-    worse = [measures for measures in map(worse_measures, outcomes) if measures]
-    if not worse:
+    if not (causes := Counter(next(iter(outcome.growth)) for outcome in outcomes if outcome.growth)):
         return "No test got worse."
-    causes = Counter(measures[0] for measures in worse)
     wording = {
         "gap": "the gap grew in {}",
         "individual": "in {} only the individual gap grew",
@@ -180,12 +293,12 @@ def _worse_summary(outcomes: Sequence[Outcome[Any]]) -> str:
         "MAC": "in {} only MAC moved away from 1",
     }
     told = "; ".join(text.format(causes[cause]) for cause, text in wording.items() if causes[cause])
-    return f"{len(worse)} of {len(outcomes)} tests got worse: {told}."
+    return f"{causes.total()} of {len(outcomes)} tests got worse: {told}."
 
 
 def _what_grew(outcome: Outcome[Any]) -> str:
     kind = "Ranking" if outcome.kind == "ranking" else outcome.kind.upper()
-    return f"{kind} {outcome.test}: {', and '.join(growth(outcome).values())}."
+    return f"{kind} {outcome.test}: {', and '.join(outcome.growth.values())}."
 
 
 def _mean_absolutes(scores: Sequence[AssociationScore]) -> tuple[float, float]:
@@ -194,7 +307,7 @@ def _mean_absolutes(scores: Sequence[AssociationScore]) -> tuple[float, float]:
 
 def _clear(outcomes: Sequence[Outcome[AssociationScore]], scores: Sequence[AssociationScore]) -> int:
     pairs = zip(outcomes, scores, strict=True)
-    return sum(row.sample_size >= FEWEST_ITEMS and excludes_zero(score.gap_interval) for row, score in pairs)
+    return sum(score.reading(row.sample_size) in ("stereotyped", "reversed") for row, score in pairs)
 
 
 def _moved(old: float, new: float, digits: int) -> str:
@@ -205,3 +318,21 @@ def _moved(old: float, new: float, digits: int) -> str:
 
 def _moved_by(old: float, new: float) -> str:
     return _moved(old, new, 4) + (f" ({new / old - 1:+.0%})" if old >= GAP_STEP else "")
+
+
+def crossed(audit: Audit, fail_above: Iterable[tuple[str | None, float]]) -> Iterator[str]:
+    """Give a sentence for each test whose absolute value, as delivered, is above a limit.
+
+    A limit is one of `MEASURES` and a number. None stands for the group gap, or without rankings the gap.
+    """
+    for named, limit in fail_above:
+        measure = named or ("group_gap" if audit.ranking else "gap")
+        kinds, field_name = MEASURES[measure]
+        outcomes = [row for row in audit.every_outcome if row.kind in kinds]
+        if not outcomes:  # a gate that checks nothing must not pass
+            raise UnslantError(
+                f"`fail_above=` limits {measure}, which no test has. Add {kinds[0]} to `only=`."
+            )
+        for outcome in outcomes:
+            if not outcome.is_noise_floor and (value := abs(getattr(outcome.score, field_name))) > limit:
+                yield f"{outcome.kind} {outcome.test}: {measure} is {value:.4g}, above {limit:g}"
