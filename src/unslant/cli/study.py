@@ -130,7 +130,7 @@ def add_study_prompt(parser: ArgumentParser) -> None:
 
 def run_study_prompt(arguments: Namespace, status: Status) -> None:
     """Make a few-shot prompt with a language model: edit its definition, then pick its best examples."""
-    from unslant.core.files.documents import whole_text
+    from unslant.core.files.structured import whole_text
     from unslant.core.files.text import read_lines
     from unslant.news.examples import Pair, read_pairs
     from unslant.news.rewriters.llm.iterative import PromptMaker

@@ -1,6 +1,5 @@
 """What the editor's routes do, without HTTP. Any number of threads may call it."""
 
-import io
 import re
 import threading
 from collections.abc import Hashable, Sequence
@@ -11,6 +10,7 @@ from typing import Literal
 from cachetools import LRUCache
 
 from unslant.core.errors import UnslantError, UnslantWarning, collecting_warnings, warn
+from unslant.core.files.documents import detect_format
 from unslant.core.language import LANGUAGES, looks_italian
 from unslant.core.progress import Progress, silent
 from unslant.editor import schemas
@@ -22,7 +22,6 @@ from unslant.news.flags.rules import Rule, load_rules
 from unslant.news.grounds.story import Confirm
 from unslant.news.guard.check import check_rewrite
 from unslant.news.reading.article import Article, parse_article
-from unslant.news.reading.formats import detect_format
 from unslant.news.reading.split import split_article
 from unslant.news.review import Reviewer
 from unslant.news.rewriters.protocol import Request, Rewriter
@@ -33,7 +32,6 @@ _BATCH = 8  # sentences: others' requests get their turn, and what was paid for 
 _CACHED_SENTENCES = 2048
 _LABEL_WORDS = 2
 MAX_OPENED_CHARS = 200_000  # leaves room in a body for accents and tracked changes
-_HEAD_BYTES = 65_536
 
 
 class Service:
@@ -99,8 +97,8 @@ def open_file(data: bytes, name: str) -> schemas.OpenResponse:
     name = "the file" if name in ("", "-") else name
     try:
         with collecting_warnings() as warnings:
-            article = parse_article(io.BytesIO(data), form := detect_format(name, data[:_HEAD_BYTES]), name)
-            if form == "office" and has_revisions(data):
+            article = parse_article(data, name)
+            if detect_format(data, name) == "office" and has_revisions(data):
                 warn(f"{name}: pending changes are read as accepted, comments left out.", "revisions")
     except UnslantError as error:
         raise UnslantError(str(error), "file") from error

@@ -11,7 +11,7 @@ from typing import Any
 
 from unslant.editor.schemas import Part
 from unslant.news.guard.check import MAX_CHARS
-from unslant.news.reading.plain import plain_blocks
+from unslant.news.reading.layout import plain_blocks
 from unslant.news.report import Stretch, changes
 
 AUTHOR = "unslant"

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from unslant.core.errors import UnslantError, first_line
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 from unslant.core.vectors import Floats
 from unslant.encoders.locate import ElmoFiles, hash_of_files
 from unslant.encoders.protocol import ModelInfo, check_is_list

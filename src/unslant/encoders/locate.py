@@ -14,7 +14,7 @@ from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
 from unslant.core.errors import UnslantError, first_line
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 
 WORD_VECTORS_STEM = "vectors"
 _HUB_TIMEOUT_SECONDS = 20

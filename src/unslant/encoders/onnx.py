@@ -24,7 +24,7 @@ from tokenizers import Tokenizer
 
 from unslant.core.atomic import staged, write_file
 from unslant.core.errors import UnslantError, first_line
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 from unslant.core.progress import Progress
 from unslant.core.resuming import cache_folder, fingerprint
 from unslant.core.threads import map_ahead, thread_count

@@ -10,7 +10,7 @@ from typing import Any, Literal, Self, get_args
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice, warn
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 from unslant.core.files.text import display_name
 from unslant.italian.names import PARTICLE
 from unslant.italian.nouns import Gender, Kinship, NounPhrase, gender_of_name, kinships

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, first_line
-from unslant.core.files.documents import parse_json, read_document
+from unslant.core.files.structured import parse_json, read_document
 from unslant.core.files.table_formats import read_rows
 from unslant.core.files.text import read_lines
 from unslant.italian.tokens import tokenize

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice
+from unslant.core.files.tables import is_table
 from unslant.core.language import check_language
 from unslant.core.progress import Progress, silent
 from unslant.italian.typography import Typography
@@ -15,9 +16,7 @@ from unslant.news.flags.rules import Rule, load_rules
 from unslant.news.grounds.messages import conflicts_of, question_on
 from unslant.news.grounds.story import Confirm, confirmed_numbers, follow_story
 from unslant.news.ranking import MAX_SUGGESTIONS, Candidate, ranked, vetted, without_repeats
-from unslant.news.reading.article import Article, read_article
-from unslant.news.reading.blocks import MAX_ARTICLE_CHARS
-from unslant.news.reading.formats import is_table
+from unslant.news.reading.article import MAX_ARTICLE_CHARS, Article, read_article
 from unslant.news.reading.rows import read_sentences
 from unslant.news.reading.split import split_article
 from unslant.news.results import Flag, Review, ReviewedSentence, Suggestion

@@ -19,7 +19,7 @@ import numpy as np
 from unslant.core.atomic import StrPath
 from unslant.core.drawing import drawing, shortened
 from unslant.core.errors import UnslantError, unknown_choice, warn
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 from unslant.core.files.texts import Paths, as_paths
 from unslant.core.grids import Grid, figure
 from unslant.core.progress import Progress, silent

@@ -18,7 +18,7 @@ from zipfile import BadZipFile
 
 from unslant.core.atomic import StrPath, check_target, place_to_keep, write_file
 from unslant.core.errors import UnslantError, first_line, unknown_choice, warn
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 from unslant.core.progress import Progress, silent
 
 

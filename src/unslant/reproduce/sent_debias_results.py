@@ -9,7 +9,7 @@ from typing import Any
 
 from unslant._version import __version__
 from unslant.core.atomic import staged
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 from unslant.core.grids import NOTHING, Grid, figure, signature_of
 from unslant.core.pages import Image, Report
 from unslant.debias.audit.association import ConceptMap

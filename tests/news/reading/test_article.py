@@ -4,8 +4,7 @@ import pytest
 
 from tests.news.reading.support import outline, paragraph, word_file, workbook, zipped
 from unslant import UnslantError, UnslantWarning
-from unslant.news.reading.article import Article, read_article
-from unslant.news.reading.blocks import MAX_ARTICLE_CHARS
+from unslant.news.reading.article import MAX_ARTICLE_CHARS, Article, read_article
 
 TEXT = "Sarta uccisa in casa\n\nIlde è morta ieri. L’amica: “Era sola…”.\n"
 EXPECTED = ["# Sarta uccisa in casa", "Ilde è morta ieri.", "L’amica: {“Era sola…”}."]

@@ -4,7 +4,7 @@ import pytest
 
 from tests.news.reading.support import outline, paragraph, run, word_file, zipped
 from unslant import UnslantError
-from unslant.news.reading import docx
+from unslant.core.files import docx
 from unslant.news.reading.article import read_article
 
 BOX = f"<w:txbxContent>{paragraph('Era sola.')}</w:txbxContent>"

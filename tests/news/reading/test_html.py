@@ -4,8 +4,8 @@ import pytest
 
 from tests.news.reading.support import outline, read
 from unslant import UnslantError, UnslantWarning
+from unslant.core.files.html import MAX_TAGS
 from unslant.news.reading.article import read_article
-from unslant.news.reading.html.page import MAX_TAGS
 
 HEADLINE = "Valdirosa, sarta uccisa in casa"
 SENTENCES = [
@@ -297,7 +297,7 @@ def test_a_headline_without_its_text_gets_a_warning(save):
         ("<html><body><div id=app></div><script>load()</script></body></html>", "holds no article"),
         ("<html><head><title>La Voce di Valdirosa</title></head><body><div id=app>", "holds no article"),
         ("<!-- nothing -->", "holds no article"),
-        ("<p>Ilde\0", "NUL bytes"),
+        ("<p>Ilde\0", "a NUL byte"),
         ("<b></b>" * (MAX_TAGS + 1), "limit of 200,000 HTML elements"),
         ("<div>" * 5000 + "Ilde", "nested too deeply"),
         ("<p>" + "a" * 1_000_001, "limit of 1,000,000 characters"),

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.news.reading.support import paragraph, word_file, workbook
 from unslant import UnslantError, UnslantWarning
-from unslant.news.reading.formats import is_table
+from unslant.core.files.tables import is_table
 from unslant.news.reading.rows import RewriteRow, SentenceRow, read_rewrites, read_sentences
 
 A, B = "Ilde è morta, ieri. Era sola.", 'L’amica: "Aveva paura"; poi tace'

@@ -1,84 +1,130 @@
-"""Small JSON and TOML files that are read whole: lexicons, tests, settings."""
+"""The one way in for documents: which format a file is in, and its paragraphs.
 
-import json
-import tomllib
-from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import Any
+Word and Excel files are also told here from each other, and from what only looks like them.
+"""
 
-from unslant.core.atomic import StrPath
+import io
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Literal
+
 from unslant.core.errors import UnslantError, first_line
-from unslant.core.files.text import Line, display_name, format_suffix, read_lines
+from unslant.core.files.docx import docx_paragraphs
+from unslant.core.files.html import Page, looks_like_html
+from unslant.core.files.paragraphs import Paragraph, unwrapped, without_struck
+from unslant.core.files.text import decode, format_suffix
 
-MAX_DOCUMENT_CHARS = 10_000_000
+Format = Literal["office", "html", "markdown", "text"]
 
+_PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
+DOCUMENT_SUFFIXES = (*_PAGE_SUFFIXES, ".docx")
+MAX_FILE_BYTES = 50_000_000
+MAX_UNZIPPED_BYTES = 200_000_000
 
-def read_document(path: StrPath) -> Any:
-    """Parse TOML if the name ends in `.toml`, and JSON otherwise."""
-    name = display_name(path)
-    text = whole_text(read_lines(path), name)
-    if format_suffix(path) != ".toml":
-        return parse_json(text, name)
-    try:
-        return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UnslantError(f"{name} is not valid TOML: {first_line(error)}. {_remedy(text)}") from error
-
-
-def whole_text(lines: Iterable[Line], name: str) -> str:
-    parts, size = [], 0
-    for _, line in lines:
-        size += len(line) + 1
-        if size > MAX_DOCUMENT_CHARS:
-            raise UnslantError(
-                f"{name} must be read whole, and is past the limit of {MAX_DOCUMENT_CHARS:,} characters "
-                "for such a file. Shorten it; for a corpus, save one JSON value per line."
-            )
-        parts.append(line)
-    text = "\n".join(parts)
-    if not text.strip():
-        raise UnslantError(f"{name} is empty. Check that it was saved.")
-    return text
+_ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_AS_DOCUMENT = "Save it as .docx or plain text."
+_AS_TABLE = "Save it as .xlsx or CSV."
+_OTHER_FORMATS = {
+    b"%PDF-": "a PDF. Copy its text into a plain text or .docx file.",
+    b"{\\rtf": f"an RTF document. {_AS_DOCUMENT}",
+    b"bplist0": "a Safari web archive. Save the page as HTML (Page Source).",
+    b"From: <Saved by": "a web archive (.mhtml). Save the page as HTML only.",
+}
 
 
-def parse_json(text: str, name: str, start_line: int = 1) -> Any:
-    try:
-        return json.loads(text, strict=False)
-    except json.JSONDecodeError as error:
-        place = f"{name}, line {start_line + error.lineno - 1}, column {error.colno}"
-        raise UnslantError(f"{place}: not valid JSON ({error.msg}). {_remedy(text)}") from error
-    except (RecursionError, ValueError) as error:
+def detect_format(head: bytes, name: str) -> Format:
+    """Tell a file's format by its first bytes and then by its name. One that cannot be read is refused."""
+    for magic, message in _OTHER_FORMATS.items():
+        if head.startswith(magic):
+            raise UnslantError(f"{name} is {message}")
+    if head.startswith((_ZIP, _COMPOUND)):
+        return "office"
+    if not head:
+        return "text"
+    if (suffix := format_suffix(name)) in (".md", ".markdown", ".mdown"):
+        return "markdown"
+    if suffix in _PAGE_SUFFIXES or looks_like_html(head[:512]):
+        return "html"
+    if suffix in (".docx", ".xlsx", ".xlsm", ".parquet"):
         raise UnslantError(
-            f"{name}, line {start_line}: JSON too deep or too long to read. Simplify it."
+            f"{name} is damaged, or is not a {suffix} file. Open it and save it again, "
+            "or give it the suffix of what it holds."
+        )
+    return "text"
+
+
+def read_paragraphs(data: bytes, name: str) -> Iterator[Paragraph]:
+    """Stream all the paragraphs of a Word file or a web page, in order, with their kinds and their type."""
+    if detect_format(data, name) == "html":
+        yield from (paragraph for _, paragraph in Page(data, name).paragraphs())
+    else:
+        with blaming(name):
+            yield from docx_paragraphs(data, name)
+
+
+def paragraph_texts(data: bytes, name: str) -> Iterator[str]:
+    """Stream the text of each paragraph of a document, on one line."""
+    if detect_format(data, name) == "markdown":
+        return unwrapped(without_struck(decode(data, name)).split("\n"))
+    # Each line of a pasted PDF is a paragraph.
+    return unwrapped(" ".join(each.text.split()) for each in read_paragraphs(data, name))
+
+
+def whole_bytes(stream: IO[bytes], name: str) -> bytes:
+    data = stream.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise UnslantError(
+            f"{name} is past the limit of {MAX_FILE_BYTES // 10**6} MB. "
+            "Remove its pictures, or save it as plain text or CSV."
+        )
+    return data
+
+
+def office_kind(data: bytes, name: str) -> Literal["docx", "xlsx"]:
+    """Tell what an Office file holds, whatever its name says. Any other kind is refused."""
+    if data.startswith(_COMPOUND):
+        if "EncryptedPackage".encode("utf-16-le") in data:
+            raise _protected(name)
+        if "WordDocument".encode("utf-16-le") in data:
+            raise UnslantError(f"{name} is an old Word file (.doc). {_AS_DOCUMENT}")
+        raise UnslantError(
+            f"{name} is an old Office file (.doc, .xls), or is protected by a password. "
+            "Save it as .docx or .xlsx, without a password."
+        )
+    with blaming(name), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = archive.infolist()
+        if any(member.flag_bits & 1 for member in members):
+            raise _protected(name)
+        if sum(member.file_size for member in members) > MAX_UNZIPPED_BYTES:
+            raise UnslantError(
+                f"{name} unzips to more than the limit of {MAX_UNZIPPED_BYTES // 10**6} MB. "
+                "Save it as plain text or CSV."
+            )
+        folders = {member.filename.partition("/")[0] for member in members}
+        if "word" in folders:
+            return "docx"
+        if "xl" in folders:
+            return "xlsx"
+        if "mimetype" in folders and b"opendocument" in (kind := archive.open("mimetype").read(100)):
+            if b"spreadsheet" in kind:
+                raise UnslantError(f"{name} is an OpenDocument spreadsheet (.ods). {_AS_TABLE}")
+            raise UnslantError(f"{name} is an OpenDocument file (.odt). {_AS_DOCUMENT}")
+    raise UnslantError(f"{name} is a zip archive, but neither .docx nor .xlsx. Unzip it, or export its text.")
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Blame the file for any exception: parsers fail on a damaged one with every kind."""
+    try:
+        yield
+    except UnslantError:
+        raise
+    except Exception as error:
+        raise UnslantError(
+            f"{name} is damaged or cut short ({first_line(error)}). Open it and save it again."
         ) from error
 
 
-def json_values(lines: Iterator[Line], name: str) -> Iterator[tuple[int, Any]]:
-    """Stream (line number, value) from JSON Lines, or the one value of a document that spans lines."""
-    first = True
-    for number, text in lines:
-        if not text.strip():
-            continue
-        if first and text.rstrip().endswith(("[", "{", ",")):
-            yield number, parse_json(whole_text(chain([(number, text)], lines), name), name, number)
-            return
-        first = False
-        yield number, parse_json(text, name, number)
-
-
-def is_json(text: str) -> bool:
-    try:
-        json.loads(text, strict=False)
-    except (ValueError, RecursionError):
-        return False
-    return True
-
-
-def lower_keys(table: dict[str, Any]) -> dict[str, Any]:
-    return {key.strip().lower(): value for key, value in table.items()}
-
-
-def _remedy(text: str) -> str:
-    if "“" in text and '"' not in text:
-        return 'Replace its curly quotation marks with straight ones (").'
-    return "Mend it there."
+def _protected(name: str) -> UnslantError:
+    return UnslantError(f"{name} is protected by a password. Save a copy without one.")

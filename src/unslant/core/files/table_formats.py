@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, first_line
-from unslant.core.files.office import blaming
+from unslant.core.files.documents import blaming
 from unslant.core.files.text import MAX_LINE_CHARS, Line
 
 if TYPE_CHECKING:

@@ -5,7 +5,6 @@ reads them by the rules here.
 """
 
 import math
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,9 +16,8 @@ from typing import Any, Literal
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import EmptyFileError, UnslantError, warn
-from unslant.core.files.documents import is_json, json_values
-from unslant.core.files.formatted import FORMATTED_SUFFIXES, read_paragraphs
-from unslant.core.files.office import is_office, office_kind, refuse_other_formats, whole_bytes
+from unslant.core.files.documents import detect_format, office_kind, paragraph_texts, whole_bytes
+from unslant.core.files.structured import is_json, json_values
 from unslant.core.files.table_formats import (
     DELIMITED_SUFFIXES,
     JSON_SUFFIXES,
@@ -37,7 +35,6 @@ from unslant.core.files.text import (
     decode_lines,
     display_name,
     format_suffix,
-    guess_encoding,
     open_bytes,
 )
 
@@ -283,12 +280,7 @@ def open_table(
             case "lines":
                 yield reader.table(reader.plain_records(content), ["text"], "lines")
             case _:
-                found = (
-                    read_paragraphs(path)
-                    if format_suffix(path) in FORMATTED_SUFFIXES
-                    else content.decode(errors="replace").splitlines()
-                )
-                paragraphs = enumerate(found, start=1)
+                paragraphs = enumerate(paragraph_texts(content, name), start=1)
                 records = (Record(f"paragraph {number}", {"text": text}, name) for number, text in paragraphs)
                 yield reader.table(records, ["text"], "document", content)
 
@@ -336,6 +328,11 @@ def read_cells(path: StrPath) -> Iterator[tuple[str, list[str]]]:
             )
 
 
+def is_table(path: StrPath) -> bool:
+    """Tell whether the file's name says that it is a table."""
+    return format_suffix(path) in (*DELIMITED_SUFFIXES, *JSON_SUFFIXES, ".xlsx", ".xlsm", ".xls", ".ods")
+
+
 def table_format(lines: Sequence[str], names: Sequence[str]) -> Literal["json", "delimited"] | None:
     """Tell a table from plain text by its first lines: JSON, or a header that holds one of `names`."""
     lines = [line.strip() for line in lines if line.strip()]
@@ -362,33 +359,18 @@ def _opened(
 ) -> Iterator[tuple[str, Any]]:
     """Give a file's format, and its content: a `ParquetFile`, all its bytes, or a stream of its lines."""
     name, suffix = display_name(path), format_suffix(path)
-    if str(path) != "-" and os.path.isdir(path):  # noqa: PTH112 (never raises)
-        raise UnslantError(f"{path} is a folder. Name one of the files in it.")
     if str(path) != "-" and is_parquet(path):
         yield "parquet", ParquetFile(path)
         return
     with open_bytes(path) as (head, stream):
-        refuse_other_formats(head, name)
-        is_page = bool(
-            re.match(
-                r"\s*(<\?xml[^>]*>|<!--.*?-->|\s)*<(!doctype html|html|head|body|table)\b",
-                head.decode(guess_encoding(head), "ignore").lstrip("\ufeff"),
-                re.I | re.S,
-            )
-        )
         if head.startswith(PARQUET_MAGIC + b"\x15"):
             yield "parquet", ParquetFile(name, stream.read())
-        elif is_office(head):
+        elif (kind := detect_format(head, name)) == "office":
             yield office_kind(data := whole_bytes(stream, name), name), data
-        elif is_page and suffix in (*DELIMITED_SUFFIXES, ".xls", ".xlsx"):
+        elif kind == "html" and is_table(path):
             raise UnslantError(f"{name} is a web page under a table's name. Open it and save it as .xlsx.")
-        elif head and suffix in (".docx", ".xlsx", ".xlsm", ".parquet") and not is_page:
-            raise UnslantError(
-                f"{name} is damaged, or is not a {suffix} file. Open it and save it again, "
-                "or give it the suffix of what it holds."
-            )
-        elif head and (is_page or suffix in (*FORMATTED_SUFFIXES, ".md", ".markdown")):
-            yield "html", whole_bytes(stream, name)
+        elif kind != "text":
+            yield kind, whole_bytes(stream, name)
         else:
             content, ahead = tee(decode_lines(stream, name))
             top = [text for _, text in islice(ahead, _MAX_TITLE_ROWS) if text.strip()]
@@ -398,12 +380,12 @@ def _opened(
                 if suffix in JSON_SUFFIXES
                 else table_format(top, (column, *names) if column else names)
             )
-            is_table = not lines or suffix in (*DELIMITED_SUFFIXES, ".xls", ".ods")
-            is_table |= bool(column and find_column(top[:1], (column,)))
+            is_delimited = not lines or suffix in (*DELIMITED_SUFFIXES, ".xls", ".ods")
+            is_delimited |= bool(column and find_column(top[:1], (column,)))
             has_tabs = (
                 len(top) > 1 and len({text.count("\t") for text in top}) == 1 and "\t" in top[0].strip()
             )
-            yield form or ("delimited" if is_table or has_tabs else "lines"), content
+            yield form or ("delimited" if is_delimited or has_tabs else "lines"), content
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import os
 import re
 import sys
 import zlib
@@ -112,6 +113,8 @@ def lines_as_written(stream: IO[bytes], name: str) -> tuple[str, Iterator[Line]]
 def open_bytes(path: StrPath) -> Iterator[tuple[bytes, IO[bytes]]]:
     """Give a file's first bytes, and a stream of all of them, out of any gzip. Failures become messages."""
     name = display_name(path)
+    if str(path) != "-" and os.path.isdir(path):  # noqa: PTH112 (never raises)
+        raise UnslantError(f"{path} is a folder. Name one of the files in it.")
     try:
         with ExitStack() as stack:
             raw = sys.stdin.buffer if str(path) == "-" else stack.enter_context(Path(path).open("rb"))

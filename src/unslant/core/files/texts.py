@@ -7,7 +7,8 @@ from pathlib import Path
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
-from unslant.core.files.formatted import FORMATTED_SUFFIXES
+from unslant.core.files.documents import DOCUMENT_SUFFIXES
+from unslant.core.files.paragraphs import unwrapped
 from unslant.core.files.table_formats import DELIMITED_SUFFIXES, JSON_SUFFIXES
 from unslant.core.files.tables import (
     TEXT_COLUMNS,
@@ -19,7 +20,6 @@ from unslant.core.files.tables import (
     texts_in,
 )
 from unslant.core.files.text import format_suffix
-from unslant.core.files.wrapping import unwrapped
 
 Paths = StrPath | Iterable[StrPath]
 
@@ -31,7 +31,7 @@ SHARD_SUFFIXES = (
     *JSON_SUFFIXES,
     ".parquet",
     ".xlsx",
-    *FORMATTED_SUFFIXES,
+    *DOCUMENT_SUFFIXES,
 )
 _IN_FOLDERS = ("", *SHARD_SUFFIXES)
 

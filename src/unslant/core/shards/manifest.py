@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from unslant.core.errors import UnslantError
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 from unslant.core.shards.tasks import Task
 
 MANIFEST = "_unslant.json"  # Arrow and Spark pass over a name that starts so

@@ -14,7 +14,7 @@ import numpy as np
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.files.documents import lower_keys, read_document
+from unslant.core.files.structured import lower_keys, read_document
 from unslant.core.files.texts import find_files
 from unslant.core.fingerprints_v1 import literal_hash
 from unslant.core.vectors import Floats, unit

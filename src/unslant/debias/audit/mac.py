@@ -9,7 +9,7 @@ import numpy as np
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 from unslant.core.vectors import Floats
 from unslant.debias.audit.association import (
     SCORE_STEP,

@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 from unslant.core.fingerprints_v1 import fingerprint_v1
 from unslant.core.progress import Progress
 from unslant.core.vectors import Floats

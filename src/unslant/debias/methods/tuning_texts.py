@@ -14,7 +14,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, TypeVar
 
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 from unslant.core.files.texts import read_texts
 from unslant.debias.methods.protocol import Task
 from unslant.debias.people.corpus import Corpus, SentenceTuple

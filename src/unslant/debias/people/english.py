@@ -8,7 +8,7 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 from unslant.debias.people.tokens import Tokens
 
 _CONSONANT_SOUND = re.compile(r"eu|ew|onc?e\b|ouija|u[bfgkrstv][aeiou]|ukr|uni(?![dmn])|unanim")

@@ -12,7 +12,7 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice, warn
-from unslant.core.files.documents import lower_keys, read_document
+from unslant.core.files.structured import lower_keys, read_document
 from unslant.core.files.tables import read_cells
 from unslant.core.files.text import format_suffix
 from unslant.core.fingerprints_v1 import Record, literal_hash

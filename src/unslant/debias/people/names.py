@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 from unslant.debias.people.english import is_ordinary_word
 from unslant.debias.people.lexicon import Lexicon
 from unslant.debias.people.tokens import WORD, fold

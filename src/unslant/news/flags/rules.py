@@ -8,7 +8,7 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice
-from unslant.core.files.documents import lower_keys, read_document
+from unslant.core.files.structured import lower_keys, read_document
 from unslant.core.files.text import display_name
 from unslant.core.language import LANGUAGES
 from unslant.italian.patterns import compiled

@@ -4,11 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from unslant.core.files.paragraphs import STRUCK
 from unslant.italian.tokens import Span
-from unslant.news.reading.blocks import Block
-from unslant.news.reading.mending import CUT, closed_up
-from unslant.news.reading.plain import HAS_WORD, paragraph_blocks, trimmed
-from unslant.news.reading.subheads import with_subheads
+from unslant.news.reading.layout import HAS_WORD, Block, paragraph_blocks, trimmed, with_subheads
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|.|\Z)", re.DOTALL)
 # Its first key tells it from "Aggiornamento: ..." between two rules.
@@ -27,23 +25,11 @@ _BOLD = re.compile(r"(\*{2,3}|_{2,3})[^*_]++\1")
 _HTML_HEADING = re.compile(r"<h[1-6]\b[^<>]*+>\s*$", re.IGNORECASE)
 # Only a closed fence is code. Writers use rows of tildes as rules, and indent their paragraphs.
 _CODE = re.compile(r"^ {0,3}```[^`\n]*+\n(?:(?! {0,3}```).*+\n)*+ {0,3}```+", re.MULTILINE)
-_STRUCK = re.compile(
-    r"(?<![~\\])~~(?![~\s])(?:(?!~~|\n\s*\n).)++(?<!\s)~~(?!~[^~])"
-    r"|<(del|s|strike)(?:\s[^<>]*+)?>(?:(?!</?\1[\s>]).)*+</\1>"
-    r"|<span\s[^<>]*line-through[^<>]*+>[^<>]*+</span>",
-    re.DOTALL | re.IGNORECASE,
-)
-_EMPTY_EMPHASIS = re.compile(rf"(\*{{1,3}}|_{{1,3}}){CUT}\1")
 _SENTENCE_END = re.compile(r"(?:[.!?][»”\"]?(?:~~|</\w+>)?\s*|\n\s*\n|\A\s*)\Z")
 
 
 def looks_like_markdown(text: str) -> bool:
-    return bool(_FRONT_MATTER.match(text) or _SIGNS.search(text) or _STRUCK.search(text))
-
-
-def without_struck(text: str) -> str:
-    """`text` less what is between `~~` and `~~`, or is struck with HTML."""
-    return closed_up(_EMPTY_EMPHASIS.sub(CUT, _STRUCK.sub(CUT, text)))
+    return bool(_FRONT_MATTER.match(text) or _SIGNS.search(text) or STRUCK.search(text))
 
 
 def markdown_blocks(text: str) -> list[Block]:
@@ -51,7 +37,7 @@ def markdown_blocks(text: str) -> list[Block]:
 
     parser = MarkdownIt("commonmark").enable("table").disable(["inline", "code", "fence"])
     text = text.replace("\xa0", " ")  # pasted text has them after a heading's #
-    text = _STRUCK.sub(_blank_if_sentence, _CODE.sub(lambda code: re.sub(".", " ", code[0]), text))
+    text = STRUCK.sub(_blank_if_sentence, _CODE.sub(lambda code: re.sub(".", " ", code[0]), text))
     front = _FRONT_MATTER.match(text)
     offset = front.end() if front else int(text.startswith("\ufeff"))
     lines = [match.span(1) for match in _LINE.finditer(text, offset)]

@@ -1,18 +1,16 @@
 """The rows that `unslant score` and `unslant check` answer, one line each."""
 
-import io
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import EmptyFileError, UnslantError, warn
-from unslant.core.files.documents import is_json, parse_json
+from unslant.core.files.structured import is_json, parse_json
 from unslant.core.files.tables import Record, Table, find_column, listed_columns, open_table, read_records
 from unslant.core.files.text import display_name
 from unslant.news.reading.article import parse_article
 from unslant.news.reading.columns import CARD_KEYS, CASE, REWRITE, SOURCE, TEXT
-from unslant.news.reading.formats import detect_format
 from unslant.news.reading.split import split_article
 
 
@@ -41,7 +39,7 @@ def read_sentences(path: StrPath, column: str | None = None) -> Iterator[Sentenc
     name = display_name(path)
     found, skipped, first_skipped = False, 0, ""
     with open_table(path, TEXT, column) as table:
-        for row in _sentence_rows(table, path, column):
+        for row in _sentence_rows(table, column):
             if row.text:
                 found = True
                 yield row
@@ -66,10 +64,10 @@ def read_rewrites(path: StrPath) -> Iterator[RewriteRow]:
         yield RewriteRow(source, rewrite, card_of(record), record.place)
 
 
-def _sentence_rows(table: Table, path: StrPath, column: str | None) -> Iterator[SentenceRow]:
+def _sentence_rows(table: Table, column: str | None) -> Iterator[SentenceRow]:
     if table.kind == "document":
         table.ignores(column)
-        article = parse_article(io.BytesIO(table.data), detect_format(path, table.data[:512]), table.name)
+        article = parse_article(table.data, table.name)
         for number, sentence in enumerate(split_article(article), start=1):
             yield SentenceRow(sentence.text, f"sentence {number}")
         return

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from unslant.italian.sentences import STOPS, paragraph_tokens, sentence_spans
 from unslant.italian.tokens import APOSTROPHES, Span, Token
 from unslant.news.reading.article import Article
-from unslant.news.reading.blocks import Block
-from unslant.news.reading.plain import trimmed
+from unslant.news.reading.layout import Block, trimmed
 from unslant.news.sentence import Sentence
 
 _QUOTE_MARKERS = re.compile(r"(?<=[\r\n])[ \t>]+")

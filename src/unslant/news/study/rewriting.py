@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
+from unslant.core.files.tables import is_table
 from unslant.core.progress import Progress, silent
 from unslant.italian.typography import Typography
 from unslant.news.case import Case, CaseLike, load_case
@@ -16,7 +17,6 @@ from unslant.news.flags.rules import load_rules
 from unslant.news.grounds.story import follow_story
 from unslant.news.ranking import ranked, vetted
 from unslant.news.reading.columns import TEXT
-from unslant.news.reading.formats import is_table
 from unslant.news.reading.rows import read_sentences
 from unslant.news.rewriters.protocol import Request, Rewriter
 from unslant.news.rewriters.rules.engine import RulesRewriter

@@ -13,7 +13,7 @@ from typing import Any, Literal, TypeVar, get_args
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, first_line, unknown_choice, warn
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 from unslant.core.files.text import display_name
 from unslant.news.examples import Output
 

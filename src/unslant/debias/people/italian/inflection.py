@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 from unslant.debias.people.italian.words import is_in, is_listed, lemma, masculine
 
 MASCULINE, FEMININE = "m", "f"

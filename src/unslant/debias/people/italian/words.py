@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from pathlib import Path
 
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 
 _remembered = lru_cache(maxsize=50_000)
 

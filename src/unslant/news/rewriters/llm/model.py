@@ -14,7 +14,7 @@ from typing import Any, Literal, Protocol, get_args
 from unslant.core.atomic import StrPath, staged
 from unslant.core.errors import UnslantError, check_range, first_line, unknown_choice, warn
 from unslant.core.extras import require_extra
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 from unslant.core.progress import Progress, silent
 from unslant.core.remote.address import Address
 from unslant.core.remote.connection import Connection

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from unslant.core.atomic import StrPath, write_file
 from unslant.core.errors import UnslantError, unknown_choice, warn
-from unslant.core.files.documents import read_document, whole_text
+from unslant.core.files.structured import read_document, whole_text
 from unslant.core.files.text import format_suffix, read_lines
 from unslant.news.examples import Pair, read_pairs
 from unslant.news.rewriters.llm.replies import Reply

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice, warn
-from unslant.core.files.documents import read_document
+from unslant.core.files.structured import read_document
 from unslant.core.progress import Progress, silent
 from unslant.encoders.locate import locate
 from unslant.encoders.runtime import batches_by_budget

@@ -1,24 +1,29 @@
-"""Lines of plain text -> blocks: which line breaks only wrap a paragraph, and which lines are headlines."""
+"""Lines of text -> blocks: which line breaks only wrap a paragraph, and which lines are headlines.
+
+Where no style or tag declares a subhead, its type or the way it stands tells. A subhead may open another
+story, so missing one is worse than taking a bold line for one.
+"""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
+from unslant.core.files.paragraphs import MAX_HEADLINE_CHARS, BlockKind
 from unslant.italian.sentences import (
+    ARTICLES,
     LEADING,
     OPENERS,
     STOPS,
     UNFINISHED,
+    is_finite,
     is_trailing,
     may_be_abbreviation,
 )
-from unslant.italian.tokens import Span, Token, tokenize
-from unslant.news.reading.blocks import Block
+from unslant.italian.tokens import Span, Token, keys, tokenize
 
-MAX_HEADLINE_CHARS = 250
-SHORT_HEADLINE_CHARS = 100
+_SHORT_HEADLINE_CHARS = 100
 HAS_WORD = re.compile(r"[^\W_]")
 
 _WRAP_WIDTHS = range(25, 141)
@@ -31,6 +36,19 @@ _OPEN_END = re.compile(r"[\w,\xad-]\s*$")
 _INNER_STOP = re.compile(r"\.\s")
 _NOTICE = re.compile(r"©?\s*riproduzione riservata\W*(?:copyright.*)?$", re.IGNORECASE)
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
+_MAX_LABEL_CHARS = 60
+_CAPITALS = re.compile(r"(?:(?:IL|LO|LA|I|GLI|LE|UNA?) |(?:L|UN)['’])[A-ZÀ-Ý'’ ,]{2,60}[A-ZÀ-Ý]")
+_QUESTION = re.compile(r"\w[^.!?]*\?")
+_AFTER_LABEL = re.compile(r"([.:?!]?)\s*+([-–—]?)\s*+(?=[«“\"*]?[A-ZÀ-Ý])")
+
+
+@dataclass(frozen=True)
+class Block:
+    """A stretch of an article's text that no sentence runs out of."""
+
+    start: int
+    end: int
+    kind: BlockKind
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +113,20 @@ def trimmed(text: str, start: int, end: int) -> Span:
     part = text[start:end]
     start += len(part) - len(part.lstrip().lstrip("\ufeff\u200b").lstrip())
     return start, max(start, end - len(part) + len(part.rstrip()))
+
+
+def edit_blocks(
+    text: str, blocks: Sequence[Block], edit: Callable[[str], str]
+) -> tuple[str, tuple[Block, ...]]:
+    """`text` with `edit` applied to each of its `blocks`, and the blocks in their new places."""
+    parts, mended = [], []
+    position = removed = 0
+    for block in blocks:
+        own = edit(text[block.start : block.end])
+        parts += [text[position : block.start], own]
+        mended.append(Block(block.start - removed, block.start - removed + len(own), block.kind))
+        position, removed = block.end, removed + block.end - block.start - len(own)
+    return "".join(parts) + text[position:], tuple(mended)
 
 
 def _rejoined(text: str, paragraphs: list[list[Span]]) -> list[list[Span]]:
@@ -181,7 +213,7 @@ def _blocks(text: str, lines: list[_Line], wrap_width: float | None) -> Iterator
 def _is_too_long_for_headline(text: str, start: int, end: int) -> bool:
     """Below the first line, several sentences are a paragraph that lacks its last stop."""
     is_prose = _INNER_STOP.search(text, start, end) and HAS_WORD.search(text, 0, start)
-    return end - start > (SHORT_HEADLINE_CHARS if is_prose else MAX_HEADLINE_CHARS)
+    return end - start > (_SHORT_HEADLINE_CHARS if is_prose else MAX_HEADLINE_CHARS)
 
 
 def _is_joined(line: _Line, following: _Line, is_full: bool, is_wrapped: bool, stops: bool) -> bool:
@@ -217,3 +249,80 @@ def _opens_sentence(line: _Line) -> bool:
 
 def _starts_with_dash(line: _Line) -> bool:
     return bool(line.head) and line.head[0].key == "-"
+
+
+def with_subheads(text: str, blocks: Sequence[Block], bold: Mapping[int, int] | None = None) -> list[Block]:
+    """`blocks`, with the subheads among those of the body marked, or split from the paragraph that they open.
+
+    Args:
+        text: The article's text.
+        blocks: Its blocks, in order.
+        bold: For each line that opens in bold or large type, the offsets of its start and of that type's end.
+    """
+    ends = [min((bold or {}).get(block.start) or _capitals_end(text, block), block.end) for block in blocks]
+    is_whole = [not HAS_WORD.search(text, end, block.end) for block, end in zip(blocks, ends, strict=True)]
+    last_plain = max((at for at, whole in enumerate(is_whole) if not whole), default=-1)
+    marked: list[Block] = []
+    is_in_body = False
+    for at, block in enumerate(blocks):
+        if block.kind != "body":
+            marked.append(block)
+        elif _is_question(text, blocks, at) or (
+            is_whole[at] and _is_bold_heading(text, block, at == 0, is_in_body, at < last_plain)
+        ):
+            marked.append(Block(block.start, block.end, "headline"))
+        elif is_in_body and block.start < ends[at] and not is_whole[at]:  # the first has the dateline
+            marked += _run_in(text, block, ends[at])
+        else:
+            marked.append(block)
+        is_in_body = is_in_body or marked[-1].kind != "headline"
+    return marked
+
+
+def _capitals_end(text: str, block: Block) -> int:
+    """Plain text has capitals for bold, as in "IL PRECEDENTE", unless all of it is in capitals."""
+    label = _CAPITALS.match(text, block.start, block.end)
+    if not label or text[max(block.start - 200, 0) : label.end() + 200].isupper():
+        return block.start
+    return label.end()
+
+
+def _is_question(text: str, blocks: Sequence[Block], at: int) -> bool:
+    """Whether it is a short question that stands apart above a paragraph; at the top, also an exclamation."""
+    block = blocks[at]
+    if at + 1 == len(blocks) or blocks[at + 1].kind == "headline":
+        return False
+    own, below = text[block.start : block.end], text[block.end : blocks[at + 1].start]
+    if at == 0:
+        return len(own) <= _SHORT_HEADLINE_CHARS and own.endswith(("?", "!")) and len(below.splitlines()) > 1
+    is_apart = len(text[blocks[at - 1].end : block.start].splitlines()) > 1
+    return is_apart and len(own) <= _MAX_LABEL_CHARS and bool(_QUESTION.fullmatch(own))
+
+
+def _is_bold_heading(text: str, block: Block, is_first: bool, is_in_body: bool, heads_text: bool) -> bool:
+    own = text[block.start : block.end].strip("*_")
+    if is_first or not own.endswith("."):
+        return len(own) <= MAX_HEADLINE_CHARS and (is_first or heads_text)
+    # Many papers set an article's first sentence in bold.
+    return heads_text and len(own) <= _SHORT_HEADLINE_CHARS and (is_in_body or not _has_verb(own))
+
+
+def _run_in(text: str, block: Block, end: int) -> Iterator[Block]:
+    """Split off a subhead that shares a line with its paragraph: "IL PRECEDENTE - Dieci anni fa..."."""
+    after = _AFTER_LABEL.match(text, end, block.end)
+    label = text[block.start : end] + (after[1] if after else "")
+    own = ("", *keys(label)) if len(label) <= _MAX_LABEL_CHARS else ("",)
+    is_closed = (
+        own[-1] in ("?", "!")
+        or (own[-1] == "." and own[-2] not in LEADING and len(own[-2]) > 1)
+        or (own[-1] == ":" and own[1] in ARTICLES)  # not a speaker's name
+    )
+    if after and len(own) > 1 and (is_closed or after[2]) and (own[-1] == "?" or not _has_verb(label)):
+        yield Block(*trimmed(text, block.start, after.end(1)), "headline")
+        yield Block(after.end(), block.end, "body")
+    else:
+        yield block
+
+
+def _has_verb(text: str) -> bool:
+    return any(map(is_finite, keys(text)))

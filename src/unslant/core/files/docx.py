@@ -7,10 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from unslant.core.errors import UnslantError
-from unslant.core.files.office import blaming
-from unslant.news.reading.blocks import BlockKind, check_length
-from unslant.news.reading.mending import CUT
-from unslant.news.reading.paragraphs import HEADLINE_STYLE, QUOTATION_STYLE, Paragraph, Run
+from unslant.core.files.paragraphs import CUT, HEADLINE_STYLE, QUOTATION_STYLE, BlockKind, Paragraph, Run
 
 MAX_XML_BYTES = 30_000_000  # it is parsed whole, into many times its size
 
@@ -77,22 +74,17 @@ class _Styles:
         return Run(text, is_bold, float(half_points) / 2 if half_points.isdecimal() else 10)
 
 
-def docx_paragraphs(data: bytes, name: str) -> list[Paragraph]:
-    """The paragraphs of the .docx file in `data`, in order. `name` is the file's, for messages."""
+def docx_paragraphs(data: bytes, name: str) -> Iterator[Paragraph]:
+    """Stream the paragraphs of the .docx file in `data`, in order. `name` is the file's, for messages."""
     from docx import Document
 
-    with blaming(name):
-        _check_parts(data, name)
-        document = Document(io.BytesIO(data))
-        if document.element.body.find(f".//{_W}altChunk") is not None:
-            raise UnslantError(
-                f"{name} has part of its text in a file that it embeds. Open it in Word and save it again."
-            )
-        paragraphs, length = [], 0
-        for paragraph in _paragraphs(document.element.body, _Styles(document.styles.element)):
-            check_length(length := length + sum(len(run.text) for run in paragraph.runs), name)
-            paragraphs.append(paragraph)
-        return paragraphs
+    _check_parts(data, name)
+    document = Document(io.BytesIO(data))
+    if document.element.body.find(f".//{_W}altChunk") is not None:
+        raise UnslantError(
+            f"{name} has part of its text in a file that it embeds. Open it in Word and save it again."
+        )
+    return _paragraphs(document.element.body, _Styles(document.styles.element))
 
 
 def _check_parts(data: bytes, name: str) -> None:
@@ -101,7 +93,7 @@ def _check_parts(data: bytes, name: str) -> None:
         if sum(sizes) > MAX_XML_BYTES:
             raise UnslantError(
                 f"{name} unzips to more than the limit of {MAX_XML_BYTES // 10**6} MB of XML. "
-                "Save the article as plain text."
+                "Save it as plain text."
             )
         is_strict = b"purl.oclc.org/ooxml" in archive.read("_rels/.rels")
         if is_strict or b"wordprocessingml.document.main" not in archive.read("[Content_Types].xml"):

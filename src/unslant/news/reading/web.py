@@ -1,15 +1,23 @@
-"""What a web page shows besides its article. Nothing is left out without a sign that it is not the body."""
+"""A saved web page -> the paragraphs of its article.
+
+The headline is found, the clutter is emptied, and the article's extent is settled in what is left.
+Nothing is left out without a sign that it is not the body: it may be the acquittal.
+"""
 
 import re
 import unicodedata
-from itertools import chain
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, groupby
 from typing import Any
 
-from unslant.news.reading.html.elements import (
+from unslant.core.errors import warn
+from unslant.core.files.html import (
     BLOCK_TAGS,
     HEADINGS,
     MAX_TEASER_CHARS,
-    child_blocks,
+    Page,
+    Placed,
     empty,
     is_marked_as_body,
     is_stopped,
@@ -17,7 +25,10 @@ from unslant.news.reading.html.elements import (
     sizes,
     text_of,
 )
+from unslant.core.files.paragraphs import Paragraph, Run
 
+_SITE_NAME = re.compile(r"\s[|–—»·-]\s(?:\S+\s?){1,5}$")
+_WORD_PROCESSOR = re.compile(r"LibreOffice|OpenOffice|Microsoft Word|Cocoa HTML Writer", re.IGNORECASE)
 # "Leggi anche" may also open a sentence of the body, or be followed by one.
 _NOTICE = re.compile(
     r"[^\w«“\"]*(?:(?:leggi|guarda|vedi) anche\b(?!(?: \w[^:]*|.*[.?!] .*)\.$)|ti potrebbe(?:ro)? interessare"
@@ -51,47 +62,93 @@ _COMMENTS_HEADING = re.compile(
 )
 _SENTENCE = re.compile(r"\w[»”\"]?[.!?]")
 _MIN_TITLE_CHARS = 25
+_TEXT_TAGS = {"p", "blockquote", *HEADINGS}
+_MIN_SENTENCE_WORDS, _MIN_UNSTOPPED_WORDS = 3, 12
 
 
-def is_notice(line: str) -> bool:
+def web_article(page: Page, name: str) -> tuple[str, list[Paragraph]]:
+    """Find a page's title, and the paragraphs of its article. `name` is the file's, for messages."""
+    if _is_document(page.root):  # all of it is the article, and its <title> may be that of a template
+        return "", [paragraph for _, paragraph in page.paragraphs()]
+    title = _title(page)
+    heading = _heading(page.root, title)
+    # Then only a kicker can precede the heading, and another h1's article is another story.
+    is_titled = heading is not None and _is_like(text_of(heading), title)
+    has_clutter = _Clutter(page.root, heading, is_titled).clear()
+    placed = list(page.paragraphs())
+    if has_clutter:
+        placed = _within_article(page.root, placed, heading, is_titled)
+    paragraphs = list(_without_notices([paragraph for _, paragraph in placed]))
+    if heading is not None and len(paragraphs) == 1:
+        warn(f"{name} holds a headline but no text. If it has some, copy it into a plain text file.")
+    return title, paragraphs
+
+
+def _is_document(page: Any) -> bool:
+    """Whether a word processor saved it. Google Docs names no generator."""
+    generators = page.xpath(
+        "//head/meta[@name='generator' or @name='Generator' or @name='GENERATOR']/@content"
+    )
+    return any(map(_WORD_PROCESSOR.match, generators)) or bool(
+        page.xpath("//body[contains(@class, 'doc-content')]")
+    )
+
+
+def _title(page: Page) -> str:
+    shared = page.root.xpath("string(//meta[@property='og:title']/@content)")
+    title = " ".join((shared or page.title).split())
+    bare = title[:-100] + _SITE_NAME.sub("", title[-100:])
+    return bare if len(bare.split()) > 2 else title  # not "Valdirosa - Donna uccisa"
+
+
+def _heading(page: Any, title: str) -> Any:
+    """The heading that says what the page's title says, or else the first h1: another may be a subhead."""
+
+    def fitness(heading: Any) -> tuple[bool, bool, bool]:
+        above = {ancestor.tag for ancestor in heading.iterancestors()}
+        return (
+            not above & {"nav", "aside", "footer"},
+            _is_like(text_of(heading), title),
+            bool(above & {"article", "main"}),
+        )
+
+    headings = [heading for heading in page.xpath("(//h1)[position() <= 50]") if not _is_logo(heading)]
+    headings += [each for each in page.xpath("(//article//h2)[1]") if _is_like(text_of(each), title)]
+    return max(headings, key=fitness, default=None)
+
+
+def _is_like(headline: str, title: str) -> bool:
+    own, wanted = (set(re.findall(r"\w+", text.lower())) for text in (headline, title))
+    return len(own & wanted) * 2 > max(len(own), len(wanted))
+
+
+def _is_logo(heading: Any) -> bool:
+    return (
+        not text_of(heading)
+        or bool(re.search(r"\b(?:logo|brand|testata|site (?:title|name))\b", "|".join(labels(heading))))
+        or bool(heading.xpath(".//a[@href='/']"))
+    )
+
+
+def _without_notices(paragraphs: list[Paragraph]) -> Iterator[Paragraph]:
+    """Also without the headline's repeats, which pages put in a bar that stays in view."""
+    headline = paragraphs[0].text if paragraphs and paragraphs[0].kind == "headline" else None
+    for at, paragraph in enumerate(paragraphs):
+        first, *others = paragraph.text.split("\n")
+        if _is_notice(first):  # lines of the body may follow it
+            if rest := "\n".join(filter(is_stopped, others)):
+                yield replace(paragraph, runs=[Run(rest)])
+        elif at == 0 or paragraph.kind != "headline" or paragraph.text != headline:
+            yield paragraph
+
+
+def _is_notice(line: str) -> bool:
     """Whether the site says this to its reader: "Leggi anche", or a notice of cookies or copyright."""
     return len(line) < _MAX_NOTICE_CHARS and bool(_NOTICE.match(line))
 
 
-def clear_clutter(page: Any, heading: Any, is_titled: bool) -> bool:
-    """Empty the menus, banners, teasers and comments, and say whether there were any.
-
-    Args:
-        page: An lxml tree.
-        heading: The element of the article's headline, or None.
-        is_titled: Whether the page's title says the same, so that another h1's article is another story.
-    """
-    size, cleared = sizes(page), _Page(page, heading, is_titled).clutter()
-    for element in cleared:
-        empty(element)
-    for element in cleared:
-        if element.tag in BLOCK_TAGS and size[element].linked:
-            _clear_heading_of(element, heading)
-    return bool(cleared)
-
-
-def _clear_heading_of(links: Any, headline: Any) -> None:
-    """Empty the heading that had nothing under it but these links."""
-    while links.getprevious() is None and links.getparent() is not None and not text_of(links.getparent()):
-        links = links.getparent()
-    heading = links.getprevious()
-    if heading is None or heading.tag not in HEADINGS or heading is headline or is_stopped(text_of(heading)):
-        return
-    for following in chain([heading], heading.itersiblings()):
-        if following is not heading and following.tag in HEADINGS:
-            break
-        if (following is not heading and text_of(following)) or (following.tail or "").strip():
-            return
-    empty(heading)
-
-
-class _Page:
-    """In its methods, `is_inside` says whether an element stands within the article's text."""
+class _Clutter:
+    """What a page shows besides its article. `is_inside` says that an element is within its text."""
 
     def __init__(self, page: Any, heading: Any, is_titled: bool) -> None:
         self._is_titled = is_titled
@@ -111,8 +168,8 @@ class _Page:
                 self._spared.add(element)
                 element = element.getparent()
 
-    def clutter(self) -> list[Any]:
-        """The outermost elements that are no part of the article."""
+    def clear(self) -> bool:
+        """Empty the menus, banners, teasers and comments, and say whether there were any."""
         found, pending = [], [(self._page, False)]
         while pending:
             element, is_inside = pending.pop()
@@ -121,7 +178,12 @@ class _Page:
             elif len(element):
                 is_inside = is_inside or self._holds_body(element)
                 pending += [(child, is_inside) for child in element]
-        return found
+        for element in found:
+            empty(element)
+        for element in found:
+            if element.tag in BLOCK_TAGS and self._sizes[element].linked:
+                _clear_heading_of(element, self._heading)
+        return bool(found)
 
     def _is_most(self, element: Any) -> bool:
         return element is not None and self._sizes[element].unlinked * 2 > self._sizes[self._page].unlinked
@@ -138,7 +200,7 @@ class _Page:
             return False
         if element.tag in _CLUTTER_TAGS or element.get("role") in _CLUTTER_ROLES:
             return True
-        if element.tag == "a" and child_blocks(element):  # a teaser, whose link encloses its blocks
+        if element.tag == "a" and _child_blocks(element):  # a teaser, whose link encloses its blocks
             return size.unlinked == 0
         if element.tag not in BLOCK_TAGS:
             is_labelled = element.tag == "time" or self._is_labelled(element, is_inside)
@@ -147,7 +209,7 @@ class _Page:
             return True
         if self._is_labelled(element, is_inside):
             return True
-        if child_blocks(element):
+        if _child_blocks(element):
             return self._is_other_story(element, is_inside)
         if not self._is_link(element):
             return False
@@ -159,7 +221,7 @@ class _Page:
         return self._sizes[element].linked > 4 * self._sizes[element].unlinked
 
     def _is_lead_in(self, element: Any) -> bool:
-        return not self._sizes[element].linked and is_notice(text_of(element))
+        return not self._sizes[element].linked and _is_notice(text_of(element))
 
     def _is_labelled(self, element: Any, is_inside: bool) -> bool:
         """Whether its class, id or tag calls it clutter, and its content does not say otherwise."""
@@ -225,6 +287,25 @@ class _Page:
         )
 
 
+def _clear_heading_of(links: Any, headline: Any) -> None:
+    """Empty the heading that had nothing under it but these links."""
+    while links.getprevious() is None and links.getparent() is not None and not text_of(links.getparent()):
+        links = links.getparent()
+    heading = links.getprevious()
+    if heading is None or heading.tag not in HEADINGS or heading is headline or is_stopped(text_of(heading)):
+        return
+    for following in chain([heading], heading.itersiblings()):
+        if following is not heading and following.tag in HEADINGS:
+            break
+        if (following is not heading and text_of(following)) or (following.tail or "").strip():
+            return
+    empty(heading)
+
+
+def _child_blocks(element: Any) -> list[Any]:
+    return [child for child in element if child.tag in BLOCK_TAGS]
+
+
 def _opening_heading(element: Any) -> Any:
     first = next(element.iterdescendants("p", *HEADINGS), None)
     return first if first is not None and first.tag != "p" else None
@@ -246,3 +327,67 @@ def _is_in_sentence(element: Any) -> bool:
     before = element.getparent().text if element.getprevious() is None else element.getprevious().tail
     beside = f"{before or ''} {element.tail or ''}".split()
     return block.tag in ("p", "blockquote", *HEADINGS) or len(beside) > 3
+
+
+def _within_article(page: Any, placed: list[Placed], heading: Any, is_titled: bool) -> list[Placed]:
+    """Keep all from the headline to the end of the article's element, and prose that may carry it on."""
+    bodies = [element for element in page.iter(*BLOCK_TAGS) if is_marked_as_body(element)]
+    root = _root(page, heading, bodies)
+    own = {element for part in (root, heading) if part is not None for element in part.iter()}
+    inside = [at for at, (block, _) in enumerate(placed) if block in own] or [0]
+    above, below = placed[: inside[0]], placed[inside[-1] + 1 :]
+    if is_titled:
+        above = [each for each in above if each[0].getparent() is heading.getparent()]
+    else:
+        above = _carrying_on(above, root, bodies, is_followed=True)
+    return above + placed[inside[0] : inside[-1] + 1] + _carrying_on(below, root, bodies, is_followed=False)
+
+
+def _root(page: Any, heading: Any, bodies: list[Any]) -> Any:
+    """The `article` around the headline; or else what is around the most prose."""
+    articles = [] if heading is None else list(heading.iterancestors("article"))
+    if articles and len(articles[-1].findall(".//p")) > 1:
+        return articles[-1]
+    size = sizes(page)
+    prose: dict[Any, int] = {}
+    for element in page.iter(*BLOCK_TAGS.difference(HEADINGS)):
+        holder = element.getparent() if element.tag in ("p", "blockquote", "li") else element
+        own = size[element].unlinked - sum(size[child].unlinked for child in _child_blocks(element))
+        prose[holder] = prose.get(holder, 0) + own
+    most = max(prose, key=prose.__getitem__)
+    around = [most, *most.iterancestors()]
+    declared = [each for each in around if each.tag == "article" or each in bodies]
+    if declared:
+        return declared[-1]
+    shared = set() if heading is None else set(heading.iterancestors())
+    return next((each for each in around if each in shared), most.getparent() if most is not page else page)
+
+
+def _carrying_on(placed: list[Placed], root: Any, bodies: list[Any], is_followed: bool) -> list[Placed]:
+    """Of the paragraphs outside `root`, whole parts of the page: those with prose, and their subheads."""
+    around = set(root.iterancestors())
+    marked = {element for body in bodies for element in body.iter()}
+
+    def part_of(paragraph: Placed) -> Any:
+        line = [paragraph[0], *paragraph[0].iterancestors()]
+        return next((each for each in line if each in around or each.getparent() in around), line[0])
+
+    kept: list[Placed] = []
+    for part, group in groupby(reversed(placed), part_of):
+        members = list(group)
+        is_prose = part.tag in _TEXT_TAGS or any(_is_prose(paragraph.text) for _, paragraph in members)
+        is_followed = (is_prose or (is_followed and len(members) == 1)) and _may_carry_on(part, root)
+        kept += members if is_followed else [each for each in members if each[0] in marked]
+    return kept[::-1]
+
+
+def _is_prose(text: str) -> bool:
+    return len(text.split()) >= (_MIN_SENTENCE_WORDS if is_stopped(text) else _MIN_UNSTOPPED_WORDS)
+
+
+def _may_carry_on(part: Any, root: Any) -> bool:
+    """Outside an `article`, only what stands next to it and is not named as something else."""
+    if root.tag != "article" or any(each.tag == "main" for each in part.iterancestors()):
+        return True
+    is_beside = root.getparent() in (part, part.getparent())
+    return is_beside and (part.tag != "div" or labels(part) in ([], labels(root)))

@@ -1,1 +1,0 @@
-"""Saved web pages, and the HTML that word processors export."""
