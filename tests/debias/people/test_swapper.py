@@ -96,7 +96,7 @@ def test_his_becomes_hers_only_without_a_noun():
         ("race", ("Black kids won.", "White kids won.", "Asian kids won.", "Hispanic kids won.")),
         (
             "race",
-            tuple(f"I saw {x} man in a black car." for x in ("a black", "a white", "an Asian", "a Hispanic")),
+            tuple(f"I saw {x} man in a black car." for x in ("a Black", "a white", "an Asian", "a Hispanic")),
         ),
         ("race", tuple(f"{x}-American cook" for x in ("an African", "a European", "an Asian", "a Hispanic"))),
         ("gender-paper", ("I told him it was his.", "I told her it was hers.")),
@@ -151,7 +151,7 @@ def test_a_users_words(row, source, expected):
 
 def test_a_word_that_stands_as_a_noun_gets_a_noun():
     assert variants("Being a Christian means a lot.", "religion")[0] == "Being a Jew means a lot."
-    assert variants("He is a Latino.", "race")[0] == "He is a black person."
+    assert variants("He is a Latino.", "race")[0] == "He is a Black person."
 
 
 def test_english_grammar_stays_out_of_other_languages():

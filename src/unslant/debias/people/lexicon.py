@@ -31,6 +31,7 @@ class OnlyRule:
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
     except_as: tuple[str, ...] = ()  # exact spellings that are another word
+    of_people: bool = False  # or wherever English grammar shows that they are said of people
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Lexicon:
     also_surnames: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     only: tuple[OnlyRule, ...] = ()
+    literal: bool = False  # swap in the names of things too, as the paper does
 
     @property
     def language_code(self) -> str:
@@ -60,7 +62,7 @@ class Lexicon:
     def fingerprint(self) -> str:
         """Changes with the content, and not with the file's name."""
         only = tuple(Record("OnlyRule", astuple(rule)) for rule in self.only)
-        content = vars(self) | {"name": "", "only": only}
+        content = vars(self) | {"name": "", "only": only, "literal": False}
         return literal_hash(Record("Lexicon", tuple(content[field.name] for field in fields(self))))
 
     def example_words(self) -> str:
@@ -179,6 +181,7 @@ def _from_document(document: Any, name: str, source: str) -> Lexicon:
         also_surnames=_strings(table, "also_surnames", source),
         keep=_strings(table, "keep", source),
         only=tuple(_only_rule(rule, source) for rule in _list(table, "only", source)),
+        literal=_switch(table, "literal", source),
     )
     return _checked(lexicon, source)
 
@@ -189,7 +192,8 @@ def _only_rule(rule: Any, source: str) -> OnlyRule:
             f"{source}: each entry of `only` must be a table with `words`, and `before` or `after`."
         )
     table = _known_keys(rule, OnlyRule, source)
-    return OnlyRule(*(_strings(table, field.name, source) for field in fields(OnlyRule)))
+    lists = [_strings(table, key, source) for key in ("words", "before", "after", "except_as")]
+    return OnlyRule(*lists, of_people=_switch(table, "of_people", source))
 
 
 def _known_keys(document: dict[str, Any], shape: type[Lexicon | OnlyRule], source: str) -> dict[str, Any]:
@@ -204,6 +208,12 @@ def _list(table: dict[str, Any], key: str, source: str) -> list[Any]:
     value = table.get(key, [])
     if not isinstance(value, list):
         raise UnslantError(f"{source}: `{key}` must be a list, in square brackets.")
+    return value
+
+
+def _switch(table: dict[str, Any], key: str, source: str) -> bool:
+    if not isinstance(value := table.get(key, False), bool):
+        raise UnslantError(f"{source}: `{key}` must be true or false, without quotation marks.")
     return value
 
 

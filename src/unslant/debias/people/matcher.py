@@ -14,6 +14,20 @@ Key = tuple[str, ...]
 _ADDRESS = re.compile(r"(?<!\S)\S*?(?:://|\bwww\.|@\w|\w\.(?:com|org|net|gov|edu)\b)\S*")
 _INSIDE_ENTRY = re.compile(r"\s+|\s?(?:-|@-@)\s?|['’]|\. ?")
 _LONGEST_LIST = 20
+_JOINERS = ("and", "or", "nor", "&", "/")
+_MORE_JOINERS = (
+    "and/or",
+    "(",
+    "(or",
+    "|",
+    "\\",
+    "./",
+    ". /",
+    ". and",
+    ". or",
+    ". &",
+    "- or",
+)  # "Mr./Mrs.", "he (or she)"
 _PRONOUN_CASES = (("his", "her"), ("him", "her"), ("his", "hers"))
 
 
@@ -34,6 +48,7 @@ class Mention:
 class Matcher:
     def __init__(self, lexicon: Lexicon) -> None:
         self._english = lexicon.is_english
+        self._reads_senses = lexicon.is_english and not lexicon.literal
         self._entries: dict[Key, list[Entry]] = {}
         targets_only = set(map(word_key, lexicon.targets_only))
         words = [*lexicon.words, *(_other_pronoun_cases(lexicon) if self._english else ())]
@@ -47,7 +62,12 @@ class Matcher:
         self._nouns = set(map(fold, lexicon.nouns))
         self._surnames = set(map(word_key, lexicon.also_surnames))
         self._rules = {word_key(word): _Context(rule) for rule in lexicon.only for word in rule.words}
-        self._keep = [(set(word_key(phrase)), _phrase_pattern(phrase)) for phrase in lexicon.keep]
+        fixed = [phrase for phrase in english.FIXED_PHRASES if self._reads_senses and self.may_match(phrase)]
+        self._keep: dict[str, list[re.Pattern[str]]] = {}  # by a word that the text must have
+        for phrase in (*lexicon.keep, *fixed):
+            self._keep.setdefault(max(word_key(phrase), key=len, default=""), []).append(
+                _phrase_pattern(phrase)
+            )
 
     def may_match(self, text: str) -> bool:
         """A quick test, true of every text in which `find` finds something."""
@@ -60,8 +80,8 @@ class Matcher:
     def protected(self, tokens: Tokens) -> bytearray:
         """Marks each character of an address, or of a phrase that the lexicon keeps."""
         protected = bytearray(len(tokens.text))
-        present = set(tokens.folded)
-        for pattern in (_ADDRESS, *(pattern for words, pattern in self._keep if words <= present)):
+        present = self._keep.keys() & {"", *tokens.folded}
+        for pattern in (_ADDRESS, *(pattern for word in present for pattern in self._keep[word])):
             for match in pattern.finditer(tokens.text):
                 protected[match.start() : match.end()] = b"\1" * len(match[0])
         return protected
@@ -69,7 +89,7 @@ class Matcher:
     def find(self, tokens: Tokens) -> list[Mention]:
         protected = self.protected(tokens)
         mentions = list(self._candidates(tokens))
-        inclusive = set(_inclusive_lists(tokens, mentions))
+        inclusive = set(_inclusive_lists(tokens, mentions, _JOINERS + _MORE_JOINERS * self._reads_senses))
         return [
             mention
             for mention in mentions
@@ -94,7 +114,9 @@ class Matcher:
         word = tokens.word(first)
         if len(entries) == 1 or not self._english:
             return entries[0]
-        if word == "her":
+        if word in ("her", "his") and self._reads_senses and (form := english.tag_form(tokens, first)):
+            wanted = {form}
+        elif word == "her":
             wanted = {"his" if english.her_is_determiner(tokens, first) else "him"}
         elif word == "his":
             wanted = {"her" if english.his_is_determiner(tokens, first) else "hers"}
@@ -114,6 +136,11 @@ class Matcher:
             and tokens.gap(mention.first) in ("/", ")")
         ):
             return False  # "s/he", "(s)he"
+        if self._reads_senses and (
+            english.names_a_thing(tokens, mention.first, mention.stop, mention.entry.is_name)
+            or english.is_used_as_name(tokens, mention.first)
+        ):
+            return False
         return not ((mention.entry.is_name or key in self._surnames) and self._is_surname(tokens, mention))
 
     def _is_surname(self, tokens: Tokens, mention: Mention) -> bool:
@@ -133,14 +160,16 @@ class _Context:
     def __init__(self, rule: OnlyRule) -> None:
         self._before_any_name = "*" in rule.before
         self._before, self._after = _by_length(rule.before), _by_length(rule.after)
-        self._except_as = rule.except_as
+        self._except_as, self._of_people = rule.except_as, rule.of_people
 
     def allows(self, tokens: Tokens, mention: Mention) -> bool:
         first, stop = mention.first, mention.stop
         if tokens.written[first] in self._except_as:
             return False
-        if not self._before and not self._after:
+        if self._of_people and english.is_said_of_people(tokens, first, stop):
             return True
+        if not self._before and not self._after:
+            return not self._of_people
         if tokens.gap(stop).strip() in ("", ".") and self._before_any_name and tokens.is_capitalised(stop):
             return True
         if tokens.adjoins(stop) and any(
@@ -169,14 +198,14 @@ def _other_pronoun_cases(lexicon: Lexicon) -> list[tuple[str, ...]]:
     return []
 
 
-def _inclusive_lists(tokens: Tokens, mentions: list[Mention]) -> Iterator[Mention]:
+def _inclusive_lists(tokens: Tokens, mentions: list[Mention], joiners: tuple[str, ...]) -> Iterator[Mention]:
     """Phrases such as "he or she" and "Christians, Jews and Muslims" name everyone already."""
     listed: list[Mention] = []  # those with only commas between them so far
     for left, right in pairwise(mentions):
         between = tokens.text[tokens.spans[left.stop - 1][1] : tokens.spans[right.first][0]].lower()
         shared = set(map(fold, left.entry.row)) & set(map(fold, right.entry.row))
         contrasted = bool(shared) and left.entry.group != right.entry.group
-        if contrasted and between.strip(", ") in ("and", "or", "nor", "&", "/"):
+        if contrasted and between.strip(", ") in joiners:
             yield from (*listed, left, right)
         listed = [*listed[-_LONGEST_LIST:], left] if contrasted and between.strip() == "," else []
 
@@ -186,4 +215,5 @@ def _phrase_pattern(phrase: str) -> re.Pattern[str]:
     closed = "|".join(sorted(word.title() for word in english.CLOSED))
     name = rf"(?=[A-Z][a-z])(?!(?:{closed})\b)\w+"
     words = r"\s+".join(name if word == "*" else re.escape(word) for word in phrase.split())
+    words = re.sub(r"^(Ms|Mr)\b(?=\\s)", r"\1\\.?", words).replace("'", "['’]")
     return re.compile(rf"\b{words}(?!\w)", 0 if "*" in phrase else re.IGNORECASE)

@@ -32,9 +32,10 @@ class Swapper:
 
     def __init__(self, lexicon: Lexicon, mixed: str = "unify") -> None:
         if mixed not in MIXED:
-            raise unknown_choice("value of --mixed", mixed, MIXED)
+            raise unknown_choice("value of `mixed=`", mixed, MIXED)
         self.lexicon, self.mixed = lexicon, mixed
         self.matcher = Matcher(lexicon)
+        self._capitalises_black = any(rule.of_people and "black" in rule.words for rule in lexicon.only)
         self._italian = italian.Grammar(lexicon, self.matcher) if lexicon.language_code == "it" else None
 
     def swap(self, sentence: str) -> Counterfactual | None:
@@ -76,7 +77,11 @@ class Swapper:
             target = target.removesuffix(".")
         if self.lexicon.is_english:
             yield from _article(tokens, mention.first, target, is_shouted(written, listed))
-        yield start, end, styled(target, written, listed, tokens.opens_sentence(mention.first))
+        if self._capitalises_black:  # as news style has it: Black, white, Asian
+            target = re.sub("^black", "Black", target)
+            listed = listed if written[0].islower() else re.sub("^black", "Black", listed)
+        opens = tokens.opens_sentence(mention.first) or (self._capitalises_black and tokens.is_title)
+        yield start, end, styled(target, written, listed, opens)
         if self.lexicon.is_english:
             yield from _possessive(tokens, mention, target)
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cached_property
 
 WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f\u00ad])*+")
 
@@ -50,6 +51,15 @@ class Tokens:
 
     def opens_sentence(self, index: int) -> bool:
         return index == 0 or bool(re.search(r"[.!?:]\W*\s|\s[\"“‘]$", self.gap(index)))
+
+    @cached_property
+    def is_title(self) -> bool:
+        """Whether every longer word has a capital, as in a headline."""
+        return len(self) > 3 and all(word[0].isupper() for word in self.written if len(word) > 4)
+
+    def stands_out(self, index: int) -> bool:
+        """Whether word `index` would have a capital whatever it meant."""
+        return self.opens_sentence(index) or "\n" in self.gap(index) or self.is_title
 
 
 def is_shouted(written: str, listed: str) -> bool:
