@@ -12,9 +12,8 @@ import numpy as np
 
 from benchmarks.setting import MINILM, UNSLANT, print_row, reference_data, whole_process
 from unslant import fit_eraser
-from unslant.core.stored.batch import Batch
-from unslant.core.stored.files import write_vectors
-from unslant.core.stored.origin import Origin
+from unslant.core.files.vector_batches import Batch, Origin
+from unslant.core.files.vectors import write_vectors
 from unslant.core.vectors import unit
 from unslant.encoders.onnx import samples
 

@@ -35,7 +35,7 @@ def held(folder):
 def test_a_file_is_replaced_only_with_force(tmp_path):
     file = tmp_path / "new" / "a.txt"
     write_file(file, "first")
-    with pytest.raises(UnslantError, match="--force"):
+    with pytest.raises(UnslantError, match="`force=True`"):
         write_file(file, "second")
     assert file.read_text() == "first"
     write_file(file, "third", force=True)
@@ -100,7 +100,7 @@ def test_a_folder_of_the_users_is_refused_and_the_flag_is_not_recommended(tmp_pa
     theirs = {"thesis.docx": "years", "config.json": "{}", "report.html": "<title>Mine", "key.json": "{}"}
     with pytest.raises(UnslantError, match="did not write") as refusal:
         write_folder(put(tmp_path / "out", theirs), {"config.json": "new"}, force)
-    assert "--force" not in str(refusal.value) and held(tmp_path / "out") == theirs
+    assert "force" not in str(refusal.value) and held(tmp_path / "out") == theirs
 
 
 @pytest.mark.parametrize("theirs", [{}, {".gitkeep": "", "Thumbs.db": "", ".git/HEAD": "main"}])

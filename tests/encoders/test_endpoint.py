@@ -24,7 +24,7 @@ from unslant import (
     fit_eraser,
     load_encoder,
 )
-from unslant.core.remote import retrying
+from unslant.core import remote
 from unslant.encoders.endpoint import MAX_BATCH_BYTES
 from unslant.encoders.protocol import PROBES
 
@@ -53,7 +53,7 @@ WORDS = serving(BagOfWords())
 
 @pytest.fixture
 def server(monkeypatch, tmp_path):
-    monkeypatch.setattr(retrying, "FIRST_WAIT_SECONDS", 0.002)
+    monkeypatch.setattr(remote, "FIRST_WAIT_SECONDS", 0.002)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     server = Server(WORDS)
     yield server

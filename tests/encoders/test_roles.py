@@ -95,7 +95,7 @@ def test_a_function_gets_its_prefix_and_an_option_that_does_nothing_is_noticed(t
     encode = BagOfWords().encode
     found = embedded(encode, tmp_path, "query", query_prefix="find: ")
     np.testing.assert_allclose(found, encode([f"find: {text}" for text in TEXTS]), atol=1e-5)
-    with pytest.raises(UnslantError, match="--role"):
+    with pytest.raises(UnslantError, match="`role=`"):
         embedded(encode, tmp_path, None, query_prefix="find: ")
     with pytest.warns(UnslantWarning, match="changes nothing.*--document-prefix"):
         embedded(encode, tmp_path, "document")

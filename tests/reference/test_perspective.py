@@ -55,7 +55,9 @@ def test_table_3(result):
 
 
 def test_table_3_rounds_a_tie_as_the_paper_does(result):
-    table = next(grid for grid in perspective_report(result).grids if grid.title.startswith("Table 3, from"))
+    table = next(
+        table for table in perspective_report(result).tables if table.title.startswith("Table 3, from")
+    )
     assert table.rows[0][:3] == ("base", "2.14 (2.14)", "7.72 (7.72)")
 
 

@@ -118,7 +118,7 @@ def test_a_failure_saves_nothing_of_that_file_and_a_second_run_goes_on(server, t
 def test_a_changed_file_is_replaced_only_by_force(server, data, tmp_path):
     (tmp_path / "manzini").mkdir()
     (tmp_path / LEXICON).write_text("my own")
-    with pytest.raises(UnslantError, match="--force"):
+    with pytest.raises(UnslantError, match="`force=True`"):
         fetch_data(tmp_path, "manzini", mirror=server.url)
     assert server.asked == []
     with pytest.warns(UnslantWarning, match="_kept-1"):

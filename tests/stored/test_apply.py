@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from tests.stored.support import as_lists, contents, load, random_vectors, save
 from tests.support import WIDTH
 from unslant import UnslantError, UnslantWarning, apply_eraser
-from unslant.core.shards.manifest import still_valid
-from unslant.core.shards.tasks import Task
+from unslant.core.shards import still_valid
+from unslant.core.tasks import Task
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -24,10 +24,10 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 @pytest.fixture(scope="module", autouse=True)
 def small_batches():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("unslant.core.stored.npy._BATCH_NUMBERS", 250)
-        patch.setattr("unslant.core.stored.parquet._BATCH_NUMBERS", 7 * WIDTH)
+        patch.setattr("unslant.core.files.vectors._BATCH_NUMBERS", 250)
+        patch.setattr("unslant.core.files.vector_parquet._BATCH_NUMBERS", 7 * WIDTH)
         patch.setattr("unslant.debias.applying._CACHED_NUMBERS", 3 * WIDTH)
-        patch.setattr("unslant.core.stored.parquet._GROUP_BYTES", 2000)
+        patch.setattr("unslant.core.files.vector_parquet._GROUP_BYTES", 2000)
         yield
 
 
@@ -118,7 +118,7 @@ def test_a_rerun_writes_only_what_is_missing(eraser, tmp_path):
     assert len(pq.read_table(out)) == 35
 
     before = contents(out)
-    with pytest.raises(UnslantError, match=r"a\.parquet is not what.*--force"):
+    with pytest.raises(UnslantError, match=r"a\.parquet is not what.*`force=True`"):
         apply_eraser(eraser, source, out, normalize=False)
     (out / "notes.txt").touch()
     assert apply_eraser(eraser, source, out).skipped == 3

@@ -24,7 +24,7 @@ LONG_LIST = re.compile(r"(?<=[\[{])[-+.,\de\s]{100,}(?=[\]}])")
 @pytest.fixture(scope="module", autouse=True)
 def small_batches():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("unslant.core.stored.dumps._BATCH_NUMBERS", 2 * WIDTH)
+        patch.setattr("unslant.core.files.vector_dumps._BATCH_NUMBERS", 2 * WIDTH)
         yield
 
 

@@ -21,7 +21,7 @@ ROWS = list(zip(IDS, TEXTS, strict=True))
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr("unslant.core.stored.texts._ROWS", 3)
+    monkeypatch.setattr("unslant.debias.embedding._ROWS", 3)
 
 
 def test_the_vectors_are_the_models_with_its_prompt_and_the_eraser(unslant, tiny_model, tmp_path):
@@ -135,7 +135,7 @@ def test_a_folder_gives_a_shard_for_each(tmp_path):
     np.testing.assert_allclose(
         load(tmp_path / "out" / "part-1.npy"), BagOfWords().encode(texts_of(1, 7)), atol=1e-5
     )
-    with pytest.raises(UnslantError, match="--force"):  # the same name, but another model
+    with pytest.raises(UnslantError, match="`force=True`"):  # the same name, but another model
         embed_file(BagOfWords(shifts={"short": 5}), source, tmp_path / "out", shard_format="npy")
     assert embed_file(BagOfWords(), source, tmp_path / "out", shard_format="npy").skipped == 2
 
@@ -164,7 +164,7 @@ def test_an_empty_shard_is_left_out(tmp_path):
         ([], {}, "is empty"),
         (["id,text", "1,A b."], {"column": "cv"}, "no column 'cv'"),
         (["cv", "A b."], {"column": "vc"}, "no column 'vc'"),
-        (["embedding,text", "1,A b."], {}, "--vector-column"),
+        (["embedding,text", "1,A b."], {}, "`vector_column=`"),
         (["id,text", *["1,A b."] * 500, "2,C, d, e."], {}, "line 502"),
     ],
 )

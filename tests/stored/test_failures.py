@@ -14,11 +14,11 @@ from tests.stored.support import contents, random_vectors, save
 from tests.support import write_lines
 from unslant import UnslantError, apply_eraser
 from unslant.core.atomic import staged
-from unslant.core.stored.files import open_vectors
+from unslant.core.files.vectors import open_vectors
 
 KILLED_IN_SECOND_SHARD = """
 import os, signal, sys, unslant
-import unslant.core.stored.npy as npy, unslant.core.stored.parquet as parquet
+import unslant.core.files.vectors as npy, unslant.core.files.vector_parquet as parquet
 npy._BATCH_NUMBERS = parquet._BATCH_NUMBERS = 5_000
 parquet._GROUP_BYTES = 20_000
 def progress(stage, done=0, total=None):

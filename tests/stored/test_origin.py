@@ -37,9 +37,9 @@ def test_another_models_vectors_are_refused_even_in_a_copy(
     other = BagOfWords()
     other.info = replace(other.info, **difference)
     copy = shutil.copy(embed_file(other, texts, tmp_path / f"a{suffix}").path, tmp_path / f"copy{suffix}")
-    with pytest.raises(UnslantError, match=f"{message}.*--same-model"):
+    with pytest.raises(UnslantError, match=f"{message}.*`same_model=True`"):
         apply_eraser(eraser, copy, tmp_path / "out.parquet")
-    with pytest.raises(UnslantError, match=f"{message}.*--same-model"):
+    with pytest.raises(UnslantError, match=f"{message}.*`same_model=True`"):
         embed_file(other, texts, tmp_path / "b.npy", eraser=eraser)
     assert embed_file(other, texts, tmp_path / "b.npy", eraser=eraser, same_model=True).rows == 7
     assert apply_eraser(eraser, copy, tmp_path / "out.parquet", same_model=True).rows == 7

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from unslant.cli import options, shard_options
+from unslant.cli import options, vectors
 from unslant.cli.commands import Command
 from unslant.cli.status import Status, in_flags
 from unslant.cli.terminal import print_sentences, print_table
@@ -44,7 +44,7 @@ def add_debias(parser: ArgumentParser) -> None:
     options.add_swapping(parser, several=True)
     options.add_tuning(parser)
     options.add_ranking(parser)
-    shard_options.add_ray(parser)
+    vectors.add_ray(parser)
 
 
 def run_debias(arguments: Namespace, status: Status) -> None:
@@ -63,7 +63,7 @@ def run_debias(arguments: Namespace, status: Status) -> None:
         audit=not arguments.no_audit,
         force=arguments.force,
         onnx=arguments.onnx,
-        ray=shard_options.take_ray(arguments),
+        ray=vectors.take_ray(arguments),
         progress=status,
         **options.fit_settings(arguments),
         **options.audit_settings(arguments),

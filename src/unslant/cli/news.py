@@ -10,7 +10,7 @@ from dataclasses import asdict
 from typing import Any, Literal
 
 from unslant import UnslantError
-from unslant.cli import news_options, shard_options
+from unslant.cli import news_options, vectors
 from unslant.cli.commands import Command
 from unslant.cli.status import Status
 from unslant.cli.terminal import one_line
@@ -91,8 +91,8 @@ def add_score(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--json", action="store_true", help="print a line of JSON per sentence, with every score"
     )
-    shard_options.add_out(parser, "write those lines to a .jsonl file instead", required=False)
-    shard_options.add_ray(parser)
+    vectors.add_out(parser, "write those lines to a .jsonl file instead", required=False)
+    vectors.add_ray(parser)
 
 
 def run_score(arguments: Namespace, status: Status) -> None:
@@ -103,13 +103,13 @@ def run_score(arguments: Namespace, status: Status) -> None:
     scorer = news_options.take_scorer(arguments)
     settings: dict[str, Any] = {
         "column": arguments.column,
-        "ray": shard_options.take_ray(arguments),
+        "ray": vectors.take_ray(arguments),
         "progress": status,
     }
     if arguments.out is not None:
         written = write_scores(arguments.file, arguments.out, scorer, force=arguments.force, **settings)
         status.stop()
-        print(shard_options.summary(written))
+        print(vectors.summary(written))
         return
     shown: list[str] = []
     for row in score_shards(arguments.file, scorer, **settings):

@@ -12,7 +12,7 @@ from unslant.cli.status import Status
 from unslant.cli.study import add_metrics, show_report, take_metrics
 from unslant.cli.terminal import one_line
 from unslant.core.atomic import check_target
-from unslant.core.grids import Grid, signature_of
+from unslant.core.reports import ReportTable, signature_of
 
 
 def add_classify(parser: ArgumentParser) -> None:
@@ -73,15 +73,15 @@ def add_experiment_templates(parser: ArgumentParser) -> None:
 def run_experiment_templates(arguments: Namespace, status: Status) -> None:
     """Does more text, or more kinds of it, leave less bias? Each --corpus is a domain."""
     from unslant import ablate_templates
-    from unslant.core.pages import Image
-    from unslant.reproduce.experiments import ablation_grids, curve_plot, curves
+    from unslant.core.reports import Image
+    from unslant.reproduce.experiments import ablation_tables, curve_plot, curves
 
     own = ("method", "protocol", "one_corpus_templates", "fixed_templates")
     result = ablate_templates(
         **_take_experiment(arguments, status), **{name: vars(arguments)[name] for name in own}
     )
     images = [Image("Effect size by templates", curve_plot(curves(result, "")))] if arguments.report else []
-    _show(arguments, status, "The effect of templates", ablation_grids(result), result, images=images)
+    _show(arguments, status, "The effect of templates", ablation_tables(result), result, images=images)
 
 
 def add_experiment_baselines(parser: ArgumentParser) -> None:
@@ -93,11 +93,11 @@ def add_experiment_baselines(parser: ArgumentParser) -> None:
 def run_experiment_baselines(arguments: Namespace, status: Status) -> None:
     """Sent-Debias beside debiasing single words, and beside simple templates."""
     from unslant import compare_baselines
-    from unslant.reproduce.experiments import baseline_grid
+    from unslant.reproduce.experiments import baseline_table
 
     settings = _take_experiment(arguments, status, arguments.word_vectors)
     result = compare_baselines(word_vectors=arguments.word_vectors, **settings)
-    _show(arguments, status, "Baselines", [baseline_grid(result)], result)
+    _show(arguments, status, "Baselines", [baseline_table(result)], result)
 
 
 def _add_experiment(parser: ArgumentParser) -> None:
@@ -126,16 +126,16 @@ def _take_experiment(arguments: Namespace, status: Status, *inputs: str | None) 
 
 
 def _show(
-    arguments: Namespace, status: Status, title: str, grids: Sequence[Grid], result: Any, **more: Any
+    arguments: Namespace, status: Status, title: str, tables: Sequence[ReportTable], result: Any, **more: Any
 ) -> None:
-    from unslant.core.pages import Report
+    from unslant.core.reports import Report
 
     named = {
         name: vars(arguments).get(name) for name in ("model", "pooling", "method", "k", "protocol", "seed")
     }
     signature = signature_of(**named, attribute=options.one_attribute(arguments), unslant=__version__)
     figures = result.to_json() | {"signature": signature}
-    show_report(Report(f"{title}: {arguments.model}", grids, signature, figures, **more), arguments, status)
+    show_report(Report(f"{title}: {arguments.model}", tables, signature, figures, **more), arguments, status)
 
 
 _PASSED_ON = (

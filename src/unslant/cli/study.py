@@ -106,7 +106,7 @@ def run_study_pairs(arguments: Namespace, status: Status) -> None:
 
 
 if TYPE_CHECKING:
-    from unslant.core.pages import Report
+    from unslant.core.reports import Report
     from unslant.news.rewriters.llm.iterative import Offer, PromptMaker
 
 
@@ -339,7 +339,7 @@ def take_metrics(arguments: Namespace, status: Status) -> dict[str, Any]:
 
 def show_report(report: "Report", arguments: Namespace, status: Status) -> None:
     """Write the page if --report asks for one, and print the tables or the JSON."""
-    from unslant.cli.terminal import print_grids, print_sentences
+    from unslant.cli.terminal import print_report_tables, print_sentences
 
     if getattr(arguments, "report", None) is not None:
         write_file(arguments.report, report.page(), force=arguments.force)
@@ -349,7 +349,7 @@ def show_report(report: "Report", arguments: Namespace, status: Status) -> None:
         print(json.dumps(report.figures))
     else:
         print_sentences([*report.lead, ""] if report.lead else [])
-        print_grids(report.grids)
+        print_report_tables(report.tables)
         print(f"Settings: {report.signature}")
 
 
@@ -400,7 +400,7 @@ def run_study_survey(arguments: Namespace, status: Status) -> None:
 
 
 if TYPE_CHECKING:
-    from unslant.core.pages import Report
+    from unslant.core.reports import Report
     from unslant.news.study.analysis.estimates import Analysis
 
 _OUTPUTS = (".html", ".png", ".svg", ".pdf")
@@ -461,10 +461,10 @@ def _check_targets(arguments: Namespace) -> None:
 
 
 def _image_format(path: str) -> str:
-    from unslant.core.drawing import FORMATS
+    from unslant.core.reports import IMAGE_FORMATS
 
-    if (form := Path(path).suffix[1:].lower()) not in FORMATS:
-        raise UnslantError(f"{path} is not the name of an image. End it in .{', .'.join(FORMATS)}.")
+    if (form := Path(path).suffix[1:].lower()) not in IMAGE_FORMATS:
+        raise UnslantError(f"{path} is not the name of an image. End it in .{', .'.join(IMAGE_FORMATS)}.")
     return form
 
 

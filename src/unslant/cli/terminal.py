@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 
-from unslant.core.grids import Grid
+from unslant.core.reports import ReportTable
 
 _WIDE = 112
 _WORDS = ("Reading", "Worse")
@@ -16,14 +16,14 @@ def one_line(text: str) -> str:
     return re.sub(r"\s+", " ", _CONTROLS.sub("", text))
 
 
-def print_grids(grids: Iterable[Grid]) -> None:
-    for grid in grids:
+def print_report_tables(tables: Iterable[ReportTable]) -> None:
+    for table in tables:
         columns = {
-            name: list(map(one_line, cells)) for name, *cells in zip(grid.header, *grid.rows, strict=True)
+            name: list(map(one_line, cells)) for name, *cells in zip(table.header, *table.rows, strict=True)
         }
-        print_table(grid.title, columns, (), [False] * len(grid.rows), grid.words)
-        if grid.notes:
-            print_sentences([*grid.notes, ""])
+        print_table(table.title, columns, (), [False] * len(table.rows), table.words)
+        if table.notes:
+            print_sentences([*table.notes, ""])
 
 
 def print_sentences(sentences: Iterable[str], bullet: str = "") -> None:
@@ -54,16 +54,16 @@ def print_table(
     for heading in spare:
         if sum(max(map(len, [name, *cells])) + 2 for name, cells in shown.items()) > console.width:
             shown.pop(heading, None)
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for at, heading in enumerate(shown):
-        grid.add_column(
+        table.add_column(
             heading,
             justify="left" if not at or heading in (*_WORDS, *prose) else "right",
             no_wrap=at > 0 and heading not in prose,
             overflow="fold",
         )
     for is_highlighted, *cells in zip(highlighted, *shown.values(), strict=True):
-        grid.add_row(*cells, style="red" if is_highlighted else None)
+        table.add_row(*cells, style="red" if is_highlighted else None)
     console.print(title, style="bold")
-    console.print(grid)
+    console.print(table)
     print()

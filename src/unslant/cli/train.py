@@ -81,7 +81,7 @@ def add_train_classifier(parser: ArgumentParser) -> None:
 def run_train_classifier(arguments: Namespace, status: Status) -> None:
     """Train a classifier of sentences or pairs, debias it before its last layer, and report what that costs."""  # noqa: E501
     from unslant import train_classifier
-    from unslant.cli.terminal import print_grids
+    from unslant.cli.terminal import print_report_tables
     from unslant.reproduce.classifiers.training import classifier_report
 
     result = train_classifier(
@@ -98,7 +98,7 @@ def run_train_classifier(arguments: Namespace, status: Status) -> None:
     if arguments.json:
         print(json.dumps(result.to_json()))
     else:
-        print_grids(classifier_report(result).grids)
+        print_report_tables(classifier_report(result).tables)
         print(f"Classifier: {result.folder}")
 
 

@@ -1,10 +1,15 @@
-"""`embed` and `apply`: the commands that write vectors."""
+"""`embed` and `apply`, and the options that all commands over shards share."""
 
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
-from unslant.cli import encoder_options, options, shard_options
+from unslant.cli import encoder_options, options
 from unslant.cli.commands import Command
 from unslant.cli.status import Status
+from unslant.core.errors import UnslantError, check_range
+
+if TYPE_CHECKING:
+    from unslant.core.shards import Written
 
 _PASSED_ON = ("eraser", "column", "vector_column", "role", "dtype", "shard_format", "pooling", "force")
 
@@ -16,9 +21,9 @@ def add_embed(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="a text a line; CSV, TSV, JSON Lines, xlsx or Parquet; a folder of them; or -",
     )
-    shard_options.add_out(parser, "a .npy file; or .parquet, .jsonl, .csv or .tsv, with the other columns")
+    add_out(parser, "a .npy file; or .parquet, .jsonl, .csv or .tsv, with the other columns")
     parser.add_argument("--eraser", metavar="FILE", help="apply it to each vector")
-    shard_options.add_same_model(parser)
+    add_same_model(parser)
     parser.add_argument("--column", metavar="NAME", help="the column or field that holds the text")
     parser.add_argument("--vector-column", default="embedding", metavar="NAME", help="(default: embedding)")
     parser.add_argument("--role", choices=("query", "document"), help="encode them as a search does")
@@ -31,7 +36,7 @@ def add_embed(parser: ArgumentParser) -> None:
     )
     encoder_options.add_backend(group, with_int8=True)
     encoder_options.add_endpoint(parser)
-    shard_options.add_ray(parser)
+    add_ray(parser)
 
 
 def run_embed(arguments: Namespace, status: Status) -> None:
@@ -42,7 +47,7 @@ def run_embed(arguments: Namespace, status: Status) -> None:
         arguments.model,
         arguments.file,
         arguments.out,
-        ray=shard_options.take_ray(arguments),
+        ray=take_ray(arguments),
         same_model=arguments.same_model,
         progress=status,
         **{name: getattr(arguments, name) for name in _PASSED_ON},
@@ -50,7 +55,7 @@ def run_embed(arguments: Namespace, status: Status) -> None:
         **encoder_options.take_prefixes(arguments),
     )
     status.stop()
-    print(shard_options.summary(written))
+    print(summary(written))
 
 
 def add_apply(parser: ArgumentParser) -> None:
@@ -60,12 +65,12 @@ def add_apply(parser: ArgumentParser) -> None:
     parser.add_argument(
         "vectors", metavar="VECTORS", help="a .npy, Parquet, JSON Lines or CSV file, or a folder of them"
     )
-    shard_options.add_out(parser, "a .npy, .parquet, .jsonl, .csv or .tsv file")
+    add_out(parser, "a .npy, .parquet, .jsonl, .csv or .tsv file")
     parser.add_argument("--column", metavar="NAME", help="the column of vectors, if there are several")
     parser.add_argument("--dtype", choices=("float32", "float16"), help="of the result (default: as it was)")
     parser.add_argument("--no-normalize", action="store_true", help="do not scale the result to length 1")
-    shard_options.add_same_model(parser)
-    shard_options.add_ray(parser)
+    add_same_model(parser)
+    add_ray(parser)
 
 
 def run_apply(arguments: Namespace, status: Status) -> None:
@@ -81,11 +86,51 @@ def run_apply(arguments: Namespace, status: Status) -> None:
         normalize=False if arguments.no_normalize else None,
         same_model=arguments.same_model,
         force=arguments.force,
-        ray=shard_options.take_ray(arguments),
+        ray=take_ray(arguments),
         progress=status,
     )
     status.stop()
-    print(shard_options.summary(written))
+    print(summary(written))
 
 
 COMMANDS = {"embed": Command(add_embed, run_embed), "apply": Command(add_apply, run_apply)}
+
+
+def add_out(parser: ArgumentParser, what: str, *, required: bool = True) -> None:
+    parser.add_argument(
+        "--out", required=required, metavar="PATH", help=f"{what}; for a folder of shards, also a folder"
+    )
+    parser.add_argument(
+        "--force", action="store_true", help="replace that file, or the earlier results in that folder"
+    )
+
+
+def add_same_model(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--same-model", action="store_true", help="the vectors are the eraser's model's, under another name"
+    )
+
+
+def add_ray(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("several processes or machines")
+    group.add_argument(
+        "--ray", action="store_true", help="on Ray: the cluster at $RAY_ADDRESS, or else this machine"
+    )
+    group.add_argument(
+        "--workers", type=int, metavar="N", help="each loads the model (default: one a core or GPU)"
+    )
+
+
+def take_ray(arguments: Namespace) -> bool | int:
+    if arguments.workers is not None and not arguments.ray:
+        raise UnslantError("--workers counts Ray's workers. Add --ray, or leave it out.")
+    if arguments.workers is None:
+        return bool(arguments.ray)
+    check_range("--workers", arguments.workers, 1, 10_000)
+    return int(arguments.workers)
+
+
+def summary(written: "Written") -> str:
+    shards = f" from {written.shards - written.skipped:,} shard(s)" if written.shards > 1 else ""
+    skipped = f" {written.skipped:,} shard(s) were finished already." if written.skipped else ""
+    return f"Wrote {written.rows:,} row(s){shards} to {written.path}.{skipped}"

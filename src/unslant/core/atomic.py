@@ -1,22 +1,64 @@
-"""Files and folders that are written whole or not at all, and that replace nothing of the user's."""
+"""Files and folders that are written whole or not at all, and that replace nothing of the user's.
 
+An output is drafted in a hidden folder beside it, synced, and renamed into place. The run that fills such a
+folder locks it, and the system unlocks a killed run's. A record in each output folder tells which files
+unslant wrote, and so may replace.
+"""
+
+import errno
 import filecmp
+import hashlib
+import json
 import os
 import shutil
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from fnmatch import fnmatchcase
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from unslant.core.errors import UnslantError, first_line, warn
-from unslant.core.ownership import RECORD, entries, is_real_folder, own_files, record_files
-from unslant.core.scratch import clear_leftovers, scratch_folder
 
 StrPath = str | os.PathLike[str]
 
 _SYSTEM_NAMES = ("Thumbs.db", "desktop.ini", "lost+found")
 _RENAME_PAUSES = (0.05, 0.2, 0.75, 2.0)  # seconds
+
+PARTIAL = ".unslant-partial-"
+LOCK = ".lock"
+_HELD = ".held"
+_DAY = 24 * 3600
+
+RECORD = ".unslant-files.json"
+_FORMAT, _VERSION = "unslant.files", 1
+_ENDS = 1 << 18  # bytes hashed at each end of a file, so that a folder of shards is not read again
+
+_MODEL = (
+    *("modules.json", "config.json", "config_sentence_transformers.json", "sentence_bert_config.json"),
+    *("generation_config.json", "adapter_config.json", "router_config.json", "chat_template.jinja"),
+    *("model.safetensors", "model.safetensors.index.json", "model-?????-of-?????.safetensors"),
+    *("adapter_model.safetensors", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"),
+    *("added_tokens.json", "vocab.txt", "vocab.json", "merges.txt", "tokenizer.model", "spiece.model"),
+    *("sentencepiece.bpe.model", "data_config.json", "train_script.py"),
+)
+_KINDS = ("Transformer", "Pooling", "Dense", "Normalize")
+_MODULES = (*_MODEL, *(f"*[0-9]_{kind}/{name}" for kind in _KINDS for name in _MODEL))
+_EXPORT = (*_MODULES, "unslant.json", "README.md", "sentence_embedding.onnx", "[0-9]_Normalize")
+# Folders from before the record: a file that tells the kind, what its start holds, and the files beside it.
+_UNRECORDED = (
+    ("unslant.json", b'"unslant.export"', _EXPORT),
+    ("eraser.safetensors", b'"unslant.eraser"', ()),
+    ("classifier.safetensors", b'"unslant.classifier"', ("results.json", *(f"encoder/{n}" for n in _EXPORT))),
+    ("rewriter_config.json", b'"unslant.rewriter"', _MODEL),
+    ("key.json", b'"unslant.survey-key"', ("survey.html", "qualtrics.txt")),
+    ("report.html", b"<title>Bias audit of", ()),
+    ("report.html", b"<title>A classifier on", ()),
+    ("report.html", b"<title>Sent-Debias, reproduced", ("results.json", "figure-[1-4].png")),
+    ("report.html", b"<title>Responsibility perspective transfer, r", ("results.json", "outputs.jsonl")),
+)
 
 
 def check_target(path: StrPath, *, folder: bool, force: bool, inputs: Iterable[StrPath] = ()) -> Path:
@@ -109,7 +151,9 @@ def _check_replacing(
             )
     if replaced and not force:
         what = "what unslant wrote there" if folder else "it"
-        raise UnslantError(f"{path} already exists. Choose another path, or replace {what} with --force.")
+        raise UnslantError(
+            f"{path} already exists. Choose another path, or replace {what} with `force=True`."
+        )
     if not replaced:
         names = (entry.name for entry in target.iterdir() if not entry.name.startswith("."))
         if other := min((name for name in names if name not in _SYSTEM_NAMES), default=None):
@@ -194,3 +238,130 @@ def _rename(source: Path, destination: Path) -> None:
             return
         time.sleep(pause)
     source.replace(destination)
+
+
+# Unfinished work
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """A hidden folder in `parent` for the block. Those that killed runs left there are removed first."""
+    clear_leftovers(parent)
+    # Not mkdtemp: on Windows, what is moved out of its folder stays readable by its owner alone.
+    folder = parent / f"{PARTIAL}{os.urandom(6).hex()}"
+    try:
+        folder.mkdir()
+        with locked(folder) as is_held:
+            if is_held:
+                (folder / _HELD).touch()
+            yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def clear_leftovers(parent: Path) -> None:
+    with suppress(OSError):  # a folder may be writable and not readable
+        for name in os.listdir(parent):  # noqa: PTH208 (several times as fast, in a cache of many files)
+            with suppress(OSError):  # another user's, or just removed by another run
+                if name.startswith(PARTIAL) and _is_abandoned(parent / name):
+                    shutil.rmtree(parent / name, ignore_errors=True)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[bool]:
+    """Yield False on a file system without locks. Raise `BlockingIOError` if another run has the lock."""
+    with (folder / LOCK).open("ab") as file:
+        try:
+            if sys.platform == "win32":
+                import msvcrt
+
+                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
+
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            is_held = True
+        except OSError as error:
+            if error.errno in (errno.EAGAIN, errno.EACCES):
+                raise BlockingIOError(errno.EAGAIN, "another run is writing it") from error
+            is_held = False
+        yield is_held
+
+
+def _is_abandoned(folder: Path) -> bool:
+    if (folder / _HELD).exists():
+        with locked(folder) as is_held:
+            return is_held
+    # It is just starting, or has no lock. Without one, "old" may be all that is left of a user's folder.
+    changed = max(path.lstat().st_mtime for path in (folder, *folder.rglob("*")))
+    return time.time() - changed > _DAY and not (folder / "old").exists()
+
+
+# Whose files they are
+
+
+def record_files(folder: Path) -> None:
+    """Note that every file in `folder` is unslant's, with what tells later whether it has changed."""
+    files = {name: quick_digest(folder / name) for name in entries(folder) if name != RECORD}
+    record = {"format": _FORMAT, "format_version": _VERSION, "files": dict(sorted(files.items()))}
+    (folder / RECORD).write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
+
+
+def own_files(folder: Path) -> set[str]:
+    """The files in `folder` that unslant wrote and nobody has changed, as relative paths."""
+    match _json(folder / RECORD):
+        case {"format": "unslant.files", "format_version": 1, "files": dict() as files}:
+            found = (name for name in entries(folder) if name in files)
+            return {RECORD, *(name for name in found if quick_digest(folder / name) == files[name])}
+    match _json(folder / "_unslant.json"):
+        case {"format": "unslant.shards", "shards": dict() as shards}:
+            sizes = {name: entry.get("bytes") for name, entry in shards.items() if isinstance(entry, dict)}
+            found = (name for name in entries(folder) if name in sizes)
+            return {"_unslant.json", *(n for n in found if (folder / n).lstat().st_size == sizes[n])}
+    return set(_unrecorded(folder))
+
+
+def entries(folder: Path) -> Iterator[str]:
+    """The files, links and empty folders at any depth, as relative paths."""
+    for entry in sorted(folder.iterdir()):
+        inner = list(entries(entry)) if is_real_folder(entry) and os.access(entry, os.R_OK | os.X_OK) else []
+        yield from [f"{entry.name}/{name}" for name in inner] or [entry.name]
+
+
+def is_real_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
+
+
+def _unrecorded(folder: Path) -> Iterator[str]:
+    for sign, mark, patterns in _UNRECORDED:
+        if mark not in _ends(folder / sign):
+            continue
+        yield sign
+        written = (folder / sign).stat().st_mtime
+        for name in entries(folder) if patterns else ():
+            # People edit the model's card, which was written in the same moment as the sign.
+            latest = written + (2 if name == "README.md" else 3600)
+            is_usual = any(fnmatchcase(name, p) and name.count("/") == p.count("/") for p in patterns)
+            if is_usual and (folder / name).lstat().st_mtime < latest:
+                yield name
+
+
+def quick_digest(file: Path) -> str:
+    """The size of `file`, and a hash of its two ends."""
+    return f"{file.stat().st_size}:{hashlib.sha256(_ends(file)).hexdigest()[:16]}" if file.is_file() else ""
+
+
+def _ends(file: Path) -> bytes:
+    if not file.is_file():
+        return b""
+    with file.open("rb") as stream:
+        start = stream.read(_ENDS)
+        stream.seek(max(len(start), file.stat().st_size - _ENDS))
+        return start + stream.read()
+
+
+def _json(file: Path) -> Any:
+    try:
+        return json.loads(file.read_bytes())
+    except (OSError, ValueError, RecursionError):  # then it is not ours
+        return None

@@ -1,10 +1,22 @@
-"""The one exception and the one warning that unslant addresses to its user."""
+"""The one exception and the one warning that unslant addresses to its user, and the usual checks."""
 
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
+from importlib.util import find_spec
+
+MODULES = {
+    "api": ("openai",),
+    "elmo": ("h5py",),
+    "llm": ("openai",),
+    "onnx": ("onnx", "onnxruntime", "onnxscript"),
+    "ray": ("ray", "pandas"),
+    "seq2seq": ("accelerate", "sentencepiece"),
+    "study": ("rouge_score", "sacrebleu"),
+    "words": ("gensim",),
+}
 
 
 class UnslantError(ValueError):
@@ -61,12 +73,20 @@ def unknown_choice(what: str, value: str, choices: Iterable[str]) -> UnslantErro
     return UnslantError(f"unknown {what} {value!r}.{hint} Choose from: {', '.join(allowed)}.")
 
 
-def check_range(flag: str, value: float, lowest: float, highest: float) -> None:
+def check_range(name: str, value: float, lowest: float, highest: float) -> None:
     if not lowest <= value <= highest:
-        raise UnslantError(f"{flag} is {value}. Give a number from {lowest:,} to {highest:,}.")
+        raise UnslantError(f"{name} is {value}. Give a number from {lowest:,} to {highest:,}.")
 
 
 def first_line(error: BaseException) -> str:
     """A library's exception, short enough to quote inside one of our messages."""
     lines = str(error).strip().splitlines()
     return lines[0].rstrip(". ")[:300] if lines else type(error).__name__
+
+
+def require_extra(extra: str) -> None:
+    """Call before long work, and before importing the extra's libraries."""
+    if missing := [module for module in MODULES[extra] if find_spec(module) is None]:
+        raise UnslantError(
+            f"this needs {' and '.join(missing)}. In unslant's folder, run: pip install '.[{extra}]'"
+        )

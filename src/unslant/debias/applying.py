@@ -13,11 +13,7 @@ from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
 from unslant.core.files.table_formats import JSON_SUFFIXES
 from unslant.core.files.text import format_suffix
-from unslant.core.progress import Progress, silent
-from unslant.core.shards.finding import filled_shards
-from unslant.core.shards.job import ShardJob, Written
-from unslant.core.shards.tasks import Ray, Work
-from unslant.core.stored.batch import (
+from unslant.core.files.vector_batches import (
     CSV,
     FORMATS,
     NPY,
@@ -25,12 +21,15 @@ from unslant.core.stored.batch import (
     TSV,
     Batch,
     Buffers,
+    Origin,
     check_dtype,
     check_fits,
     convert,
 )
-from unslant.core.stored.files import VectorFile, merge_vectors, open_vectors, write_vectors
-from unslant.core.stored.origin import Origin
+from unslant.core.files.vectors import VectorFile, merge_vectors, open_vectors, write_vectors
+from unslant.core.progress import Progress, silent
+from unslant.core.shards import ShardJob, Written, filled_shards
+from unslant.core.tasks import Ray, Work
 from unslant.core.threads import map_ahead, thread_count
 from unslant.core.vectors import Floats
 from unslant.debias.eraser import Eraser, as_eraser
@@ -92,7 +91,7 @@ def check_made_by(eraser: Eraser, made: ModelInfo, subject: str) -> None:
         return
     raise UnslantError(
         f"the eraser is for {own.model}, but {subject} vectors of {other}. "
-        "Fit one on the model that makes them. If the two give the same vectors, add --same-model."
+        "Fit one on the model that makes them. If the two give the same vectors, add `same_model=True`."
     )
 
 
@@ -145,7 +144,7 @@ class _Erasing:
         if not set(origin.erasers) <= set(self.eraser.earlier_erasers):
             raise UnslantError(
                 f"{file} has been through another eraser, and this one could bring back what that removed. "
-                "Fit one eraser with every --attribute, and apply it to the original vectors."
+                "Fit one eraser for all the attributes, and apply it to the original vectors."
             )
         if origin.model and not self.same_model:
             check_made_by(self.eraser, ModelInfo(**origin.model), f"{file} holds")

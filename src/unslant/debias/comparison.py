@@ -11,8 +11,8 @@ from typing import Any
 
 from unslant.core.errors import UnslantError, warn
 from unslant.core.files.texts import Paths, as_paths
-from unslant.core.pages import render_page
 from unslant.core.progress import Progress, about, silent
+from unslant.core.reports import render_page
 from unslant.debias.attributes import Attributes, described, load_lexicons
 from unslant.debias.audit.auditing import AuditOptions, AuditPlan
 from unslant.debias.audit.measuring import GAP_STEP
@@ -296,7 +296,7 @@ def render_comparison(comparison: Comparison) -> str:
 def _plot(comparison: Comparison) -> bytes:
     from matplotlib.ticker import PercentFormatter
 
-    from unslant.core.drawing import drawing
+    from unslant.core.reports import drawing
 
     base = comparison.rows[0]
     with drawing(6.5, 3.6) as (figure, svg):

@@ -1,24 +1,29 @@
-"""Files of texts -> files of their vectors, erased if asked, streamed."""
+"""`embed`: files of texts become files of their vectors, erased if asked, a batch at a time."""
 
+import pickle
+import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError, unknown_choice, warn
-from unslant.core.files.text import display_name
+from unslant.core.errors import EmptyFileError, UnslantError, unknown_choice, warn
+from unslant.core.files.table_formats import ParquetFile, is_parquet
+from unslant.core.files.tables import TEXT_COLUMNS, Record, choose_column, open_table
+from unslant.core.files.text import display_name, format_suffix
 from unslant.core.files.texts import SHARD_SUFFIXES
+from unslant.core.files.vector_batches import FORMATS, NPY, PARQUET, Batch, Origin, check_dtype, in_dtype
+from unslant.core.files.vector_parquet import note_kinds, typed_table
+from unslant.core.files.vectors import merge_vectors, write_vectors
 from unslant.core.progress import Progress, silent
-from unslant.core.shards.finding import filled_shards
-from unslant.core.shards.job import ShardJob, Written
-from unslant.core.shards.tasks import Convert, Ray, Work
-from unslant.core.stored.batch import FORMATS, NPY, PARQUET, Batch, check_dtype, in_dtype
-from unslant.core.stored.files import merge_vectors, write_vectors
-from unslant.core.stored.origin import Origin
-from unslant.core.stored.texts import check_texts, read_text_batches
+from unslant.core.shards import ShardJob, Written, filled_shards
+from unslant.core.tasks import Convert, Ray, Work
 from unslant.debias.applying import check_made_by
 from unslant.debias.eraser import Eraser, as_eraser
 from unslant.encoders.endpoint import Endpoint
@@ -26,6 +31,12 @@ from unslant.encoders.load import Model, ModelSource
 from unslant.encoders.protocol import ROLES, Encoder, checked_vectors, encoder_identity, for_role, prefix_of
 from unslant.encoders.runtime import TORCH
 from unslant.encoders.window import reporting_cuts
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+_ROWS = 2048
 
 
 def embed_file(
@@ -61,7 +72,7 @@ def embed_file(
     if role not in (None, *ROLES):
         raise unknown_choice("role", str(role), ROLES)
     if role is None and (query_prefix or document_prefix):
-        raise UnslantError("a prefix is for queries or for documents. Say which these are with --role.")
+        raise UnslantError("a prefix is for queries or for documents. Say which these are with `role=`.")
     if f".{shard_format}" not in (PARQUET, NPY):
         raise unknown_choice("format", shard_format, ("parquet", "npy"))
     job = ShardJob(texts, out, SHARD_SUFFIXES, FORMATS, force=force, ray=ray, other_inputs=[model, eraser])
@@ -81,8 +92,8 @@ def embed_file(
         check_made_by(eraser, encoder.info, "it would get")
     if role and all(for_role(encoder, each) is encoder for each in dict.fromkeys((role, *ROLES))):
         warn(
-            f"{encoder.info.model} names no prompts, so --role changes nothing. If it wants a prefix, "
-            f"as e5 and nomic-embed-text do, give --{role}-prefix."
+            f"{encoder.info.model} names no prompts, so `role=` changes nothing. If it wants a prefix, "
+            f"as e5 and nomic-embed-text do, give `{role}_prefix=`."
         )
     prefix = (role, prefix_of(encoder, role)) if role else ""
     embedding = _Embedding(
@@ -120,7 +131,7 @@ class _Embedding:
             if batch.table is not None and self.vector_column in batch.table.schema.names:
                 raise UnslantError(
                     f"{display_name(source)} already has a column {self.vector_column!r}. "
-                    "Name the new one with --vector-column."
+                    "Name the new one with `vector_column=`."
                 )
             filled = [at for at, text in enumerate(batch.texts) if text]
             vectors = np.zeros((len(batch.texts), encoder.info.width), dtype=np.float32)
@@ -131,3 +142,76 @@ class _Embedding:
             done, blank = done + len(vectors), blank + len(vectors) - len(filled)
         if blank:
             warn(f"{display_name(source)}: {blank:,} row(s) have no text, and get a vector of zeros.")
+
+
+@dataclass(frozen=True)
+class TextBatch:
+    texts: list[str]  # "" where a row has none
+    table: "pa.Table | None"
+    total: int  # rows in the whole file
+
+
+def check_texts(file: Path, column: str | None) -> None:
+    """A look at the first rows."""
+    if is_parquet(file):
+        _parquet_column(file, column)
+    else:
+        next(_text_rows(file, column, blank_lines=False))
+
+
+def read_text_batches(file: Path, column: str | None, *, with_columns: bool) -> Iterator[TextBatch]:
+    """At least one batch. A text file is read to its end first, so a fault in it costs no encoding."""
+    if is_parquet(file):
+        parquet = ParquetFile(file)
+        name = _parquet_column(file, column)
+        top, done = next(each for each in (name, name.partition(".")[0]) if each in parquet.schema.names), 0
+        for table in parquet.tables(_ROWS, None if with_columns else [top]):
+            rows = enumerate(table.select([top]).to_pylist(), start=done + 1)
+            texts = [Record(f"row {number}", row, str(file)).text(name) for number, row in rows]
+            done += len(texts)
+            yield TextBatch(texts, table if with_columns else None, parquet.rows)
+        return
+    rows, total = _text_rows(file, column, blank_lines=not with_columns), 0
+    kinds: dict[str, set[type]] = {}
+    with _spool(file) as spool:
+        while batch := list(islice(rows, _ROWS)):
+            note_kinds(kinds, (values for _, values in batch))
+            pickle.dump(batch, spool)
+            total += len(batch)
+        spool.seek(0)
+        for _ in range(0, total, _ROWS):
+            lines, records = zip(*pickle.load(spool), strict=True)
+            yield TextBatch(list(lines), typed_table(records, kinds) if with_columns else None, total)
+
+
+@contextmanager
+def _spool(file: Path) -> Iterator[IO[bytes]]:
+    try:
+        with tempfile.TemporaryFile() as spool:
+            yield spool
+    except OSError as error:
+        raise UnslantError(
+            f"cannot hold the rows of {display_name(file)} in the temporary folder ({error.strerror}). "
+            "Free some space, or name another in TMPDIR."
+        ) from error
+
+
+def _text_rows(file: Path, column: str | None, *, blank_lines: bool) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Stream each row's text and values. With `blank_lines`, a blank line of plain text is a row."""
+    with open_table(file, TEXT_COLUMNS, column, keep_blank=True, ask=True) as table:
+        if not table.sample:
+            raise EmptyFileError(table.name)
+        if table.kind == "lines" and column is not None and format_suffix(file) not in (".txt", ".text"):
+            raise UnslantError(
+                f"{table.name} has no header with a column {column!r}. Check `column=`, or leave it out."
+            )
+        for text, _, record in table.texts(column, TEXT_COLUMNS):
+            if text or blank_lines or table.kind == "table":
+                yield text, record.values
+
+
+def _parquet_column(file: Path, column: str | None) -> str:
+    if not any("string" in str(field.type) for field in ParquetFile(file).schema):
+        raise UnslantError(f"{file} has no column of text. To debias its vectors, run `unslant apply`.")
+    with open_table(file) as table:
+        return choose_column(table, column)

@@ -25,8 +25,8 @@ from starlette.requests import ClientDisconnect
 
 from unslant._version import __version__
 from unslant.core.errors import UnslantError
-from unslant.core.pages import render_page
 from unslant.core.progress import Progress
+from unslant.core.reports import render_page
 from unslant.editor import schemas
 from unslant.editor.access import BODY_LIMITS, MAX_BODY_BYTES, Access, Gate, error_response, is_loopback
 from unslant.editor.service import Service, open_file

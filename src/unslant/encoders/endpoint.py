@@ -11,15 +11,11 @@ from typing import Any
 import numpy as np
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError, check_range
-from unslant.core.extras import require_extra
+from unslant.core.errors import UnslantError, check_range, require_extra
 from unslant.core.progress import Progress, silent
-from unslant.core.remote.address import Address
-from unslant.core.remote.connection import Connection
-from unslant.core.remote.responses import Response
-from unslant.core.remote.retrying import Retrying, TransientError
-from unslant.core.remote.threads import in_threads
+from unslant.core.remote import Address, Connection, Response, Retrying, TransientError
 from unslant.core.resuming import cache_folder
+from unslant.core.threads import in_threads
 from unslant.core.vectors import Floats
 from unslant.encoders.cache import CheckedCache
 from unslant.encoders.function import BlackBoxEncoder

@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from unslant.core.errors import UnslantError, first_line, unknown_choice
-from unslant.core.extras import require_extra
+from unslant.core.errors import UnslantError, first_line, require_extra, unknown_choice
 from unslant.core.vectors import Floats, Indices
 from unslant.encoders.locate import ModelFolder
 

@@ -16,8 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from unslant.core.errors import UnslantError, first_line
-from unslant.core.extras import require_extra
+from unslant.core.errors import UnslantError, first_line, require_extra
 from unslant.core.files.text import format_suffix, guess_encoding, open_bytes, read_lines
 from unslant.core.progress import Progress
 from unslant.core.vectors import Floats

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from unslant.core.pages import render_page
+from unslant.core.reports import render_page
 from unslant.news.case import Case
 from unslant.news.guard.verdict import Addition
 from unslant.news.results import BLAME, Review, ReviewedSentence, Scores

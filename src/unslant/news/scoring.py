@@ -16,9 +16,8 @@ from unslant.core.files.texts import SHARD_SUFFIXES
 from unslant.core.language import looks_italian
 from unslant.core.progress import Progress, silent
 from unslant.core.resuming import cache_folder, fingerprint
-from unslant.core.shards.finding import filled_shards, find_shards
-from unslant.core.shards.job import ShardJob, Written
-from unslant.core.shards.tasks import Convert, Ray, Work
+from unslant.core.shards import ShardJob, Written, filled_shards, find_shards
+from unslant.core.tasks import Convert, Ray, Work
 from unslant.news.reading.rows import read_sentences
 from unslant.news.results import Scores
 from unslant.news.scorer.base import Scorer

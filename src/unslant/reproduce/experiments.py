@@ -17,12 +17,11 @@ from typing import Any
 import numpy as np
 
 from unslant.core.atomic import StrPath
-from unslant.core.drawing import drawing, shortened
 from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.files.structured import read_document
 from unslant.core.files.texts import Paths, as_paths
-from unslant.core.grids import Grid, figure
 from unslant.core.progress import Progress, silent
+from unslant.core.reports import ReportTable, drawing, figure, shortened
 from unslant.core.vectors import Floats
 from unslant.debias.attributes import Attribute, widened
 from unslant.debias.audit.association import BiasTest, WordSet, effect_size
@@ -294,7 +293,7 @@ def curves(ablation: Ablation, name: str, levels: Mapping[str, float] | None = N
     return found
 
 
-def curve_grid(title: str, shown: Sequence[Curve], notes: Sequence[str] = ()) -> Grid:
+def curve_table(title: str, shown: Sequence[Curve], notes: Sequence[str] = ()) -> ReportTable:
     """Tabulate curves that share an axis."""
     first = shown[0]
     rows = [["None: before", "0", "1", *(figure(curve.levels["before"]) for curve in shown)]]
@@ -302,14 +301,14 @@ def curve_grid(title: str, shown: Sequence[Curve], notes: Sequence[str] = ()) ->
         cells = [f"{curve.points[at].mean:.3f} ± {curve.points[at].deviation:.3f}" for curve in shown]
         rows.append([label, f"{point.templates:,}", str(len(point.values)), *cells])
     header = (first.axis, "Templates", "Combinations", *(curve.title for curve in shown))
-    return Grid(title, header, rows, notes)
+    return ReportTable(title, header, rows, notes)
 
 
-def ablation_grids(ablation: Ablation) -> list[Grid]:
+def ablation_tables(ablation: Ablation) -> list[ReportTable]:
     titles = ("More templates of one domain", "As many templates, from more domains")
     note = "Mean absolute SEAT effect size: its mean and deviation over the combinations."
     found = curves(ablation, "Effect size")
-    return [curve_grid(title, [curve], [note]) for title, curve in zip(titles, found, strict=False)]
+    return [curve_table(title, [curve], [note]) for title, curve in zip(titles, found, strict=False)]
 
 
 def curve_plot(shown: Sequence[Curve]) -> bytes:
@@ -431,8 +430,8 @@ def simple_tuples(lexicon: Lexicon, held_out_names: Collection[str] = ()) -> lis
     ]
 
 
-def baseline_grid(baselines: Baselines) -> Grid:
-    return Grid(
+def baseline_table(baselines: Baselines) -> ReportTable:
+    return ReportTable(
         "Mean absolute SEAT effect size",
         ("Method", "Before", "After", "After, authors' protocol"),
         [(_NAMES[name], *map(figure, row.means())) for name, row in baselines.rows.items()],

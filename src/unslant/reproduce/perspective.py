@@ -13,13 +13,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from unslant.core.atomic import StrPath, staged
-from unslant.core.errors import UnslantError
-from unslant.core.extras import require_extra
+from unslant.core.errors import UnslantError, require_extra
 from unslant.core.files.table_formats import read_rows
 from unslant.core.files.text import read_lines
-from unslant.core.grids import NOTHING, Grid, figure
-from unslant.core.pages import Image, Report
 from unslant.core.progress import Progress, silent
+from unslant.core.reports import NOTHING, Image, Report, ReportTable, figure
 from unslant.italian.tokens import canonical
 from unslant.news.case import Case
 from unslant.news.corpus import (
@@ -234,17 +232,19 @@ def paper() -> dict[str, Any]:
 
 def perspective_report(result: PerspectiveReproduction) -> Report:
     invents = {row.system: figure(row.invents, ".0%") for row in result.evaluation.rows}
-    grids = [_pairs(result)]
-    for grid in (*_perception(result), *_content(result), _ratings(result)):
-        rows = [[*row, invents.get(row[0], NOTHING)] for row in grid.rows]
-        grids.append(replace(grid, header=(*grid.header, "Invents"), rows=rows))
+    tables = [_pairs(result)]
+    for table in (*_perception(result), *_content(result), _ratings(result)):
+        rows = [[*row, invents.get(row[0], NOTHING)] for row in table.rows]
+        tables.append(replace(table, header=(*table.header, "Invents"), rows=rows))
     if rows := [[each.system, *_rating_cells(each)] for each in result.chosen_ratings]:
         note = (
             "Nobody rated the sources, so the guarded choice has ratings only where it changes the sentence."
         )
-        grids.append(Grid("Table 3, on the blocks that have a guarded choice", _RATINGS, rows, [note]))
+        tables.append(
+            ReportTable("Table 3, on the blocks that have a guarded choice", _RATINGS, rows, [note])
+        )
     title = "Responsibility perspective transfer, reproduced"
-    return Report(title, grids, result.evaluation.signature, result.to_json(), LEAD)
+    return Report(title, tables, result.evaluation.signature, result.to_json(), LEAD)
 
 
 def save_perspective(result: PerspectiveReproduction, out: StrPath, *, force: bool = False) -> None:
@@ -258,39 +258,41 @@ def save_perspective(result: PerspectiveReproduction, out: StrPath, *, force: bo
         (folder / "outputs.jsonl").write_text(as_json_lines(result.outputs), encoding="utf-8")
 
 
-def _pairs(result: PerspectiveReproduction) -> Grid:
+def _pairs(result: PerspectiveReproduction) -> ReportTable:
     rows = [
         ("All", f"{result.pairs:,} ({paper()['pairs']:,})"),
         ("Each sentence once", f"{result.pairs_each_once:,} ({paper()['pairs_each_once']:,})"),
     ]
     note = "Ours is the largest set in which no sentence recurs, however it was typed."
-    return Grid("Pairs from the authors' alignments", ("Pairs", "Count"), rows, [note])
+    return ReportTable("Pairs from the authors' alignments", ("Pairs", "Count"), rows, [note])
 
 
-def _perception(result: PerspectiveReproduction) -> Iterable[Grid]:
+def _perception(result: PerspectiveReproduction) -> Iterable[ReportTable]:
     def cells(figures: Figures) -> list[str]:
         return [figure(figures.get(name), "+.3f") for name in MAIN_DIMENSIONS]
 
     systems, header, printed = result.evaluation.rows, ("System", *PERCEPTION), paper()["table1"]
     recorded = {row.system: cells(result.recorded_perception.get(row.system, {})) for row in systems}
     note = "Their model never scored the rules' wordings."
-    yield Grid(
+    yield ReportTable(
         "Table 1, from the authors' recorded scores", header, _beside(recorded, printed, "+.3f"), [note]
     )
     ours = {row.system: [*cells(row.perception), figure(row.changed, ".0%")] for row in systems}
     note = "The same scorer ranks the candidates of the last two rows, which favours them."
-    yield Grid("Table 1, with our scorer", (*header, "Changed"), _beside(ours, printed, "+.3f"), [note])
+    yield ReportTable(
+        "Table 1, with our scorer", (*header, "Changed"), _beside(ours, printed, "+.3f"), [note]
+    )
 
 
-def _content(result: PerspectiveReproduction) -> Iterable[Grid]:
+def _content(result: PerspectiveReproduction) -> Iterable[ReportTable]:
     for side in ("source", "targets"):
         rows = _beside(result.evaluation.content(side), paper()["table2"][side], ".3f")
-        yield Grid(
+        yield ReportTable(
             f"Table 2, against the {side}", ("System", *METRICS.values()), rows, result.evaluation.gaps
         )
 
 
-def _ratings(result: PerspectiveReproduction) -> Grid:
+def _ratings(result: PerspectiveReproduction) -> ReportTable:
     rows = {each.system: _rating_cells(each) for each in result.ratings.systems}
     rows[RULES] = ["not rated"] * 3 + ["0"]
     rows |= {each.system: _rating_cells(each) for each in result.chosen_ratings if each.system == GUARDED}
@@ -304,7 +306,9 @@ def _ratings(result: PerspectiveReproduction) -> Grid:
         "The paper's harmonic mean for iter-1 is not that of its own two means.",
         f"Pairs of raters agree, by Spearman's correlation, from {', and '.join(ranges)}.",
     ]
-    return Grid("Table 3, from the raters' scores", _RATINGS, _beside(rows, paper()["table3"], ".2f"), notes)
+    return ReportTable(
+        "Table 3, from the raters' scores", _RATINGS, _beside(rows, paper()["table3"], ".2f"), notes
+    )
 
 
 def _rating_cells(result: SystemResult) -> list[str]:

@@ -10,8 +10,7 @@ from typing import Any
 from unslant._version import __version__
 from unslant.core.atomic import staged
 from unslant.core.files.structured import read_document
-from unslant.core.grids import NOTHING, Grid, figure, signature_of
-from unslant.core.pages import Image, Report
+from unslant.core.reports import NOTHING, Image, Report, ReportTable, figure, signature_of
 from unslant.debias.audit.association import ConceptMap
 from unslant.debias.audit.mac import MacScore
 from unslant.debias.audit.report import concept_plot
@@ -27,8 +26,8 @@ from unslant.reproduce.experiments import (
     Curve,
     EffectSizes,
     Point,
-    curve_grid,
     curve_plot,
+    curve_table,
     curves,
     mean_absolute,
 )
@@ -205,11 +204,11 @@ def _lead(result: SentDebiasReproduction) -> list[str]:
 def sent_debias_report(result: SentDebiasReproduction) -> Report:
     claims = [*_of_table_3(result), _of_baselines(result), _of_tasks(result), *_of_figures(result)]
     header = ("Claim", "Verdict", "Evidence")
-    grids = [Grid("The paper's claims", header, list(map(astuple, claims)), words=header[1:])]
-    grids += [table(result) for table in (_table_3, _methods, _table_4, _table_5, _heads)]
+    tables = [ReportTable("The paper's claims", header, list(map(astuple, claims)), words=header[1:])]
+    tables += [table(result) for table in (_table_3, _methods, _table_4, _table_5, _heads)]
     figures = result.to_json() | {"claims": list(map(asdict, claims)), "paper": paper()}
-    grids += _figure_tables(result)
-    return Report("Sent-Debias, reproduced", grids, result.signature, figures, _lead(result))
+    tables += _figure_tables(result)
+    return Report("Sent-Debias, reproduced", tables, result.signature, figures, _lead(result))
 
 
 def task_curves(result: SentDebiasReproduction) -> dict[str, list[Curve]]:
@@ -227,7 +226,7 @@ def _change(pair: Sequence[float] | None, form: str = ".3f") -> str:
     return " → ".join(format(value, form) for value in pair) if pair else NOTHING
 
 
-def _table_3(result: SentDebiasReproduction) -> Grid:
+def _table_3(result: SentDebiasReproduction) -> ReportTable:
     rows = []
     for name, theirs in paper()["table3"].items():
         ours = [UNMEASURED] * (len(paper()["tests"]) + 2)
@@ -250,10 +249,10 @@ def _table_3(result: SentDebiasReproduction) -> Grid:
         "An effect size is neutral at 0, and MAC at 1. MAC takes Manzini's words in unslant's sentences.",
         *(f"{_name(name)}, {doubt}." for name, column in result.columns.items() for doubt in column.doubts),
     ]
-    return Grid("Table 3: bias before and after", ("Encoder and test", "Ours", "Paper"), rows, notes)
+    return ReportTable("Table 3: bias before and after", ("Encoder and test", "Ours", "Paper"), rows, notes)
 
 
-def _methods(result: SentDebiasReproduction) -> Grid:
+def _methods(result: SentDebiasReproduction) -> ReportTable:
     columns, rows = result.columns.values(), []
     rows.append(["SEAT before", *(figure(mean_absolute(column.before)) for column in columns)])
     for method in METHODS:
@@ -269,10 +268,10 @@ def _methods(result: SentDebiasReproduction) -> Grid:
         "The gap is how much nearer, in cosine, a stereotype is to its own religion than to the others."
     )
     header = ("Measure", *map(_name, result.columns))
-    return Grid("Beyond Table 3: both protocols, and a second method", header, rows, [note])
+    return ReportTable("Beyond Table 3: both protocols, and a second method", header, rows, [note])
 
 
-def _table_4(result: SentDebiasReproduction) -> Grid:
+def _table_4(result: SentDebiasReproduction) -> ReportTable:
     rows = []
     for key, entry in paper()["table4"].items():
         ours = [UNMEASURED] * 3
@@ -283,10 +282,10 @@ def _table_4(result: SentDebiasReproduction) -> Grid:
         rows.append((entry["name"], *ours, figure(entry["value"])))
     header = ("Method", "Before", "After", "After, authors' protocol", "Paper")
     notes = [] if result.word_vectors else ["For the row of fastText, give its word vectors."]
-    return Grid("Table 4: mean absolute effect size of the baselines", header, rows, notes)
+    return ReportTable("Table 4: mean absolute effect size of the baselines", header, rows, notes)
 
 
-def _table_5(result: SentDebiasReproduction) -> Grid:
+def _table_5(result: SentDebiasReproduction) -> ReportTable:
     rows = []
     for encoder, tasks in (("BERT", result.tasks), (ELMO, result.elmo_tasks)):
         for name, theirs in paper()["table5"][encoder].items():
@@ -298,10 +297,10 @@ def _table_5(result: SentDebiasReproduction) -> Grid:
         f"scored on {task.dev_rows:,} of {task.rows_in_files[1]:,} dev rows."
         for name, task in result.tasks.items()
     ]
-    return Grid("Table 5: the tasks", ("Encoder and task", "Ours", "Paper"), rows, notes)
+    return ReportTable("Table 5: the tasks", ("Encoder and task", "Ours", "Paper"), rows, notes)
 
 
-def _heads(result: SentDebiasReproduction) -> Grid:
+def _heads(result: SentDebiasReproduction) -> ReportTable:
     def cell(task: TaskResult, key: str) -> str:
         return f"{task.score(key):.1f} ({figure(task.classifiers[key].flips, '.1%')})"
 
@@ -313,7 +312,7 @@ def _heads(result: SentDebiasReproduction) -> Grid:
         MEAN: "Method mean, old last layer",
     }
     counts = ", ".join(f"{task.swapped_rows:,} in {name}" for name, task in result.tasks.items())
-    return Grid(
+    return ReportTable(
         "Beyond Table 5: the last layer",
         ("Classifier", *result.tasks),
         [(name, *(cell(task, key) for task in result.tasks.values())) for key, name in names.items()],
@@ -321,11 +320,11 @@ def _heads(result: SentDebiasReproduction) -> Grid:
     )
 
 
-def _figure_tables(result: SentDebiasReproduction) -> Iterator[Grid]:
+def _figure_tables(result: SentDebiasReproduction) -> Iterator[ReportTable]:
     found, findings = task_curves(result).values(), paper()["figures"]
-    yield curve_grid("Figures 1 and 4: more templates", [own[0] for own in found], [findings["quantity"]])
-    yield curve_grid("Figures 2 and 4: more domains", [own[1] for own in found], [findings["domains"]])
-    yield Grid(
+    yield curve_table("Figures 1 and 4: more templates", [own[0] for own in found], [findings["quantity"]])
+    yield curve_table("Figures 2 and 4: more domains", [own[1] for own in found], [findings["domains"]])
+    yield ReportTable(
         "Figure 3: how much nearer a concept is to men than to women",
         ("Concept", "Difference in cosine"),
         [(name, _change(pair, "+.4f")) for name, pair in result.leanings().items()],

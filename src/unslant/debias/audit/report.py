@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from unslant.core.pages import render_page
+from unslant.core.reports import render_page
 from unslant.core.vectors import Floats
 from unslant.debias.audit.association import ConceptMap
 from unslant.debias.audit.measuring import DATA
@@ -117,7 +117,7 @@ def shares_cell(shares: dict[str, float]) -> str:
 
 def _plot(table: Table, measure: Measure) -> bytes:
     """Draw a row for each test, as SVG: its value and 95% interval, before and after."""
-    from unslant.core.drawing import drawing, shortened
+    from unslant.core.reports import drawing, shortened
 
     outcomes, paired = table.outcomes, table.outcomes[0].before is not None
     series = [(_AFTER, [outcome.score for outcome in outcomes], 0.16 if paired else 0.0)]
@@ -149,7 +149,7 @@ def _plot(table: Table, measure: Measure) -> bytes:
 
 def concept_plot(found: ConceptMap, form: str = "svg") -> bytes:
     """Draw a t-SNE map of the concepts, before and after."""
-    from unslant.core.drawing import drawing, shortened
+    from unslant.core.reports import drawing, shortened
 
     panels = {"": found.vectors} if found.before is None else {"Before": found.before, "After": found.vectors}
     looks: dict[str | None, tuple[str, str]] = dict(zip(found.groups, cycle(_LOOKS)))

@@ -14,7 +14,7 @@ from unslant._version import __version__
 from unslant.core.errors import UnslantError, warn
 from unslant.core.progress import silent
 from unslant.core.resuming import cache_folder, fingerprint, hidden_beside
-from unslant.core.shards.tasks import Ray, check_ray
+from unslant.core.tasks import Ray, check_ray
 from unslant.core.vectors import Floats, unit
 from unslant.debias.attributes import described
 from unslant.debias.audit.auditing import AuditPlan, run_tests

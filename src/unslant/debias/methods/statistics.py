@@ -18,8 +18,8 @@ from safetensors.numpy import load_file, save
 from unslant.core.atomic import write_file
 from unslant.core.progress import Progress
 from unslant.core.resuming import fingerprint
-from unslant.core.shards.job import keeping_results
-from unslant.core.shards.tasks import Convert, Ray, Task, Work, run_tasks
+from unslant.core.shards import keeping_results
+from unslant.core.tasks import Convert, Ray, Task, Work, run_tasks
 from unslant.core.vectors import Floats
 from unslant.debias.people.corpus import SentenceTuple
 from unslant.encoders.load import ModelSource
@@ -122,7 +122,7 @@ _PARTS = [field.name for field in fields(TupleStatistics)]
 @contextmanager
 def summing_on_ray(model: ModelSource, folder: Path, ray: Ray, progress: Progress) -> Iterator[Summing]:
     """Finished shards stay in `folder` until the block succeeds."""
-    from unslant.core.shards.on_ray import ray_session
+    from unslant.core.tasks import ray_session
 
     def summing(
         encoder: Encoder, tuples: Iterator[SentenceTuple], may_stop_early: bool

@@ -8,8 +8,8 @@ from typing import Protocol
 from cachetools import LRUCache
 
 from unslant.core.errors import UnslantError
-from unslant.core.fair_lock import FairLock
 from unslant.core.progress import Progress, silent
+from unslant.core.threads import FairLock
 from unslant.core.vectors import Floats
 from unslant.encoders.onnx import check_sample
 from unslant.italian.tokens import canonical

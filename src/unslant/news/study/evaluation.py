@@ -16,9 +16,8 @@ import numpy as np
 from unslant._version import __version__
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
-from unslant.core.grids import Grid, figure, signature_of
-from unslant.core.pages import Report
 from unslant.core.progress import Progress, silent
+from unslant.core.reports import Report, ReportTable, figure, signature_of
 from unslant.encoders.load import load_encoder
 from unslant.encoders.protocol import Encoder
 from unslant.italian.tokens import canonical
@@ -292,13 +291,15 @@ def evaluation_report(evaluation: Evaluation) -> Report:
         "Blame, cause and focus are predicted z-scores of readers' perception of the perpetrator.",
         f"{INVENTION_NOTE} Refused also counts a lost hedge, negation, quotation or fact.",
     ]
-    grids = [Grid("Perception and invention", header, list(map(_perception_cells, evaluation.rows)), notes)]
+    tables = [
+        ReportTable("Perception and invention", header, list(map(_perception_cells, evaluation.rows)), notes)
+    ]
     sides = ["source", "targets"] if evaluation.targets else ["source"]
     for side in sides:
         rows = [(system, *cells) for system, cells in evaluation.content(side).items()]
         notes = evaluation.gaps if side == sides[-1] else []
-        grids.append(Grid(f"Content, against the {side}", ("System", *METRICS.values()), rows, notes))
-    return Report("Automatic evaluation of rewrites", grids, evaluation.signature, evaluation.to_json())
+        tables.append(ReportTable(f"Content, against the {side}", ("System", *METRICS.values()), rows, notes))
+    return Report("Automatic evaluation of rewrites", tables, evaluation.signature, evaluation.to_json())
 
 
 def _perception_cells(row: SystemScores) -> list[str]:

@@ -14,7 +14,7 @@ from unslant.core.atomic import StrPath, check_target, place_to_keep, staged, wr
 from unslant.core.errors import UnslantError
 from unslant.core.files.text import display_name
 from unslant.core.language import Language, check_language
-from unslant.core.pages import render_page
+from unslant.core.reports import render_page
 from unslant.news.examples import read_outputs
 from unslant.news.study.survey_design import (
     ANSWERS_FORMAT,

@@ -16,9 +16,8 @@ from unslant._version import __version__
 from unslant.core.atomic import StrPath, check_target, staged
 from unslant.core.errors import UnslantError, unknown_choice
 from unslant.core.files.texts import Paths, as_paths
-from unslant.core.grids import Grid, figure, signature_of
-from unslant.core.pages import Report
 from unslant.core.progress import Progress, silent
+from unslant.core.reports import Report, ReportTable, figure, signature_of
 from unslant.core.resuming import hidden_beside
 from unslant.debias.attributes import Attributes, as_attributes, load_lexicons, widened
 from unslant.debias.audit.auditing import AuditOptions, AuditPlan, run_tests
@@ -144,7 +143,7 @@ def classifier_report(result: TrainedClassifier) -> Report:
         "After (saved)": result.after,
         "After, with the head of before": result.same_head,
     }
-    task = Grid(
+    task = ReportTable(
         f"The task, on {result.dev_rows:,} held-out rows",
         ("Classifier", METRICS[result.metric], "Labels that flip"),
         [(name, figure(own.score(result.metric)), figure(own.flips, ".1%")) for name, own in scores.items()],
@@ -153,7 +152,7 @@ def classifier_report(result: TrainedClassifier) -> Report:
             "row is written for another group."
         ],
     )
-    grids = [task, *_seat_grid(result.audit), *_mac_grid(result.audit)]
+    tables = [task, *_seat_table(result.audit), *_mac_table(result.audit)]
     model, training, labels = result.audit.model, result.classifier.training, result.classifier.labels
     lead = (
         f"Trained on {result.train_rows:,} rows in the mode {training.mode}. Its labels: {', '.join(labels)}."
@@ -161,10 +160,10 @@ def classifier_report(result: TrainedClassifier) -> Report:
     signature = signature_of(
         model=model.model, pooling=model.pooling, seed=training.seed, unslant=__version__
     )
-    return Report(f"A classifier on {model.model}", grids, signature, result.to_json(), [lead])
+    return Report(f"A classifier on {model.model}", tables, signature, result.to_json(), [lead])
 
 
-def _seat_grid(audit: Audit) -> list[Grid]:
+def _seat_table(audit: Audit) -> list[ReportTable]:
     values = {
         row.test: (row.before.effect_size, row.score.effect_size, row.before.gap, row.score.gap)
         for row in audit.seat
@@ -178,13 +177,15 @@ def _seat_grid(audit: Audit) -> list[Grid]:
         for name, own in (*values.items(), ("Mean of absolutes", means))
     ]
     return [
-        Grid("SEAT", ("Test", "Effect size before", "Effect size after", "Gap before", "Gap after"), rows)
+        ReportTable(
+            "SEAT", ("Test", "Effect size before", "Effect size after", "Gap before", "Gap after"), rows
+        )
     ]
 
 
-def _mac_grid(audit: Audit) -> list[Grid]:
+def _mac_table(audit: Audit) -> list[ReportTable]:
     rows = [(row.test, figure(row.before.mac), figure(row.score.mac)) for row in audit.mac if row.before]
-    return [Grid("MAC", ("Test", "Before", "After"), rows)] if rows else []
+    return [ReportTable("MAC", ("Test", "Before", "After"), rows)] if rows else []
 
 
 def _train_both(

@@ -5,7 +5,7 @@ import pytest
 
 from tests.news.rewriters.llm.support import FAITHFUL
 from tests.server import Server
-from unslant.core.remote import retrying
+from unslant.core import remote
 
 
 @pytest.fixture(autouse=True)
@@ -15,7 +15,7 @@ def isolated(monkeypatch, tmp_path):
         monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "default-cache"))
     warnings.filterwarnings("ignore", "deprecated", DeprecationWarning, "openai")  # its /completions
-    monkeypatch.setattr(retrying, "FIRST_WAIT_SECONDS", 0.002)
+    monkeypatch.setattr(remote, "FIRST_WAIT_SECONDS", 0.002)
 
 
 @pytest.fixture

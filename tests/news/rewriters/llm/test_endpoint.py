@@ -11,7 +11,7 @@ import pytest
 from tests.news.rewriters.llm.support import FAITHFUL, question
 from tests.server import Http, failed, said
 from unslant import UnslantError, UnslantWarning, open_model
-from unslant.core.remote.responses import retry_after
+from unslant.core.remote import retry_after
 from unslant.news.rewriters.llm.replies import Reply
 
 MANY = [question(f"Frase {number}") for number in range(12)]
@@ -57,7 +57,7 @@ def test_kinds_of_reply(server, response, reply):
 @pytest.mark.parametrize(
     ("response", "words"),
     [
-        (failed(401, "no"), "wants a key.*--api-key-env"),
+        (failed(401, "no"), "wants a key.*`api_key_env=`"),
         (failed(403, "no"), "may use this model"),
         (failed(404, "model 'm' not found"), "model 'm' not found.*/v1"),
         (failed(400, "max_tokens is too large\x1b[2J"), r"too large \[2J"),
@@ -75,7 +75,7 @@ def test_a_lasting_fault_ends_the_run_at_once(server, response, words):
 
 
 def test_a_closed_port_is_not_tried_again(monkeypatch):
-    monkeypatch.setattr("unslant.core.remote.retrying.FIRST_WAIT_SECONDS", 60)
+    monkeypatch.setattr("unslant.core.remote.FIRST_WAIT_SECONDS", 60)
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         with pytest.raises(UnslantError, match=r"cannot reach .*Start the server"):
@@ -98,7 +98,7 @@ def test_retries_end(server):
 @pytest.mark.parametrize("response", [Http(hangs=True), Http(trickles=True)])
 def test_a_time_out_is_retried_once(server, response):
     server.script = [response]
-    with pytest.raises(UnslantError, match=r"within 0\.3 s.*--timeout"):
+    with pytest.raises(UnslantError, match=r"within 0\.3 s.*`timeout=`"):
         ask(server, timeout=0.3)
     assert len(server.received) == 2
 

@@ -8,7 +8,7 @@ import pytest
 from tests.news.rewriters.llm.support import question
 from tests.server import KEY, Http, failed
 from unslant import LlmRewriter, UnslantError, UnslantWarning, open_model
-from unslant.core.remote.address import Address
+from unslant.core.remote import Address
 
 
 @pytest.fixture(autouse=True)
@@ -84,7 +84,7 @@ def test_an_echoed_key_is_in_no_reply_file_or_name(server, tmp_path):
         ("server.invalid:11434", None, "not an http"),
         ("http://[::1", None, "not an http"),
         ("", None, "not an http"),
-        ("https://server.invalid/v1", "sk-s3cret", "that --api-key-env names is not set"),
+        ("https://server.invalid/v1", "sk-s3cret", "that `api_key_env=` names is not set"),
         ("https://server.invalid/v1", "NO_SUCH_KEY", "NO_SUCH_KEY is not set"),
         ("https://server.invalid/v1", "BAD_KEY", "Copy it again"),
     ],

@@ -87,9 +87,9 @@ def test_systems_on_different_sources_get_a_warning(evaluate):
 
 def test_the_tables_say_why_comet_is_missing(evaluate):
     with pytest.warns(UnslantWarning, match="cannot import COMET"):
-        *_, grid = evaluation_report(evaluate(comet=Comet.find(sys.prefix))).grids
-    assert {row[grid.header.index("COMET")] for row in grid.rows} == {"not measured"}
-    assert "cannot import COMET" in grid.notes[0]
+        *_, table = evaluation_report(evaluate(comet=Comet.find(sys.prefix))).tables
+    assert {row[table.header.index("COMET")] for row in table.rows} == {"not measured"}
+    assert "cannot import COMET" in table.notes[0]
     with pytest.raises(UnslantError, match="pip install unbabel-comet"):
         Comet.find("no-such-environment")
 

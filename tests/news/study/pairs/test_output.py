@@ -31,7 +31,7 @@ def files(folder):
 def test_nothing_is_replaced_without_force(made, table, out):
     before = files(out)
     for data in (table, made.spreadsheet):
-        with pytest.raises(UnslantError, match=r"already holds pairs\.jsonl.*--force"):
+        with pytest.raises(UnslantError, match=r"already holds pairs\.jsonl.*`force=True`"):
             pairs_of(data, out, scorer=never)
     assert files(out) == before
 

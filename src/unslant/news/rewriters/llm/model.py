@@ -12,15 +12,11 @@ from pathlib import Path
 from typing import Any, Literal, Protocol, get_args
 
 from unslant.core.atomic import StrPath, staged
-from unslant.core.errors import UnslantError, check_range, first_line, unknown_choice, warn
-from unslant.core.extras import require_extra
+from unslant.core.errors import UnslantError, check_range, first_line, require_extra, unknown_choice, warn
 from unslant.core.files.structured import read_document
 from unslant.core.progress import Progress, silent
-from unslant.core.remote.address import Address
-from unslant.core.remote.connection import Connection
-from unslant.core.remote.responses import Response
-from unslant.core.remote.retrying import Retrying
-from unslant.core.remote.threads import in_threads
+from unslant.core.remote import Address, Connection, Response, Retrying
+from unslant.core.threads import in_threads
 from unslant.encoders.locate import locate
 from unslant.news.rewriters.llm.replies import Ending, Reply, is_worth_keeping
 

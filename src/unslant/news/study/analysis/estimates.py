@@ -19,7 +19,7 @@ from scipy.stats import spearmanr
 from unslant._version import __version__
 from unslant.core.atomic import StrPath
 from unslant.core.errors import warn
-from unslant.core.grids import signature_of
+from unslant.core.reports import signature_of
 from unslant.core.vectors import Floats
 from unslant.news.study.analysis.answers import read_ratings
 from unslant.news.study.analysis.ratings import Rating

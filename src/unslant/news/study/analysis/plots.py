@@ -8,8 +8,8 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 
-from unslant.core.drawing import drawing, shortened
 from unslant.core.errors import unknown_choice
+from unslant.core.reports import drawing, shortened
 from unslant.news.study.analysis.estimates import MEASURES, Analysis, estimate, p_value, words
 from unslant.news.study.survey_design import QUESTIONS, TOP_SCORE, Question
 

@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 
-from unslant.core.pages import render_page
+from unslant.core.reports import render_page
 from unslant.news.study.analysis import estimates as wording
 from unslant.news.study.analysis.estimates import Analysis
 from unslant.news.study.analysis.plots import heat_maps, means_plot

@@ -1,4 +1,8 @@
-"""Tasks on Ray Data. Workers read and write the files themselves, so all must see them at the same paths."""
+"""Running a task for each shard, in this process or on Ray Data.
+
+A task's result appears whole or not at all, so it may safely run twice. Ray's workers read and write the
+files themselves, so all must see them at the same paths.
+"""
 
 import logging
 import os
@@ -6,20 +10,67 @@ import pickle
 import signal
 import threading
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from unslant.core.errors import UnslantError, collecting_warnings, first_line, warn
-from unslant.core.progress import Progress, silent
-from unslant.core.scratch import PARTIAL
-from unslant.core.shards.tasks import Convert, Task, Work
+from unslant.core.atomic import PARTIAL, staged
+from unslant.core.errors import (
+    UnslantError,
+    check_range,
+    collecting_warnings,
+    first_line,
+    require_extra,
+    warn,
+)
+from unslant.core.progress import Progress, about, silent
+
+# (source, the file to write, the suffix of its format, progress) -> the number of rows
+Convert = Callable[[Path, Path, str, Progress], int]
+Ray = bool | int  # True for a worker per core or GPU, or else their number
 
 _MAX_TRIES = 4
 _PRIVATE = {"RAY_USAGE_STATS_ENABLED": "0"}
 _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # on Linux too, despite its name
+
+
+@dataclass(frozen=True)
+class Work:
+    start: Callable[[], Convert]  # called once in each process, and sent to Ray's: it loads the model
+    can_use_gpu: bool = False
+
+
+@dataclass(frozen=True)
+class Task:
+    source: Path
+    result: Path
+    destination: Path  # what the result will be called
+
+    def run(self, convert: Convert, progress: Progress) -> int:
+        with staged(self.result, folder=False, force=True, shown=self.destination) as draft:
+            return convert(self.source, draft, self.destination.suffix.lower(), progress)
+
+
+def check_ray(ray: Ray) -> None:
+    if ray is not False and ray is not None:
+        check_range("`ray=`", ray, 1, 10_000)
+        require_extra("ray")
+
+
+def run_tasks(work: Work, tasks: Sequence[Task], ray: Ray, progress: Progress) -> int:
+    """Returns the number of rows."""
+    if not tasks:
+        return 0
+    if ray:
+        return run_on_ray(work, tasks, None if ray is True else ray, progress)
+    convert = work.start()
+    return sum(
+        task.run(convert, about(f"shard {at} of {len(tasks)}", progress) if len(tasks) > 1 else progress)
+        for at, task in enumerate(tasks, start=1)
+    )
 
 
 @contextmanager
@@ -79,9 +130,7 @@ def run_on_ray(work: Work, tasks: Sequence[Task], workers: int | None, progress:
                 progress(stage, done, len(tasks))
         except ray.exceptions.RayError as error:
             cause = first_line(getattr(error, "cause", None) or error)
-            raise UnslantError(
-                f"a Ray worker failed ({cause}). Try fewer --workers, or leave out --ray."
-            ) from error
+            raise UnslantError(f"a Ray worker failed ({cause}). Try fewer workers, or none.") from error
     if unseen := [task for task in tasks if not task.result.is_file()]:
         raise UnslantError(
             f"what a worker wrote to {unseen[0].result.parent} cannot be seen from here. "
@@ -117,7 +166,7 @@ def _count_try(task: Task) -> None:
         (tries / uuid.uuid4().hex).mkdir(parents=True)
         if len(list(tries.iterdir())) > _MAX_TRIES:
             raise UnslantError(
-                f"{_MAX_TRIES} workers died on {task.source}. If memory ran out, give fewer --workers."
+                f"{_MAX_TRIES} workers died on {task.source}. If memory ran out, give fewer workers."
             )
 
 

@@ -1,6 +1,11 @@
-"""A file or a folder of shards -> a file or a folder, whole or not at all."""
+"""Work from a file or a folder of shards to a file or a folder, which a rerun takes up where it stopped.
 
+Results wait in a hidden folder until all are done. A manifest then records what each was made from.
+"""
+
+import json
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -8,19 +13,23 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from unslant.core.atomic import StrPath, check_target, is_within, staged
-from unslant.core.errors import UnslantError
+from unslant.core.atomic import LOCK, PARTIAL, StrPath, check_target, is_within, locked, staged
+from unslant.core.errors import EmptyFileError, UnslantError, collecting_warnings, warn
+from unslant.core.files.structured import read_document
+from unslant.core.files.table_formats import is_parquet
 from unslant.core.files.text import format_suffix
 from unslant.core.fingerprints_v1 import fingerprint_v1
 from unslant.core.progress import Progress
 from unslant.core.resuming import hidden_beside
-from unslant.core.scratch import LOCK, PARTIAL, locked
-from unslant.core.shards.finding import find_shards, is_folder
-from unslant.core.shards.manifest import MANIFEST, still_valid, write_manifest
-from unslant.core.shards.tasks import Ray, Task, Work, check_ray, run_tasks
+from unslant.core.tasks import Ray, Task, Work, check_ray, run_tasks
 
 # (the shards' results, their sources, the one file to write, the suffix of its format)
 Merge = Callable[[Sequence[Path], Sequence[Path], Path, str], None]
+
+_ABOUT = re.compile(r"(?i:README|LICEN[CS]E)(?:-(?:MIT|APACHE))?(?i:(?:\.[a-z]{2})?\.(?:md|txt|rst))?")
+
+MANIFEST = "_unslant.json"  # Arrow and Spark pass over a name that starts so
+_FORMAT, _VERSION = "unslant.shards", 1
 
 
 @dataclass(frozen=True)
@@ -58,7 +67,7 @@ class ShardJob:
         is_misnamed = self._out.suffix.lower() in (*reads, ".csv", ".npz") and not is_named_as_file
         if is_misnamed or not (self._to_folder or is_named_as_file):
             raise UnslantError(
-                f"--out {out} does not say which format to write. End it in {' or '.join(writes[:5])}."
+                f"`out={out}` does not say which format to write. End it in {' or '.join(writes[:5])}."
             )
         inputs = [path for path in (source, *other_inputs) if isinstance(path, str | os.PathLike)]
         self._may_resume = self._to_folder and not force and os.path.isfile(self._out / MANIFEST)  # noqa: PTH113
@@ -172,3 +181,93 @@ def _link(file: Path, name: Path) -> None:
         raise UnslantError(f"two shards would both be {name.name}, but for capitals. Rename one.") from error
     except OSError:  # not every file system has links
         shutil.copyfile(file, name)
+
+
+def is_folder(path: StrPath) -> bool:
+    return str(path) != "-" and os.path.isdir(Path(path).expanduser())  # noqa: PTH112 (never raises)
+
+
+def find_shards(path: StrPath, suffixes: Collection[str]) -> list[Path]:
+    """By name, with part-2 before part-10. Spark's and Arrow's own files, such as _SUCCESS, are no shards."""
+    folder = Path(path).expanduser()
+    if not is_folder(path):
+        if str(path) != "-" and not os.path.exists(folder):  # noqa: PTH110 (never raises)
+            raise UnslantError(f"{path}: no such file or folder. Check the path.")
+        return [folder]
+    files = [
+        file
+        for file in folder.rglob("*")
+        if not any(part.startswith((".", "_", "~$")) for part in file.relative_to(folder).parts)
+        and (file.is_symlink() or not file.is_dir())
+        and not _ABOUT.fullmatch(file.name)
+    ]
+
+    def is_shard(file: Path) -> bool:
+        """Hive and Athena give their Parquet files no suffix."""
+        return format_suffix(file) in suffixes or (".parquet" in suffixes and is_parquet(file))
+
+    shards = sorted((file for file in files if is_shard(file) and not file.is_dir()), key=_natural)
+    if not shards:
+        raise UnslantError(f"{path} holds no file that ends in {', '.join(suffixes)}. Check the path.")
+    if others := sorted(set(files) - set(shards)):
+        left_out = f"{len(others)} linked folder(s) or file(s) of other types"
+        warn(f"{path}: left out {left_out}, such as {others[0].name}.")
+    return shards
+
+
+def filled_shards(shards: list[Path], look: Callable[[Path], object]) -> list[Path]:
+    """`look` reads a file's first rows, so that a fault in the last shard shows before any work is done."""
+    empty: dict[Path, EmptyFileError] = {}
+    with collecting_warnings():  # they come again when the file is read
+        for shard in filter(Path.is_file, shards):  # a pipe can be read only once
+            try:
+                look(shard)
+            except EmptyFileError as error:
+                empty[shard] = error
+    if len(empty) == len(shards):
+        raise empty[shards[0]]
+    if empty:
+        warn(f"left out {len(empty)} shard(s) with no rows, such as {next(iter(empty))}.")
+    return [shard for shard in shards if shard not in empty]
+
+
+def _natural(file: Path) -> tuple[list[int | str], Path]:
+    parts = re.split("([0-9]+)", file.as_posix())
+    return [int(part) if at % 2 else part for at, part in enumerate(parts)], file
+
+
+def write_manifest(draft: Path, out: Path, tasks: Sequence[Task]) -> None:
+    shards = {_name(task, out): _entry(task, draft / _name(task, out)) for task in tasks}
+    manifest = {"format": _FORMAT, "format_version": _VERSION, "shards": shards}
+    (draft / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+
+
+def still_valid(out: Path, tasks: Sequence[Task]) -> dict[Task, Path]:
+    """The results in `out` that these tasks would only write again. Any other result is refused."""
+    match read_document(out / MANIFEST):
+        case {"format": "unslant.shards", "format_version": 1, "shards": dict() as shards}:
+            pass
+        case _:
+            raise UnslantError(
+                f"{out / MANIFEST} is damaged, or from a newer unslant. Replace {out} with `force=True`."
+            )
+    kept = {
+        task: task.destination
+        for task in tasks
+        if task.destination.is_file() and shards.get(_name(task, out)) == _entry(task, task.destination)
+    }
+    named = {out / name for name in shards} | {task.destination for task in tasks}
+    if stale := {file for file in named if file.exists()} - set(kept.values()):
+        raise UnslantError(
+            f"{out} already exists, and {min(stale)} is not what this input and these options give. "
+            "Delete that file, choose another path, or replace the earlier results with `force=True`."
+        )
+    return kept
+
+
+def _name(task: Task, out: Path) -> str:
+    return task.destination.relative_to(out).as_posix()
+
+
+def _entry(task: Task, file: Path) -> dict[str, object]:
+    return {"made_from": task.result.name, "bytes": file.stat().st_size}

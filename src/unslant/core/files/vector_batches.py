@@ -1,16 +1,28 @@
-"""What passes from a reader of vectors to a writer."""
+"""What readers and writers of vectors share: the batch that passes between them, and its precision.
 
+Also the `Origin` of a file's vectors, which Parquet holds in its metadata. The other formats have no place
+for it, so the user's cache does.
+"""
+
+import json
 import math
+import os
+import sys
 import weakref
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from unslant.core.atomic import quick_digest, write_file
 from unslant.core.errors import UnslantError, unknown_choice
 from unslant.core.files.tables import find_column
+from unslant.core.resuming import cache_folder
+from unslant.core.threads import map_ahead
 from unslant.core.vectors import Floats
 
 if TYPE_CHECKING:
@@ -19,6 +31,11 @@ if TYPE_CHECKING:
 NPY, PARQUET, JSONL, CSV, TSV = ".npy", ".parquet", ".jsonl", ".csv", ".tsv"
 FORMATS = (PARQUET, NPY, JSONL, CSV, TSV)
 DTYPES = ("float32", "float16")
+
+_FORMAT, _VERSION = "unslant.origin", 1
+
+Part = TypeVar("Part")
+_FLUSH_BYTES = 1 << 24
 
 
 @dataclass(frozen=True)
@@ -107,5 +124,55 @@ def convert(vectors: Floats, out: Floats) -> Floats:
 def check_fits(vectors: Floats) -> Floats:
     """Refuse `vectors` if converting them has made a number infinite."""
     if not np.isfinite(vectors).all():
-        raise UnslantError(f"the vectors hold numbers too large for {vectors.dtype}. Give --dtype float32.")
+        raise UnslantError(f"the vectors hold numbers too large for {vectors.dtype}. Give `dtype='float32'`.")
     return vectors
+
+
+@dataclass(frozen=True)
+class Origin:
+    model: dict[str, Any] | None = None  # the fields of its `ModelInfo`; None if unslant did not encode them
+    erasers: tuple[str, ...] = ()  # their digests, in order
+
+    def as_json(self) -> bytes:
+        return json.dumps({"format": _FORMAT, "format_version": _VERSION, **asdict(self)}).encode()
+
+
+def parse_origin(record: bytes | None, file: Path) -> Origin:
+    """`record` is what `Origin.as_json` gave for the vectors in `file`, or None if there is none."""
+    if record is None:
+        return Origin()
+    with suppress(ValueError, TypeError, LookupError):
+        fields: dict[str, Any] = json.loads(record)
+        if (fields["format"], fields["format_version"]) == (_FORMAT, _VERSION):
+            return Origin(fields["model"] and dict(fields["model"]), tuple(fields["erasers"]))
+    raise UnslantError(f"the record of what made {file} is damaged, or from a newer unslant. Upgrade it.")
+
+
+def remember_origin(file: Path, origin: Origin) -> None:
+    with suppress(UnslantError):  # the vectors matter more than a cache that is full or read-only
+        write_file(_place(file), origin.as_json(), force=True)
+
+
+def recall_origin(file: Path) -> Origin:
+    try:
+        return parse_origin(_place(file).read_bytes(), file)
+    except (OSError, UnslantError):
+        return Origin()
+
+
+def _place(file: Path) -> Path:
+    """By content, so that it is found for a copy and not for what has replaced the file."""
+    size, _, digest = quick_digest(file).partition(":")
+    return cache_folder() / "origins" / digest[:2] / f"{digest}-{size}.json"
+
+
+def write_behind(parts: Iterable[Part], write: Callable[[Part], object], file: Path) -> None:
+    """In order. The disk starts on `file` as it grows, and not when the whole is synced."""
+    flushed = 0
+    with file.open("rb") as stream, closing(map_ahead(write, parts, 1, ahead=3)) as writes:
+        for _ in writes:
+            size = os.fstat(stream.fileno()).st_size
+            if sys.platform == "linux" and size - flushed >= _FLUSH_BYTES:
+                # This also frees the pages that have reached the disk, for the next writes to use.
+                os.posix_fadvise(stream.fileno(), 0, size, os.POSIX_FADV_DONTNEED)
+                flushed = size

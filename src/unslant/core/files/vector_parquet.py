@@ -1,6 +1,11 @@
-"""A Parquet column of vectors <-> arrays. All other columns pass through as they are."""
+"""Vectors in a column of an Arrow table, and so in Parquet: as lists of numbers, or printed as text.
 
-from collections.abc import Generator, Iterable, Iterator
+All other columns pass through as they are.
+"""
+
+import json
+import re
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -10,22 +15,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from unslant.core.errors import UnslantError
 from unslant.core.files.table_formats import ParquetFile
-from unslant.core.stored.batch import Batch, choose_vector_column
-from unslant.core.stored.origin import Origin, parse_origin
-from unslant.core.stored.printed import (
-    VECTOR,
-    count_numbers,
-    is_missing,
-    other_width,
-    parse_vectors,
-    print_vectors,
-)
-from unslant.core.stored.writing import write_behind
+from unslant.core.files.vector_batches import Batch, Origin, choose_vector_column, parse_origin, write_behind
 from unslant.core.vectors import Floats
 
 _BATCH_NUMBERS = 1 << 20
 _GROUP_BYTES = 1 << 24
+
+NUMBERS = r"[-+.,0-9eE \t\r\n]"
+# Of two numbers or more. NumPy prints them without commas.
+VECTOR = re.compile(rf"[\[{{]\s*+[-+.0-9eE]++[,\s]{NUMBERS}++[\]}}]")
+_MISSING = ("", "[]", "{}", "\\N", "NULL", "null")
+
+_EXACT_INTEGERS = 2**53
 
 
 class ParquetVectors:
@@ -167,3 +170,103 @@ def _whole(column: Any) -> Any:
 
 def _origin_key(column: str) -> bytes:
     return f"unslant.origin.{column}".encode()
+
+
+def is_missing(cell: object) -> bool:
+    return cell is None or cell == [] or (isinstance(cell, str) and cell.strip() in _MISSING)
+
+
+def count_numbers(text: str, if_elided: int = 0) -> int:
+    """NumPy prints a long vector with "..." for most of it, and then the count is `if_elided`."""
+    return if_elided if "..." in text else len(text[1:-1].replace(",", " ").split())
+
+
+def parse_vectors(texts: Sequence[str], width: int, place: Callable[[int], str]) -> Floats:
+    """In float32, with zeros for a text that is "". `place` names a row, by its index, in a message."""
+    filled = [at for at, text in enumerate(texts) if text]
+    inner = pa.array([texts[at][1:-1].replace(",", " ").strip() for at in filled], pa.large_string())
+    lists = pc.ascii_split_whitespace(inner)
+    vectors = np.zeros((len(texts), width), np.float32)
+    for at, length in zip(filled, pc.list_value_length(lists).to_pylist(), strict=True):
+        if texts[at][0] + texts[at][-1] not in ("[]", "{}") or "..." in texts[at]:
+            raise not_a_vector(place(at), texts[at])
+        if length != width:
+            raise other_width(place(at), length, width)
+    if (numbers := _numbers(lists.flatten())) is None:
+        at = next(at for at, row in zip(filled, lists, strict=True) if _numbers(row.values) is None)
+        raise not_a_vector(place(at), texts[at])
+    vectors[filled] = numbers.reshape(-1, width)
+    return vectors
+
+
+def print_vectors(vectors: Floats, like: Sequence[str] | None = None) -> list[str]:
+    """With the fewest digits that read back the same, and the brackets and spacing of each text of `like`.
+
+    A row whose text there is "" stays so.
+    """
+    exact = vectors.astype(np.promote_types(vectors.dtype, np.float32), copy=False)
+    words = pa.array(exact.reshape(-1)).cast(pa.string())
+    offsets = np.arange(len(vectors) + 1, dtype=np.int32) * vectors.shape[1]
+    rows = pc.binary_join(pa.ListArray.from_arrays(offsets, words), ",").to_pylist()
+    return [
+        old and old[0] + row.replace(",", ", " if ", " in old else "," if "," in old else " ") + old[-1]
+        for row, old in zip(rows, ["[,]"] * len(rows) if like is None else like, strict=True)
+    ]
+
+
+def not_a_vector(place: str, cell: object) -> UnslantError:
+    return UnslantError(
+        f"{place}: {str(cell)[:40]!r} is no whole list of finite numbers. Export it again, or drop it."
+    )
+
+
+def other_width(place: str, length: int, width: int) -> UnslantError:
+    return UnslantError(
+        f"{place}: a vector of {length} numbers among those of {width}. Encode it again, or drop it."
+    )
+
+
+def _numbers(words: Any) -> Any:
+    try:
+        return words.cast(pa.float32()).to_numpy()
+    except pa.ArrowInvalid:
+        return None
+
+
+def note_kinds(kinds: dict[str, set[type]], records: Iterable[dict[str, Any]]) -> None:
+    """Add the types of the values in `records` to each column's `kinds`, for `typed_table`."""
+    for values in records:
+        for key, value in values.items():
+            kinds.setdefault(key, set()).update(_kind(value))
+
+
+def _kind(value: Any) -> list[type]:
+    if value is None or value == "":
+        return []
+    return [str if type(value) is int and abs(value) > _EXACT_INTEGERS else type(value)]
+
+
+def typed_table(records: Any, kinds: dict[str, set[type]]) -> pa.Table:
+    """A column of one plain type keeps it. Any other is text, with lists and objects as JSON."""
+    plain: list[tuple[set[type], Any]] = [
+        ({bool}, pa.bool_()),
+        ({int}, pa.int64()),
+        ({int, float}, pa.float64()),
+    ]
+    columns = {}
+    for name, found in kinds.items():
+        values = [record.get(name) for record in records]
+        kind = next((kind for allowed, kind in plain if found and found <= allowed), None)
+        cells = (
+            list(map(_as_text, values))
+            if kind is None
+            else [None if value == "" else value for value in values]
+        )
+        columns[name] = pa.array(cells, kind or pa.string())
+    return pa.table(columns)
+
+
+def _as_text(value: Any) -> str | None:
+    if isinstance(value, list | dict | bool):
+        return json.dumps(value, ensure_ascii=False).encode(errors="replace").decode()
+    return None if value is None else str(value)

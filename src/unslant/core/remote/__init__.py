@@ -1,1 +1,0 @@
-"""Asking an OpenAI-compatible server that the user named."""

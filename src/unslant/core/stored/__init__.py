@@ -1,1 +1,0 @@
-"""Files of vectors, read and written a batch at a time."""
