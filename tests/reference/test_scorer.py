@@ -12,7 +12,7 @@ from unslant.news.corpus import DIMENSIONS, MAIN_DIMENSIONS
 from unslant.news.scorer.load import SHIPPED, load_scorer
 from unslant.news.scorer.weights import built_in_cues, read_weights
 
-# Just under the figures in docs/scorer.md. The paper's are 0.61, 0.60 and 0.65.
+# Just under the figures in docs/evaluation.md. The paper's are 0.61, 0.60 and 0.65.
 LEAST_R2 = {"large": (0.63, 0.64, 0.64), "small": (0.59, 0.63, 0.59)}
 KILLED, FOUND = "Ilde è stata uccisa in cucina", "Tosca è stata trovata morta ieri"
 

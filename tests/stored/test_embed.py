@@ -186,7 +186,7 @@ def test_parquet_is_a_corpus_too(tmp_path):
 
 
 def test_the_docs_example_searches_a_faiss_index(tmp_path, monkeypatch, capsys):
-    page = (Path(__file__).parents[2] / "docs" / "vectors.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "guide-debias.md").read_text(encoding="utf-8")
     (code,) = [block for block in re.findall(r"```python\n(.*?)```", page, re.S) if "faiss" in block]
     monkeypatch.chdir(tmp_path)
     exec(code, names := {})

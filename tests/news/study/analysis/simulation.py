@@ -1,4 +1,4 @@
-"""How often the 95% intervals hold the truth. As a program, it prints the table in docs/survey.md."""
+"""How often the 95% intervals hold the truth. As a program, it prints the figures in docs/evaluation.md."""
 
 import numpy as np
 
