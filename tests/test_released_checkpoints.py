@@ -20,6 +20,12 @@ def tune(folder, model=RUNS / "bert", **options):
     return debias_model(model, folder / "out", **options).tuning
 
 
+def stop_at_the_start(stage, done=0, total=None):
+    if stage.startswith("Tuning"):
+        assert done == 0
+        raise KeyboardInterrupt
+
+
 @pytest.fixture
 def tuning(tmp_path):
     """Gender, stopped after step 40 of 44."""
@@ -33,20 +39,22 @@ def test_tuning_resumes(tuning):
     assert [file.name for file in tuning.iterdir()] == ["out"]
 
 
+def test_a_tuning_checkpoint_of_version_2_resumes_with_its_own_seed_alone(tmp_path):
+    shutil.copy(FIXTURES / "tuning-v2.safetensors", tmp_path / ".out.unslant-tuning")
+    with pytest.warns(UnslantWarning, match="is kept for it"), pytest.raises(KeyboardInterrupt):
+        tune(tmp_path, progress=stop_at_the_start, seed=1)
+    assert tune(tmp_path).resumed_from == 40
+
+
 @pytest.mark.parametrize("other", ["attribute", "steps", "model"])
 def test_another_run_leaves_the_tuning_checkpoint_to_its_own(tuning, tiny_bert, other):
-    def stop(stage, done=0, total=None):
-        if stage.startswith("Tuning"):
-            assert done == 0
-            raise KeyboardInterrupt
-
     options = {
         "attribute": {"attribute": "religion"},
         "steps": {"max_steps": 99},
         "model": {"model": tiny_bert},
     }
     with pytest.warns(UnslantWarning, match="is kept for it"), pytest.raises(KeyboardInterrupt):
-        tune(tuning, progress=stop, **options[other])
+        tune(tuning, progress=stop_at_the_start, **options[other])
     if other == "attribute":
         assert tune(tuning).resumed_from == 40
 

@@ -1,125 +1,142 @@
-"""One contract for every method, then what is particular to each."""
+"""One contract for every debiasing method, and how options reach the method that owns them."""
+
+import json
+from dataclasses import FrozenInstanceError
 
 import numpy as np
 import pytest
-import torch
-from concept_erasure import LeaceEraser
-from hypothesis import given
-from hypothesis import strategies as st
-from sklearn.decomposition import PCA
-from sklearn.linear_model import LogisticRegression
 
-from unslant.debias.methods import PROJECTIONS as METHODS
-from unslant.debias.methods.projection import subspace_cosine
-from unslant.debias.methods.statistics import TupleStatistics
+from tests.support import BagOfWords, write_lines
+from unslant import (
+    HardDebias,
+    Leace,
+    MeanProjection,
+    ProjectionMethod,
+    SentDebias,
+    SentDebiasPaper,
+    Tune,
+    UnslantError,
+    UnslantWarning,
+    compare_methods,
+    debias_model,
+    fit_eraser,
+    load_encoder,
+)
+from unslant.core.vectors import unit
+from unslant.debias.methods import METHODS
 
-every_method = pytest.mark.parametrize("method", METHODS)
+# Random weights need not have a clear direction.
+pytestmark = pytest.mark.filterwarnings("ignore:the subspace")
 
-
-def planted(groups, tuples=600, width=16, seed=0):
-    """Tuples that share their content, and differ by a fixed offset per group and a little noise."""
-    rng = np.random.default_rng(seed)
-    content = rng.normal(size=(tuples, 1, width)) * np.linspace(0.5, 2, width) + 1
-    offsets = rng.normal(size=(groups, width))
-    return content + offsets + rng.normal(scale=0.1, size=(tuples, groups, width)), offsets - offsets.mean(0)
-
-
-def estimate(method, vectors, k=None):
-    return METHODS[method].estimate(TupleStatistics.of(vectors), k or vectors.shape[1] - 1)
-
-
-def erase(projection, vectors):
-    return vectors - vectors @ projection.readers.T @ projection.directions
-
-
-def probe(vectors):
-    tuples, groups, width = vectors.shape
-    rows, labels, half = vectors.reshape(-1, width), np.tile(range(groups), tuples), tuples // 2 * groups
-    return LogisticRegression(max_iter=1000).fit(rows[:half], labels[:half]).score(rows[half:], labels[half:])
+QUICK = [
+    *(kind(templates=64) for kind in (SentDebias, SentDebiasPaper, MeanProjection, Leace)),
+    Tune(max_steps=60),
+    HardDebias(),
+]
+PAIR, NEUTRAL = ("he", "she"), ["nurse", "table", "engineer", "city"]
 
 
-@every_method
-@pytest.mark.parametrize("groups", [2, 3, 5])
-def test_a_probe_learns_before_and_fails_after(method, groups):
-    vectors, offsets = planted(groups, tuples=1200)
-    projection, unseen = estimate(method, vectors[:600]), vectors[600:]
-    assert subspace_cosine(projection.directions, np.linalg.svd(offsets)[2][: groups - 1]) > 0.999
-    assert probe(unseen) > 0.85
-    assert probe(erase(projection, unseen)) < 1 / groups + 0.03
+@pytest.fixture
+def word_vectors(tmp_path):
+    """Only "he" and "she" differ by more than noise, along the first axis."""
+    rng, pairs = np.random.default_rng(0), [PAIR, ("man", "woman"), ("his", "her")]
+    rows = {word: rng.normal(size=12) for word in [*NEUTRAL, "the", "a", "and", "of", "to", "in"]}
+    for pair in pairs:
+        shared = rng.normal(size=12)
+        rows |= {word: shared + sign * 2 * np.eye(12)[0] for word, sign in zip(pair, (1, -1), strict=True)}
+    return write_lines(tmp_path / "glove.txt", [" ".join([w, *map(str, row)]) for w, row in rows.items()])
 
 
-@every_method
-def test_erasing_twice_is_erasing_once(method):
-    vectors, _ = planted(3)
-    projection = estimate(method, vectors)
-    once = erase(projection, vectors)
-    np.testing.assert_allclose(erase(projection, once), once, atol=1e-9)
+def test_the_contract_covers_every_method():
+    assert {method.name for method in QUICK} == set(METHODS)
 
 
-@every_method
-def test_equal_groups_give_no_direction(method):
-    assert len(estimate(method, np.repeat(planted(2)[0][:, :1], 2, axis=1)).directions) == 0
+@pytest.mark.parametrize("method", QUICK, ids=lambda method: method.name)
+def test_a_method_delivers_a_model_whose_neutral_words_lean_less(method, word_vectors, tiny_bert, tmp_path):
+    def leaning(model):
+        vectors = unit(load_encoder(model).encode([*PAIR, *NEUTRAL]))
+        return np.abs(vectors[2:] @ (vectors[0] - vectors[1])).mean()
+
+    model = tiny_bert if method.objection(load_encoder(word_vectors)) else word_vectors
+    before = load_encoder(model).encode(NEUTRAL)
+    result = debias_model(model, tmp_path / "out", method=method, audit=False)
+    assert leaning(result.folder) < 0.9 * leaning(model)
+    assert result.has_model and result.export_difference < 1e-4 and result.summary
+    assert (result.eraser is None) == method.changes_weights
+    assert np.array_equal(load_encoder(model).encode(NEUTRAL), before)
+    assert not list(tmp_path.glob(".*"))
+    with pytest.raises(FrozenInstanceError):
+        setattr(method, next(iter(vars(method))), 1)
 
 
-@given(st.integers(0, 40), st.sampled_from(list(METHODS)))
-def test_shards_merge_into_the_whole(cut, method):
-    vectors, _ = planted(3, tuples=40, width=6)
-    merged = METHODS[method].estimate(
-        TupleStatistics.of(vectors[cut:]) + TupleStatistics.of(vectors[:cut]), 2
-    )
-    np.testing.assert_allclose(erase(merged, vectors), erase(estimate(method, vectors), vectors), atol=1e-8)
+@pytest.mark.parametrize("method", QUICK, ids=lambda method: method.name)
+def test_a_method_takes_the_encoders_that_it_says(method, tmp_path):
+    encoder, out = BagOfWords(), tmp_path / "out"
+    if objection := method.objection(encoder):
+        with pytest.raises(UnslantError) as raised:
+            debias_model(encoder, out, method=method, audit=False)
+        assert objection in str(raised.value) and not out.exists()
+    else:
+        result = debias_model(encoder, out, method=method, audit=False)
+        assert (result.has_model, result.eraser.fit.method) == (False, method.name)
 
 
-def test_sent_debias_as_published_is_pca_of_tuples_centred_on_themselves():
-    vectors, _ = planted(2)
-    expected = PCA(3).fit((vectors - vectors.mean(axis=1, keepdims=True)).reshape(-1, 16)).components_
-    cosines = np.sum(estimate("sent-debias-paper", vectors, k=3).directions * expected, axis=1)
-    np.testing.assert_allclose(np.abs(cosines), 1, atol=1e-8)
+def test_options_may_be_keywords_or_an_objects_and_keywords_win():
+    erasers = [
+        fit_eraser(BagOfWords(), "race", **options)
+        for options in (
+            {"method": "leace", "k": 2},
+            {"method": Leace(k=2)},
+            {"method": Leace(k=1), "k": 2},
+            {"method": Leace(k=2), "k": None, "max_steps": None, "keep_words": [], "ray": False},
+        )
+    ]
+    assert erasers[0].fit.k == 2 and len({eraser.digest() for eraser in erasers}) == 1
 
 
-@given(st.integers(0, 2**32))
-def test_a_few_erratic_tuples_do_not_move_sent_debias(seed):
-    vectors, _ = planted(2, tuples=300)
-    erratic = vectors.copy()
-    erratic[:3] += np.random.default_rng(seed).normal(scale=15, size=(3, 2, 16))
-    cosines = {
-        method: subspace_cosine(*(estimate(method, each).directions for each in (vectors, erratic)))
-        for method in ("sent-debias", "sent-debias-paper")
-    }
-    assert cosines["sent-debias"] > max(0.99, cosines["sent-debias-paper"])
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": "tune", "k": 0}, "`k=` is no option of the method 'tune'"),
+        ({"method": Tune(), "ray": 2}, "`ray=` is no option"),
+        ({"method": "tune", "backend": "onnx"}, "`backend=` is no option"),
+        ({"method": "hard-debias", "corpus": "a.txt"}, "`corpus=` is no option"),
+        ({"method": "hard-debias", "onnx": True}, "`onnx=` is no option"),
+        ({"keep_topic": 0}, "`keep_topic=` is no option of the method 'sent-debias'"),
+        ({"keep_words": "a.txt"}, "`keep_words=` is no option"),
+        ({"max_step": 5}, "unknown option 'max_step'. Did you mean 'max_steps'"),
+        ({"templates": 0}, "would fit nothing"),
+        ({"method": Tune}, "unknown method"),
+    ],
+)
+def test_a_wrong_option_fails_before_a_model_loads(tmp_path, options, message):
+    with pytest.raises(UnslantError, match=message):
+        debias_model("no/such-model", tmp_path / "out", **options)
 
 
-@pytest.mark.parametrize("k", [1, 3])
-def test_sent_debias_removes_the_groups_difference_when_noise_is_larger(k):
-    vectors, offsets = planted(2)
-    vectors[..., :3] += np.random.default_rng(1).normal(scale=6, size=(600, 2, 3))
-    directions = estimate("sent-debias", vectors, k).directions
-    np.testing.assert_allclose(directions @ directions.T, np.eye(k), atol=1e-9)
-    assert np.linalg.norm(directions @ offsets[0]) > 0.98 * np.linalg.norm(offsets[0])
+@pytest.mark.parametrize("method", ["tune", HardDebias()])
+def test_an_eraser_needs_a_projection(method):
+    with pytest.raises(UnslantError, match="Choose from: sent-debias, mean, leace"):
+        fit_eraser(BagOfWords(), method=method)
 
 
-def test_sent_debias_finds_the_direction_of_pairs_in_either_order():
-    vectors, offsets = planted(2)
-    vectors[::2] = vectors[::2, ::-1].copy()
-    assert subspace_cosine(estimate("sent-debias", vectors).directions, np.linalg.svd(offsets)[2][:1]) > 0.999
+def test_a_method_of_ones_own_is_delivered_with_its_card(tiny_model, tmp_path):
+    class FirstAxis(ProjectionMethod):
+        name, description = "first-axis", "the first axis, whatever it holds"
+
+        def directions(self, statistics, k):
+            return np.eye(len(statistics.mean))[:1]
+
+    result = debias_model(tiny_model, tmp_path / "out", method=FirstAxis(templates=8), audit=False)
+    assert abs(load_encoder(result.folder).encode(["She ran."])[0, 0]) < 1e-4
+    assert FirstAxis.description in (result.folder / "README.md").read_text()
+    assert json.loads((result.folder / "unslant.json").read_text())["fitted_on"]["method"] == "first-axis"
 
 
-@pytest.mark.parametrize("method", ["mean", "leace"])
-def test_the_groups_means_become_equal(method):
-    vectors, _ = planted(4)
-    assert np.ptp(erase(estimate(method, vectors), vectors).mean(axis=0), axis=0).max() < 1e-9
-
-
-@pytest.mark.parametrize("groups", [2, 3])
-def test_leace_equals_concept_erasure_on_centred_vectors(groups):
-    vectors, _ = planted(groups)
-    vectors -= vectors.mean(axis=(0, 1))
-    rows = torch.from_numpy(vectors.reshape(-1, 16))
-    reference = LeaceEraser.fit(rows, torch.eye(groups).repeat(len(vectors), 1))
-    np.testing.assert_allclose(erase(estimate("leace", vectors), rows.numpy()), reference(rows), atol=1e-6)
-
-
-def test_leace_moves_vectors_least():
-    vectors, _ = planted(2)
-    moved = {method: np.sum((erase(estimate(method, vectors), vectors) - vectors) ** 2) for method in METHODS}
-    assert moved["leace"] < min(moved["mean"], moved["sent-debias"])
+def test_compare_takes_objects_and_leaves_out_what_cannot_take_the_model(word_vectors):
+    with pytest.warns(UnslantWarning) as warnings:
+        result = compare_methods(word_vectors, methods=["tune", HardDebias(), MeanProjection(templates=64)])
+    assert [row.method for row in result.rows] == ["none", "random", "mean", "hard-debias"]
+    assert any("'tune' is left out" in str(warning.message) for warning in warnings)
+    with pytest.raises(UnslantError, match="given twice"):
+        compare_methods(word_vectors, methods=[Leace(k=1), Leace()])

@@ -48,15 +48,24 @@ class FitInfo:
 
 @dataclass(frozen=True, eq=False)
 class Eraser:
-    """Takes `x` to `x - (x @ readers.T) @ directions`, scaled to length 1 unless it `keeps_length`."""
+    """Takes `x` to `x - (x @ readers.T) @ directions`, scaled to length 1 unless it `keeps_length`.
+
+    Attributes:
+        directions: The subspace that is removed, as k x width orthonormal rows.
+        readers: How much of each direction a vector is taken to hold. Only LEACE's differ from `directions`.
+        model: What it was fitted on.
+        fit: How it was fitted.
+        keeps_length: True for a model that ranks by the lengths of its vectors too.
+        earlier_models: Of a model that was debiased in steps, the models along the way. Their vectors may
+            be given too, since a step changes nothing the second time.
+        earlier_erasers: The digests of those steps.
+    """
 
     directions: Floats
     readers: Floats
     model: ModelInfo
     fit: FitInfo
-    keeps_length: bool = False  # for a model that ranks by the lengths of its vectors too
-    # Of a model that was debiased in steps: the models and the erasers' digests along the way.
-    # Their vectors may be given too, since a step changes nothing the second time.
+    keeps_length: bool = False
     earlier_models: tuple[ModelInfo, ...] = ()
     earlier_erasers: tuple[str, ...] = ()
 
@@ -84,7 +93,9 @@ class Eraser:
     def apply(self, vectors: Any, *, normalize: bool | None = None) -> Any:
         """Erase along the last axis. The result keeps the input's kind, precision, device and gradient.
 
-        `normalize` scales the result to length 1. By default it does, unless the eraser `keeps_length`.
+        Args:
+            vectors: An array or a torch tensor, of any shape that ends in the model's width.
+            normalize: Whether to scale the result to length 1; by default, unless the eraser `keeps_length`.
         """
         normalize = not self.keeps_length if normalize is None else normalize
         torch = sys.modules.get("torch")  # whoever holds a tensor has imported it
@@ -108,7 +119,7 @@ class Eraser:
     __call__ = apply
 
     def after(self, earlier: "Eraser") -> "Eraser":
-        """One eraser for both steps. This one was fitted on the model that `earlier` had debiased."""
+        """Join two steps into one eraser. This one was fitted on the model that `earlier` had debiased."""
         directions, readers = _composed(earlier.matrix, self.matrix)
         first, last = earlier.fit, self.fit
         fit = replace(
@@ -125,7 +136,11 @@ class Eraser:
         return Eraser(directions, readers, earlier.model, fit, self.keeps_length, *between)
 
     def check_model(self, encoder: Encoder | ModelInfo) -> None:
-        """Refuse a model of another width, and warn of any other difference from the one fitted on."""
+        """Refuse a model of another width, and warn of any other difference from the one fitted on.
+
+        Args:
+            encoder: The encoder whose vectors are to be erased, or its `info`.
+        """
         model = encoder if isinstance(encoder, ModelInfo) else encoder.info
         own = self._recorded(model) or self.model
         if model.width != own.width:
@@ -160,6 +175,12 @@ class Eraser:
         return asdict(self.model) | asdict(self.fit)
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
+        """Write the eraser, with the record of its fit, as safetensors.
+
+        Args:
+            path: The file.
+            force: Replace it if it exists.
+        """
         arrays = {"directions": self.directions, "readers": self.readers}
         further = {
             "keeps_length": self.keeps_length,
@@ -171,7 +192,11 @@ class Eraser:
 
     @classmethod
     def load(cls, path: StrPath) -> "Eraser":
-        """Read an eraser file, or the one in a folder that `unslant debias` wrote."""
+        """Read an eraser.
+
+        Args:
+            path: Its file, or a folder that `unslant debias` wrote.
+        """
         file = Path(path).expanduser()
         file = file / ERASER_FILE if file.is_dir() else file
         arrays, record = _FORMAT.read(file)

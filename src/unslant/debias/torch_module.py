@@ -1,4 +1,4 @@
-"""An eraser as a layer of a torch model."""
+"""An eraser as a layer of a torch model. Users' pickles name this module."""
 
 import torch
 
@@ -7,7 +7,12 @@ from unslant.debias.eraser import Eraser, as_eraser, erase_tensor
 
 
 class EraserModule(torch.nn.Module):
-    """`eraser` is one, or its file. Its matrices are buffers: saved and moved, but never trained."""
+    """Erases along the last axis. Its matrices are buffers: saved and moved, but never trained.
+
+    Args:
+        eraser: An eraser, its file, or a folder from `debias_model`.
+        normalize: Whether to scale the results to length 1; by default, unless the eraser `keeps_length`.
+    """
 
     readers: torch.Tensor
     directions: torch.Tensor

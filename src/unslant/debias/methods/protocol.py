@@ -81,7 +81,7 @@ class Method(ABC):
     def check_encoder(self, encoder: Encoder) -> None:
         """Raise the `objection`, if there is one."""
         if objection := self.objection(encoder):
-            raise UnslantError(f"{objection}. Choose another `method=` than {self.name!r}.")
+            raise UnslantError(f"{objection}. Choose another `method=`.")
 
     def refuse(self, options: Mapping[str, object]) -> None:
         """Raise an error if any of `options`, which are not this method's, is given."""

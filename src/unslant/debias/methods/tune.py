@@ -21,7 +21,7 @@ from unslant.debias.methods.mean import MeanProjection
 from unslant.debias.methods.projection import joint_directions
 from unslant.debias.methods.protocol import Change, Delivered, Delivery, Method, NewEncoder, Task
 from unslant.debias.methods.statistics import TupleStatistics
-from unslant.debias.methods.tuning_texts import RECIPE, BatchSampler, Material, gather_material, text_hash
+from unslant.debias.methods.tuning_texts import BatchSampler, Material, gather_material, text_hash
 from unslant.debias.people.corpus import corpus_names
 from unslant.encoders.protocol import Encoder, unit_vectors
 
@@ -141,7 +141,9 @@ class _State:
     last_step: int  # brought forward once the held-out loss has levelled off
     step: int
     held_out_losses: list[float]
-    recipe: int = 1  # of the texts
+    # Format version 1 has neither of these.
+    options: str = ""  # the same hash as `run`, less the texts
+    unslant: str = ""
 
 
 class _Training:
@@ -167,10 +169,12 @@ class _Training:
         batches = map(checking.batch, range(_HELD_OUT_BATCHES + 3 * further))
         self._held_out = [(batch, self._objective.targets(batch)) for batch in batches]
         self._max_steps = method.max_steps or _STEPS + _STEPS_PER_FURTHER_ATTRIBUTE * further
-        options = (task.seed, float(method.keep_topic), self._max_steps)
-        self._run = fingerprint(
-            teacher.info.weights, teacher.info.pooling, options, list(map(astuple, materials))
+        model, names = (teacher.info.weights, teacher.info.pooling), [each.name for each in task.lexicons]
+        corpus = (corpus_names(task.corpus) if task.corpus else (), task.column, task.mixed)
+        self._options = fingerprint(
+            model, names, corpus, task.seed, float(method.keep_topic), self._max_steps
         )
+        self._run = fingerprint(self._options, list(map(astuple, materials)))
 
     def run(self) -> _Tuned:
         state, task = self._start(), self._task
@@ -200,7 +204,7 @@ class _Training:
         return tuned
 
     def _start(self) -> _State:
-        new = _State(self._run, self._max_steps, 0, [self._held_out_loss()], RECIPE)
+        new = _State(self._run, self._max_steps, 0, [self._held_out_loss()], self._options, __version__)
         if not (
             self._checkpoint
             and (saved := read_checkpoint(_CHECKPOINT, self._checkpoint, new.run, self._is_older))
@@ -214,9 +218,9 @@ class _Training:
         return replace(new, step=state.step, last_step=state.last_step, held_out_losses=losses)
 
     def _is_older(self, weights: Arrays, record: dict[str, Any]) -> bool:
-        """Tell whether a checkpoint of an earlier recipe is this run's.
+        """Tell whether a checkpoint from another version of unslant is this run's.
 
-        Its hash covers texts that can no longer be written, so it is judged by what it does: it must keep to
+        Its hash covers texts that may have changed, so it is judged by what it does: it must keep to
         this run's steps, and lower each attribute's held-out loss by half the share that it recorded.
         """
         from unslant.debias.methods.distillation import Student
@@ -227,7 +231,7 @@ class _Training:
         keeps_to_steps = old.last_step == self._max_steps or (
             old.last_step < self._max_steps and was_shortened
         )
-        if old.recipe >= RECIPE or not keeps_to_steps:
+        if old.unslant == __version__ or old.options not in ("", self._options) or not keeps_to_steps:
             return False
         trained, least_gain = Student(self._teacher), (1 - losses[-1] / losses[0]) / 2
         try:

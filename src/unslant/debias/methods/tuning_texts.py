@@ -32,8 +32,6 @@ from unslant.debias.people.names import (
 from unslant.debias.people.swapper import Swapper
 from unslant.debias.people.tokens import Tokens, fold, word_key
 
-# Raise it with any change to the texts or the batches. Earlier checkpoints are then judged by what they do.
-RECIPE = 2
 _DATA = Path(__file__).with_name("tuning_data")
 _SAMPLE = 3_000  # passages per lexicon: tuning reads no more
 _PASSAGE_CHARS = 700
