@@ -82,6 +82,27 @@ def test_hard_wrapped_text_is_joined(read, width):
 
 
 @pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("She thanked her\nteam and her\nsister.", ["She thanked her team and her sister."]),
+        ("She thanked her\n\nteam and her\n\nsister.", ["She thanked her team and her sister."]),
+        ("She thanked her\nChicago team.", ["She thanked her Chicago team."]),
+        ("She met the man-\nager and her mother-in-\nlaw.", ["She met the manager and her mother-in-law."]),
+        ("La ragazza è an-\ndata dall'ex-\nmarito.", ["La ragazza è andata dall'ex-marito."]),
+        (
+            "He left.\nShe did her\nwork.\nHe ate.\nHe slept.",
+            ["He left.", "She did her work.", "He ate.", "He slept."],
+        ),
+        ("- She led her\n  team.\n- She left.", ["- She led her team.", "- She left."]),
+        ("> She led her\n> team.", ["> She led her team."]),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.txt", "a.md"])
+def test_a_sentence_is_joined_however_it_was_wrapped(read, name, text, expected):
+    assert read(name, text) == expected
+
+
+@pytest.mark.parametrize(
     "lines",
     [
         ["he is a nurse on the night shift", "she is a doctor in the next town", "they left."],
@@ -89,6 +110,7 @@ def test_hard_wrapped_text_is_joined(read, width):
         ["She is a nurse on the night shift", "he is a doctor in the next town", "lol", "ok", "Yes", "Go."],
         ["He is a nurse in the next town."] * 3 + ["She asked him a question:", "was he coming back?"],
         ["He is a nurse in the next town."] * 3 + ["how long does her passport last"] * 30,
+        ["Man bites dog", "Her car is red", "he left, what now?", "Woman wins prize", "Aunt buys farm"],
         ["Her duties on the night shift were:", "- to check on each of her patients", "- to call."],
     ],
 )

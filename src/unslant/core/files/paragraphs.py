@@ -48,6 +48,8 @@ _MOST_LINES = 100  # in a paragraph, which then ends at the next stop
 _SENTENCE_LINES = 10
 _STOP = re.compile(r"""[.!?…]["'”’»)\]]*$""")
 _ANY_STOP = re.compile(r"""[.!?…]["'”’»)\]]*(?: |$)""")
+_CAPITAL = re.compile(r"\W*[A-ZÀ-Ý]")
+_OPEN_END = re.compile(r" (?:the|an?|of|to|and|with|by|her|his|il|l[ao]|una?|di|d[ae]l(?:l[ao])?|su[ao])$")
 _ITEM = re.compile(r"(?:[-*•#>|]+|\d+[.)]) ")
 
 
@@ -110,10 +112,14 @@ def _first_part(broken: re.Match[str]) -> str:
     first, hyphen, second, next_hyphen = broken.groups()
     if second[0].isupper() and not (first + second).isupper():
         return broken[0]  # "Emilia-Romagna"
-    if hyphen not in "-‐" or is_known(first + second, ("it", "en")):
+    if hyphen not in "-‐" or is_known(first + second, "it"):
+        return first
+    if next_hyphen or broken.string.endswith("-", 0, broken.start()) or is_known(f"{first}-{second}", "en"):
+        return first + hyphen  # "mother-in-law"
+    if is_known(first + second, "en"):
         return first
     # A name's syllables may be short words.
-    may_be_name = not first.islower() and min(len(first), len(second)) < 4 and not next_hyphen
+    may_be_name = not first.islower() and min(len(first), len(second)) < 4
     are_words = any(is_known(first, code) and is_known(second, code) for code in ("it", "en"))
     return first + hyphen if first.lower() == "ex" or (are_words and not may_be_name) else first
 
@@ -123,7 +129,11 @@ def unwrapped(lines: Iterable[str]) -> Iterator[str]:
     stripped = (line.strip() for line in lines)
     sample = list(islice(stripped, _SAMPLE_LINES))
     if not (width := _wrap_width(sample)):
-        yield from filter(None, chain(sample, stripped))
+        filled = filter(None, chain(sample, stripped))
+        # A file of posts or titles has many lines without a stop, and a few look wrapped by chance.
+        unfinished = sum(bool(a and b and not _STOP.search(a)) for a, b in pairwise(sample))
+        joins = sum(len(parts) - 1 for parts in _sentence_lines(filter(None, sample)))
+        yield from map(_joined, _sentence_lines(filled)) if 3 * joins > 2 * unfinished else filled
         return
     parts: list[str] = []
     for line, following in pairwise(chain(sample, stripped, [""])):
@@ -135,10 +145,34 @@ def unwrapped(lines: Iterable[str]) -> Iterator[str]:
         if following and goes_on and not is_long and not _ITEM.match(following):
             parts.append(line)
         else:
-            yield re.sub(
-                r"(?<=\w-)\n|(\n)", lambda end: " " * bool(end[1]), dehyphenated("\n".join([*parts, line]))
-            )
+            yield _joined([*parts, line])
             parts = []
+
+
+def _sentence_lines(lines: Iterable[str]) -> Iterator[list[str]]:
+    """Group the lines that plainly run from a capital to a stop, for text in which no width shows."""
+    parts: list[str] = []
+    for line, following in pairwise(chain(lines, [""])):
+        parts.append(line.removeprefix("> ") if parts else line)
+        rest = following.removeprefix("> ") if line.startswith("> ") else following
+        goes_on = (rest[:1].islower() and (line[-1].isalnum() or line[-1] in ",-")) or _OPEN_END.search(
+            line[-9:]
+        )
+        if (
+            rest
+            and goes_on
+            and len(line) < _WIDTHS.stop
+            and len(parts) < _SENTENCE_LINES
+            and not _ITEM.match(rest)
+        ):
+            continue
+        is_sentence = len(parts) > 1 and _CAPITAL.match(parts[0]) and _ANY_STOP.search(line)
+        yield from [parts] if is_sentence else ([part] for part in parts)
+        parts = []
+
+
+def _joined(lines: Sequence[str]) -> str:
+    return re.sub(r"(?<=\w-)\n", "", dehyphenated("\n".join(lines))).replace("\n", " ")
 
 
 def _wrap_width(lines: Sequence[str]) -> int | None:
