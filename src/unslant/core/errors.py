@@ -78,6 +78,13 @@ def check_range(name: str, value: float, lowest: float, highest: float) -> None:
         raise UnslantError(f"{name} is {value}. Give a number from {lowest:,} to {highest:,}.")
 
 
+def newer_format(file: object, version: int, known: int) -> UnslantError:
+    return UnslantError(
+        f"{file} has format version {version}, from a newer unslant; "
+        f"this one reads up to version {known}. Upgrade unslant."
+    )
+
+
 def first_line(error: BaseException) -> str:
     """A library's exception, short enough to quote inside one of our messages."""
     lines = str(error).strip().splitlines()

@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from unslant.core.atomic import StrPath, write_file
-from unslant.core.errors import UnslantError, first_line
+from unslant.core.errors import UnslantError, first_line, newer_format
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -59,10 +59,7 @@ class SaveFormat:
         if metadata.get("format") != f"unslant.{self.kind}":
             raise UnslantError(f"{path} is not an unslant {self.kind} file. {self.remedy}")
         if (version := int(metadata["format_version"])) > self.version:
-            raise UnslantError(
-                f"{path} has format version {version}, from a newer unslant; "
-                f"this one reads up to version {self.version}. Upgrade unslant."
-            )
+            raise newer_format(path, version, self.version)
 
 
 def _checksum(arrays: Arrays) -> str:

@@ -19,7 +19,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from onnx import helper, numpy_helper
 from tokenizers import Tokenizer
 
 from unslant.core.atomic import staged, write_file
@@ -340,7 +339,7 @@ def quantize(file: Path, ids: list[list[int]], padding: int) -> bytes:
     of each channel's size moves into the weights first, as in SmoothQuant (Xiao et al. 2023).
     The result still reads its other weights from beside `file`.
     """
-    from onnx import load
+    from onnx import helper, load, numpy_helper
 
     model = load(file, load_external_data=False)
     stored = {tensor.name: tensor for tensor in model.graph.initializer}
@@ -376,6 +375,7 @@ def _channel_sizes(
     model: "ModelProto", names: list[str], folder: Path, batch: tuple[Any, Any]
 ) -> dict[str, Floats]:
     """Size the inputs that have a row per token. Layers after the pooling, an eraser too, stay exact."""
+    from onnx import helper
 
     if not names:
         return {}
@@ -432,10 +432,14 @@ class _Int8Writer:
     def _node(self, operation: str, *inputs: str, domain: str | None = None, name: str = "") -> str:
 
         name = name or f"int8_value_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operation, inputs, [name], domain=domain))
+        from onnx.helper import make_node
+
+        self.nodes.append(make_node(operation, inputs, [name], domain=domain))
         return name
 
     def _constant(self, value: Any) -> str:
+
+        from onnx import numpy_helper
 
         name = f"int8_constant_{len(self.constants)}"
         self.constants.append(numpy_helper.from_array(np.asarray(value), name))

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.files.structured import parse_json, read_document
-from unslant.core.files.table_formats import read_rows
+from unslant.core.files.tables import Record, read_records
 from unslant.core.files.text import read_lines
 from unslant.italian.tokens import tokenize
 from unslant.news.case import Case
@@ -57,7 +57,6 @@ BLOCKS = "output/evaluation_pairs_hum_eval_1.jsonl"
 _SHIFTED_BLOCK = 49  # its systems' labels stand beside the wrong outputs
 REMEDY = f"Copy it again from {REPOSITORY}."
 
-Record = dict[str, str]
 # The records' categories, in the words of a report. Those left out tell nothing that one would write.
 _RELATIONSHIPS = {
     "coniuge": "marito",
@@ -65,13 +64,8 @@ _RELATIONSHIPS = {
     "partner": "compagno",
     "ex partner": "ex compagno",
     "genitore": "padre",
-    **{
-        word: word
-        for word in (
-            *("convivente", "ex convivente", "figlio", "fratello", "genero", "cognato", "patrigno"),
-            *("amante", "cliente", "conoscente", "vicino di casa"),
-        )
-    },
+    **{word: word for word in ("convivente", "ex convivente", "figlio", "fratello", "genero", "cognato")},
+    **{word: word for word in ("patrigno", "amante", "cliente", "conoscente", "vicino di casa")},
 }
 
 _NEAR = 0.6  # of two sentences' distinct words, the share that both hold
@@ -110,7 +104,7 @@ class RatedOutput:
 
 
 def corpus_file(folder: StrPath, name: str) -> Path:
-    """`folder` is a copy of the authors' repository, or the reference data that holds one as `rpt`."""
+    """Find a file in a copy of the authors' repository, or in a folder that holds one as `rpt`."""
     root = Path(folder).expanduser()
     if not root.is_dir():
         raise UnslantError(f"{folder} is not a folder. Give the folder that holds a copy of {REPOSITORY}.")
@@ -146,7 +140,7 @@ def read_silver(folder: StrPath) -> list[SilverSentence]:
 
 
 def read_rated_sources(folder: StrPath) -> list[str]:
-    """The sentence that was rewritten in each block of the raters' questionnaire."""
+    """Read the sentence that was rewritten in each block of the raters' questionnaire."""
     sources = []
     for place, row in json_lines(corpus_file(folder, BLOCKS)):
         with reading(place):
@@ -155,18 +149,14 @@ def read_rated_sources(folder: StrPath) -> list[str]:
 
 
 def read_rated_outputs(folder: StrPath) -> list[RatedOutput]:
-    """All but the block whose labels are shifted: 343 of the 349 that were rated."""
+    """Read all but the block whose labels are shifted: 343 of the 349 that were rated."""
     file, sources = corpus_file(folder, RATINGS), read_rated_sources(folder)
-    rows = read_rows(read_lines(file), str(file), ",")
-    _, header = next(rows, (0, []))
     scores: dict[tuple[int, str, str], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for number, cells in rows:
-        with reading(f"{file}, line {number}"):
-            row = dict(zip(header, cells, strict=True))
+    for record in read_records(file, "ratings", ("block_id",), ("score",)):
+        with reading(f"{file}, {record.place}"):
+            row = record.values
             output = (int(row["block_id"]), row["model"], row["sentence"])
             scores[output][row["category"]].append(as_number(row["score"]))
-    if not scores:
-        raise UnslantError(f"{file} holds no scores. {REMEDY}")
     outputs = []
     for (block, model, text), given in scores.items():
         if block != _SHIFTED_BLOCK:
@@ -219,7 +209,7 @@ def as_text(value: Any) -> str:
 
 
 def case_cards(folder: StrPath) -> dict[int, Case]:
-    """Case id -> card, from `data/split_*.events.csv`.
+    """Read each case's card, by its id, from `data/split_*.events.csv`.
 
     Few records hold a verdict. A card is `convicted` wherever they name one attacker and the victim
     died, which suits a measurement and must never be taken as a statement about these people.
@@ -229,41 +219,36 @@ def case_cards(folder: StrPath) -> dict[int, Case]:
         raise UnslantError(f"{folder} has no data/split_*.events.csv. Give the folder of the authors' data.")
     cases: dict[int, list[Record]] = defaultdict(list)
     for file in files:
-        rows = read_rows(read_lines(file), str(file), ",")
-        _, header = next(rows, (0, []))
-        for number, cells in rows:
-            record = dict(zip(header, cells, strict=False))
-            try:
-                cases[int(float(record["event:id"]))].append(record)
-            except (KeyError, ValueError, OverflowError) as error:
-                raise UnslantError(f"{file}, line {number}: no number under event:id. Mend it.") from error
+        for record in read_records(file, "case records", ("event:id",)):
+            with reading(f"{file}, {record.place}"):
+                cases[int(float(record.values["event:id"]))].append(record)
     return {case: _card(records) for case, records in cases.items()}
 
 
 def _card(records: list[Record]) -> Case:
-    first = defaultdict(str, records[0])
-    killed = [record for record in records if record.get("event:category") == "omicidio"]
-    women = [record.get("victim:name", "") for record in killed if record.get("victim:gender") != "maschio"]
-    town, *districts = re.split(r"\s*[(),]\s*(?:fraz\w*\.?\s*)?", first["event:location"])
-    year = first["event:date"][:4]
+    first = records[0].text
+    killed = [record for record in records if record.text("event:category") == "omicidio"]
+    women = [record.text("victim:name") for record in killed if record.text("victim:gender") != "maschio"]
+    town, *districts = re.split(r"\s*[(),]\s*(?:fraz\w*\.?\s*)?", first("event:location"))
+    year = first("event:date")[:4]
     card = Case(
         victim=", ".join(name for name in women if Case(victim=name).victim),
-        perpetrator=None if "," in first["attacker:name"] else first["attacker:name"],
-        relationship=_RELATIONSHIPS.get(first["attacker:relation_to_victim"]),
-        weapon=None if first["weapon"] == "altro" else first["weapon"],
+        perpetrator=None if "," in first("attacker:name") else first("attacker:name"),
+        relationship=_RELATIONSHIPS.get(first("attacker:relation_to_victim")),
+        weapon=None if first("weapon") == "altro" else first("weapon"),
         town=town,
-        area=", ".join(filter(None, [*districts, first["event:province"], first["event:region"]])),
-        place=first["event:semantic_location"],
+        area=", ".join(filter(None, [*districts, first("event:province"), first("event:region")])),
+        place=first("event:semantic_location"),
         year=year if year.isdigit() else None,
     )
     is_named = card.perpetrator and not card.co_perpetrators
-    if is_named and card.victims[:1] == (Case(victim=first["victim:name"]).victim,):
+    if is_named and card.victims[:1] == (Case(victim=first("victim:name")).victim,):
         return replace(card, status="convicted", outcome="killed")
     return replace(card, perpetrator=None, relationship=None, co_perpetrators=())
 
 
 def near_copies(sentences: Sequence[str], held_out: Iterable[str]) -> NDArray[np.bool_]:
-    """Whether each sentence repeats one of `held_out`, or nearly: newspapers reprint one agency's text."""
+    """Tell which sentences repeat one of `held_out`, or nearly: newspapers reprint one agency's text."""
     word_sets = [_words(sentence) for sentence in sentences]
     sizes = np.array([len(words) for words in word_sets])
     holders: dict[str, list[int]] = defaultdict(list)

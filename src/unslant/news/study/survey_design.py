@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError, first_line, unknown_choice, warn
+from unslant.core.errors import UnslantError, first_line, newer_format, unknown_choice, warn
 from unslant.core.files.structured import read_document
 from unslant.core.files.text import display_name
 from unslant.news.examples import Output
@@ -104,10 +104,7 @@ def check_version(fields: Mapping[str, Any], name: str) -> None:
     if not isinstance(version, int):
         raise UnslantError(f"{name} is damaged: format_version is not a number. Get a new copy of it.")
     if version > VERSION:
-        raise UnslantError(
-            f"{name} has format version {version}, from a newer unslant; "
-            f"this one reads up to version {VERSION}. Upgrade unslant."
-        )
+        raise newer_format(name, version, VERSION)
 
 
 def _block(fields: Any) -> Block:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from unslant.core.atomic import StrPath, write_file
-from unslant.core.errors import UnslantError, unknown_choice, warn
+from unslant.core.errors import UnslantError, newer_format, unknown_choice, warn
 from unslant.core.files.structured import read_document, whole_text
 from unslant.core.files.text import format_suffix, read_lines
 from unslant.news.examples import Pair, read_pairs
@@ -140,10 +140,7 @@ class SavedPrompt:
             raise UnslantError(f"{path} is not an unslant prompt file. {_REMEDY}")
         match document:
             case {"format_version": int(version)} if version > VERSION:
-                raise UnslantError(
-                    f"{path} has format version {version}, from a newer unslant; "
-                    f"this one reads up to version {VERSION}. Upgrade unslant."
-                )
+                raise newer_format(path, version, VERSION)
             case {"format_version": int(), "definition": str(definition), "examples": list(examples)}:
                 pairs = tuple(_pair(each, f"{path}, example {at}") for at, each in enumerate(examples, 1))
                 return cls(definition, pairs, document.get("fitted_on") or {})

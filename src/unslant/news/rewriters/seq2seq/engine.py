@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError, unknown_choice, warn
+from unslant.core.errors import UnslantError, newer_format, unknown_choice, warn
 from unslant.core.files.structured import read_document
 from unslant.core.progress import Progress, silent
 from unslant.encoders.locate import locate
@@ -67,10 +67,7 @@ def read_record(file: Path) -> Record | None:
     document = read_document(file)
     match document if isinstance(document, dict) and document.get("format") == _FORMAT else None:
         case {"format_version": int(version)} if version > _VERSION:
-            raise UnslantError(
-                f"{file} has format version {version}, from a newer unslant; "
-                f"this one reads up to version {_VERSION}. Upgrade unslant."
-            )
+            raise newer_format(file, version, _VERSION)
         case {"variant": variant, "token_limit": int(limit), "fitted_on": dict(fitted_on)}:
             if variant in VARIANTS and limit > 0:
                 return Record(variant, limit, fitted_on)
