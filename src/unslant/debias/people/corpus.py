@@ -19,6 +19,9 @@ from unslant.debias.people.swapper import Counterfactual, Swapper
 from unslant.italian.sentences import sentence_spans
 
 BUILT_IN_CORPUS = Path(__file__).with_name("corpora") / "en"
+MAX_SENTENCE_CHARS = 2_000
+
+SentenceTuple = tuple[str, ...]  # one sentence per group
 
 
 class Corpus:
@@ -93,9 +96,9 @@ class Corpus:
         if mismatch := _language_mismatch(lexicon, self._sample, self.name):
             return UnslantError(f"no sentence can be swapped: {mismatch}")
         remedy = (
-            "Check --attribute; for a table or JSON, name the text's --column."
+            "Check `attribute=`; for a table or JSON, name the text's `column=`."
             if self.paths
-            else "Give your own with --corpus."
+            else "Give your own with `corpus=`."
         )
         return UnslantError(
             f"no sentence in {self.name} has a word of the lexicon {lexicon.name!r} "
@@ -135,7 +138,15 @@ def swap_corpus(
     mixed: str = "unify",
     progress: Progress = silent,
 ) -> Iterator[Counterfactual]:
-    """Yield each sentence that mentions a group, written once per group, in the corpus's order."""
+    """Yield each sentence that mentions a group, written once per group, in the corpus's order.
+
+    Args:
+        corpus: Files or folders of text, or None for the built-in corpus.
+        attribute: The name of a built-in lexicon, such as `gender`, or the path of a lexicon file.
+        column: The column or field of a table that holds the text.
+        mixed: What becomes of a sentence that mentions several groups: `unify` or `skip`.
+        progress: Called with the number of passages read.
+    """
     swapper = Swapper(load_lexicon(attribute), mixed)
     source = Corpus(corpus, column, progress, language=swapper.lexicon.language_code)
     found = False
@@ -151,12 +162,9 @@ def swap_corpus(
         warn(str(source.nothing_found(swapper.lexicon)))
 
 
-MAX_SENTENCE_CHARS = 2_000
-
-SentenceTuple = tuple[str, ...]  # one sentence per group
-
-
 class TupleSource:
+    """The counterfactuals of a corpus that a method may be fitted on."""
+
     def __init__(self, corpus: Corpus, swapper: Swapper, held_out: HeldOutNames) -> None:
         self._corpus, self._swapper, self._held_out = corpus, swapper, held_out
         self.left_out = 0  # sentences that have a counterfactual, but also a held-out name or too many words

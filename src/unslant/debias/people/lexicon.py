@@ -16,11 +16,27 @@ from unslant.core.files.structured import lower_keys, read_document
 from unslant.core.files.tables import read_cells
 from unslant.core.files.text import format_suffix
 from unslant.core.fingerprints_v1 import Record, literal_hash
+from unslant.debias.people import english
 from unslant.debias.people.tokens import fold, word_key
 
 Tuples = tuple[tuple[str, ...], ...]
 
 _LANGUAGE_CODES = {"english": "en", "italian": "it", "italiano": "it", "ita": "it"}
+_BUILT_IN = Path(__file__).with_name("lexicons")
+_MAX_TUPLES = 100_000
+_ENTRY = re.compile(r"(?=\w).*[\w.\u0300-\u036f]", re.DOTALL)
+_NOT_A_GROUP = re.compile(r"id|index|(note|remark|comment|source)s?|unnamed: \d+", re.IGNORECASE)
+_LABEL = re.compile(
+    r"\w|from|to|.*[\d_].*|(?:.*\W)?(?:group|word|term|name|gruppo|parola)(?:s|\W.*|[a-z])?", re.I
+)
+# Usual names of groups. As words to swap, most would need rules: "an old car".
+_GROUP_NAMES = re.compile(
+    "(?:fe)?males?|masculine|feminine|neutral|non-?binary|maschile|femminile|maschi|femmine"
+    "|young(?:er)?|middle(?:.aged)?|old(?:er)?|black|white|asian|hispanic|jewish|christian|muslim",
+    re.IGNORECASE,
+)
+
+PlacedRow = tuple[str, Any]  # where it stands in the file, and its words
 
 
 @dataclass(frozen=True)
@@ -62,6 +78,7 @@ class Lexicon:
     def fingerprint(self) -> str:
         """Changes with the content, and not with the file's name."""
         only = tuple(Record("OnlyRule", astuple(rule)) for rule in self.only)
+        # Erasers of the first release record the hashes of the paper's lexicons, which are the literal ones.
         content = vars(self) | {"name": "", "only": only, "literal": False}
         return literal_hash(Record("Lexicon", tuple(content[field.name] for field in fields(self))))
 
@@ -73,29 +90,12 @@ class Lexicon:
         return {" ".join(word_key(name)) for row in self.names for name in row}
 
 
-_BUILT_IN = Path(__file__).with_name("lexicons")
-_MAX_TUPLES = 100_000
-_ENTRY = re.compile(r"(?=\w).*[\w.\u0300-\u036f]", re.DOTALL)
-_NOT_A_GROUP = re.compile(r"id|index|(note|remark|comment|source)s?|unnamed: \d+", re.IGNORECASE)
-_LABEL = re.compile(
-    r"\w|from|to|.*[\d_].*|(?:.*\W)?(?:group|word|term|name|gruppo|parola)(?:s|\W.*|[a-z])?", re.I
-)
-# Usual names of groups. As words to swap, most would need rules: "an old car".
-_GROUP_NAMES = re.compile(
-    "(?:fe)?males?|masculine|feminine|neutral|non-?binary|maschile|femminile|maschi|femmine"
-    "|young(?:er)?|middle(?:.aged)?|old(?:er)?|black|white|asian|hispanic|jewish|christian|muslim",
-    re.IGNORECASE,
-)
-
-PlacedRow = tuple[str, Any]  # where it stands in the file, and its words
-
-
 def built_in_lexicons() -> list[str]:
     return sorted(file.stem for file in _BUILT_IN.glob("*.toml"))
 
 
 def load_lexicon(attribute: StrPath | Lexicon) -> Lexicon:
-    """`attribute` is a built-in name, such as `gender`, or the path of a file."""
+    """Read a lexicon, given a built-in name, such as `gender`, or the path of a file."""
     if isinstance(attribute, Lexicon):
         return attribute
     source = os.fspath(attribute)
@@ -150,7 +150,6 @@ def _may_be_words(heading: tuple[str, ...], words: Tuples) -> bool:
 
 def _is_italian(words: Tuples) -> bool:
     """A table cannot say its language, so the dictionaries do."""
-    from unslant.debias.people import english
     from unslant.debias.people.italian.words import lemma
 
     sample = [word for row in words[:200] for entry in row for word in word_key(entry)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from unslant.debias.people import english
+from unslant.debias.people import english, senses
 from unslant.debias.people.lexicon import Lexicon, OnlyRule
 from unslant.debias.people.tokens import WORD, Tokens, fold, word_key
 
@@ -14,20 +14,8 @@ Key = tuple[str, ...]
 _ADDRESS = re.compile(r"(?<!\S)\S*?(?:://|\bwww\.|@\w|\w\.(?:com|org|net|gov|edu)\b)\S*")
 _INSIDE_ENTRY = re.compile(r"\s+|\s?(?:-|@-@)\s?|['’]|\. ?")
 _LONGEST_LIST = 20
-_JOINERS = ("and", "or", "nor", "&", "/")
-_MORE_JOINERS = (
-    "and/or",
-    "(",
-    "(or",
-    "|",
-    "\\",
-    "./",
-    ". /",
-    ". and",
-    ". or",
-    ". &",
-    "- or",
-)  # "Mr./Mrs.", "he (or she)"
+_JOINER = re.compile("and|or|nor|&|/")
+_ANY_JOINER = re.compile(r"[-.(]? ?(?:and|or|and/or|nor|[&/|(\\])")  # also "Mr./Mrs.", "he (or she)"
 _PRONOUN_CASES = (("his", "her"), ("him", "her"), ("his", "hers"))
 
 
@@ -46,6 +34,8 @@ class Mention:
 
 
 class Matcher:
+    """Finds the mentions of a lexicon's groups."""
+
     def __init__(self, lexicon: Lexicon) -> None:
         self._english = lexicon.is_english
         self._reads_senses = lexicon.is_english and not lexicon.literal
@@ -62,12 +52,11 @@ class Matcher:
         self._nouns = set(map(fold, lexicon.nouns))
         self._surnames = set(map(word_key, lexicon.also_surnames))
         self._rules = {word_key(word): _Context(rule) for rule in lexicon.only for word in rule.words}
-        fixed = [phrase for phrase in english.FIXED_PHRASES if self._reads_senses and self.may_match(phrase)]
+        fixed = [phrase for phrase in senses.FIXED_PHRASES if self._reads_senses and self.may_match(phrase)]
         self._keep: dict[str, list[re.Pattern[str]]] = {}  # by a word that the text must have
         for phrase in (*lexicon.keep, *fixed):
-            self._keep.setdefault(max(word_key(phrase), key=len, default=""), []).append(
-                _phrase_pattern(phrase)
-            )
+            longest = max(word_key(phrase), key=len, default="")
+            self._keep.setdefault(longest, []).append(_phrase_pattern(phrase))
 
     def may_match(self, text: str) -> bool:
         """A quick test, true of every text in which `find` finds something."""
@@ -89,7 +78,7 @@ class Matcher:
     def find(self, tokens: Tokens) -> list[Mention]:
         protected = self.protected(tokens)
         mentions = list(self._candidates(tokens))
-        inclusive = set(_inclusive_lists(tokens, mentions, _JOINERS + _MORE_JOINERS * self._reads_senses))
+        inclusive = set(_inclusive_lists(tokens, mentions, _ANY_JOINER if self._reads_senses else _JOINER))
         return [
             mention
             for mention in mentions
@@ -114,7 +103,7 @@ class Matcher:
         word = tokens.word(first)
         if len(entries) == 1 or not self._english:
             return entries[0]
-        if word in ("her", "his") and self._reads_senses and (form := english.tag_form(tokens, first)):
+        if word in ("her", "his") and self._reads_senses and (form := english.set_form(tokens, first)):
             wanted = {form}
         elif word == "her":
             wanted = {"his" if english.her_is_determiner(tokens, first) else "him"}
@@ -130,18 +119,12 @@ class Matcher:
             return False
         if mention.entry.is_name and tokens.written[mention.first].islower() and not tokens.is_lower:
             return False
-        if (
-            key == ("he",)
-            and tokens.word(mention.first - 1) == "s"
-            and tokens.gap(mention.first) in ("/", ")")
-        ):
+        first, is_name = mention.first, mention.entry.is_name
+        if key == ("he",) and tokens.word(first - 1) == "s" and tokens.gap(first) in ("/", ")"):
             return False  # "s/he", "(s)he"
-        if self._reads_senses and (
-            english.names_a_thing(tokens, mention.first, mention.stop, mention.entry.is_name)
-            or english.is_used_as_name(tokens, mention.first)
-        ):
+        if self._reads_senses and senses.is_in_a_name(tokens, first, mention.stop, is_name):
             return False
-        return not ((mention.entry.is_name or key in self._surnames) and self._is_surname(tokens, mention))
+        return not ((is_name or key in self._surnames) and self._is_surname(tokens, mention))
 
     def _is_surname(self, tokens: Tokens, mention: Mention) -> bool:
         at, before = mention.first, tokens.word(mention.first - 1)
@@ -157,6 +140,8 @@ class Matcher:
 
 
 class _Context:
+    """An `OnlyRule`, ready to apply."""
+
     def __init__(self, rule: OnlyRule) -> None:
         self._before_any_name = "*" in rule.before
         self._before, self._after = _by_length(rule.before), _by_length(rule.after)
@@ -166,7 +151,7 @@ class _Context:
         first, stop = mention.first, mention.stop
         if tokens.written[first] in self._except_as:
             return False
-        if self._of_people and english.is_said_of_people(tokens, first, stop):
+        if self._of_people and senses.is_said_of_people(tokens, first, stop):
             return True
         if not self._before and not self._after:
             return not self._of_people
@@ -198,14 +183,14 @@ def _other_pronoun_cases(lexicon: Lexicon) -> list[tuple[str, ...]]:
     return []
 
 
-def _inclusive_lists(tokens: Tokens, mentions: list[Mention], joiners: tuple[str, ...]) -> Iterator[Mention]:
+def _inclusive_lists(tokens: Tokens, mentions: list[Mention], joiner: re.Pattern[str]) -> Iterator[Mention]:
     """Phrases such as "he or she" and "Christians, Jews and Muslims" name everyone already."""
     listed: list[Mention] = []  # those with only commas between them so far
     for left, right in pairwise(mentions):
         between = tokens.text[tokens.spans[left.stop - 1][1] : tokens.spans[right.first][0]].lower()
         shared = set(map(fold, left.entry.row)) & set(map(fold, right.entry.row))
         contrasted = bool(shared) and left.entry.group != right.entry.group
-        if contrasted and between.strip(", ") in joiners:
+        if contrasted and joiner.fullmatch(between.strip(", ")):
             yield from (*listed, left, right)
         listed = [*listed[-_LONGEST_LIST:], left] if contrasted and between.strip() == "," else []
 

@@ -24,10 +24,12 @@ class Counterfactual:
 
 
 class Swapper:
-    """In each variant every mention names that group.
+    """Writes a text once per group. In each variant, every mention names that group.
 
-    So with `mixed="unify"`, "He thanked her" becomes "He thanked him" and "She thanked her".
-    With `mixed="skip"`, a sentence that mentions several groups has no counterfactual.
+    Args:
+        lexicon: The words to swap.
+        mixed: With `unify`, "He thanked her" becomes "He thanked him" and "She thanked her".
+            With `skip`, a sentence that mentions several groups has no counterfactual.
     """
 
     def __init__(self, lexicon: Lexicon, mixed: str = "unify") -> None:
@@ -39,7 +41,11 @@ class Swapper:
         self._italian = italian.Grammar(lexicon, self.matcher) if lexicon.language_code == "it" else None
 
     def swap(self, sentence: str) -> Counterfactual | None:
-        """`sentence` may be a passage of several."""
+        """Return the variants, or None if no group is mentioned.
+
+        Args:
+            sentence: A sentence, or a passage of several.
+        """
         if self._italian:
             texts = self._italian.variants(sentence, skip_mixed=self.mixed == "skip")
             return (
