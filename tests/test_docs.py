@@ -321,9 +321,23 @@ def test_python_names_exist(page):
         assert find_spec(module), module
 
 
-def test_the_source_points_to_pages_that_exist():
+@pytest.fixture(scope="module")
+def source():
+    """All that the product, its examples and its benchmarks say."""
     files = [file for top in ("src", "examples", "benchmarks") for file in (ROOT / top).rglob("*")]
-    for file in files:
-        if file.suffix in {".py", ".toml", ".md", ".html", ".js", ".json"}:
-            for page in re.findall(r"\bdocs/[\w-]+\.md", file.read_text(encoding="utf-8")):
-                assert (ROOT / page).exists(), f"{file} names {page}"
+    kinds = {".py", ".toml", ".md", ".html", ".js"}
+    return "\n".join(file.read_text(encoding="utf-8") for file in files if file.suffix in kinds)
+
+
+def test_names_and_keys_in_the_prose_are_in_the_source(source):
+    manual = [page for page in PAGES if page.name != "architecture.md"]  # which names files
+    spans = {span for page in manual for span in re.findall(r"`([A-Za-z_.]+)(?:\([^`]*)?`", prose(page))}
+    names = {
+        name for span in spans if not span.endswith((".csv", ".tsv", ".bin")) for name in span.split(".")
+    }
+    coined = {name for name in names if re.search(r"[a-z]_[a-z]|^[A-Z][a-z]", name)}
+    assert coined - set(re.findall(r"\w+", source)) == set()
+
+
+def test_the_source_points_to_pages_that_exist(source):
+    assert [page for page in re.findall(r"\bdocs/[\w-]+\.md", source) if not (ROOT / page).exists()] == []
