@@ -5,7 +5,8 @@ import zipfile
 import pytest
 from openpyxl import Workbook
 
-from unslant import UnslantError
+from tests.news.reading.support import paragraph, run, word_file
+from unslant import UnslantError, swap_corpus
 from unslant.core.files import documents
 from unslant.core.files.table_formats import read_sheets
 
@@ -45,3 +46,29 @@ def test_size_limits_hold_before_anything_is_parsed(monkeypatch):
         archive.writestr("xl/workbook.xml", bytes(1_000_001))
     with pytest.raises(UnslantError, match="a unzips to more than the limit of 1 MB"):
         documents.office_kind(buffer.getvalue(), "a")
+
+
+PAGE = "<h1>Her work</h1><p>She is a <s>bad</s> nurse.</p><p style='display:none'>She lied.</p>"
+PICTURE = f"<img src='data:image/png;base64,{'A' * 6_000_000}'>"
+STRUCK = (
+    paragraph("She is a ", run("bad", "<w:strike/>"), " nurse."),
+    paragraph(run("She lied.", "<w:vanish/>")),
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.html", PAGE.encode()),
+        ("a.html", PAGE.encode("utf-16")),
+        ("a.html", (PAGE + PICTURE).encode()),
+        ("a", PAGE.encode()),
+        ("a.docx", word_file(paragraph("Her work", style="Titolo1"), *STRUCK)),
+        ("a.docx", word_file(*map(paragraph, ["Her work", "", "She is a", "nurse."]))),
+        ("a.md", "Her work\n\nShe is a ~~bad~~ nurse.".encode("utf-16")),
+    ],
+    ids=["page", "utf-16", "picture", "no suffix", "word", "pasted", "markdown"],
+)
+def test_a_corpus_reads_what_a_document_shows(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    assert [each.source for each in swap_corpus(tmp_path / name)] == ["Her work", "She is a nurse."]

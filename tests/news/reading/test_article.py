@@ -137,7 +137,8 @@ OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 BAD = [
     ("a.txt", b"", "is empty"),
     ("a.txt", " \n\n", "is empty"),
-    ("a.txt", b"Ilde era sola in casa.\n\x89PNG\0\0", "line 2: a NUL byte"),
+    ("a.txt", b"Ilde era sola in casa.\nPNG\0\0", "line 2: a NUL byte"),
+    ("a.txt", b"Ilde\n\x89PNG\0\0", "binary data"),
     ("a.txt", "Она умерла дома.".encode("cp1251"), "line 1: neither UTF-8 nor Windows-1252"),
     ("a.txt", "a" * (MAX_ARTICLE_CHARS + 1), "limit of 1,000,000 characters"),
     ("a.txt.gz", gzip.compress(b"Ilde era sola.\n" * 10**6, 1), "limit of 1,000,000 characters"),

@@ -45,12 +45,12 @@ class _Styles:
             self._names[key], self._properties[key] = names, properties
 
     def of_paragraph(self, paragraph: Any) -> tuple[list[str], dict[str, str]]:
-        """Its style's names and properties. In an Italian Word, `heading 1` has the id `Titolo1`."""
+        """Give its style's names and properties. In an Italian Word, `heading 1` has the id `Titolo1`."""
         key = _value(paragraph, "pPr", "pStyle") or self._normal
         return self._names.get(key, []), self._properties.get(key, {})
 
     def run(self, element: Any, text: str, inherited: dict[str, str]) -> Run:
-        """A run with this text, or with a `CUT` if it is struck, hidden or a placeholder."""
+        """Make a run with this text, or with a `CUT` if it is struck, hidden or a placeholder."""
         own = _properties(element)
         names, styled = (
             self._names.get(own.get("rStyle", ""), []),
@@ -139,7 +139,7 @@ def _paragraphs(container: Any, styles: _Styles, is_in_columns: bool = False) ->
 
 
 def _runs(paragraph: Any, styles: _Styles, inherited: dict[str, str]) -> Iterator[Any]:
-    """Its runs, and between them the elements of its text boxes."""
+    """Yield its runs, and between them the elements of its text boxes."""
     fields: list[bool] = []  # for each open field, whether this is still its code and not yet its result
     for run in _within(paragraph, ("r", "del", "moveFrom", "showingPlcHdr")):
         if _tag(run) != "r":
@@ -157,7 +157,7 @@ def _runs(paragraph: Any, styles: _Styles, inherited: dict[str, str]) -> Iterato
 
 
 def _boxes_above(runs: list[Run], boxes: list[tuple[int, Any]]) -> int:
-    """How many text boxes are anchored before the end of the paragraph's first sentence."""
+    """Count the text boxes that are anchored before the end of the paragraph's first sentence."""
     last = max((at for at, run in enumerate(runs) if run.text.strip()), default=0)
     end = next((at for at, run in enumerate(runs) if _SENTENCE_END.search(run.text)), last)
     return sum(anchor <= end for anchor, _ in boxes)
@@ -175,7 +175,7 @@ def _kind(names: list[str], properties: dict[str, str]) -> BlockKind:
 
 
 def _within(element: Any, tags: tuple[str, ...]) -> Iterator[Any]:
-    """The outermost elements with these tags, through tables, links, content controls and insertions."""
+    """Yield the outermost elements with these tags, through tables, links, controls and insertions."""
     for child in element:
         tag = _tag(child)
         if tag == "sdt" and _is_on(_value(child, "sdtPr", "showingPlcHdr")):
@@ -190,7 +190,7 @@ def _within(element: Any, tags: tuple[str, ...]) -> Iterator[Any]:
 
 
 def _properties(element: Any) -> dict[str, str]:
-    """The formatting that a style, a paragraph or a run sets itself."""
+    """Read the formatting that a style, a paragraph or a run sets itself."""
     if element is None:
         return {}
     paths = (f"{_W}rPr/*", f"{_W}pPr/{_W}outlineLvl", f"{_W}pPr/{_W}numPr/{_W}numId")

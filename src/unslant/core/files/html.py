@@ -152,12 +152,12 @@ def text_of(element: Any) -> str:
 
 
 def is_stopped(text: str) -> bool:
-    """Whether it ends as a sentence does."""
+    """Tell whether it ends as a sentence does."""
     return bool(_SENTENCE_END.search(text[-20:]))
 
 
 def labels(element: Any) -> list[str]:
-    """Its classes and its id, each as words in lower case."""
+    """List its classes and its id, each as words in lower case."""
     own_id = "" if element.tag in HEADINGS else element.get("id", "")  # made from the heading's words
     names = (
         re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).lower().strip()
@@ -171,7 +171,7 @@ def is_marked_as_body(element: Any) -> bool:
 
 
 def sizes(page: Any) -> dict[Any, Size]:
-    """The size of every element, counted in one pass."""
+    """Count the size of every element, in one pass."""
     found: dict[Any, Size] = {}
     for element in reversed(list(page.iter())):
         texts = [element.text, *(child.tail for child in element)]
@@ -210,7 +210,7 @@ def _parse(data: bytes, name: str) -> Any:
 
 
 def _move_frames(page: Any) -> None:
-    """LibreOffice writes a text box inside its paragraph, even in the middle of a word."""
+    """Move text boxes out of their paragraphs: LibreOffice writes them even in the middle of a word."""
     for frame in reversed(page.xpath("//p//span[contains(@style, 'float')][p]")):
         paragraph = next(frame.iterancestors("p"))
         if not text_of(paragraph).startswith(text_of(frame)):
@@ -247,7 +247,7 @@ def _paragraph(block: Any, runs: list[Run]) -> Paragraph:
 
 
 def _is_among_cells(cell: Any) -> bool:
-    """Whether it holds one line of a table, and not a column of the page."""
+    """Tell whether it holds one line of a table, and not a column of the page."""
     has_others = cell.getprevious() is not None or cell.getnext() is not None
     return has_others and next(islice(cell.iterdescendants("br", *BLOCK_TAGS), 1, None), None) is None
 
@@ -269,7 +269,7 @@ def _clear_unseen(page: Any, looks: dict[Any, _Look]) -> None:
 
 
 def _is_added(element: Any) -> bool:
-    """Whether a word processor wrote it, and not the author."""
+    """Tell whether a word processor wrote it, and not the author."""
     margin = (element.get("title") or element.get("type", "")).lower()
     return bool(
         (_NOTE_LINK.match(element.get("href", "")) and len(text_of(element)) <= _MAX_NOTE_MARK_CHARS)
@@ -281,7 +281,7 @@ def _is_added(element: Any) -> bool:
 
 
 def _is_folded(element: Any, size: Size, whole: Size) -> bool:
-    """Whether a hidden element is one that a script shows: the page itself, or the rest of the article."""
+    """Tell whether a script shows this hidden element: the page itself, or the rest of the article."""
     if element.tag in ("body", "main", "article") or is_marked_as_body(element):
         return True
     if any(map(_FOLDED_LABEL.search, labels(element))):
@@ -321,7 +321,7 @@ def _looks(page: Any) -> dict[Any, _Look]:
 
 
 def _presentation(element: Any) -> dict[str, str]:
-    """What its tag and attributes imply, which any CSS overrides."""
+    """Give what its tag and attributes imply, which any CSS overrides."""
     style = dict(_BY_TAG.get(element.tag, {}))
     if element.get("hidden") not in (None, "until-found"):
         style["display"] = "none"
@@ -357,7 +357,7 @@ def _matcher(page: Any) -> Any:
 
 
 def _usable(prelude: list[Any], classes: set[str]) -> Iterator[str]:
-    """Those of a rule's selectors that are quick to match, and that name only `classes`."""
+    """Yield those of a rule's selectors that are quick to match, and that name only `classes`."""
     text = "".join(each.serialize() if each.type in _SELECTOR_TOKENS else "?" for each in prelude)
     for selector in map(str.strip, text.split(",")):
         if _SHORT_SELECTOR.fullmatch(selector) and classes.issuperset(re.findall(r"\.([\w-]+)", selector)):
@@ -365,7 +365,7 @@ def _usable(prelude: list[Any], classes: set[str]) -> Iterator[str]:
 
 
 def _rules(css: str) -> Iterator[tuple[Any, dict[str, str], bool]]:
-    """Each rule's selectors, what it declares, and whether it holds only on some screens."""
+    """Yield each rule's selectors, what it declares, and whether it holds only on some screens."""
     from tinycss2 import parse_rule_list, parse_stylesheet  # type: ignore[import-untyped]
 
     for outer in parse_stylesheet(css, skip_comments=True, skip_whitespace=True):
@@ -392,7 +392,7 @@ def _declarations(source: Any) -> dict[str, str]:
 
 
 def _plain(tokens: list[Any]) -> str:
-    """Their words and numbers. Brackets, which may nest to any depth, become a question mark."""
+    """Give their words and numbers. Brackets, which may nest to any depth, become a question mark."""
     return "".join(each.serialize() if each.type in _PLAIN_TOKENS else "?" for each in tokens).strip().lower()
 
 

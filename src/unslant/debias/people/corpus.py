@@ -1,6 +1,7 @@
 """From corpus files to counterfactuals: all of them, streamed, or the sample that a method is fitted on."""
 
 import heapq
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 from pathlib import Path
@@ -11,7 +12,6 @@ from unslant.core.files.text import display_name
 from unslant.core.files.texts import Paths, as_paths, find_files, read_texts
 from unslant.core.language import SAMPLE_CHARS, SAMPLE_TEXTS, language_name, other_language
 from unslant.core.progress import Progress, silent
-from unslant.core.sentences import capitalised_spans
 from unslant.debias.people import english
 from unslant.debias.people.lexicon import Lexicon, load_lexicon
 from unslant.debias.people.names import HeldOutNames
@@ -22,6 +22,11 @@ BUILT_IN_CORPUS = Path(__file__).with_name("corpora") / "en"
 MAX_SENTENCE_CHARS = 2_000
 
 SentenceTuple = tuple[str, ...]  # one sentence per group
+
+# The look-behind keeps a long run of stops from being scanned again from each of them.
+_SENTENCE_END = re.compile(r"""(?<![.!?…])([.!?…]++)["'”’»)\]]*+\s++(?=([(\[{<]|["'“‘«]{0,3}\w))""")
+_LAST_WORD = re.compile(r"([\w.]+) ?$")
+_INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]|[A-HJ-Z]")
 
 
 class Corpus:
@@ -72,9 +77,7 @@ class Corpus:
             yield passage
 
     def split(self, passage: str) -> Iterator[str]:
-        spans = (
-            sentence_spans(passage) if self._is_italian else capitalised_spans(passage, english.ABBREVIATIONS)
-        )
+        spans = sentence_spans(passage) if self._is_italian else _english_spans(passage)
         return (passage[start:end] for start, end in spans)
 
     def _remember(self, passage: str) -> None:
@@ -104,6 +107,27 @@ class Corpus:
             f"no sentence in {self.name} has a word of the lexicon {lexicon.name!r} "
             f"(such as {lexicon.example_words()}) that can be swapped. {remedy}"
         )
+
+
+def _english_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each sentence, by capitals: the Italian splitter goes by Italian grammar."""
+    has_case = not text.islower()
+    start = len(text) - len(text.lstrip())
+    for match in _SENTENCE_END.finditer(text):
+        stops, following = match.groups()
+        if following.islower() and (has_case or stops != "."):
+            continue
+        word = _LAST_WORD.search(text, max(start, match.start() - 20), match.start())
+        if (
+            stops == "."
+            and word
+            and (word[1].lower() in english.ABBREVIATIONS or _INITIALS.fullmatch(word[1]))
+        ):
+            continue
+        yield start, match.start() + len(match[0].rstrip())
+        start = match.end()
+    if start < (end := len(text.rstrip())):
+        yield start, end
 
 
 def warn_of_language(lexicon: Lexicon, texts: Sequence[str], name: str) -> None:

@@ -78,7 +78,7 @@ class _Line:
 
     @property
     def is_unfinished(self) -> bool:
-        """It cannot be the end of anything."""
+        """Whether it cannot be the end of anything."""
         ending = [token.key for token in self.tail[-2:]]
         if len(ending) == 2 and ending[1] == ".":
             return ending[0] in LEADING
@@ -102,7 +102,7 @@ def plain_blocks(text: str, start: int = 0, end: int | None = None) -> list[Bloc
 
 
 def paragraph_blocks(text: str, paragraphs: Iterable[Sequence[Span]]) -> list[Block]:
-    """Each paragraph is the spans of lines that have no blank line between them."""
+    """Part paragraphs into blocks. Each is the spans of lines that have no blank line between them."""
     groups = [lines for spans in paragraphs if (lines := list(_lines(text, spans)))]
     width = _wrap_width(groups)
     blocks = [block for lines in groups for block in _blocks(text, lines, width)]
@@ -118,7 +118,7 @@ def trimmed(text: str, start: int, end: int) -> Span:
 def edit_blocks(
     text: str, blocks: Sequence[Block], edit: Callable[[str], str]
 ) -> tuple[str, tuple[Block, ...]]:
-    """`text` with `edit` applied to each of its `blocks`, and the blocks in their new places."""
+    """Apply `edit` to each block of `text`, and give the new text and the blocks in their new places."""
     parts, mended = [], []
     position = removed = 0
     for block in blocks:
@@ -130,7 +130,7 @@ def edit_blocks(
 
 
 def _rejoined(text: str, paragraphs: list[list[Span]]) -> list[list[Span]]:
-    """Text from a PDF has blank lines in mid-sentence: at a page's end, or after every line."""
+    """Close the blank lines that text from a PDF has in mid-sentence: at a page's end, or after each line."""
     joined: list[list[Span]] = []  # backwards, and so are the lines of each
     for lines in reversed(paragraphs):
         if joined and _runs_on(text, lines[-1], joined[-1][-1], joined[-1][0]):
@@ -141,7 +141,7 @@ def _rejoined(text: str, paragraphs: list[list[Span]]) -> list[list[Span]]:
 
 
 def _runs_on(text: str, above: Span, below: Span, last: Span) -> bool:
-    """Whether the line `above` is part of a sentence that goes on `below`, and has stopped by `last`."""
+    """Tell whether the line `above` is part of a sentence that goes on `below`, and has stopped by `last`."""
     if text[above[1] : below[0]].strip() or not _OPEN_END.search(text, max(above[0], above[1] - 9), above[1]):
         return False
     line, following = _line(text, *above), _line(text, *below)
@@ -150,7 +150,7 @@ def _runs_on(text: str, above: Span, below: Span, last: Span) -> bool:
 
 
 def _lines(text: str, spans: Sequence[Span]) -> Iterator[_Line]:
-    """Without the copyright notice that Italian papers append to an article's last line."""
+    """Yield the lines, without the copyright notice that Italian papers append to the last."""
     for start, end in spans:
         notice = _NOTICE.search(text, max(start, end - _EDGE_CHARS), end)
         if not notice or text[start : notice.start()].strip():
@@ -168,7 +168,7 @@ def _line(text: str, start: int, end: int) -> _Line:
 
 
 def _wrap_width(groups: list[list[_Line]]) -> float | None:
-    """The width at which the text was hard-wrapped, if there are signs that it was."""
+    """Find the width at which the text was hard-wrapped, if there are signs that it was."""
     lengths = []
     for lines in groups:
         longest = max(line.length for line in lines)
@@ -183,7 +183,7 @@ def _wrap_width(groups: list[list[_Line]]) -> float | None:
 
 
 def _is_cut(line: _Line, following: _Line) -> bool:
-    """In mid-sentence; also inside a name, which leaves the next line one word and a full stop."""
+    """Tell whether it breaks in mid-sentence, or inside a name, which leaves one word and a full stop."""
     is_left_over = len(following.head) > 1 and following.head[1].key == "."
     return line.is_unfinished or is_left_over or _goes_on_in_lower_case(line, following)
 
@@ -211,7 +211,7 @@ def _blocks(text: str, lines: list[_Line], wrap_width: float | None) -> Iterator
 
 
 def _is_too_long_for_headline(text: str, start: int, end: int) -> bool:
-    """Below the first line, several sentences are a paragraph that lacks its last stop."""
+    """Tell by its length. Below the first line, several sentences are a paragraph without its last stop."""
     is_prose = _INNER_STOP.search(text, start, end) and HAS_WORD.search(text, 0, start)
     return end - start > (_SHORT_HEADLINE_CHARS if is_prose else MAX_HEADLINE_CHARS)
 
@@ -235,13 +235,13 @@ def _is_joined(line: _Line, following: _Line, is_full: bool, is_wrapped: bool, s
 
 
 def _goes_on_in_lower_case(line: _Line, following: _Line) -> bool:
-    """Only a writer who uses capitals says anything by leaving one out."""
+    """Tell whether a capital is left out, which says something only from a writer who uses them."""
     has_capitals = any(not token.text.islower() for token in line.head + line.tail if token.kind == "word")
     return has_capitals and bool(following.head) and following.head[0].text.islower()
 
 
 def _opens_sentence(line: _Line) -> bool:
-    """It starts with a capital that no name accounts for."""
+    """Tell whether it starts with a capital that no name accounts for."""
     if len(line.head) < 2 or not line.head[0].text.istitle() or not line.head[1].text.islower():
         return False
     return line.head[0].key in OPENERS or line.head[0].key in UNFINISHED
@@ -252,7 +252,7 @@ def _starts_with_dash(line: _Line) -> bool:
 
 
 def with_subheads(text: str, blocks: Sequence[Block], bold: Mapping[int, int] | None = None) -> list[Block]:
-    """`blocks`, with the subheads among those of the body marked, or split from the paragraph that they open.
+    """Mark the subheads among the blocks of the body, or split them from the paragraph that they open.
 
     Args:
         text: The article's text.
@@ -280,7 +280,7 @@ def with_subheads(text: str, blocks: Sequence[Block], bold: Mapping[int, int] | 
 
 
 def _capitals_end(text: str, block: Block) -> int:
-    """Plain text has capitals for bold, as in "IL PRECEDENTE", unless all of it is in capitals."""
+    """Find the end of a label such as "IL PRECEDENTE": plain text has capitals for bold."""
     label = _CAPITALS.match(text, block.start, block.end)
     if not label or text[max(block.start - 200, 0) : label.end() + 200].isupper():
         return block.start
@@ -288,7 +288,7 @@ def _capitals_end(text: str, block: Block) -> int:
 
 
 def _is_question(text: str, blocks: Sequence[Block], at: int) -> bool:
-    """Whether it is a short question that stands apart above a paragraph; at the top, also an exclamation."""
+    """Tell whether it is a short question alone above a paragraph; at the top, also an exclamation."""
     block = blocks[at]
     if at + 1 == len(blocks) or blocks[at + 1].kind == "headline":
         return False

@@ -76,14 +76,14 @@ def markdown_blocks(text: str) -> list[Block]:
 
 
 def _blank_if_sentence(struck: re.Match[str]) -> str:
-    """A comment of the same length. A sentence is one slice of the text, so it can have no hole."""
+    """Put a comment of the same length for a struck sentence. A sentence can have no hole."""
     before = struck.string[max(struck.start() - 9, 0) : struck.start()]
     is_apart = _SENTENCE_END.search(before) and len(struck[0]) >= len("<!---->")
     return "<!--".ljust(len(struck[0]) - 3) + "-->" if is_apart else struck[0]
 
 
 def _located(text: str, content: str, lines: list[Span], position: int) -> Iterator[Span]:
-    """The parser gives only line numbers, so look for the content after each line's markers."""
+    """Find the content after each line's markers, since the parser gives only line numbers."""
     for part, (start, end) in zip(content.split("\n"), lines, strict=False):
         for spelling in (part.strip(), part.strip().replace("|", "\\|")):
             if (found := text.find(spelling, max(start, position), end)) >= 0:
@@ -94,7 +94,7 @@ def _located(text: str, content: str, lines: list[Span], position: int) -> Itera
 
 
 def _without(pattern: re.Pattern[str], text: str, lines: list[Span]) -> list[list[Span]]:
-    """The runs of lines, or of parts of lines, that are left between the matches."""
+    """Find the runs of lines, or of parts of lines, that are left between the matches."""
     if not lines:
         return []
     holes = [match.span() for match in pattern.finditer(text, lines[0][0], lines[-1][1])][::-1]
@@ -112,6 +112,6 @@ def _without(pattern: re.Pattern[str], text: str, lines: list[Span]) -> list[lis
 
 
 def _bare(text: str, block: Block) -> Block:
-    """Without the emphasis that encloses all of it."""
+    """Leave out the emphasis that encloses all of it."""
     match = _EMPHASISED.fullmatch(text, block.start, block.end)
     return replace(block, start=match.start(2), end=match.end(2)) if match else block

@@ -1,7 +1,8 @@
 """A saved web page -> the paragraphs of its article.
 
 The headline is found, the clutter is emptied, and the article's extent is settled in what is left.
-Nothing is left out without a sign that it is not the body: it may be the acquittal.
+Nothing is left out without a sign that it is not the body: it may be the acquittal. That is why no
+extraction library is used: trafilatura moved a page's h1 to the top and dropped sections by their ids.
 """
 
 import re
@@ -85,7 +86,7 @@ def web_article(page: Page, name: str) -> tuple[str, list[Paragraph]]:
 
 
 def _is_document(page: Any) -> bool:
-    """Whether a word processor saved it. Google Docs names no generator."""
+    """Tell whether a word processor saved it. Google Docs names no generator."""
     generators = page.xpath(
         "//head/meta[@name='generator' or @name='Generator' or @name='GENERATOR']/@content"
     )
@@ -102,7 +103,7 @@ def _title(page: Page) -> str:
 
 
 def _heading(page: Any, title: str) -> Any:
-    """The heading that says what the page's title says, or else the first h1: another may be a subhead."""
+    """Find the heading that says what the title says, or else the first h1: another may be a subhead."""
 
     def fitness(heading: Any) -> tuple[bool, bool, bool]:
         above = {ancestor.tag for ancestor in heading.iterancestors()}
@@ -131,7 +132,7 @@ def _is_logo(heading: Any) -> bool:
 
 
 def _without_notices(paragraphs: list[Paragraph]) -> Iterator[Paragraph]:
-    """Also without the headline's repeats, which pages put in a bar that stays in view."""
+    """Leave out notices, and the headline's repeats, which pages put in a bar that stays in view."""
     headline = paragraphs[0].text if paragraphs and paragraphs[0].kind == "headline" else None
     for at, paragraph in enumerate(paragraphs):
         first, *others = paragraph.text.split("\n")
@@ -143,7 +144,7 @@ def _without_notices(paragraphs: list[Paragraph]) -> Iterator[Paragraph]:
 
 
 def _is_notice(line: str) -> bool:
-    """Whether the site says this to its reader: "Leggi anche", or a notice of cookies or copyright."""
+    """Tell whether the site says this to its reader: "Leggi anche", or a notice of cookies or copyright."""
     return len(line) < _MAX_NOTICE_CHARS and bool(_NOTICE.match(line))
 
 
@@ -224,7 +225,7 @@ class _Clutter:
         return not self._sizes[element].linked and _is_notice(text_of(element))
 
     def _is_labelled(self, element: Any, is_inside: bool) -> bool:
-        """Whether its class, id or tag calls it clutter, and its content does not say otherwise."""
+        """Tell whether its class, id or tag calls it clutter, and its content does not say otherwise."""
         names, size = labels(element), self._sizes[element]
         if is_inside and (element in self._bodies or self._is_section(element, names)):
             return False
@@ -253,7 +254,7 @@ class _Clutter:
         return not is_prose or self._is_other_story(element, is_inside=False)
 
     def _is_section(self, element: Any, names: list[str]) -> bool:
-        """Whether it is prose without links, and is an editor's note, or has an id made from its subhead."""
+        """Tell whether it is unlinked prose that is an editor's note, or has an id made from its subhead."""
         if not names or self._sizes[element].linked or element.find(".//form") is not None:
             return False
         if (heading := _opening_heading(element)) is None:
@@ -265,7 +266,7 @@ class _Clutter:
         return is_own and is_stopped(text_of(element)) and not self._is_other_story(element, is_inside=False)
 
     def _is_other_story(self, element: Any, is_inside: bool) -> bool:
-        """Whether the way it opens shows it to be readers' comments, a teaser or the site's next article."""
+        """Tell whether it opens as readers' comments, a teaser or the site's next article do."""
         heading = _opening_heading(element)
         if heading is not None and _COMMENTS_HEADING.fullmatch(text_of(heading)):
             return True
@@ -316,7 +317,7 @@ def _letters(text: str) -> str:
 
 
 def _has_twin(element: Any) -> bool:
-    """Whether it is one of a list of like elements."""
+    """Tell whether it is one of a list of like elements."""
     own = element.tag, element.get("class")
     beside = (each for each in (element.getprevious(), element.getnext()) if each is not None)
     return bool(own[1] or own[0] == "li") and any((each.tag, each.get("class")) == own for each in beside)
@@ -344,7 +345,7 @@ def _within_article(page: Any, placed: list[Placed], heading: Any, is_titled: bo
 
 
 def _root(page: Any, heading: Any, bodies: list[Any]) -> Any:
-    """The `article` around the headline; or else what is around the most prose."""
+    """Find the `article` around the headline; or else what is around the most prose."""
     articles = [] if heading is None else list(heading.iterancestors("article"))
     if articles and len(articles[-1].findall(".//p")) > 1:
         return articles[-1]
@@ -364,7 +365,7 @@ def _root(page: Any, heading: Any, bodies: list[Any]) -> Any:
 
 
 def _carrying_on(placed: list[Placed], root: Any, bodies: list[Any], is_followed: bool) -> list[Placed]:
-    """Of the paragraphs outside `root`, whole parts of the page: those with prose, and their subheads."""
+    """Keep whole parts of the page outside `root`: those with prose, and their subheads."""
     around = set(root.iterancestors())
     marked = {element for body in bodies for element in body.iter()}
 
@@ -386,7 +387,7 @@ def _is_prose(text: str) -> bool:
 
 
 def _may_carry_on(part: Any, root: Any) -> bool:
-    """Outside an `article`, only what stands next to it and is not named as something else."""
+    """Allow, outside an `article`, only what stands next to it and is not named as something else."""
     if root.tag != "article" or any(each.tag == "main" for each in part.iterancestors()):
         return True
     is_beside = root.getparent() in (part, part.getparent())

@@ -2,11 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unslant.core.sentences import capitalised_spans
+from unslant.debias.people.corpus import Corpus
+
+CORPUS = Corpus()
 
 
 def split(text):
-    return [text[start:end] for start, end in capitalised_spans(text, {"dr", "mr"})]
+    return list(CORPUS.split(text))
 
 
 @pytest.mark.parametrize(
