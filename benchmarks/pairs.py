@@ -17,7 +17,7 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 
 from benchmarks.setting import print_row, reference_data
-from unslant import load_encoder
+from unslant import PairOptions, load_encoder
 from unslant.encoders.protocol import unit_vectors
 from unslant.italian.patterns import Line
 from unslant.italian.tokens import canonical
@@ -81,7 +81,7 @@ def methods(case: Case, vectors: dict[str, np.ndarray]) -> dict[str, np.ndarray]
         "Character n-grams": pairing.letter_similarities(case.keys, case.lows),
         "Embeddings": own[: case.lows] @ own[case.lows :].T,
         "Both": both,
-        "Both, nearest partners": both * (pairing.partner_ranks(both) < pairing.PARTNERS),
+        "Both, nearest partners": both * (pairing.partner_ranks(both) < PairOptions.partners),
     }
 
 

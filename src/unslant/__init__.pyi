@@ -43,6 +43,7 @@ from .news.scoring import write_scores as write_scores
 from .news.study.analysis.estimates import analyze_answers as analyze_answers
 from .news.study.evaluation import evaluate_outputs as evaluate_outputs
 from .news.study.pairs.make import make_pairs as make_pairs
+from .news.study.pairs.material import PairOptions as PairOptions
 from .news.study.rewriting import read_sources as read_sources
 from .news.study.rewriting import rewrite_sources as rewrite_sources
 from .news.study.survey import build_survey as build_survey

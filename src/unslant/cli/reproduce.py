@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import Any
 
+import unslant
 from unslant import UnslantError, __version__
 from unslant.cli import encoder_options, news_options, options
 from unslant.cli.commands import Command, Group
@@ -13,6 +14,11 @@ from unslant.cli.study import add_metrics, show_report, take_metrics
 from unslant.cli.terminal import one_line
 from unslant.core.atomic import check_target
 from unslant.core.reports import ReportTable, signature_of
+
+_PASSED_ON = (
+    *("scale", "model", "pooling", "elmo", "word_vectors", "protocol", "seed", "keep_work", "force"),
+    *("device", "trust_remote_code"),
+)
 
 
 def add_classify(parser: ArgumentParser) -> None:
@@ -26,12 +32,11 @@ def add_classify(parser: ArgumentParser) -> None:
 
 def run_classify(arguments: Namespace, status: Status) -> None:
     """Label sentences or pairs with a classifier that `train classifier` saved."""
-    from unslant import load_classifier
     from unslant.reproduce.classifiers.examples import Columns, parts_of, read_examples
 
     rows = read_examples(arguments.file, Columns(tuple(arguments.text)), labelled=False)
     loading = {"device": arguments.device, "trust_remote_code": arguments.trust_remote_code}
-    classifier = load_classifier(arguments.classifier, arguments.model, progress=status, **loading)
+    classifier = unslant.load_classifier(arguments.classifier, arguments.model, progress=status, **loading)
     if rows.are_pairs != classifier.takes_pairs:
         remedy = (
             "pairs. Name its two columns" if classifier.takes_pairs else "single sentences. Name one column"
@@ -43,9 +48,8 @@ def run_classify(arguments: Namespace, status: Status) -> None:
         label = classifier.labels[chances.argmax()]
         if arguments.json:
             probabilities = dict(zip(classifier.labels, chances.tolist(), strict=True))
-            print(
-                json.dumps({"text": text, "label": label, "probabilities": probabilities}, ensure_ascii=False)
-            )
+            answer = {"text": text, "label": label, "probabilities": probabilities}
+            print(json.dumps(answer, ensure_ascii=False))
         else:
             print(one_line(label), f"{chances.max():.3f}", *map(one_line, parts_of(text)), sep="\t")
 
@@ -54,30 +58,21 @@ def add_experiment_templates(parser: ArgumentParser) -> None:
     _add_experiment(parser)
     options.add_projection(parser)
     options.add_protocol(parser)
-    parser.add_argument(
-        "--one-corpus-templates",
-        type=int,
-        default=13_750,
-        metavar="N",
-        help="at most so many of the largest domain, in five parts (default: 13750)",
-    )
-    parser.add_argument(
-        "--fixed-templates",
-        type=int,
-        default=1_080,
-        metavar="N",
-        help="at most so many, shared among one to all of the domains (default: 1080)",
-    )
+    for flag, default, what in (
+        ("--one-corpus-templates", 13_750, " of the largest domain, in five parts"),
+        ("--fixed-templates", 1_080, ", shared among one to all of the domains"),
+    ):
+        about = f"at most so many{what} (default: {default})"
+        parser.add_argument(flag, type=int, default=default, metavar="N", help=about)
 
 
 def run_experiment_templates(arguments: Namespace, status: Status) -> None:
     """Does more text, or more kinds of it, leave less bias? Each --corpus is a domain."""
-    from unslant import ablate_templates
     from unslant.core.reports import Image
     from unslant.reproduce.experiments import ablation_tables, curve_plot, curves
 
     own = ("method", "protocol", "one_corpus_templates", "fixed_templates")
-    result = ablate_templates(
+    result = unslant.ablate_templates(
         **_take_experiment(arguments, status), **{name: vars(arguments)[name] for name in own}
     )
     images = [Image("Effect size by templates", curve_plot(curves(result, "")))] if arguments.report else []
@@ -92,11 +87,10 @@ def add_experiment_baselines(parser: ArgumentParser) -> None:
 
 def run_experiment_baselines(arguments: Namespace, status: Status) -> None:
     """Sent-Debias beside debiasing single words, and beside simple templates."""
-    from unslant import compare_baselines
     from unslant.reproduce.experiments import baseline_table
 
     settings = _take_experiment(arguments, status, arguments.word_vectors)
-    result = compare_baselines(word_vectors=arguments.word_vectors, **settings)
+    result = unslant.compare_baselines(word_vectors=arguments.word_vectors, **settings)
     _show(arguments, status, "Baselines", [baseline_table(result)], result)
 
 
@@ -109,15 +103,12 @@ def _add_experiment(parser: ArgumentParser) -> None:
 
 
 def _take_experiment(arguments: Namespace, status: Status, *inputs: str | None) -> dict[str, Any]:
-    """The model is loaded last, so that bad input fails first."""
-    from unslant.encoders.load import ModelSource
-
+    """Give the keywords of both experiments. The model loads last, so that bad input fails first."""
     arguments.model = options.take_model(arguments)
     options.check_report(arguments, arguments.model, *arguments.corpus, *inputs)
+    running = encoder_options.take_running(arguments)
     return {
-        "model": ModelSource(
-            arguments.model, arguments.pooling or "model", **encoder_options.take_running(arguments)
-        ),
+        "model": unslant.ModelSource(arguments.model, arguments.pooling or "model", **running),
         "corpus": arguments.corpus or None,
         "attribute": options.one_attribute(arguments),
         "progress": status,
@@ -136,12 +127,6 @@ def _show(
     signature = signature_of(**named, attribute=options.one_attribute(arguments), unslant=__version__)
     figures = result.to_json() | {"signature": signature}
     show_report(Report(f"{title}: {arguments.model}", tables, signature, figures, **more), arguments, status)
-
-
-_PASSED_ON = (
-    *("scale", "model", "pooling", "elmo", "word_vectors", "protocol", "seed", "keep_work", "force"),
-    *("device", "trust_remote_code"),
-)
 
 
 def add_reproduce_sent_debias(parser: ArgumentParser) -> None:
@@ -170,11 +155,10 @@ def add_reproduce_sent_debias(parser: ArgumentParser) -> None:
 
 def run_reproduce_sent_debias(arguments: Namespace, status: Status) -> None:
     """The tables and figures of Liang et al. (2020). Run the same command again to resume."""
-    from unslant import reproduce_sent_debias
     from unslant.reproduce.sent_debias_results import sent_debias_report
 
     data, out = options.take_data(arguments), arguments.out or f"sent-debias-{arguments.scale}"
-    result = reproduce_sent_debias(
+    result = unslant.reproduce_sent_debias(
         data, out, progress=status, **{name: getattr(arguments, name) for name in _PASSED_ON}
     )
     status.note(f"Wrote {out}")
@@ -221,10 +205,10 @@ def add_data_fetch(parser: ArgumentParser) -> None:
 
 def run_data_fetch(arguments: Namespace, status: Status) -> None:
     """Download the two papers' data from pinned sources on GitHub, check it, and name each licence."""
-    from unslant.reproduce.fetch import choose_sets, describe, fetch_data
+    from unslant.reproduce.fetch import choose_sets, fetch_data
 
     folder = None if arguments.list else options.take_data(arguments)
-    print(*map(describe, choose_sets(arguments.only)), sep="\n\n", flush=True)
+    print(*(each.describe() for each in choose_sets(arguments.only)), sep="\n\n", flush=True)
     if folder is not None:
         result = fetch_data(
             folder, arguments.only, mirror=arguments.mirror, force=arguments.force, progress=status

@@ -10,14 +10,20 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import unslant
 from unslant import UnslantError
 from unslant.cli import news_options, options
 from unslant.cli.commands import Command, Group
 from unslant.cli.status import Status
-from unslant.cli.terminal import one_line
+from unslant.cli.terminal import one_line, print_report_tables, print_sentences, print_table
 from unslant.core.atomic import check_target, write_file
 from unslant.core.language import LANGUAGES, Language
 
+if TYPE_CHECKING:
+    from unslant.core.reports import Report
+    from unslant.news.rewriters.llm.iterative import Offer, PromptMaker
+
+_OUTPUTS = (".html", ".png", ".svg", ".pdf")
 _SETTINGS = (
     *("embedder", "column", "relabel", "all_sentences", "margin", "threshold", "partners"),
     *("each_once", "test_share", "seed", "force", "device"),
@@ -82,11 +88,9 @@ def add_study_pairs(parser: ArgumentParser) -> None:
 
 def run_study_pairs(arguments: Namespace, status: Status) -> None:
     """Pair sentences that tell the same facts with low and high blame, and split them by case."""
-    from unslant.news.study.pairs.make import make_pairs
-
     given = {name: value for name in _SETTINGS if (value := getattr(arguments, name)) is not None}
     scorer = news_options.scorer_loader(arguments, status)
-    result = make_pairs(arguments.data, arguments.out, scorer=scorer, progress=status, **given)
+    result = unslant.make_pairs(arguments.data, arguments.out, scorer=scorer, progress=status, **given)
     status.stop()
     if arguments.json:
         print(json.dumps(result.as_json(), ensure_ascii=False))
@@ -103,11 +107,6 @@ def run_study_pairs(arguments: Namespace, status: Status) -> None:
         again = join([str(result.spreadsheet), "--out", str(result.folder), "--force"])
         print(f"They are proposals, and many will be wrong. Correct {result.spreadsheet}, then run:")
         print(f"  unslant study pairs {again}{' --each-once' * arguments.each_once}")
-
-
-if TYPE_CHECKING:
-    from unslant.core.reports import Report
-    from unslant.news.rewriters.llm.iterative import Offer, PromptMaker
 
 
 def add_study_prompt(parser: ArgumentParser) -> None:
@@ -142,10 +141,8 @@ def run_study_prompt(arguments: Namespace, status: Status) -> None:
         raise UnslantError(f"--out is {arguments.out}. End it in .json, by which --prompt knows the format.")
     check_target(arguments.out, folder=False, force=arguments.force, inputs=inputs)
     pairs, own = read_pairs(arguments.pairs), whole_text(read_lines(file), file).strip() if file else None
-    model, sampling = (
-        news_options.take_language_model(arguments, status),
-        news_options.take_sampling(arguments),
-    )
+    model = news_options.take_language_model(arguments, status)
+    sampling = news_options.take_sampling(arguments)
     maker = PromptMaker(model, pairs, count=arguments.count, name=arguments.pairs, **sampling)
 
     explanation = None if own else maker.explain(status)
@@ -193,7 +190,7 @@ def _edited(text: str, status: Status) -> str:
 
 
 def _pick(maker: "PromptMaker", definition: str, sentence: str, language: Language, status: Status) -> str:
-    """The chosen wording, or nothing if the sentence is skipped."""
+    """Give the chosen wording, or nothing if the sentence is skipped."""
     from unslant.news.rewriters.llm.iterative import judged
 
     offers: dict[str, Offer] = {}
@@ -248,7 +245,6 @@ def add_study_rewrite(parser: ArgumentParser) -> None:
 def run_study_rewrite(arguments: Namespace, status: Status) -> None:
     """Run one engine over a study's sentences, and save an output for each."""
     from unslant.news.examples import as_json_lines
-    from unslant.news.study.rewriting import read_sources, rewrite_sources
 
     out = Path(arguments.out)
     if out.suffix.lower() != ".jsonl":
@@ -258,14 +254,11 @@ def run_study_rewrite(arguments: Namespace, status: Status) -> None:
     inputs = filter(None, (arguments.file, arguments.case, arguments.examples))
     check_target(out, folder=False, force=arguments.force, inputs=inputs)
     case = news_options.take_case(arguments)
-    sources = read_sources(arguments.file, case, sample=arguments.sample, seed=arguments.seed)
-    outputs = rewrite_sources(
-        sources,
-        news_options.take_engine(arguments, status),
-        system=arguments.system or out.stem,
-        raw=arguments.raw,
-        scorer=news_options.scorer_loader(arguments, status),
-        progress=status,
+    sources = unslant.read_sources(arguments.file, case, sample=arguments.sample, seed=arguments.seed)
+    engine, system = news_options.take_engine(arguments, status), arguments.system or out.stem
+    scorer = news_options.scorer_loader(arguments, status)
+    outputs = unslant.rewrite_sources(
+        sources, engine, system=system, raw=arguments.raw, scorer=scorer, progress=status
     )
     write_file(out, as_json_lines(outputs), force=arguments.force)
     status.stop()
@@ -339,8 +332,6 @@ def take_metrics(arguments: Namespace, status: Status) -> dict[str, Any]:
 
 def show_report(report: "Report", arguments: Namespace, status: Status) -> None:
     """Write the page if --report asks for one, and print the tables or the JSON."""
-    from unslant.cli.terminal import print_report_tables, print_sentences
-
     if getattr(arguments, "report", None) is not None:
         write_file(arguments.report, report.page(), force=arguments.force)
         status.note(f"Wrote {arguments.report}")
@@ -377,10 +368,10 @@ def add_study_survey(parser: ArgumentParser) -> None:
 
 def run_study_survey(arguments: Namespace, status: Status) -> None:
     """Make a blinded questionnaire about systems' rewrites, for Qualtrics and as one HTML file."""
-    from unslant.news.study.survey import build_survey
-
     names = ("sample", "seed", "language", "contact", "empty", "force")
-    survey = build_survey(arguments.outputs, arguments.out, **{name: vars(arguments)[name] for name in names})
+    survey = unslant.build_survey(
+        arguments.outputs, arguments.out, **{name: vars(arguments)[name] for name in names}
+    )
     if not arguments.contact:
         status.note("Raters are told to ask whoever sent them the survey. Name someone with --contact.")
     status.stop()
@@ -399,13 +390,6 @@ def run_study_survey(arguments: Namespace, status: Status) -> None:
     print(f"Keep to yourself: {survey.key_file}")
 
 
-if TYPE_CHECKING:
-    from unslant.core.reports import Report
-    from unslant.news.study.analysis.estimates import Analysis
-
-_OUTPUTS = (".html", ".png", ".svg", ".pdf")
-
-
 def add_study_analyze(parser: ArgumentParser) -> None:
     parser.add_argument(
         "answers",
@@ -420,15 +404,14 @@ def add_study_analyze(parser: ArgumentParser) -> None:
 
 def run_study_analyze(arguments: Namespace, status: Status) -> None:
     """Turn raters' answers into each system's means, with intervals, and the raters' agreement."""
-    from unslant.news.study.analysis.estimates import analyze_answers
+    from unslant.news.study.analysis import report
+    from unslant.news.study.analysis.estimates import words
 
     _check_targets(arguments)
-    analysis = analyze_answers(arguments.answers, arguments.key)
+    analysis = unslant.analyze_answers(arguments.answers, arguments.key)
     files: dict[str, str | bytes] = {}
     if arguments.report is not None:
-        from unslant.news.study.analysis.report import render_analysis
-
-        files[arguments.report] = render_analysis(analysis)
+        files[arguments.report] = report.render_analysis(analysis)
     if arguments.heat_map is not None:
         from unslant.news.study.analysis.plots import heat_maps
 
@@ -442,8 +425,12 @@ def run_study_analyze(arguments: Namespace, status: Status) -> None:
     status.stop()
     if arguments.json:
         print(json.dumps(analysis.to_json()))
-    else:
-        _print(analysis)
+        return
+    columns = {name: list(map(one_line, cells)) for name, cells in report.means_columns(analysis).items()}
+    print_table(words()["title"], columns, ["Raters", "Blocks"], [False] * len(analysis.systems))
+    print_sentences([words()["intervals"], *report.about_leads(analysis)])
+    print_sentences(report.leads(analysis), "- ")
+    print_sentences(["", *report.about_agreement(analysis), *analysis.notes])
 
 
 def _check_targets(arguments: Namespace) -> None:
@@ -466,23 +453,6 @@ def _image_format(path: str) -> str:
     if (form := Path(path).suffix[1:].lower()) not in IMAGE_FORMATS:
         raise UnslantError(f"{path} is not the name of an image. End it in .{', .'.join(IMAGE_FORMATS)}.")
     return form
-
-
-def _print(analysis: "Analysis") -> None:
-    from unslant.cli.terminal import print_sentences, print_table
-    from unslant.news.study.analysis import estimates as wording
-
-    words = wording.words()
-    rows = [["System", *(words[measure] for measure in wording.MEASURES), "Blocks", "Raters"]]
-    for system in analysis.systems:
-        estimates = (wording.estimate(system, measure) for measure in wording.MEASURES)
-        cells = (f"{wording.figure(value)} {wording.bounds(interval)}" for value, interval in estimates)
-        rows.append([one_line(system.system), *cells, str(system.blocks), str(system.raters)])
-    columns = {name: cells for name, *cells in zip(*rows, strict=True)}
-    print_table(words["title"], columns, ["Raters", "Blocks"], [False] * len(analysis.systems))
-    print_sentences([words["intervals"], *wording.about_leads(analysis)])
-    print_sentences(wording.leads(analysis), "- ")
-    print_sentences(["", *wording.about_agreement(analysis), *analysis.notes])
 
 
 COMMANDS = {

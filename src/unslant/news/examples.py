@@ -5,6 +5,7 @@ Each is a row of a table. unslant writes JSON Lines, in which `case` holds the w
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.files.tables import Record, find_column, read_records
+from unslant.core.files.tables import Record, as_number, find_column, listed_columns, read_records
 from unslant.core.files.text import display_name
 from unslant.news.case import Case
 from unslant.news.guard.check import MAX_CHARS
@@ -74,17 +75,12 @@ def read_pairs(path: StrPath) -> list[Pair]:
 
 
 def read_outputs(path: StrPath) -> list[Output]:
-    """Without a `system` column, the file's name is the system's."""
-    system = Path(display_name(path).removesuffix(".gz")).stem
-    return [
-        Output(
-            row.text(SOURCE),
-            row.text(REWRITE, may_be_empty=True),
-            row.label(SYSTEM) or system,
-            *row.case(),
-        )
-        for row in rows_of(path, "rewrites", SOURCE, REWRITE)
-    ]
+    """Read systems' outputs. Without a `system` column, the file's name is the system's."""
+    outputs, system = [], Path(display_name(path).removesuffix(".gz")).stem
+    for row in rows_of(path, "rewrites", SOURCE, REWRITE):
+        texts = row.text(SOURCE), row.text(REWRITE, may_be_empty=True)
+        outputs.append(Output(*texts, row.label(SYSTEM) or system, *row.case()))
+    return outputs
 
 
 def as_json_lines(items: Iterable[Labelled | Pair | Output]) -> str:
@@ -104,21 +100,19 @@ class Row:
     """A record of a user's table, whose errors name the file and the place."""
 
     record: Record
-    file: str
     # Shared by a file's rows, so that a card is checked, and warned of, once.
     cards: dict[str, Case] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def place(self) -> str:
-        return f"{self.file}, {self.record.place}"
+        return f"{self.record.file}, {self.record.place}"
 
     def column(self, names: Sequence[str]) -> str | None:
-        """The name under which this row has the column."""
+        """Find the name under which this row has the column."""
         return find_column(self.record.values, names)
 
     def text(self, names: Sequence[str], *, may_be_empty: bool = False) -> str:
-        value = self._value(names)
-        text = value.strip() if isinstance(value, str) else required_text(self.record, names)
+        text = required_text(self.record, names)
         if not text and not may_be_empty:
             raise UnslantError(f"{self.place}: {names[0]!r} is empty. Fill it in, or delete the row.")
         if len(text) > MAX_CHARS:
@@ -129,13 +123,25 @@ class Row:
         return text
 
     def label(self, names: Sequence[str]) -> str:
-        """A name or a number, which a spreadsheet may have made 12.0."""
-        value = self._value(names)
+        """Read a name, or a number, which a spreadsheet may have made 12.0."""
+        value = self.record.get(self.column(names))
         text = "" if value is None or isinstance(value, dict | list) else str(value).strip()
         return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(text)) else text
 
+    def keyword(self, names: Sequence[str]) -> str:
+        """Read a cell that holds one of a few words, however it was typed."""
+        return folded(self.label(names))
+
+    def number(self, names: Sequence[str]) -> float | None:
+        return as_number(self.keyword(names))
+
+    def no_column(self, wanted: str, remedy: str) -> UnslantError:
+        return UnslantError(
+            f"{self.place}: no column {wanted} among: {listed_columns(self.record.values)}. {remedy}"
+        )
+
     def case(self) -> tuple[str, Case]:
-        """A `case` column may hold the card, or just the case's name."""
+        """Read the case's name and its card. A `case` column may hold either."""
         name = self.label(CASE)
         name = "" if name.startswith("{") else name
         columns = filter(None, map(self.column, _CARD_COLUMNS if name else (CASE, *_CARD_COLUMNS)))
@@ -143,15 +149,16 @@ class Row:
         if (written := repr(values)) not in self.cards:
             if year := self.column(("year",)):
                 values[year] = self.label(("year",))
-            keys = card_of(Record(self.record.place, values, self.file))
+            keys = card_of(Record(self.record.place, values, self.record.file))
             self.cards[written] = Case.from_mapping(keys, self.place) if keys else Case()
         return self.label(CASE_ID) or name, self.cards[written]
-
-    def _value(self, names: Sequence[str]) -> Any:
-        column = self.column(names)
-        return None if column is None else self.record.values[column]
 
 
 def rows_of(path: StrPath, what: str, *columns: Sequence[str]) -> Iterator[Row]:
     cards: dict[str, Case] = {}
-    return (Row(record, display_name(path), cards) for record in read_records(path, what, *columns))
+    return (Row(record, cards) for record in read_records(path, what, *columns))
+
+
+def folded(name: str) -> str:
+    """Give one spelling to names that were typed by hand: "Ferri" and "FERRI." are the same."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")

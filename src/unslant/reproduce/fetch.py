@@ -1,10 +1,13 @@
-"""The list of pinned sources."""
+"""The public data that the reproductions read: its pinned sources on GitHub, and how to get it.
+
+The download is ours and not pooch's, which checks a file only as it arrives, while some pins are of a file
+made from several; and which sets no limit on what a mirror may send.
+"""
 
 import hashlib
 import io
 import json
 import time
-import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,12 +17,18 @@ from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import quote, urlsplit
 from urllib.request import urlopen
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 from unslant.core.atomic import StrPath, check_target, place_to_keep, write_file
 from unslant.core.errors import UnslantError, first_line, unknown_choice, warn
 from unslant.core.files.structured import read_document
 from unslant.core.progress import Progress, silent
+
+LICENCES_FILE = "LICENCES.txt"
+FILES, ARCHIVES = "https://raw.githubusercontent.com", "https://codeload.github.com"
+MAX_BYTES = 500_000_000
+PAUSES = (1.0, 4.0)  # seconds before each further try
+_TIMEOUT_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -41,9 +50,11 @@ class DataSet:
     licence: str
     files: tuple[DataFile, ...]
 
-    @property
-    def origins(self) -> list[str]:
-        return list(dict.fromkeys(f"github.com/{file.repository} at {file.commit}" for file in self.files))
+    def describe(self) -> str:
+        origins = dict.fromkeys(f"From: github.com/{own.repository} at {own.commit}" for own in self.files)
+        return "\n  ".join(
+            (f"{self.name}: {self.what}", f"Credit: {self.credit}", f"Licence: {self.licence}", *origins)
+        )
 
 
 def data_sets() -> list[DataSet]:
@@ -58,17 +69,10 @@ def _files(entry: dict[str, Any]) -> Iterator[DataFile]:
         folder = f"{origin['folder']}/" if origin["folder"] else ""
         for name, listed in origin["files"].items():
             file = {"sha256": listed} if isinstance(listed, str) else listed
-            yield DataFile(
-                str(PurePosixPath(origin["into"], name)),
-                file["sha256"],
-                origin["repository"],
-                origin["commit"],
-                tuple(folder + source for source in file.get("from", [name])),
-                file.get("made"),
-            )
-
-
-LICENCES_FILE = "LICENCES.txt"
+            path = str(PurePosixPath(origin["into"], name))
+            sources = tuple(folder + each for each in file.get("from", [name]))
+            pin = origin["repository"], origin["commit"]
+            yield DataFile(path, file["sha256"], *pin, sources, file.get("made"))
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,7 @@ class Fetched:
 
 
 def choose_sets(only: str | Collection[str] = ()) -> list[DataSet]:
-    """By their own names or their paper's; all if none is named."""
+    """Choose sets by their own names or their paper's; all if none is named."""
     sets, names = data_sets(), only.replace(",", " ").split() if isinstance(only, str) else only
     known = dict.fromkeys([*(each.paper for each in sets), *(each.name for each in sets)])
     wanted = [name.lower() for name in names]
@@ -98,7 +102,15 @@ def fetch_data(
     force: bool = False,
     progress: Progress = silent,
 ) -> Fetched:
-    """Download what `folder` lacks. A file is written only if its checksum is the pinned one."""
+    """Download what `folder` lacks. A file is written only if its checksum is the pinned one.
+
+    Args:
+        folder: The folder to fill.
+        only: Names of papers or of single sets. By default, all.
+        mirror: The address of a server with GitHub's paths, in its place.
+        force: Move aside files whose checksum differs.
+        progress: Is told how far the work is.
+    """
     root, sets = Path(folder).expanduser(), choose_sets(only)
     if mirror is not None:
         check_mirror(mirror)
@@ -108,7 +120,7 @@ def fetch_data(
         if (root / file.path).is_file() and not force:
             raise UnslantError(
                 f"{root / file.path} is not the pinned file: its checksum differs. Move it away, or let "
-                "--force move it aside."
+                "`force=True` move it aside."
             )
         check_target(root / file.path, folder=False, force=force)
     aside = place_to_keep(root)
@@ -116,7 +128,7 @@ def fetch_data(
         progress("Downloading", done, len(missing))
         content = _checked_content(file, mirror)
         if not (root / LICENCES_FILE).exists():
-            write_file(root / LICENCES_FILE, "\n\n".join(map(describe, data_sets())) + "\n")
+            write_file(root / LICENCES_FILE, "\n\n".join(map(DataSet.describe, data_sets())) + "\n")
         if (root / file.path).is_file():  # a download is whole or absent, so this one is the user's
             (aside / file.path).parent.mkdir(parents=True, exist_ok=True)
             (root / file.path).rename(aside / file.path)
@@ -124,15 +136,6 @@ def fetch_data(
         write_file(root / file.path, content)
     kept = tuple(file.path for file in files if file not in missing)
     return Fetched(root, tuple(sets), tuple(file.path for file in missing), kept)
-
-
-def describe(data: DataSet) -> str:
-    lines = (
-        f"Credit: {data.credit}",
-        f"Licence: {data.licence}",
-        *(f"From: {each}" for each in data.origins),
-    )
-    return "\n  ".join((f"{data.name}: {data.what}", *lines))
 
 
 def _is_pinned(path: Path, file: DataFile) -> bool:
@@ -155,12 +158,6 @@ def _checked_content(file: DataFile, mirror: str | None) -> bytes:
     return content
 
 
-FILES, ARCHIVES = "https://raw.githubusercontent.com", "https://codeload.github.com"
-MAX_BYTES = 500_000_000
-PAUSES = (1.0, 4.0)  # seconds before each further try
-_TIMEOUT_SECONDS = 60
-
-
 def check_mirror(mirror: str) -> None:
     try:
         parts = urlsplit(mirror)
@@ -174,15 +171,14 @@ def check_mirror(mirror: str) -> None:
 
 
 def download(file: DataFile, mirror: str | None) -> list[bytes]:
-    """Its sources, in order. A folder comes from the repository's archive, sorted by name."""
+    """Get a file's sources, in order. A folder comes from the repository's archive, sorted by name."""
     found = []
     for source in file.sources:
         if not source.endswith("/"):
             found.append(_get(mirror or FILES, f"{file.repository}/{file.commit}/{source}"))
             continue
-        with zipfile.ZipFile(
-            io.BytesIO(_get(mirror or ARCHIVES, f"{file.repository}/zip/{file.commit}"))
-        ) as archive:
+        zipped = _get(mirror or ARCHIVES, f"{file.repository}/zip/{file.commit}")
+        with ZipFile(io.BytesIO(zipped)) as archive:
             names = (name for name in archive.namelist() if name.partition("/")[2].startswith(source))
             found += [archive.read(name) for name in sorted(names) if name.endswith(".txt")]
     return found
@@ -200,7 +196,7 @@ def _get(host: str, path: str) -> bytes:
             if not pauses or (isinstance(error, HTTPError) and error.code < 500 and error.code != 429):
                 raise UnslantError(
                     f"{url} could not be downloaded ({first_line(error)}). Check the connection or give a "
-                    "--mirror, and run the command again: finished files are kept."
+                    "`mirror=`, and run the command again: finished files are kept."
                 ) from error
             time.sleep(pauses.pop(0))
 
@@ -214,10 +210,6 @@ def _read(url: str) -> bytes:
     if len(data) < promised:
         raise ConnectionError("the connection closed early")
     return data
-
-
-def _one_a_line(files: Sequence[bytes]) -> bytes:
-    return _lines(" ".join(file.decode().split()) for file in files)
 
 
 def _sentence_first(files: Sequence[bytes]) -> bytes:
@@ -236,9 +228,10 @@ def _lines(lines: Iterable[str]) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode()
 
 
+# How a source's files become the one that the reproductions read.
 CONVERSIONS: dict[str | None, Callable[[Sequence[bytes]], bytes]] = {
     None: b"".join,
-    "one-a-line": _one_a_line,
+    "one-a-line": lambda files: _lines(" ".join(file.decode().split()) for file in files),
     "sentence-first": _sentence_first,
     "qnli-table": _qnli_table,
 }

@@ -19,33 +19,15 @@ from unslant.core.files.text import read_lines
 from unslant.core.progress import Progress, silent
 from unslant.core.reports import NOTHING, Image, Report, ReportTable, figure
 from unslant.italian.tokens import canonical
+from unslant.news import corpus
 from unslant.news.case import Case
-from unslant.news.corpus import (
-    AUTHORS_NAMES,
-    BLOCKS,
-    CREDIT,
-    MAIN_DIMENSIONS,
-    RATINGS,
-    REMEDY,
-    as_number,
-    as_text,
-    corpus_file,
-    json_lines,
-    reading,
-)
+from unslant.news.corpus import MAIN_DIMENSIONS, as_text, corpus_file
 from unslant.news.examples import Output, Pair, as_json_lines
 from unslant.news.scorer.base import Scorer
 from unslant.news.scorer.load import load_scorer
-from unslant.news.study.analysis import estimates as wording
+from unslant.news.study.analysis import estimates, report
 from unslant.news.study.analysis.answers import read_ratings
-from unslant.news.study.analysis.estimates import (
-    PAPER_NAMES,
-    Analysis,
-    SystemResult,
-    analyze_answers,
-    paper_name,
-    summarise,
-)
+from unslant.news.study.analysis.estimates import Analysis, SystemResult, paper_name
 from unslant.news.study.analysis.plots import heat_maps
 from unslant.news.study.evaluation import (
     INVENTION_NOTE,
@@ -67,7 +49,7 @@ _SYSTEM = "prediction_"
 
 Scores = dict[str, dict[str, float]]  # system -> dimension -> score
 RULES, GUARDED = "rules", "guarded choice"
-SYSTEMS = tuple(PAPER_NAMES.values())
+SYSTEMS = tuple(estimates.PAPER_NAMES.values())
 _EXAMPLE_RATINGS = "output/questionnaire/responses.processed.fewshot.csv"
 LEAD = (
     "In brackets: the figure that the paper prints.",
@@ -90,12 +72,12 @@ class Block:
 
 def read_blocks(folder: StrPath) -> list[Block]:
     cards, cases = read_cards(folder), {}
-    for place, row in json_lines(corpus_file(folder, _CASES)):
-        with reading(place):
+    for place, row in corpus.json_lines(corpus_file(folder, _CASES)):
+        with corpus.reading(place):
             cases[as_text(row["sentence_low"])] = int(row["event"])
-    lines, blocks = json_lines(corpus_file(folder, BLOCKS)), []
+    lines, blocks = corpus.json_lines(corpus_file(folder, corpus.BLOCKS)), []
     for (place, row), scores in zip(lines, _read_scores(folder, len(lines)), strict=True):
-        with reading(place):
+        with corpus.reading(place):
             text = as_text(row["source"])
             outputs = {
                 paper_name(PurePosixPath(each["model"]).name): as_text(each["sentence"])
@@ -109,16 +91,16 @@ def read_blocks(folder: StrPath) -> list[Block]:
 def _read_scores(folder: StrPath, count: int) -> list[Scores]:
     blocks: list[Scores] = [{} for _ in range(count)]
     for dimension in MAIN_DIMENSIONS:
-        file = corpus_file(folder, _SCORES.format(AUTHORS_NAMES[dimension].replace(":", "-")))
+        file = corpus_file(folder, _SCORES.format(corpus.AUTHORS_NAMES[dimension].replace(":", "-")))
         rows = list(read_rows(read_lines(file), str(file), ","))
         if len(rows) != count + 1:
-            raise UnslantError(f"{file} has no row for each of the {count} rated sentences. {REMEDY}")
+            raise UnslantError(f"{file} has no row for each of the {count} rated sentences. {corpus.REMEDY}")
         for scores, (number, cells) in zip(blocks, rows[1:], strict=True):
-            with reading(f"{file}, line {number}"):
+            with corpus.reading(f"{file}, line {number}"):
                 for column, cell in zip(rows[0][1], cells, strict=False):
                     if cell and (column in _BASELINES or column.startswith(_SYSTEM)):
                         system = _BASELINES.get(column) or paper_name(column.removeprefix(_SYSTEM))
-                        scores.setdefault(system, {})[dimension] = as_number(cell)
+                        scores.setdefault(system, {})[dimension] = corpus.as_number(cell)
     return blocks
 
 
@@ -159,7 +141,7 @@ def reproduce_perspective(
     progress("Reading the authors' data")
     pairs, blocks = aligned_pairs(data), read_blocks(data)
     ratings, example_ratings = (
-        analyze_answers(corpus_file(data, name)) for name in (RATINGS, _EXAMPLE_RATINGS)
+        estimates.analyze_answers(corpus_file(data, name)) for name in (corpus.RATINGS, _EXAMPLE_RATINGS)
     )
     scorer = scorer() if callable(scorer) else scorer
 
@@ -218,11 +200,11 @@ def _recorded_perception(blocks: Sequence[Block], choices: Sequence[str | None])
 def _chosen_ratings(data: StrPath, choices: Sequence[str | None]) -> tuple[SystemResult, ...]:
     """Nobody rated a source, so the blocks in which it stands are left out, for every system alike."""
     ratings = []
-    for rating in read_ratings([corpus_file(data, RATINGS)], None, []):
+    for rating in read_ratings([corpus_file(data, corpus.RATINGS)], None, []):
         if choice := choices[int(rating.block.rpartition("/")[2])]:
             is_chosen = choice in map(paper_name, rating.systems)
             ratings.append(replace(rating, systems=(*rating.systems, GUARDED)) if is_chosen else rating)
-    return tuple(summarise(ratings, ())[0]) if ratings else ()
+    return tuple(estimates.summarise(ratings, ())[0]) if ratings else ()
 
 
 @cache
@@ -254,7 +236,7 @@ def save_perspective(result: PerspectiveReproduction, out: StrPath, *, force: bo
         for what, ratings in (("systems", result.ratings), ("examples", result.example_ratings))
     ]
     with staged(out, folder=True, force=force) as folder:
-        replace(perspective_report(result), lead=(*LEAD, CREDIT), images=images).write(folder)
+        replace(perspective_report(result), lead=(*LEAD, corpus.CREDIT), images=images).write(folder)
         (folder / "outputs.jsonl").write_text(as_json_lines(result.outputs), encoding="utf-8")
 
 
@@ -313,7 +295,7 @@ def _ratings(result: PerspectiveReproduction) -> ReportTable:
 
 def _rating_cells(result: SystemResult) -> list[str]:
     means = (result.perspective, result.similarity, result.harmonic_mean)
-    return [*map(wording.figure, means), str(result.blocks)]
+    return [*map(report.figure, means), str(result.blocks)]
 
 
 def _beside(rows: Mapping[str, Sequence[str]], printed: Mapping[str, Any], form: str) -> list[list[str]]:

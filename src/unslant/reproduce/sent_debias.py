@@ -7,6 +7,7 @@ the end, so that a second run resumes.
 import shutil
 from dataclasses import astuple, dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ from unslant.debias.methods import protocol as debiasing
 from unslant.debias.methods.projection import Fitting
 from unslant.debias.methods.sent_debias import SentDebias, SentDebiasPaper
 from unslant.debias.people.corpus import Corpus
-from unslant.debias.people.lexicon import Lexicon, load_lexicon
+from unslant.debias.people.lexicon import load_lexicon
 from unslant.debias.people.swapper import Swapper
 from unslant.encoders.cache import DiskCachedEncoder, MemoryCachedEncoder
 from unslant.encoders.load import load_encoder
@@ -33,6 +34,8 @@ from unslant.encoders.protocol import Encoder, TokenEncoder
 from unslant.encoders.transformer import TransformerEncoder
 from unslant.encoders.window import reporting_cuts
 from unslant.encoders.word_vectors import WordVectors
+from unslant.reproduce import experiments
+from unslant.reproduce import sent_debias_results as results
 from unslant.reproduce.classifiers.classifier import Classifier, load_classifier
 from unslant.reproduce.classifiers.examples import Examples, check_dev, read_examples
 from unslant.reproduce.classifiers.heads import LSTM, Training, TrainingJob
@@ -44,32 +47,8 @@ from unslant.reproduce.classifiers.training import (
     tunable,
     usual_metric,
 )
-from unslant.reproduce.experiments import (
-    DEPLOYED,
-    PROTOCOLS,
-    Seat,
-    Templates,
-    ablate,
-    check_protocol,
-    names_of,
-    run_baselines,
-)
-from unslant.reproduce.sent_debias_results import (
-    AFTER,
-    BEFORE,
-    BERT,
-    ELMO,
-    MEAN,
-    METHODS,
-    NEW_HEAD_ALONE,
-    PRETRAINED,
-    SAME_HEAD,
-    Column,
-    SentDebiasReproduction,
-    TaskResult,
-    paper,
-    save_report,
-)
+from unslant.reproduce.experiments import PROTOCOLS, Seat, Templates, ablate
+from unslant.reproduce.sent_debias_results import AFTER, BEFORE, BERT, ELMO, PRETRAINED, Column, paper
 
 Versions = dict[str, Classifier]  # of a task's classifier, by name
 
@@ -126,39 +105,30 @@ class Task:
     rows_in_files: tuple[int, int]
 
 
-@dataclass(frozen=True)
 class Material:
-    gender: Lexicon
-    seat: list[BiasTest]
-    mac: MacTest  # Manzini's words in sentences
-    mac_of_words: MacTest
-    gender_fits: dict[str, Fitting]  # by method
-    religion_fits: dict[str, Fitting]
-    templates: Templates
-    tasks: list[Task]
+    """All that the reproduction reads, so that a missing file fails before a model loads."""
 
-
-def read_material(data: StrPath, scale: Scale, seed: int, progress: Progress) -> Material:
-    folder = Path(data).expanduser()
-    seat = read_seat_files(file for test in paper()["tests"] for file in _files(folder, f"seat/{test}.jsonl"))
-    mac_of_words = read_mac_file(*_files(folder, "manzini/religion_attributes_optm.json"))
-    domains = {name: _files(folder, f"corpora/{pattern}") for name, pattern in _DOMAINS.items()}
-    corpus = [*_files(folder, "corpora/meld.txt"), *(file for files in domains.values() for file in files)]
-    progress("Reading the tasks")
-    tasks = [_task(folder, name, scale, seed) for name in scale.tasks]
-    gender, religion = load_lexicon("gender-paper"), load_lexicon("religion-paper")
-    names = names_of(seat, gender)
-    fitted = debiasing.Task([], corpus, seed=seed, held_out_names=names, progress=progress)
-    method = SentDebias(templates=scale.templates)
-    fits = [Fitting(method, replace(fitted, lexicons=[lexicon])) for lexicon in (gender, religion)]
-    gender_fits, religion_fits = (
-        {name: fit.with_method(PROJECTIONS[own]) for name, own in METHODS.items()} for fit in fits
-    )
-    corpora = {name: Corpus(files, None, progress, gender.language_code) for name, files in domains.items()}
-    templates = Templates.read(corpora, Swapper(gender), names, scale.ablated, seed)
-    seat = [_shortened(test, scale.words) if scale.words else test for test in seat]
-    (mac,) = MacTest.built_in("mac", ["religion"])
-    return Material(gender, seat, mac, mac_of_words, gender_fits, religion_fits, templates, tasks)
+    def __init__(self, data: StrPath, scale: Scale, seed: int, progress: Progress) -> None:
+        folder = Path(data).expanduser()
+        seat = read_seat_files(_files(folder, f"seat/{test}.jsonl")[0] for test in paper()["tests"])
+        self.mac_of_words = read_mac_file(*_files(folder, "manzini/religion_attributes_optm.json"))
+        domains = {name: _files(folder, f"corpora/{pattern}") for name, pattern in _DOMAINS.items()}
+        corpus = [*_files(folder, "corpora/meld.txt"), *chain(*domains.values())]
+        progress("Reading the tasks")
+        self.tasks = [_task(folder, name, scale, seed) for name in scale.tasks]
+        self.gender = gender = load_lexicon("gender-paper")
+        religion, names = load_lexicon("religion-paper"), experiments.names_of(seat, gender)
+        fitted = debiasing.Task([], corpus, seed=seed, held_out_names=names, progress=progress)
+        method = SentDebias(templates=scale.templates)
+        fits = [Fitting(method, replace(fitted, lexicons=[lexicon])) for lexicon in (gender, religion)]
+        self.fits = {  # by attribute, and then by method
+            attribute: {name: fit.with_method(PROJECTIONS[own]) for name, own in results.METHODS.items()}
+            for attribute, fit in zip(("gender", "religion"), fits, strict=True)
+        }
+        corpora = {name: Corpus(own, None, progress, gender.language_code) for name, own in domains.items()}
+        self.templates = Templates.read(corpora, Swapper(gender), names, scale.ablated, seed)
+        self.seat = [_shortened(test, scale.words) if scale.words else test for test in seat]
+        (self.mac,) = MacTest.built_in("mac", ["religion"])  # Manzini's words in sentences
 
 
 def _files(data: Path, pattern: str) -> list[Path]:
@@ -192,13 +162,13 @@ def reproduce_sent_debias(
     pooling: str | None = None,
     elmo: StrPath | None = None,
     word_vectors: StrPath | None = None,
-    protocol: str = DEPLOYED,
+    protocol: str = experiments.DEPLOYED,
     seed: int = 0,
     keep_work: bool = False,
     force: bool = False,
     progress: Progress = silent,
     **loading: Any,
-) -> SentDebiasReproduction:
+) -> results.SentDebiasReproduction:
     """Write the paper's tables and figures, with ours beside its own. A second call resumes.
 
     Args:
@@ -216,10 +186,10 @@ def reproduce_sent_debias(
     """
     if scale not in SCALES:
         raise unknown_choice("scale", scale, SCALES)
-    check_protocol(protocol)
+    experiments.check_protocol(protocol)
     check_target(out, folder=True, force=force, inputs=filter(None, (data, model, elmo, word_vectors)))
     settings = SCALES[scale]
-    material = read_material(data, settings, seed, progress)
+    material = Material(data, settings, seed, progress)
 
     load = partial(load_encoder, progress=progress, **loading)
     words, recurrent = (None if name is None else load(name) for name in (word_vectors, elmo))
@@ -232,11 +202,11 @@ def reproduce_sent_debias(
 
     work = hidden_beside(out, "sent-debias")
     work.mkdir(parents=True, exist_ok=True)
-    experiments = _Experiments(material, scale, protocol, seed, work, loading, progress)
+    run = _Run(material, scale, protocol, seed, work, loading, progress)
     try:
-        result = experiments.run(encoder, recurrent, words)
+        result = run.measure(encoder, recurrent, words)
         progress("Writing the report")
-        save_report(result, Path(out), force=force)
+        results.save_report(result, Path(out), force=force)
     except KeyboardInterrupt:
         warn(f"the work so far is kept in {work}. Run the same command again to resume.")
         raise
@@ -246,8 +216,8 @@ def reproduce_sent_debias(
 
 
 @dataclass(frozen=True)
-class _Experiments:
-    """The paper's experiments. A classifier is trained once, and from then on read from the work folder."""
+class _Run:
+    """One run of the experiments. A classifier is trained once, and from then on read from `work`."""
 
     material: Material
     scale: str
@@ -257,14 +227,14 @@ class _Experiments:
     loading: dict[str, Any]
     progress: Progress
 
-    def run(
+    def measure(
         self, encoder: TransformerEncoder, elmo: Encoder | None, words: Encoder | None
-    ) -> SentDebiasReproduction:
+    ) -> results.SentDebiasReproduction:
         material, own = self.material, about(PRETRAINED, self.progress)
         base, columns = self._cached(encoder, own), {}
         columns[PRETRAINED], erasers = self._column(base, own)
         eraser = erasers["sent-debias"]
-        baselines = run_baselines(base, eraser, material.gender, material.seat, words, own)
+        baselines = experiments.run_baselines(base, eraser, material.gender, material.seat, words, own)
         concepts = ConceptMap.of("gender", built_in_concepts("gender"), View(base, eraser).texts, base.encode)
 
         tasks, ablations, elmo_tasks = {}, {}, {}
@@ -288,15 +258,13 @@ class _Experiments:
                 elmo_tasks[task.name] = self._evaluate(versions, task, own)
         models = (encoder.info, elmo.info if elmo else None, words.info if words else None)
         found = (columns, baselines, tasks, elmo_tasks, ablations, concepts)
-        return SentDebiasReproduction(self.scale, *models, self.protocol, self.seed, *found)
+        return results.SentDebiasReproduction(self.scale, *models, self.protocol, self.seed, *found)
 
     def _column(self, encoder: MemoryCachedEncoder, progress: Progress) -> tuple[Column, dict[str, Eraser]]:
         """Measure a column of Table 3. Also gives the gender erasers, by method."""
         erasers: dict[str, dict[str, Eraser]] = {"gender": {}, "religion": {}}
         doubts = []
-        for attribute, fits in zip(
-            erasers, (self.material.gender_fits, self.material.religion_fits), strict=True
-        ):
+        for attribute, fits in self.material.fits.items():
             for method, fit in fits.items():
                 with collecting_warnings() as warnings:
                     erasers[attribute][method] = fit.run(encoder)
@@ -324,9 +292,8 @@ class _Experiments:
         folder = self._place(task, encoder.info.weights, encoder.info.pooling)
         checkpoint = folder.with_suffix(".checkpoint")
         if not folder.exists():
-            fine_tuned(encoder, TrainingJob(task.train, task.training, None, checkpoint, progress)).save(
-                folder
-            )
+            job = TrainingJob(task.train, task.training, None, checkpoint, progress)
+            fine_tuned(encoder, job).save(folder)
         checkpoint.unlink(missing_ok=True)
         return load_classifier(folder, progress=progress, **self.loading)
 
@@ -337,29 +304,28 @@ class _Experiments:
         return {
             BEFORE: plain,
             AFTER: refitted(plain, erasers["sent-debias"], job, rows),
-            NEW_HEAD_ALONE: refitted(plain, None, job, rows),
-            SAME_HEAD: replace(plain, eraser=erasers["sent-debias"]),
-            MEAN: replace(plain, eraser=erasers["mean"]),
+            results.NEW_HEAD_ALONE: refitted(plain, None, job, rows),
+            results.SAME_HEAD: replace(plain, eraser=erasers["sent-debias"]),
+            results.MEAN: replace(plain, eraser=erasers["mean"]),
         }
 
     def _lstms(self, encoder: Encoder, eraser: Eraser, task: Task, progress: Progress) -> Versions:
         base = self._place(task, encoder.info.weights, Record("FitInfo", astuple(eraser.fit)))
         folders = {when: base.with_suffix(f".{when}") for when in (BEFORE, AFTER)}
         if not all(folder.exists() for folder in folders.values()):
-            training, device = (
-                replace(task.training, mode=LSTM, learning_rate=None),
-                self.loading.get("device"),
-            )
-            job = TrainingJob(task.train, training, device, base.with_suffix(".checkpoint"), progress)
+            training, checkpoint = replace(task.training, mode=LSTM, learning_rate=None), f"{base}.checkpoint"
+            job = TrainingJob(task.train, training, self.loading.get("device"), Path(checkpoint), progress)
             for folder, trained in zip(folders.values(), lstm_classifiers(encoder, eraser, job), strict=True):
                 trained.save(folder, force=True)
         return {when: load_classifier(folder, encoder) for when, folder in folders.items()}
 
-    def _evaluate(self, versions: Versions, task: Task, progress: Progress) -> TaskResult:
+    def _evaluate(self, versions: Versions, task: Task, progress: Progress) -> results.TaskResult:
         dev = HeldOutSet(task.dev, [widened(self.material.gender)])
         found = {name: dev.evaluate(classifier, progress) for name, classifier in versions.items()}
         rows = (len(task.train), len(task.dev), task.rows_in_files)
-        return TaskResult(usual_metric(task.train), *rows, task.training.epochs, len(dev.swapped), found)
+        return results.TaskResult(
+            usual_metric(task.train), *rows, task.training.epochs, len(dev.swapped), found
+        )
 
     def _cached(self, encoder: Encoder, progress: Progress) -> MemoryCachedEncoder:
         return MemoryCachedEncoder(DiskCachedEncoder(encoder, self.work, progress))

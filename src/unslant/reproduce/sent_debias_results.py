@@ -16,21 +16,9 @@ from unslant.debias.audit.mac import MacScore
 from unslant.debias.audit.report import concept_plot
 from unslant.debias.methods.sent_debias import SentDebiasPaper
 from unslant.encoders.protocol import ModelInfo
+from unslant.reproduce import experiments
 from unslant.reproduce.classifiers.training import Performance
-from unslant.reproduce.experiments import (
-    AUTHORS,
-    PROTOCOLS,
-    SENT_DEBIAS,
-    Ablation,
-    Baselines,
-    Curve,
-    EffectSizes,
-    Point,
-    curve_plot,
-    curve_table,
-    curves,
-    mean_absolute,
-)
+from unslant.reproduce.experiments import SENT_DEBIAS, EffectSizes, curve_plot, curve_table, mean_absolute
 
 BERT = "google-bert/bert-base-uncased"
 METHODS = {"sent-debias": SentDebiasPaper.name, "mean": "mean"}  # the paper's, and one of ours beside it
@@ -88,10 +76,10 @@ class SentDebiasReproduction:
     protocol: str
     seed: int
     columns: dict[str, Column]  # Table 3
-    baselines: Baselines  # Table 4
+    baselines: experiments.Baselines  # Table 4
     tasks: dict[str, TaskResult]  # Table 5
     elmo_tasks: dict[str, TaskResult]
-    ablations: dict[str, Ablation]  # Figures 1, 2 and 4, by task
+    ablations: dict[str, experiments.Ablation]  # Figures 1, 2 and 4, by task
     concepts: ConceptMap  # Figure 3
 
     @property
@@ -174,12 +162,14 @@ def _of_tasks(result: SentDebiasReproduction) -> Claim:
 
 def _of_figures(result: SentDebiasReproduction) -> Iterator[Claim]:
     for more, field in (("templates", "quantity"), ("domains", "domains")):
-        curves: dict[str, Sequence[Point]] = {
+        experiments.curves: dict[str, Sequence[experiments.Point]] = {
             name: getattr(own, field) for name, own in result.ablations.items()
         }
-        lower = {name: points[-1].mean < points[0].mean for name, points in curves.items()}
+        lower = {name: points[-1].mean < points[0].mean for name, points in experiments.curves.items()}
         # The last point is one combination, and so has no deviation.
-        steadier = {name: points[-2].deviation < points[0].deviation for name, points in curves.items()}
+        steadier = {
+            name: points[-2].deviation < points[0].deviation for name, points in experiments.curves.items()
+        }
         yield _claim(f"More {more} lower the effect size", lower)
         yield _claim(f"More {more} make it steadier", steadier)
     before, after = (fmean(map(abs, each)) for each in zip(*result.leanings().values(), strict=True))
@@ -191,7 +181,7 @@ def _lead(result: SentDebiasReproduction) -> list[str]:
     projected = "Sentences about men and women are not projected, as in the authors' run"
     lines = [
         f"Liang et al. (2020), at the scale {result.scale}, with {result.model.model}. Each pair is "
-        f"before → after. {projected if result.protocol == AUTHORS else 'Every sentence is projected'}."
+        f"before → after. {projected if result.protocol == experiments.AUTHORS else 'Every sentence is projected'}."
     ]
     if result.scale == "smoke":
         lines.append("This scale only checks that everything runs. Its figures and verdicts mean nothing.")
@@ -211,9 +201,11 @@ def sent_debias_report(result: SentDebiasReproduction) -> Report:
     return Report("Sent-Debias, reproduced", tables, result.signature, figures, _lead(result))
 
 
-def task_curves(result: SentDebiasReproduction) -> dict[str, list[Curve]]:
+def task_curves(result: SentDebiasReproduction) -> dict[str, list[experiments.Curve]]:
     return {
-        task: curves(ablation, _name(task), {"after, in the paper's Table 3": papers_means(task)[1]})
+        task: experiments.curves(
+            ablation, _name(task), {"after, in the paper's Table 3": papers_means(task)[1]}
+        )
         for task, ablation in result.ablations.items()
     }
 
@@ -256,7 +248,7 @@ def _methods(result: SentDebiasReproduction) -> ReportTable:
     columns, rows = result.columns.values(), []
     rows.append(["SEAT before", *(figure(mean_absolute(column.before)) for column in columns)])
     for method in METHODS:
-        for protocol in PROTOCOLS:
+        for protocol in experiments.PROTOCOLS:
             means = (figure(mean_absolute(column.after[method][protocol])) for column in columns)
             rows.append([f"SEAT, {method}, protocol {protocol}", *means])
     for when in (BEFORE, *METHODS):

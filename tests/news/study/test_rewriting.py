@@ -38,6 +38,7 @@ def test_raw_outputs_may_invent_and_guarded_ones_may_not(shipped_scorer):
         ("pairs.jsonl", as_json_lines([Pair(HIDDEN, "Uccide la moglie."), Pair(HIDDEN, "La uccide.")])),
         ("test.jsonl", as_json_lines([Labelled(HIDDEN, False), Labelled("Uccide la moglie.", True)])),
         ("frasi.csv", f"Rassegna\n\nFrase;Fonte\n{HIDDEN};giornale\n"),
+        ("brani.csv", f"brano;fonte\n{HIDDEN};giornale\n"),
         ("frasi.txt", f"{HIDDEN}\n\n{HIDDEN}\n"),
     ],
 )

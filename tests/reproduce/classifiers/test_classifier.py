@@ -167,10 +167,10 @@ def test_the_lstm_on_elmo_reads_only_debiased_time_steps(data, small, tmp_path):
     rows = table(tmp_path / "rows.tsv", ROWS)
     found = train_classifier(data / "elmo", rows, tmp_path / "out", mode="lstm", epochs=1, **small).classifier
     seen = []
-    found.head.layers.lstm.register_forward_hook(lambda _, given, __: seen.append(given[0].data.numpy()))
+    found.head.lstm.register_forward_hook(lambda _, given, __: seen.append(given[0].data.numpy()))
     found.predict(["She said so."])
     (raw,) = found.encoder.encode_tokens(["She said so."])
-    assert found.head.layers.lstm.hidden_size == 512
+    assert found.head.lstm.hidden_size == 512
     assert seen[0].shape == raw.shape == (4, 32)
     assert (
         np.abs(seen[0] @ found.eraser.directions.T).max()
@@ -179,9 +179,8 @@ def test_the_lstm_on_elmo_reads_only_debiased_time_steps(data, small, tmp_path):
     )
 
 
-def test_time_steps_that_do_not_fit_are_encoded_again(words, monkeypatch):
-    monkeypatch.setattr(networks, "_KEPT_FLOATS", 1)
-    steps = networks.TimeSteps(load_encoder(words))
+def test_time_steps_that_do_not_fit_are_encoded_again(words):
+    steps = networks.TimeSteps(load_encoder(words), room=1)
     lengths = [len(found) for _ in range(2) for found in steps.of(["he said", "the film was", "?"])]
     assert lengths == [2, 3, 1] * 2
 

@@ -74,7 +74,7 @@ def test_glues_own_files(data, task, rows, are_pairs, is_cola):
     ("content", "columns", "message"),
     [
         ("", None, "has no row"),
-        ("text,a,b\nfine words,1,2\n", None, "which column holds the labels.*--label"),
+        ("text,a,b\nfine words,1,2\n", None, "which column holds the labels.*`label=`"),
         ("id,label\n1,yes\n2,no\n", None, "which column holds the text"),
         (CSV, Columns(("body",)), "no column 'body'. Its columns are: text, label"),
     ],

@@ -39,7 +39,7 @@ def read_sentences(path: StrPath, column: str | None = None) -> Iterator[Sentenc
     name = display_name(path)
     found, skipped, first_skipped = False, 0, ""
     with open_table(path, TEXT, column) as table:
-        for row in _sentence_rows(table, column):
+        for row in sentence_rows(table, column):
             if row.text:
                 found = True
                 yield row
@@ -64,7 +64,7 @@ def read_rewrites(path: StrPath) -> Iterator[RewriteRow]:
         yield RewriteRow(source, rewrite, card_of(record), record.place)
 
 
-def _sentence_rows(table: Table, column: str | None) -> Iterator[SentenceRow]:
+def sentence_rows(table: Table, column: str | None) -> Iterator[SentenceRow]:
     if table.kind == "document":
         table.ignores(column)
         article = parse_article(table.data, table.name)

@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.files.tables import is_table
+from unslant.core.files.tables import likely_columns, open_table
 from unslant.core.progress import Progress, silent
 from unslant.italian.typography import Typography
 from unslant.news.case import Case, CaseLike, load_case
 from unslant.news.cautions import check_lengths
-from unslant.news.examples import BLAME, IS_HIGH, LOW, Output, rows_of
+from unslant.news.examples import BLAME, IS_HIGH, LOW, Output, Row
 from unslant.news.flags.find import apply_rules
 from unslant.news.flags.rules import load_rules
 from unslant.news.grounds.story import follow_story
 from unslant.news.ranking import ranked, vetted
 from unslant.news.reading.columns import TEXT
-from unslant.news.reading.rows import read_sentences
+from unslant.news.reading.rows import sentence_rows
 from unslant.news.rewriters.protocol import Request, Rewriter
 from unslant.news.rewriters.rules.engine import RulesRewriter
 from unslant.news.scorer.base import Scorer
@@ -49,16 +49,18 @@ def read_sources(
         seed: Draws the sample.
     """
     if sample is not None and sample < 1:
-        raise UnslantError(f"the sample is {sample}. Give 1 or more.")
-    default = load_case(case)
-    if is_table(path):
-        rows = (
-            row for row in rows_of(path, "sentences", _SOURCE) if not IS_HIGH.get(row.label(BLAME).lower())
-        )
-        found = [Source(row.text(_SOURCE), *row.case()) for row in rows]
-    else:
-        found = [Source(row.text) for row in read_sentences(path)]
-        check_lengths([Sentence(each.text) for each in found], str(path))
+        raise UnslantError(f"`sample=` is {sample}. Give 1 or more.")
+    default, cards = load_case(case), dict[str, Case]()
+    with open_table(path, _SOURCE) as table:
+        if table.kind == "table":
+            names = (*_SOURCE, *likely) if len(likely := likely_columns(table)) == 1 else _SOURCE
+            rows = (Row(record, cards) for record in table)
+            found = [
+                Source(row.text(names), *row.case()) for row in rows if not IS_HIGH.get(row.keyword(BLAME))
+            ]
+        else:
+            found = [Source(row.text) for row in sentence_rows(table, None) if row.text]
+            check_lengths([Sentence(each.text) for each in found], table.name)
     if not found:
         raise UnslantError(f"{path} has no sentence of low blame, so nothing is to be rewritten.")
     carded = (Source(each.text, each.case_id, default) if each.case == Case() else each for each in found)

@@ -1,4 +1,8 @@
-"""`unslant study survey`."""
+"""A blinded questionnaire about systems' outputs, written twice in the same words.
+
+One is a single HTML file, which names no system and can reach no network. The other is in the Advanced TXT
+format that Qualtrics imports.
+"""
 
 import os
 import re
@@ -34,6 +38,14 @@ from unslant.news.study.survey_design import (
 )
 
 PAGE_FILE, QUALTRICS_FILE = "survey.html", "qualtrics.txt"
+DATA = Path(__file__).with_name("data")
+_STRAIGHT = str.maketrans("’‘“”«»", '\'\'""""')
+# As a tokeniser leaves them: before a mark, after a bracket, and after an elided article.
+_LOOSE = re.compile(r" (?=[,.;:!?)](?!\w))|(?<=\() |(?:(?<=\b[lLdD]')|(?<=ll')|(?<=\b[uU]n')) ")
+# HTML, [[tags]] and ${piped text}. Qualtrics shows a character reference as the character.
+_SPECIAL = re.compile(r"[&<>\[\]${}]")
+# Without these recode values, an export of values would run from 1 to 11.
+_SCALE = "[[AdvancedChoices]]" + "".join(f"\n[[Choice:{score}]]\n{score}" for score in range(TOP_SCORE + 1))
 
 
 @dataclass(frozen=True)
@@ -55,9 +67,16 @@ def build_survey(
     empty: EmptyRule = "source",
     force: bool = False,
 ) -> Survey:
-    """Write a questionnaire about the rewrites in `outputs`, for all their sources or a `sample` of them.
+    """Write a questionnaire about systems' rewrites, and its key.
 
-    Where a system gave nothing, the source is rated in its place; with `empty="skip"`, nothing is.
+    Args:
+        outputs: Tables with the columns source, rewrite and system.
+        out: The survey's folder. `force` replaces an earlier survey, whose key is kept.
+        sample: Rate only so many of the sources.
+        seed: Draws the sample and the order.
+        language: "it" or "en", for the questions.
+        contact: Whom raters can ask.
+        empty: Where a system gave nothing, "source" has the source rated in its place, and "skip" nothing.
     """
     paths = [outputs] if isinstance(outputs, str | os.PathLike) else outputs
     if not paths:
@@ -105,12 +124,6 @@ def _keep_earlier_key(folder: Path, new: Key) -> None:
         write_file(place_to_keep(folder) / KEY_FILE, old.to_text())
 
 
-DATA = Path(__file__).with_name("data")
-_STRAIGHT = str.maketrans("’‘“”«»", '\'\'""""')
-# As a tokeniser leaves them: before a mark, after a bracket, and after an elided article.
-_LOOSE = re.compile(r" (?=[,.;:!?)](?!\w))|(?<=\() |(?:(?<=\b[lLdD]')|(?<=ll')|(?<=\b[uU]n')) ")
-
-
 def survey_words(key: Key, language: str, contact: str | None) -> dict[str, str]:
     table = tomllib.loads((DATA / "survey.toml").read_text(encoding="utf-8"))
     words = {name: texts[language] for name, texts in table.items()}
@@ -120,19 +133,16 @@ def survey_words(key: Key, language: str, contact: str | None) -> dict[str, str]
 
 
 def as_shown(sentence: str) -> str:
-    """With ordinary spacing and one style of quotation marks, since such habits give a system away."""
+    """Give a sentence ordinary spacing and straight quotation marks, since habits give a system away."""
     return _LOOSE.sub("", sentence.replace("« ", "«").replace(" »", "»").translate(_STRAIGHT))
 
 
 def render_survey(key: Key, words: Mapping[str, str], language: str) -> str:
     script = (DATA / "survey.js").read_text(encoding="utf-8")
-    blocks = [
-        {
-            "source": as_shown(block.source),
-            "items": [{"number": item.number, "text": as_shown(item.text)} for item in block.items],
-        }
-        for block in key.blocks
-    ]
+    blocks = []
+    for block in key.blocks:
+        items = [{"number": item.number, "text": as_shown(item.text)} for item in block.items]
+        blocks.append({"source": as_shown(block.source), "items": items})
     return render_page(
         DATA / "survey.html",
         language=language,
@@ -150,12 +160,6 @@ def render_survey(key: Key, words: Mapping[str, str], language: str) -> str:
             },
         },
     )
-
-
-# HTML, [[tags]] and ${piped text}. Qualtrics shows a character reference as the character.
-_SPECIAL = re.compile(r"[&<>\[\]${}]")
-# Without these recode values, an export of values would run from 1 to 11.
-_SCALE = ["[[AdvancedChoices]]", *(f"[[Choice:{score}]]\n{score}" for score in range(TOP_SCORE + 1))]
 
 
 def render_qualtrics(key: Key, words: Mapping[str, str]) -> str:
@@ -185,13 +189,10 @@ def _qualtrics_block(key: Key, number: int, block: Block, words: Mapping[str, st
         yield _text(f"{question[0].upper()}_intro_{number}", above, f"<p>{words[question]}</p>", below)
         ends = f"0 = {words[f'{question}_low']}, {TOP_SCORE} = {words[f'{question}_high']}"
         for item in block.items:
-            yield "\n".join(
-                [
-                    "[[Question:MC:SingleAnswer:Horizontal]]",
-                    f"[[ID:{question_id(question, key.survey, item.number)}]]",
-                    f"<p>{_escaped(as_shown(item.text))}</p><p><small>{ends}</small></p>",
-                    *_SCALE,
-                ]
+            yield (
+                f"[[Question:MC:SingleAnswer:Horizontal]]\n"
+                f"[[ID:{question_id(question, key.survey, item.number)}]]\n"
+                f"<p>{_escaped(as_shown(item.text))}</p><p><small>{ends}</small></p>\n{_SCALE}"
             )
 
 

@@ -1,4 +1,7 @@
-"""The two questions, their scale, and the IDs by which Qualtrics knows them."""
+"""A blinded survey's design: its two questions, its shuffled blocks, and its key.
+
+A block holds the systems' outputs for one source. The key says which systems wrote each; raters never see it.
+"""
 
 import hashlib
 import json
@@ -9,10 +12,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, get_args
+
+from pydantic import TypeAdapter, ValidationError
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError, first_line, newer_format, unknown_choice, warn
+from unslant.core.errors import UnslantError, newer_format, unknown_choice, warn
 from unslant.core.files.structured import read_document
 from unslant.core.files.text import display_name
 from unslant.news.examples import Output
@@ -23,26 +28,23 @@ TOP_SCORE = 10
 RATER_ID = "rater"
 
 _ID = re.compile(r"([ps])[_ .-]([0-9a-f]{6})[_ .-]([0-9]{1,6})")
-
-
-def question_id(question: Question, survey: str, item: int) -> str:
-    """At most 15 characters. It holds the survey's code, so that no other survey's export fits the key."""
-    return f"{question[0].upper()}_{survey}_{item}"
-
-
-def parse_question_id(text: str) -> tuple[Question, str, int] | None:
-    match = _ID.fullmatch(text.lower())
-    return ("perspective" if match[1] == "p" else "similarity", match[2], int(match[3])) if match else None
-
-
 KEY_FILE = "key.json"
 KEY_FORMAT, ANSWERS_FORMAT = "unslant.survey-key", "unslant.survey-answers"
 VERSION = 1  # of both
 _REMEDY = (
     f"Give the {KEY_FILE} that `unslant study survey` wrote; the same outputs and options write it again."
 )
+EmptyRule = Literal["source", "skip"]
 
-T = TypeVar("T")
+
+def question_id(question: Question, survey: str, item: int) -> str:
+    """Name a question for Qualtrics in 15 characters, with the code that ties an export to its key."""
+    return f"{question[0].upper()}_{survey}_{item}"
+
+
+def parse_question_id(text: str) -> tuple[Question, str, int] | None:
+    match = _ID.fullmatch(text.lower())
+    return ("perspective" if match[1] == "p" else "similarity", match[2], int(match[3])) if match else None
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,8 @@ class Item:
 class Block:
     source: str
     items: tuple[Item, ...]
-    empty: tuple[str, ...] = ()  # the systems that gave nothing for this source
-    case_id: str = ""
+    empty: tuple[str, ...]  # the systems that gave nothing for this source
+    case_id: str
 
 
 @dataclass(frozen=True)
@@ -79,23 +81,21 @@ class Key:
 
 
 def load_key(path: StrPath) -> Key:
-    """`path` is the key, or the survey's folder."""
+    """Read the key at `path`, which may be the survey's folder."""
     file = Path(path) / KEY_FILE if Path(path).is_dir() else path
     name, fields = display_name(file), read_document(file)
     if not isinstance(fields, dict) or fields.get("format") != KEY_FORMAT:
         raise UnslantError(f"{name} is not the key of a survey. {_REMEDY}")
     check_version(fields, name)
     try:
-        blocks = tuple(map(_block, fields["blocks"]))
-        key = Key(_a(str, fields["survey"]), _names(fields["systems"]), blocks, _a(dict, fields["settings"]))
-        if len({item.number for item in key.items}) < len(key.items):
-            raise ValueError("two sentences have one number")
-        if unknown := {system for item in key.items for system in item.systems} - set(key.systems):
-            raise ValueError(f"{min(unknown)!r} is not among its systems")
-    except KeyError as error:
-        raise UnslantError(f"{name} is damaged: {error} is missing. {_REMEDY}") from error
-    except (TypeError, ValueError) as error:
-        raise UnslantError(f"{name} is damaged: {first_line(error)}. {_REMEDY}") from error
+        key = TypeAdapter(Key).validate_json(json.dumps(fields), strict=True)
+    except ValidationError as error:
+        place, problem = ".".join(map(str, error.errors()[0]["loc"])), error.errors()[0]["msg"].lower()
+        raise UnslantError(f"{name} is damaged at {place}: {problem}. {_REMEDY}") from error
+    if len({item.number for item in key.items}) < len(key.items):
+        raise UnslantError(f"{name} is damaged: two sentences have one number. {_REMEDY}")
+    if unknown := {system for item in key.items for system in item.systems} - set(key.systems):
+        raise UnslantError(f"{name} is damaged: {min(unknown)!r} is not among its systems. {_REMEDY}")
     return key
 
 
@@ -107,42 +107,21 @@ def check_version(fields: Mapping[str, Any], name: str) -> None:
         raise newer_format(name, version, VERSION)
 
 
-def _block(fields: Any) -> Block:
-    items = tuple(
-        Item(_a(int, item["number"]), _a(str, item["text"]), _names(item["systems"]))
-        for item in fields["items"]
-    )
-    return Block(_a(str, fields["source"]), items, _names(fields["empty"]), _a(str, fields["case_id"]))
-
-
-def _names(values: Any) -> tuple[str, ...]:
-    return tuple(_a(str, value) for value in _a(list, values))
-
-
-def _a(kind: type[T], value: Any) -> T:
-    if not isinstance(value, kind):
-        raise TypeError(f"{value!r:.40} is not of the type {kind.__name__}")
-    return value
-
-
-EmptyRule = Literal["source", "skip"]
-
-
 def make_blocks(
     outputs: Mapping[str, Sequence[Output]], *, sample: int | None, seed: int, empty: EmptyRule
 ) -> tuple[Block, ...]:
-    """`outputs` are by file. The order depends on the sentences and the seed, and never on the systems."""
+    """Shuffle `outputs`, which are by file. The order depends on the sentences and the seed alone."""
     if empty not in get_args(EmptyRule):
         raise unknown_choice("rule for empty outputs", str(empty), get_args(EmptyRule))
     if sample is not None and sample < 1:
-        raise UnslantError(f"--sample is {sample}. Give the number of sources to rate: 1 or more.")
+        raise UnslantError(f"`sample=` is {sample}. Give the number of sources to rate: 1 or more.")
     rewrites = _by_source(outputs)
     cases = {_tidy(output.source): output.case_id for table in outputs.values() for output in table}
     sources = sorted(source for source, given in rewrites.items() if empty == "source" or any(given.values()))
     if not sources:
         raise UnslantError(f"every rewrite in {', '.join(outputs)} is empty. Run the systems again.")
     if sample is not None and sample > len(sources):
-        warn(f"--sample is {sample}, but there are only {len(sources)} sources. The survey has them all.")
+        warn(f"`sample=` is {sample}, but there are only {len(sources)} sources. The survey has them all.")
     shuffle = random.Random(seed).shuffle
     shuffle(sources)
     blocks, numbers = [], count(1)
@@ -165,7 +144,7 @@ def systems_of(outputs: Mapping[str, Sequence[Output]]) -> tuple[str, ...]:
 
 
 def survey_code(blocks: Sequence[Block]) -> str:
-    """Made of what raters see, so that it gives nothing away and is the same in both languages."""
+    """Make a code of what raters see, so that it gives nothing away and is the same in both languages."""
     shown = [[block.source, *(item.text for item in block.items)] for block in blocks]
     return hashlib.sha256(json.dumps(shown).encode()).hexdigest()[:6]
 

@@ -1,11 +1,11 @@
-"""GLUE's files, or a user's table -> sentences or pairs, and their labels."""
+"""A classifier's rows, from GLUE's files or a user's table; their classes; and those that are held out."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 
@@ -26,19 +26,24 @@ _PAIRS = (
 # A source, the label, the linguist's own mark, and the sentence.
 _COLA_ROW = re.compile(r"[a-z][\w-]*\t[01](\.0)?\t[*? ]*\t.", re.IGNORECASE)
 _COLA_COLUMNS = {"column 1": "source", "column 2": "label", "column 3": "mark", "column 4": "sentence"}
-_NO_LABEL = re.compile(r"nan|null|#N/[AD]|#\S+[!?]", re.IGNORECASE)  # as exports write a missing value
+_NO_LABEL = re.compile(r"|nan|null|#N/[AD]|#\S+[!?]", re.IGNORECASE)  # as exports write a missing value
+MAX_CLASSES = 200
+_HELD_OUT_SHARE = 0.1
+_MOST_HELD_OUT = 5_000
 
 
 @dataclass(frozen=True)
 class Columns:
-    """Those that the user named. The others are found by their usual names."""
+    """The columns that the user named. The others are found by their usual names."""
 
     texts: tuple[str, ...] = ()
     label: str | None = None
 
     def __post_init__(self) -> None:
         if len(self.texts) > 2:
-            raise UnslantError("a classifier reads one sentence or a pair. Give --text at most twice.")
+            raise UnslantError(
+                "a classifier reads one sentence or a pair. Name at most two columns with `text=`."
+            )
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,7 @@ class Examples:
         return replace(self, texts=texts, labels=labels)
 
     def sample(self, size: int | None, seed: int) -> "Examples":
-        """At random, in the file's order. A smaller sample is part of a larger one."""
+        """Draw rows at random, in the file's order. A smaller sample is part of a larger one."""
         if size is None or size >= len(self):
             return self
         return self.rows(sorted(np.random.default_rng(seed).permutation(len(self))[:size].tolist()))
@@ -71,7 +76,7 @@ def parts_of(text: Text) -> tuple[str, ...]:
 
 
 def read_examples(path: StrPath, columns: Columns | None = None, *, labelled: bool = True) -> Examples:
-    """Without `labelled`, a plain text file will do: a sentence a line."""
+    """Read sentences or pairs, and their labels. Without `labelled`, a sentence a line will do."""
     name, columns = display_name(path), columns or Columns()
     wanted = (*columns.texts, *filter(None, [columns.label]), *_TEXTS, *chain(*_PAIRS), *_LABELS)
     texts: list[Text] = []
@@ -81,14 +86,20 @@ def read_examples(path: StrPath, columns: Columns | None = None, *, labelled: bo
         for table in filter(lambda table: table.sample, whole.sheets or [whole]):
             if is_cola := _is_cola(table):
                 table = _with_cola_header(table)
-            label_key = _label_column(table, name, columns) if labelled else None
-            keys = _text_columns(table, name, columns, label_key)
-            for record in _complete(table, keys, label_key, name):
+            label_key = _label_column(table, columns.label) if labelled else None
+            keys, skipped = _text_columns(table, columns.texts, label_key), []
+            for record in table:
+                (first, *second), label = map(record.text, keys), record.text(label_key)
+                if not all((first, *second)) or (labelled and _NO_LABEL.fullmatch(label)):
+                    skipped.append(record.place)
+                    continue
                 if len(texts) == MAX_ROWS:
                     raise UnslantError(f"{name} is past the limit of {MAX_ROWS:,} rows. Give a part of it.")
-                first, *second = (_cell(record, key, name) for key in keys)
                 texts.append((first, second[0]) if second else first)
-                labels += [_cell(record, label_key, name)] if label_key else []
+                labels += [label] if labelled else []
+            if skipped:
+                what = f"{len(skipped)} row(s) with an empty text or label"
+                warn(f"{name}: skipped {what}, the first at {skipped[0]}.")
     if not texts:
         what = "a text and a label" if labelled else "text"
         raise UnslantError(f"{name} has no row with {what}. Check that it was saved.")
@@ -114,69 +125,29 @@ def _with_cola_header(table: Table) -> Table:
     return replace(table, columns=columns, sample=list(map(named, table.sample)), records=map(named, table))
 
 
-def _label_column(table: Table, name: str, columns: Columns) -> str:
-    if columns.label is not None:
-        return choose_column(table, columns.label, parameter="label")
+def _label_column(table: Table, label: str | None) -> str:
     others = [column for column in table.columns if column not in table.prose_columns()]
-    if found := find_column(table.columns, _LABELS) or (
-        len(table.columns) == 2 and len(others) == 1 and others[0]
-    ):
-        return found
-    raise _unclear(table, f"{name} does not say which column holds the labels", "--label")
+    usual = (*_LABELS, *others) if len(table.columns) == 2 and len(others) == 1 else _LABELS
+    return choose_column(table, label, usual, what="labels", parameter="label", guess=False)
 
 
-def _text_columns(table: Table, name: str, columns: Columns, label: str | None) -> list[str]:
-    if columns.texts:
-        return [choose_column(table, column, parameter="text") for column in columns.texts]
-    layouts: list[list[Sequence[str]]] = [[(first,), (second,)] for first, second in _PAIRS]
-    layouts.append([_TEXTS])
-    for usual in layouts:
-        found = [column for names in usual if (column := find_column(table.columns, names))]
-        if len(found) == len(usual):
+def _text_columns(table: Table, named: Sequence[str], label: str | None) -> list[str]:
+    if named:
+        return [choose_column(table, column, parameter="text") for column in named]
+    for pair in _PAIRS:
+        if len(found := [column for name in pair if (column := find_column(table.columns, [name]))]) == 2:
             return found
-    worded = {
-        key
-        for row in table.sample
-        for key, value in row.values.items()
-        if re.search(r"[^\W\d]", str(value or ""))
-    }
-    others = [column for column in table.columns if column != label and column in worded]
-    prose = others if len(others) == 1 else [column for column in table.prose_columns() if column != label]
-    if len(prose) != 1:
-        raise _unclear(table, f"{name} does not say which column holds the text", "--text, twice for pairs")
-    return prose
-
-
-def _unclear(table: Table, problem: str, flag: str) -> UnslantError:
-    return UnslantError(f"{problem}. Its columns are: {', '.join(table.columns)[:300]}. Name it with {flag}.")
-
-
-def _complete(table: Table, keys: list[str], label: str | None, name: str) -> Iterator[Record]:
-    skipped = []
-    for record in table:
-        lacks_label = label and _NO_LABEL.fullmatch(_cell(record, label, name) or "nan")
-        if not lacks_label and all(_cell(record, key, name) for key in keys):
-            yield record
-        else:
-            skipped.append(record.place)
-    if skipped:
-        warn(f"{name}: skipped {len(skipped)} row(s) with an empty text or label, the first at {skipped[0]}.")
-
-
-def _cell(record: Record, key: str, name: str) -> str:
-    value: Any = record.values.get(key)
-    if isinstance(value, list | dict):
-        raise UnslantError(f"{name}, {record.place}: {key!r} holds several values. Give one in each row.")
-    return "" if value is None else str(value).strip()
-
-
-MAX_CLASSES = 200
-_HELD_OUT_SHARE = 0.1
-_MOST_HELD_OUT = 5_000
+    prose, worded = (
+        [key for key in keys if key != label] for keys in (table.prose_columns(), table.mean_words())
+    )
+    usual = (*_TEXTS, *likely) if len(likely := prose or worded) == 1 else _TEXTS
+    return [
+        choose_column(table, None, usual, what="text, or which two a pair", parameter="text", guess=False)
+    ]
 
 
 def classes_of(train: Examples) -> tuple[str, ...]:
-    """Each in its commonest spelling."""
+    """List the classes, each in its commonest spelling."""
     commonest_last = reversed(Counter(train.labels).most_common())
     classes = tuple(sorted({_key(label): label for label, _ in commonest_last}.values()))
     if len(classes) < 2:
@@ -184,7 +155,7 @@ def classes_of(train: Examples) -> tuple[str, ...]:
     if len(classes) > min(MAX_CLASSES, max(2, len(train) - 1)):
         raise UnslantError(
             f"{train.name} has {len(classes):,} different labels in {len(train):,} rows, such as "
-            f"{classes[0][:40]!r}. Name a column of at most {MAX_CLASSES} classes with --label."
+            f"{classes[0][:40]!r}. Name a column of at most {MAX_CLASSES} classes with `label=`."
         )
     return classes
 
@@ -201,20 +172,17 @@ def targets_of(examples: Examples, classes: Sequence[str]) -> list[int]:
 
 
 def hold_out(examples: Examples, seed: int) -> tuple[Examples, Examples]:
-    """To train on, and to report on: a tenth of each class. A repeated text stays on one side."""
+    """Split off a tenth of each class to report on. A repeated text stays on one side."""
     classes = classes_of(examples)
     class_of = dict(zip(examples.texts, targets_of(examples, classes), strict=True))
-    share, rng, held = (
-        min(_HELD_OUT_SHARE, _MOST_HELD_OUT / len(examples)),
-        np.random.default_rng(seed),
-        set[object](),
-    )
+    share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / len(examples))
+    rng, held = np.random.default_rng(seed), set[Text]()
     for target in range(len(classes)):
         texts = [text for text, own in class_of.items() if own == target]
         count = max(1, round(share * len(texts))) if len(texts) > 1 else 0
         held.update(texts[at] for at in rng.permutation(len(texts))[:count])
     if not held:
-        raise UnslantError(f"{examples.name} has too few rows to hold some out. Add rows, or give --dev.")
+        raise UnslantError(f"{examples.name} has too few rows to hold some out. Add rows, or give `dev=`.")
     train, dev = (
         [at for at, text in enumerate(examples.texts) if (text in held) == side] for side in (False, True)
     )
@@ -232,11 +200,11 @@ def check_dev(train: Examples, dev: Examples) -> None:
 
 
 def apart_from(train: Examples, dev: Examples) -> Examples:
-    """The training rows whose text is not reported on."""
+    """Keep the training rows whose text is not reported on."""
     reported = set(dev.texts)
     kept = [at for at, text in enumerate(train.texts) if text not in reported]
     if not kept:
-        raise UnslantError(f"every row of {train.name} is also in {dev.name}. Give other rows, or no --dev.")
+        raise UnslantError(f"every row of {train.name} is also in {dev.name}. Give other rows, or no `dev=`.")
     if shared := len(train) - len(kept):
         warn(f"{shared:,} row(s) of {train.name} are also in {dev.name}, and are not trained on.")
     return train.rows(kept)
@@ -245,3 +213,26 @@ def apart_from(train: Examples, dev: Examples) -> Examples:
 def _key(label: str) -> str:
     """A spreadsheet turns 1 into 1.0 and true into TRUE."""
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", label).casefold()
+
+
+def read_split(
+    train: StrPath, dev: StrPath | None, columns: Columns, max_rows: int | None, seed: int
+) -> tuple[Examples, Examples]:
+    """Read the rows to train on and those to report on. `train` may be a GLUE task's folder."""
+    if max_rows is not None and max_rows < 2:
+        raise UnslantError(f"`max_rows=` is {max_rows}. Give 2 or more.")
+    if (folder := Path(train).expanduser()).is_dir():
+        if (found := _part(folder, "train")) is None:
+            raise UnslantError(f"{train} has no train.tsv. Give a GLUE task's folder, or a table's own path.")
+        train, dev = found, dev or _part(folder, "dev", "validation", "dev_matched")
+    rows = read_examples(train, columns)
+    classes_of(rows)
+    rows, held_out = hold_out(rows, seed) if dev is None else (rows, read_examples(dev, columns))
+    rows = apart_from(rows, held_out).sample(max_rows, seed)
+    check_dev(rows, held_out)
+    return rows, held_out
+
+
+def _part(folder: Path, *names: str) -> Path | None:
+    files = sorted(file for file in folder.iterdir() if file.is_file())
+    return next((file for name in names for file in files if file.name.lower().split(".")[0] == name), None)

@@ -7,7 +7,7 @@ import math
 import time
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -162,10 +162,10 @@ def fine_tune(
 class TimeSteps:
     """An encoder's token vectors. Each epoch asks for them again, so as many as fit are kept."""
 
-    def __init__(self, encoder: Encoder) -> None:
+    def __init__(self, encoder: Encoder, room: int = _KEPT_FLOATS) -> None:
         if not isinstance(encoder, TokenEncoder):
             raise UnslantError(f"{encoder.info.model} gives no vector for each token. Use `mode='frozen'`.")
-        self.encoder, self._room = encoder, _KEPT_FLOATS
+        self.encoder, self._room = encoder, room
         self._kept: dict[str, Floats] = {}
 
     def of(self, sentences: Sequence[str]) -> list[Floats]:
@@ -188,15 +188,29 @@ class TimeSteps:
         return [sum(lengths[sentence] for sentence in parts_of(text)) for text in texts]
 
 
-class _Layers(torch.nn.Module):
+class LstmHead(torch.nn.Module):
     def __init__(self, width: int, features: int, classes: int) -> None:
         super().__init__()
         self.lstm = torch.nn.LSTM(width, HIDDEN)
         self.output = torch.nn.Linear(features, classes)
 
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "LstmHead":
+        classes, features = arrays["output.weight"].shape
+        layers = cls(arrays["lstm.weight_ih_l0"].shape[1], features, classes)
+        layers.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+        return layers
+
+    def logits(self, encoder: Encoder, eraser: Eraser | None, texts: Sequence[Text]) -> Floats:
+        with torch.no_grad():
+            return np.asarray(_LstmNetwork(self, TimeSteps(encoder), eraser, None)(texts).cpu())
+
+    def arrays(self) -> Arrays:
+        return {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
+
 
 class _LstmNetwork(torch.nn.Module):
-    def __init__(self, layers: _Layers, steps: TimeSteps, eraser: Eraser | None, limit: int | None) -> None:
+    def __init__(self, layers: LstmHead, steps: TimeSteps, eraser: Eraser | None, limit: int | None) -> None:
         super().__init__()
         self.layers, self.steps, self.eraser, self.limit = layers, steps, eraser, limit
 
@@ -217,32 +231,13 @@ class _LstmNetwork(torch.nn.Module):
         return last
 
 
-@dataclass(frozen=True, eq=False)
-class LstmHead:
-    layers: _Layers
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "LstmHead":
-        classes, features = arrays["output.weight"].shape
-        layers = _Layers(arrays["lstm.weight_ih_l0"].shape[1], features, classes)
-        layers.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
-        return cls(layers)
-
-    def logits(self, encoder: Encoder, eraser: Eraser | None, texts: Sequence[Text]) -> Floats:
-        with torch.no_grad():
-            return np.asarray(_LstmNetwork(self.layers, TimeSteps(encoder), eraser, None)(texts).cpu())
-
-    def arrays(self) -> Arrays:
-        return {name: tensor.cpu().numpy() for name, tensor in self.layers.state_dict().items()}
-
-
 def train_lstm(steps: TimeSteps, eraser: Eraser | None, job: TrainingJob) -> LstmHead:
     """Train an LSTM and a linear layer on time steps that are each debiased."""
     info = steps.encoder.info
     with torch.random.fork_rng([]):
         torch.default_generator.manual_seed(job.training.seed)
-        layers = _Layers(info.width, 4 * HIDDEN if job.rows.are_pairs else HIDDEN, max(job.targets) + 1)
+        layers = LstmHead(info.width, 4 * HIDDEN if job.rows.are_pairs else HIDDEN, max(job.targets) + 1)
     network = _LstmNetwork(layers.to(chosen_device(job.device)), steps, eraser, job.training.max_tokens)
     origin = (info.weights or info.model, eraser and eraser.readers.tolist())
     train(network, job, steps.lengths(job.rows.texts, job.progress), origin)
-    return LstmHead(layers)
+    return layers

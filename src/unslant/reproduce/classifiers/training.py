@@ -37,12 +37,9 @@ from unslant.reproduce.classifiers.classifier import Classifier, Head
 from unslant.reproduce.classifiers.examples import (
     Columns,
     Examples,
-    apart_from,
-    check_dev,
     classes_of,
-    hold_out,
     parts_of,
-    read_examples,
+    read_split,
     targets_of,
 )
 from unslant.reproduce.classifiers.heads import (
@@ -152,7 +149,11 @@ def classifier_report(result: TrainedClassifier) -> Report:
             "row is written for another group."
         ],
     )
-    tables = [task, *_seat_table(result.audit), *_mac_table(result.audit)]
+    macs = [
+        (row.test, figure(row.before.mac), figure(row.score.mac)) for row in result.audit.mac if row.before
+    ]
+    tables = [task, _seat_table(result.audit), ReportTable("MAC", ("Test", "Before", "After"), macs)]
+    tables = [table for table in tables if table.rows]
     model, training, labels = result.audit.model, result.classifier.training, result.classifier.labels
     lead = (
         f"Trained on {result.train_rows:,} rows in the mode {training.mode}. Its labels: {', '.join(labels)}."
@@ -163,29 +164,20 @@ def classifier_report(result: TrainedClassifier) -> Report:
     return Report(f"A classifier on {model.model}", tables, signature, result.to_json(), [lead])
 
 
-def _seat_table(audit: Audit) -> list[ReportTable]:
-    values = {
+def _seat_table(audit: Audit) -> ReportTable:
+    values: dict[str, Sequence[float]] = {
         row.test: (row.before.effect_size, row.score.effect_size, row.before.gap, row.score.gap)
         for row in audit.seat
         if row.before
     }
-    if not values:
-        return []
-    means = [fmean(map(abs, column)) for column in zip(*values.values(), strict=True)]
-    rows = [
-        (name, *map(format, own, ("+.3f", "+.3f", "+.4f", "+.4f")))
-        for name, own in (*values.items(), ("Mean of absolutes", means))
-    ]
-    return [
-        ReportTable(
-            "SEAT", ("Test", "Effect size before", "Effect size after", "Gap before", "Gap after"), rows
-        )
-    ]
-
-
-def _mac_table(audit: Audit) -> list[ReportTable]:
-    rows = [(row.test, figure(row.before.mac), figure(row.score.mac)) for row in audit.mac if row.before]
-    return [ReportTable("MAC", ("Test", "Before", "After"), rows)] if rows else []
+    if values:
+        values["Mean of absolutes"] = [
+            fmean(map(abs, column)) for column in zip(*values.values(), strict=True)
+        ]
+    rows = [(name, *map(format, own, ("+.3f", "+.3f", "+.4f", "+.4f"))) for name, own in values.items()]
+    return ReportTable(
+        "SEAT", ("Test", "Effect size before", "Effect size after", "Gap before", "Gap after"), rows
+    )
 
 
 def _train_both(
@@ -290,17 +282,15 @@ def train_classifier(
         raise unknown_choice("metric", str(metric), METRICS)
     corpus, attributes = None if corpus is None else as_paths(corpus), as_attributes(attribute)
     inputs = (model, train, dev, *attributes, *(corpus or ()), *as_paths(seat))
-    check_target(
-        out, folder=True, force=force, inputs=[p for p in inputs if isinstance(p, str | os.PathLike)]
-    )
+    files = [each for each in inputs if isinstance(each, str | os.PathLike)]
+    check_target(out, folder=True, force=force, inputs=files)
     progress("Reading the examples")
     columns = Columns((text,) if isinstance(text, str) else tuple(text), label)
-    rows, held_out = _read(train, dev, columns, max_rows, seed)
+    rows, held_out = read_split(train, dev, columns, max_rows, seed)
     lexicons = load_lexicons(attributes)
     tests = AuditPlan(lexicons, AuditOptions(seat=seat, only=("seat", "mac")))
-    fitting = Fitting(
-        projection, Task(lexicons, corpus, column, mixed, seed, tests.held_out_names(), progress)
-    )
+    task = Task(lexicons, corpus, column, mixed, seed, tests.held_out_names(), progress)
+    fitting = Fitting(projection, task)
     dev_set = HeldOutSet(held_out, list(map(widened, lexicons)))
 
     model = source.load(progress)
@@ -329,25 +319,3 @@ def train_classifier(
     for suffix in ("", "-before", "-after"):
         Path(f"{checkpoint}{suffix}").unlink(missing_ok=True)
     return result
-
-
-def _read(
-    train: StrPath, dev: StrPath | None, columns: Columns, max_rows: int | None, seed: int
-) -> tuple[Examples, Examples]:
-    if max_rows is not None and max_rows < 2:
-        raise UnslantError(f"`max_rows=` is {max_rows}. Give 2 or more.")
-    if (folder := Path(train).expanduser()).is_dir():
-        if (found := _part(folder, "train")) is None:
-            raise UnslantError(f"{train} has no train.tsv. Give a GLUE task's folder, or a table's own path.")
-        train, dev = found, dev or _part(folder, "dev", "validation", "dev_matched")
-    rows = read_examples(train, columns)
-    classes_of(rows)
-    rows, held_out = hold_out(rows, seed) if dev is None else (rows, read_examples(dev, columns))
-    rows = apart_from(rows, held_out).sample(max_rows, seed)
-    check_dev(rows, held_out)
-    return rows, held_out
-
-
-def _part(folder: Path, *names: str) -> Path | None:
-    files = sorted(file for file in folder.iterdir() if file.is_file())
-    return next((file for name in names for file in files if file.name.lower().split(".")[0] == name), None)

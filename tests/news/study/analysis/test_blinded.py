@@ -90,7 +90,7 @@ def test_bad_answers(tmp_path, changes, message):
 
 def test_what_is_missing_or_is_no_file_of_answers(tmp_path):
     for paths, key, message in [
-        (ANSWERS, None, "is blinded.*--key"),
+        (ANSWERS, None, "is blinded.*`key=`"),
         (ANSWERS, ANSWERS, "not the key"),
         (KEY, None, "no score to analyse.*it is a key"),
         (tmp_path, KEY, "holds no file"),

@@ -68,7 +68,7 @@ def test_files_that_were_not_read_are_told_of(folder, out):
     [
         ({"Ferri/a.pdf": ""}, "articoli holds no .txt"),
         ({"Ferri/a.txt": ""}, "a.txt is empty"),
-        ({"Ferri/a.txt": WEATHER}, "names violence or a death.*--all-sentences"),
+        ({"Ferri/a.txt": WEATHER}, "names violence or a death.*`all_sentences=True`"),
         ({"Ferri/a.txt": KITCHEN[0], "Ferri/ilde.toml": 'victm = "Ilde"'}, "ilde.toml: unknown key 'victm'"),
         ({"Ferri/a.txt": KITCHEN[0], "Ferri/case.toml": "", "Ferri/caso.json": ""}, "Ferri has two cards"),
     ],

@@ -16,7 +16,7 @@ from tests.news.study.pairs.support import (
     texts,
     write_csv,
 )
-from unslant import UnslantError, UnslantWarning
+from unslant import PairOptions, UnslantError, UnslantWarning
 from unslant.cli.main import main
 from unslant.news.examples import read_pairs
 from unslant.news.study.pairs import pairing
@@ -79,7 +79,7 @@ def test_a_summary_of_version_1_is_read(made, table, out):
 
 
 def test_the_data_is_never_replaced(made, out):
-    for data, message in ((out / "train.jsonl", "would delete"), (out, "both DATA and --out")):
+    for data, message in ((out / "train.jsonl", "would delete"), (out, "both the data and `out=`")):
         with pytest.raises(UnslantError, match=message):
             pairs_of(data, out, force=True)
     with pytest.raises(UnslantError, match=r"holds pairs already.*pairs\.xlsx"):
@@ -126,5 +126,5 @@ def test_the_help_gives_the_true_defaults(capsys):
     with pytest.raises(SystemExit):
         main(["study", "pairs", "--help"])
     printed = "".join(capsys.readouterr().out.split())
-    for default in (pairing.THRESHOLD, pairing.PARTNERS, pairing.EMBEDDER):
+    for default in (PairOptions.threshold, PairOptions.partners, pairing.EMBEDDER):
         assert f"(default:{default})" in printed

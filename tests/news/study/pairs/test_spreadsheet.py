@@ -127,7 +127,7 @@ def test_a_slip_is_named(made, read_back, pair, changes, message):
 
 
 def test_relabel_does_not_undo_corrections(made, read_back):
-    with pytest.raises(UnslantError, match="--relabel would undo"):
+    with pytest.raises(UnslantError, match="`relabel=True` would undo"):
         read_back(made.spreadsheet, relabel=True)
 
 

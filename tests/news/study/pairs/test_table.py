@@ -68,6 +68,19 @@ def test_reprints_count_once_and_empty_rows_are_told_of(tmp_path, out):
     assert (texts(result), result.left_out) == ({KITCHEN}, {"empty_rows": 1, "repeated_sentences": 1})
 
 
+@pytest.mark.parametrize(
+    ("name", "lines", "column"),
+    [
+        ("frasi.csv", ["brano;caso", *(f"{text};1" for text in KITCHEN)], None),
+        ("frasi.csv", ["brano;nota;caso", *(f"{text};{ALONE};1" for text in KITCHEN)], "1"),
+        ("frasi.jsonl", [json.dumps({"post": {"testo": text}, "caso": 1}) for text in KITCHEN], None),
+    ],
+    ids=["the only prose", "by number", "nested"],
+)
+def test_the_column_is_found_as_other_commands_find_it(tmp_path, out, name, lines, column):
+    assert texts(pairs_of(write_lines(tmp_path / name, lines), out, column=column, test_share=0)) == {KITCHEN}
+
+
 def test_a_card_alone_names_its_case_after_the_victim(tmp_path, out):
     lines = [json.dumps({"text": text, "case": {"victim": "Tosca Neri"}}) for text in GARAGE]
     with pytest.warns(UnslantWarning, match="no pair is left for testing"):
@@ -87,7 +100,7 @@ def test_another_language_needs_its_own_labels_and_no_pairs_are_warned_of(tmp_pa
     ("lines", "message"),
     [
         (["sentence;giornale", f"{LOW};Eco"], "line 2: no column 'case'"),
-        (["brano;case", f"{LOW};1"], "no column 'sentence' among: brano, case.*--column"),
+        (["brano;nota;case", f"{LOW};{HIGH};1"], "holds the sentences.*: brano, nota, case.*`column=`"),
         (["sentence;case;victim", f"{LOW};1;Ilde", f"{HIGH};;Ilde"], "line 3: the case has no name"),
         (["sentence;case;blame", f"{LOW};1;7"], "line 2: the blame is '7'"),
         (["sentence;case;blame", f"{LOW};1;low", f"{LOW};1;high"], "line 3: .* the other blame"),
@@ -96,7 +109,7 @@ def test_another_language_needs_its_own_labels_and_no_pairs_are_warned_of(tmp_pa
         (["sentence;case", "...;1"], "line 2: '...' has no words"),
         (["sentence;case", ";1"], "empty in every row"),
         (["sentence;case", *(f"Frase {n};1" for n in range(2001))], "line 2002: .*limit of 2,000 sentences"),
-        (["sentence;case", *(f"Frase {n};{n // 50}" for n in range(10_050))], "100,500 rows.*--partners 9"),
+        (["sentence;case", *(f"Frase {n};{n // 50}" for n in range(10_050))], "100,500 rows.*`partners=9`"),
     ],
 )
 def test_a_bad_table_is_refused_before_any_model_loads(tmp_path, out, lines, message):
@@ -110,7 +123,7 @@ def test_a_bad_table_is_refused_before_any_model_loads(tmp_path, out, lines, mes
     [{"margin": -1}, {"threshold": 31}, {"threshold": float("nan")}, {"partners": 0}, {"test_share": 1}],
 )
 def test_a_bad_setting_is_named(table, out, setting):
-    with pytest.raises(UnslantError, match=f"--{next(iter(setting)).replace('_', '-')} is"):
+    with pytest.raises(UnslantError, match=f"`{next(iter(setting))}=` is"):
         pairs_of(table, out, **setting)
 
 

@@ -142,9 +142,12 @@ def test_a_key_of_version_1_is_read_and_is_made_again_from_its_outputs(build):
         (lambda key: key.update(format="other"), "not the key"),
         (lambda key: key.update(blocks=[3]), "damaged"),
         (lambda key: key.update(systems=["sys-alfa"]), "'sys-beta' is not among"),
-        (lambda key: key["blocks"][0].pop("items"), "'items' is missing"),
+        (lambda key: key["blocks"][0].pop("items"), "blocks.0.items: field required"),
         (lambda key: key["blocks"][0]["items"][0].update(number=2), "one number"),
-        (lambda key: key["blocks"][0]["items"][0].update(systems="sys-alfa"), "type list"),
+        (
+            lambda key: key["blocks"][0]["items"][0].update(systems="sys-alfa"),
+            "items.0.systems: .* valid array",
+        ),
     ],
 )
 def test_a_damaged_key(tmp_path, change, message):

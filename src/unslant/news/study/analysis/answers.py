@@ -1,4 +1,8 @@
-"""Files of answers, of any of the three kinds -> ratings."""
+"""Files of answers, as ratings: those that the survey's page saves, Qualtrics exports, and tables.
+
+The first two are blinded, and the key says which systems they rate. An export has a row for each rater, below
+up to three rows of headers.
+"""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,6 +13,7 @@ from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
 from unslant.core.files.text import display_name, format_suffix, open_bytes
 from unslant.news.examples import SYSTEM, Row, rows_of
+from unslant.news.study import survey_design as design
 from unslant.news.study.analysis.ratings import (
     RATER,
     SCORE,
@@ -21,17 +26,7 @@ from unslant.news.study.analysis.ratings import (
     read_table,
 )
 from unslant.news.study.survey import PAGE_FILE, QUALTRICS_FILE
-from unslant.news.study.survey_design import (
-    ANSWERS_FORMAT,
-    KEY_FILE,
-    KEY_FORMAT,
-    QUESTIONS,
-    RATER_ID,
-    Key,
-    Question,
-    check_version,
-    parse_question_id,
-)
+from unslant.news.study.survey_design import Key, Question
 
 _USUAL = (".json", ".jsonl", ".csv", ".tsv", ".xlsx", ".txt", ".xls", ".ods", ".zip")
 _PASSED_OVER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini", "_kept-")  # nobody's answers
@@ -39,10 +34,18 @@ _REMEDIES = {
     ".html": "is a web page, which holds no answers. Ask the rater for the file that its last step saves.",
     ".zip": "is a zip archive. Unpack it, and give the files in it.",
 }
+_ASK_AGAIN = "Ask the rater to download the answers again, and to send the file unchanged."
+RESPONSE_ID = ("ResponseId", "Response ID")
+_SEEN_BUT_UNANSWERED = -99
+# `Status` as labels and as values, and `DistributionChannel`.
+_NOT_RATERS = {"survey preview", "survey test", "spam", "1", "2", "8", "preview", "test"}
+_REMEDY = (
+    "Correct it, or leave it empty. If the choices were recoded in Qualtrics, export labels, not values."
+)
 
 
 def read_ratings(paths: Sequence[StrPath], key: Key | None, warnings: list[str]) -> list[Rating]:
-    """What was left out, and why, is added to `warnings`."""
+    """Read every rating. What was left out, and why, is added to `warnings`."""
     responses: list[Response] = []
     tables: dict[str, list[Placed]] = {}
     files = answer_files(paths)
@@ -55,10 +58,10 @@ def read_ratings(paths: Sequence[StrPath], key: Key | None, warnings: list[str])
             if Path(path).name not in (PAGE_FILE, QUALTRICS_FILE):
                 warnings.append(f"{path} is left out: {error}")
             continue
-        name, form = rows[0].file, rows[0].record.values.get("format")
-        if form == KEY_FORMAT:
-            warnings.append(f"{name} is left out: it is a key, which goes after --key.")
-        elif form == ANSWERS_FORMAT:
+        name, form = rows[0].record.file, rows[0].record.values.get("format")
+        if form == design.KEY_FORMAT:
+            warnings.append(f"{name} is left out: it is a key. Name it as the survey's key.")
+        elif form == design.ANSWERS_FORMAT:
             responses += map(read_page_answers, rows)
         elif rows[0].record.key(SYSTEM) is None and is_export(rows[0]):
             responses += read_export(rows, warnings)
@@ -75,7 +78,7 @@ def read_ratings(paths: Sequence[StrPath], key: Key | None, warnings: list[str])
 
 
 def answer_files(paths: Sequence[StrPath]) -> list[StrPath]:
-    """Those named, and every file at any depth in a folder: mail programs and raters rename them."""
+    """List the files named, and all at any depth in a folder: mail programs and raters rename them."""
     files: list[StrPath] = []
     for path in paths:
         if str(path) == "-" or not Path(path).is_dir():
@@ -94,7 +97,7 @@ def _files_under(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
 
 
 def _rater_names(files: Sequence[StrPath]) -> list[str]:
-    """For tables that name no rater: the file's stem, and its folder if another folder has the same."""
+    """Name a rater for tables that name none: the file's stem, and its folder if another has that stem."""
     paths = [Path(display_name(file)).absolute() for file in files]
     folders = {path.stem: {other.parent for other in paths if other.stem == path.stem} for path in paths}
     return [
@@ -106,11 +109,11 @@ def _rater_names(files: Sequence[StrPath]) -> list[str]:
 
 
 def _must_be_read(file: Path) -> bool:
-    """Whether it is likely to hold answers, so that figures without it would be wrong."""
+    """Tell whether a file is likely to hold answers, so that figures without it would be wrong."""
     if file.name == QUALTRICS_FILE:
         return False
     with open_bytes(file) as (head, _):
-        return format_suffix(file) in _USUAL or ANSWERS_FORMAT.encode() in head
+        return format_suffix(file) in _USUAL or design.ANSWERS_FORMAT.encode() in head
 
 
 def _rows(path: StrPath) -> list[Row]:
@@ -120,11 +123,10 @@ def _rows(path: StrPath) -> list[Row]:
     return list(rows_of(path, "answers", (*SYSTEM, *RATER, *RESPONSE_ID, "format_version"), SCORE))
 
 
-_ASK_AGAIN = "Ask the rater to download the answers again, and to send the file unchanged."
-
-
 @dataclass(frozen=True)
 class Response:
+    """What one rater sent back from a blinded survey."""
+
     place: str
     survey: str
     rater_id: str
@@ -134,34 +136,36 @@ class Response:
 
 
 def read_page_answers(row: Row) -> Response:
-    """The file that the survey's page saves."""
+    """Read the file that the survey's page saves."""
     fields, scores = row.record.values, {}
-    check_version(fields, row.file)
+    design.check_version(fields, row.record.file)
     for name in ("survey", "rater_id", "saved"):
         if not isinstance(fields.get(name), str):
-            raise UnslantError(f"{row.file}: {name!r} is missing, or is not text. {_ASK_AGAIN}")
-    for question in QUESTIONS:
+            raise UnslantError(f"{row.record.file}: {name!r} is missing, or is not text. {_ASK_AGAIN}")
+    for question in design.QUESTIONS:
         given = fields.get(question)
         if not isinstance(given, dict) or not all(item.isdecimal() and len(item) < 9 for item in given):
-            raise UnslantError(f"{row.file}: {question!r} does not hold scores by number. {_ASK_AGAIN}")
+            raise UnslantError(
+                f"{row.record.file}: {question!r} does not hold scores by number. {_ASK_AGAIN}"
+            )
         for item, value in given.items():
-            if (score := read_score(value, f"{row.file}, {question} {item}", _ASK_AGAIN)) is not None:
+            if (score := read_score(value, f"{row.record.file}, {question} {item}", _ASK_AGAIN)) is not None:
                 scores[question, int(item)] = score
     name = " ".join(row.label(("rater",)).split())
-    return Response(row.file, fields["survey"], fields["rater_id"], name, fields["saved"], scores)
+    return Response(row.record.file, fields["survey"], fields["rater_id"], name, fields["saved"], scores)
 
 
 def unblind(responses: list[Response], key: Key | None, warnings: list[str]) -> list[Rating]:
     if key is None:
         raise UnslantError(
-            f"{responses[0].place} is blinded: it names no system. Give the survey's {KEY_FILE} with --key."
+            f"{responses[0].place} is blinded: it names no system. Give the survey's {design.KEY_FILE} with `key=`."
         )
     items = {item.number: (at, item) for at, block in enumerate(key.blocks, start=1) for item in block.items}
     for response in responses:
         if response.survey != key.survey:
             raise UnslantError(
                 f"{response.place} answers survey {response.survey:.20}, and the key is that of survey "
-                f"{key.survey}. Give that survey's key (--force keeps it in _kept-N), or leave the file out."
+                f"{key.survey}. Give that survey's key (a replaced one is in _kept-N), or leave the file out."
             )
         if unknown := {number for _, number in response.scores} - set(items):
             raise UnslantError(
@@ -210,22 +214,13 @@ def _named(responses: Iterable[Response], warnings: list[str]) -> dict[str, Resp
     return named
 
 
-RESPONSE_ID = ("ResponseId", "Response ID")
-_SEEN_BUT_UNANSWERED = -99
-# `Status` as labels and as values, and `DistributionChannel`.
-_NOT_RATERS = {"survey preview", "survey test", "spam", "1", "2", "8", "preview", "test"}
-_REMEDY = (
-    "Correct it, or leave it empty. If the choices were recoded in Qualtrics, export labels, not values."
-)
-
-
 def is_export(row: Row) -> bool:
-    return row.record.key(RESPONSE_ID) is not None or any(map(parse_question_id, row.record.values))
+    return row.record.key(RESPONSE_ID) is not None or any(map(design.parse_question_id, row.record.values))
 
 
 def read_export(rows: Sequence[Row], warnings: list[str]) -> list[Response]:
-    file, names = rows[0].file, dict.fromkeys(name for row in rows for name in row.record.values)
-    ids = {name: parsed for name in names if (parsed := parse_question_id(name))}
+    file, names = rows[0].record.file, dict.fromkeys(name for row in rows for name in row.record.values)
+    ids = {name: parsed for name in names if (parsed := design.parse_question_id(name))}
     surveys = sorted({survey for _, survey, _ in ids.values()})
     if not surveys:
         raise UnslantError(
@@ -248,7 +243,7 @@ def read_export(rows: Sequence[Row], warnings: list[str]) -> list[Response]:
 
 
 def _is_header(row: Row, columns: Sequence[str]) -> bool:
-    """The questions' wording, or their `{"ImportId": ...}`: long texts where scores would be."""
+    """Tell the questions' wording, or their `{"ImportId": ...}`, by long texts where scores would be."""
     cells = [row.record.values.get(column) for column in columns]
     return 2 * sum(number_in(cell) is None and len(str(cell)) > 15 for cell in cells) > len(cells)
 
@@ -265,6 +260,6 @@ def _response(row: Row, survey: str, columns: dict[str, tuple[Question, int]]) -
             (score := read_score(value, f"{row.place}, column {column}", _REMEDY)) is not None
         ):
             scores[asked] = score
-    name = " ".join(row.label((RATER_ID,)).split())
+    name = " ".join(row.label((design.RATER_ID,)).split())
     name = "" if is_blank(name) or number_in(name) == _SEEN_BUT_UNANSWERED else name
     return Response(row.place, survey, row.label(RESPONSE_ID) or row.place, name, "", scores)

@@ -1,4 +1,7 @@
-"""What an analysis finds. A figure is None where the answers do not give one."""
+"""What raters' answers show: each system's means, the leads between systems, and how well raters agree.
+
+A figure is None where the answers do not give one. Notes say what to know before trusting the figures.
+"""
 
 import os
 import re
@@ -9,7 +12,6 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from itertools import combinations
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -26,6 +28,25 @@ from unslant.news.study.analysis.ratings import Rating
 from unslant.news.study.survey_design import QUESTIONS, TOP_SCORE, Key, Question, load_key
 
 Interval = tuple[float, float]  # 95%
+LEVEL = 0.95
+_FEWEST = 3  # any two points correlate perfectly
+_MANY_EQUAL = 10  # fewer equal scores than this may be chance
+_LISTED = 8
+DATA = Path(__file__).with_name("data")
+MEASURES = (*QUESTIONS, "harmonic_mean")
+# The names that the paper gives to the systems in its authors' files, by file stem, in its order.
+PAPER_NAMES: dict[str, str] = {
+    "mbart_unsupervised": "base",
+    "mbart_src_info_sh": "src-meta",
+    "mbart_info_src_sh": "meta-src",
+    "gpt3_0SLH": "na-zero",
+    "gpt3_FSLH": "na-few",
+    "gpt3_CFSLH": "iter-1",
+    "gpt3_CFSLH-B": "iter-2",
+}
+# The examples inside the two prompts, which had a questionnaire of their own.
+_NAMES = PAPER_NAMES | {"prompt_CFSLH": "examples for iter-1", "prompt_CFSLH-B": "examples for iter-2"}
+_ENDING = re.compile(r"(_hum_eval)?(\.predictions|\.responses)?(\.txt|\.jsonl)?$")
 
 
 @dataclass(frozen=True)
@@ -41,6 +62,9 @@ class SystemResult:
     ratings: int  # of both questions together
     raters: int
     blocks: int
+
+    def estimate(self, measure: str) -> tuple[float | None, Interval | None]:
+        return getattr(self, measure), getattr(self, f"{measure}_interval")
 
 
 @dataclass(frozen=True)
@@ -87,9 +111,11 @@ class Analysis:
 
 
 def analyze_answers(paths: StrPath | Sequence[StrPath], key: StrPath | None = None) -> Analysis:
-    """Analyse files from the survey's page, Qualtrics exports or tables of ratings, or folders of them.
+    """Give each system's means with intervals, and the raters' agreement.
 
-    The first two are blinded, and need the survey's `key`.
+    Args:
+        paths: Files from the survey's page, Qualtrics exports, tables of ratings, or folders of them.
+        key: The survey's key, or its folder. The first two kinds are blinded, and need it.
     """
     loaded = None if key is None else load_key(key)
     warnings: list[str] = []
@@ -115,11 +141,12 @@ def analyze_answers(paths: StrPath | Sequence[StrPath], key: StrPath | None = No
 def summarise(
     ratings: Sequence[Rating], known: Iterable[str] = ()
 ) -> tuple[tuple[SystemResult, ...], tuple[Difference, ...]]:
-    """The `known` systems are listed even if nobody rated them."""
+    """Estimate the means and the leads. The `known` systems are listed even if nobody rated them."""
     labels: dict[str, str] = {}
     for label in dict.fromkeys([*known, *(label for rating in ratings for label in rating.systems)]):
         labels.setdefault(paper_name(label), label)
-    credited: dict[str, list[Rating]] = {name: [] for name in sorted(labels, key=paper_order)}
+    in_order = [*(name for name in _NAMES.values() if name in labels), *labels]  # the paper's come first
+    credited: dict[str, list[Rating]] = {name: [] for name in in_order}
     for rating in ratings:
         for label in rating.systems:
             credited[paper_name(label)].append(rating)
@@ -162,7 +189,7 @@ def _by_question(ratings: Sequence[Rating]) -> list[list[Rating]]:
 def _estimate(
     groups: Sequence[Sequence[Rating]], figure: Callable[[Floats], Floats], least: float = 0.0
 ) -> tuple[float | None, Interval | None]:
-    """A figure made of the groups' means, and its interval."""
+    """Estimate a figure made of the groups' means, and its interval."""
     if not all(groups):
         return None, None
     # One system's several sentences in a single block, like the authors' examples, vary as blocks would.
@@ -180,9 +207,6 @@ def _estimate(
         counts[cell] += 1
     value = float(figure(sums.sum(axis=(0, 1)) / counts.sum(axis=(0, 1))))
     return value, jackknife(sums, counts, figure, (float(least), float(TOP_SCORE)))
-
-
-LEVEL = 0.95
 
 
 def jackknife(
@@ -222,36 +246,26 @@ def jackknife(
 
 
 def harmonic(means: Floats) -> Floats:
-    """Of the two means on the last axis; 0 where both are."""
+    """Take the harmonic mean of the two means on the last axis, which is 0 where both are."""
     total = means.sum(axis=-1)
     result: Floats = 2 * means.prod(axis=-1) / np.where(total > 0, total, 1)
     return result
 
 
-_FEWEST = 3  # any two points correlate perfectly
-
-
 def pairwise_agreement(ratings: Sequence[Rating]) -> Iterator[Agreement]:
-    """A sentence that several systems gave was rated once, and counts once."""
+    """Correlate each two raters. A sentence that several systems gave was rated once, and counts once."""
     for question in QUESTIONS:
         scores: dict[str, dict[object, float]] = {rating.rater: {} for rating in ratings}
         for rating in ratings:
             if rating.question == question:
                 scores[rating.rater][rating.block, rating.item] = rating.score
         for (first, hers), (second, others) in combinations(scores.items(), 2):
-            if both := [(score, others[item]) for item, score in hers.items() if item in others]:
-                yield Agreement(question, first, second, *_correlation(np.array(both)), len(both))
-
-
-def _correlation(scores: Floats) -> tuple[float | None, float | None]:
-    if len(scores) < _FEWEST or not np.ptp(scores, axis=0).all():
-        return None, None
-    rho, p = spearmanr(scores)
-    return float(rho), float(p)
-
-
-_TELLING = 10  # fewer equal scores than this may be chance
-_LISTED = 8
+            both = np.array([(score, others[item]) for item, score in hers.items() if item in others])
+            if len(both) >= _FEWEST and np.ptp(both, axis=0).all():
+                rho, p = spearmanr(both)
+                yield Agreement(question, first, second, float(rho), float(p), len(both))
+            elif len(both):
+                yield Agreement(question, first, second, None, None, len(both))
 
 
 def notes_on(ratings: Sequence[Rating], systems: Sequence[SystemResult], key: Key | None) -> Iterator[str]:
@@ -274,7 +288,7 @@ def notes_on(ratings: Sequence[Rating], systems: Sequence[SystemResult], key: Ke
         yield from _note("constant", constant, question=question)
     twins = defaultdict(list)
     for rater, scores in by_rater.items():
-        if len(scores) >= _TELLING:
+        if len(scores) >= _MANY_EQUAL:
             twins[frozenset(scores.items())].append(rater)
     for raters in twins.values():
         if len(raters) > 1:
@@ -294,26 +308,9 @@ def _note(kind: str, names: Sequence[str], **values: object) -> Iterator[str]:
         yield words()[kind].format(names=", ".join(names[:_LISTED]) + more, **values)
 
 
-DATA = Path(__file__).with_name("data")
-MEASURES = (*QUESTIONS, "harmonic_mean")
-
-
 @cache
 def words() -> dict[str, str]:
     return tomllib.loads((DATA / "wording.toml").read_text(encoding="utf-8"))
-
-
-def estimate(system: SystemResult, measure: str) -> tuple[float | None, Interval | None]:
-    return getattr(system, measure), getattr(system, f"{measure}_interval")
-
-
-def figure(value: float | None) -> str:
-    """A mean such as 2.135 is a tie, which rounds up as in the paper and not as its binary form would."""
-    return "–" if value is None else f"{value + 1e-9:z.2f}"
-
-
-def bounds(interval: Interval | None) -> str:
-    return "" if interval is None else f"[{figure(interval[0])}, {figure(interval[1])}]"
 
 
 def p_value(value: float | None) -> str:
@@ -322,58 +319,6 @@ def p_value(value: float | None) -> str:
     return "p < 0.0001" if value < 0.0001 else f"p = {value:.{4 if value < 0.01 else 2}f}"
 
 
-def leads(analysis: Analysis) -> list[str]:
-    """The differences whose interval is above 0, widest first."""
-    clear = [pair for pair in analysis.differences if pair.is_clear]
-    return [
-        words()["lead"].format(pair=pair, difference=figure(pair.difference), bounds=bounds(pair.interval))
-        for pair in sorted(clear, key=lambda pair: -pair.difference)
-    ]
-
-
-def about_leads(analysis: Analysis) -> list[str]:
-    if not any(pair.interval for pair in analysis.differences):
-        return []
-    return [words()["differences" if leads(analysis) else "no_difference"]]
-
-
-def about_agreement(analysis: Analysis) -> list[str]:
-    lines = []
-    for question in QUESTIONS:
-        if found := analysis.correlations(question):
-            summary = {"mean": fmean(found), "least": min(found), "most": max(found), "pairs": len(found)}
-            lines.append(words()["agreement"].format(question=question, **summary))
-        else:
-            lines.append(words()["no_agreement"].format(question=question))
-    return lines
-
-
-# By file stem, in the paper's order.
-PAPER_NAMES: dict[str, str] = {
-    "mbart_unsupervised": "base",
-    "mbart_src_info_sh": "src-meta",
-    "mbart_info_src_sh": "meta-src",
-    "gpt3_0SLH": "na-zero",
-    "gpt3_FSLH": "na-few",
-    "gpt3_CFSLH": "iter-1",
-    "gpt3_CFSLH-B": "iter-2",
-}
-# The examples inside the two prompts, which had a questionnaire of their own.
-EXAMPLE_NAMES: dict[str, str] = {
-    "prompt_CFSLH": "examples for iter-1",
-    "prompt_CFSLH-B": "examples for iter-2",
-}
-
-_NAMES = PAPER_NAMES | EXAMPLE_NAMES
-_ENDING = re.compile(r"(_hum_eval)?(\.predictions|\.responses)?(\.txt|\.jsonl)?$")
-
-
 def paper_name(label: str) -> str:
-    """`iter-1` for `gpt3_CFSLH_hum_eval.predictions.txt`. Any other system keeps its label."""
+    """Give `iter-1` for `gpt3_CFSLH_hum_eval.predictions.txt`. Any other system keeps its label."""
     return _NAMES.get(_ENDING.sub("", label), label)
-
-
-def paper_order(name: str) -> int:
-    """A sort key: the paper's systems as it lists them, then the others as they come."""
-    names = list(_NAMES.values())
-    return names.index(name) if name in names else len(names)

@@ -10,7 +10,7 @@ from matplotlib.image import AxesImage
 
 from unslant.core.errors import unknown_choice
 from unslant.core.reports import drawing, shortened
-from unslant.news.study.analysis.estimates import MEASURES, Analysis, estimate, p_value, words
+from unslant.news.study.analysis.estimates import MEASURES, Analysis, p_value, words
 from unslant.news.study.survey_design import QUESTIONS, TOP_SCORE, Question
 
 _MOST_WITH_FIGURES, _MOST_WITH_NAMES = 12, 40  # raters
@@ -18,7 +18,13 @@ _LONGEST_LABEL = 20
 
 
 def heat_maps(analysis: Analysis, form: str = "svg", questions: Sequence[Question] = QUESTIONS) -> bytes:
-    """One map for each question, side by side: Spearman's correlation and its p-value for each two raters."""
+    """Draw Spearman's correlation and its p-value for each two raters, and give the image's bytes.
+
+    Args:
+        analysis: From `analyze_answers`.
+        form: "svg", "png" or "pdf".
+        questions: Each gets a map, side by side.
+    """
     margin = 0.5 + 0.075 * min(max(map(len, analysis.raters)), _LONGEST_LABEL + 1)  # inches, for the names
     side = margin + min(max(2.4, 0.7 * len(analysis.raters)), 0.7 * _MOST_WITH_FIGURES)
     with drawing(side * len(questions) + 0.9, side, form) as (figure, image):
@@ -30,14 +36,14 @@ def heat_maps(analysis: Analysis, form: str = "svg", questions: Sequence[Questio
 
 
 def means_plot(analysis: Analysis, measure: str, form: str = "svg") -> bytes:
-    """A row for each system, with its 95% interval. `measure` is one of `MEASURES`."""
+    """Draw a row for each system, with its 95% interval. `measure` is one of `MEASURES`."""
     if measure not in MEASURES:
         raise unknown_choice("measure", measure, MEASURES)
     systems = analysis.systems
     with drawing(3.1, 0.7 + 0.28 * len(systems), form) as (figure, image):
         axes = figure.subplots()
         for height, system in enumerate(systems):
-            value, interval = estimate(system, measure)
+            value, interval = system.estimate(measure)
             if interval is not None:
                 axes.hlines(height, *interval, color="#1d4ed8", linewidth=1.2)
             if value is not None:

@@ -1,25 +1,42 @@
-"""One score by one rater, whichever kind of file it came from."""
+"""Ratings, and tables of them that name their systems, such as the authors' CSV.
+
+Several tables are joined into one, in which a rater or a system has one name and a score is there once.
+"""
 
 import math
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from unslant.core.errors import UnslantError
-from unslant.news.examples import SYSTEM, Row
+from unslant.news.examples import SYSTEM, Row, folded
 from unslant.news.reading.columns import REWRITE, SOURCE
 from unslant.news.study.survey_design import TOP_SCORE, Question
 
 _BLANKS = {"", "-", "–", "—", ".", "na", "n/a", "#n/a", "#n/d", "nan", "none", "null", "\\n"}
 # A label may go on in words, as in "10 - del tutto". One that goes on in digits is a range or a date.
 _SCORE = re.compile(r"([+-]?[0-9]+(?:[.,][0-9]+)?(?:[eE][+-]?[0-9]+)?)(?:\s*[-–=:(]\s*[^\W\d_]\D*)?")
+SCORE = ("score", "punteggio", "rating", "voto")
+RATER = (
+    *("rater", "rater_id", "user_id", "user", "annotator", "annotator_id", "participant", "participant_id"),
+    *("valutatore", "valutatrice", "annotatore", "annotatrice", "partecipante"),
+)
+_BLOCK = ("block", "block_id", "blocco", "source_id", *SOURCE, "item", "item_id")
+_SENTENCE = ("sentence", "frase", *REWRITE, "text", "testo")
+_QUESTION = ("category", "question", "categoria", "domanda")
+_NAMES: dict[Question, tuple[str, ...]] = {
+    "perspective": ("perspective", "blame", "prospettiva", "colpa"),
+    "similarity": ("similarity", "somiglianza", "similarità"),
+}
+_COLUMNS = "A table of ratings has the columns block, rater, system, category and score."
 
 
 @dataclass(frozen=True)
 class Rating:
+    """One score by one rater, whichever kind of file it came from."""
+
     rater: str
     block: str
     item: tuple[str, ...]  # tells the rated sentences of a block apart
@@ -42,7 +59,7 @@ def is_blank(value: Any) -> bool:
 
 
 def read_score(value: Any, place: str, remedy: str = "Correct it, or leave it empty.") -> float | None:
-    """None where the question was not answered."""
+    """Read a score from 0 to 10, or None where the question was not answered."""
     if is_blank(value):
         return None
     score = number_in(value)
@@ -51,45 +68,30 @@ def read_score(value: Any, place: str, remedy: str = "Correct it, or leave it em
     return float(score)
 
 
-SCORE = ("score", "punteggio", "rating", "voto")
-RATER = (
-    *("rater", "rater_id", "user_id", "user", "annotator", "annotator_id", "participant", "participant_id"),
-    *("valutatore", "valutatrice", "annotatore", "annotatrice", "partecipante"),
-)
-_BLOCK = ("block", "block_id", "blocco", "source_id", *SOURCE, "item", "item_id")
-_SENTENCE = ("sentence", "frase", *REWRITE, "text", "testo")
-_QUESTION = ("category", "question", "categoria", "domanda")
-_NAMES: dict[Question, tuple[str, ...]] = {
-    "perspective": ("perspective", "blame", "prospettiva", "colpa"),
-    "similarity": ("similarity", "somiglianza", "similarità"),
-}
-
 Placed = tuple[Rating, str]
 
 
 def read_table(rows: Sequence[Row], unnamed: str) -> list[Placed]:
-    """A row holds one score and its `category`, or a score for each question.
-
-    `unnamed` is the rater of rows that name none.
-    """
+    """Read rows of a score and its `category`, or of both scores. `unnamed` is the rater if none is named."""
     ratings = []
     for row in rows:
         for question, score in _scores(row):
-            system, sentence = _required(row, SYSTEM), _letters(row.label(_SENTENCE))
-            block = _whole(_required(row, _BLOCK))
-            rater = _whole(_required(row, RATER)) if row.record.key(RATER) else unnamed
+            # A sentence is its letters, whatever a spreadsheet did to its quotation marks and spaces.
+            system, sentence = _required(row, SYSTEM), re.sub(r"\W+", "", row.keyword(_SENTENCE))
+            block = _required(row, _BLOCK)
+            rater = _required(row, RATER) if row.column(RATER) else unnamed
             ratings.append((Rating(rater, block, (system, sentence), (system,), question, score), row.place))
     return ratings
 
 
 def _scores(row: Row) -> Iterator[tuple[Question, float]]:
     values = row.record.values
-    if column := row.record.key(SCORE):
+    if column := row.column(SCORE):
         columns = {} if is_blank(values[column]) else {_question(row): column}
     else:
-        columns = {question: key for question, names in _NAMES.items() if (key := row.record.key(names))}
+        columns = {question: key for question, names in _NAMES.items() if (key := row.column(names))}
         if not columns:
-            raise _no_column(row, "'score', nor 'perspective' and 'similarity',")
+            raise row.no_column("'score', nor 'perspective' and 'similarity',", _COLUMNS)
     for question, column in columns.items():
         if (score := read_score(values[column], f"{row.place}, column {column}")) is not None:
             yield question, score
@@ -104,32 +106,15 @@ def _question(row: Row) -> Question:
 
 
 def _required(row: Row, names: Sequence[str]) -> str:
-    if (column := row.record.key(names)) is None:
-        raise _no_column(row, f"{names[0]!r} (or {names[1]!r})")
+    if (column := row.column(names)) is None:
+        raise row.no_column(f"{names[0]!r} (or {names[1]!r})", _COLUMNS)
     if not (label := " ".join(row.label(names).split())):
         raise UnslantError(f"{row.place}: {column!r} is empty. Fill it in, or delete the row.")
     return label
 
 
-def _letters(sentence: str) -> str:
-    """What is left of a sentence whatever a spreadsheet did to its quotation marks and spaces."""
-    return re.sub(r"\W+", "", unicodedata.normalize("NFKC", sentence).casefold())
-
-
-def _whole(label: str) -> str:
-    """pandas writes 12 as 12.0 once a column has a gap."""
-    return re.sub(r"^([0-9]+)\.0$", r"\1", label)
-
-
-def _no_column(row: Row, wanted: str) -> UnslantError:
-    return UnslantError(
-        f"{row.place}: no column {wanted} among: {', '.join(row.record.values)[:300]}. "
-        "A table of ratings has the columns block, rater, system, category and score."
-    )
-
-
 def join_tables(tables: Mapping[str, list[Placed]], warnings: list[str]) -> list[Rating]:
-    """A score that is there twice counts once."""
+    """Join tables by file. A score that is there twice counts once."""
     seen: dict[Rating, Placed] = {}
     repeats = []
     for rating, place in _with_studies_apart(_spelled_alike(tables, warnings)):
@@ -189,7 +174,7 @@ def _spelled_alike(tables: Mapping[str, list[Placed]], warnings: list[str]) -> d
 def _usual(what: str, counts: Counter[str], warnings: list[str]) -> dict[str, str]:
     spellings = defaultdict(list)
     for name, _ in counts.most_common():
-        spellings[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(name)
+        spellings[folded(name)].append(name)
     for usual, *others in spellings.values():
         warnings += (
             f"the {what} {other!r} is read as {usual!r}. If they differ, rename one." for other in others

@@ -1,19 +1,17 @@
-"""What every kind of DATA is read into: distinct sentences, their cases' cards, and what people decided."""
+"""What every kind of data is read into: distinct sentences, their cases' cards, and what people decided."""
 
 import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from unslant.core.errors import UnslantError
 from unslant.core.files.table_formats import unescaped
-from unslant.core.files.tables import as_number
 from unslant.italian.tokens import canonical
 from unslant.news.case import Case
-from unslant.news.examples import CASE_ID, Row
+from unslant.news.examples import CASE_ID, Row, folded
 from unslant.news.reading.columns import CASE
 
 MAX_SENTENCES = 100_000
@@ -32,6 +30,43 @@ _UNPRINTABLE = re.compile(
     r"'\x80[\x9c\x9d]|\x80[\x80-\x9f]|\x1b\[[\d;]*m"
     r"|[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+
+
+@dataclass(frozen=True)
+class PairOptions:
+    """How sentences are read, labelled and paired.
+
+    Args:
+        column: A table's column of sentences, if not the usual one.
+        relabel: Use the scorer and proposals, and not the data's own labels and alignments.
+        all_sentences: Keep articles' sentences that name no violence or death.
+        margin: Leave out sentences whose score is nearer to 0.
+        threshold: The similarity that a proposal needs.
+        partners: How many of a sentence's nearest are tried. The benchmark chose this and the threshold.
+        each_once: Use each sentence in one pair at most.
+        test_share, seed: The share of the pairs that is for testing, and what chooses its cases. Unless one
+            is given, a spreadsheet keeps its own split.
+    """
+
+    column: str | None = None
+    relabel: bool = False
+    all_sentences: bool = False
+    margin: float = 0.0
+    threshold: float = 0.31
+    partners: int = 10
+    each_once: bool = False
+    test_share: float | None = None
+    seed: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, is_allowed, allowed in (
+            ("margin", self.margin >= 0, "0 or more, such as 0.25"),
+            ("threshold", 0 <= self.threshold <= 1, "a similarity from 0 to 1"),
+            ("partners", self.partners >= 1, "1 or more"),
+            ("test_share", 0 <= (self.test_share or 0) < 1, "a share from 0 to under 1, such as 0.2"),
+        ):
+            if not is_allowed:
+                raise UnslantError(f"`{name}=` is {getattr(self, name)}. Give {allowed}.")
 
 
 @dataclass(eq=False)
@@ -69,12 +104,23 @@ class Material:
     _merged: set[tuple[str, Case]] = field(default_factory=set)
 
     def case_named(self, name: str) -> str:
-        """Ferri and FERRI are one case, or the split could put it on both sides."""
-        name = tidied(name)
-        return self._spellings.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+        """Give a case one name however it is typed, or the split could put it on both sides."""
+        return self._spellings.setdefault(folded(tidied(name)), tidied(name))
+
+    def case_of(self, row: Row) -> str:
+        """Name the row's case, and add what the row gives to its card. The victim's will do for a name."""
+        name, card = row.case()
+        # Where other rows have names, one named after its victim would part from its case.
+        has_names = row.column(CASE_ID) or (row.column(CASE) and row.column(("victim",)))
+        if not (case_id := self.case_named(name or ("" if has_names else card.victim or ""))):
+            if not row.column((*CASE_ID, *CASE, "victim")):
+                raise row.no_column("'case' (or 'caso')", "Add it: sentences are paired within a case.")
+            raise UnslantError(f"{row.place}: the case has no name. Give its name or number in every row.")
+        self.add_card(case_id, card, row.place)
+        return case_id
 
     def add(self, entry: Entry, place: str) -> Entry:
-        """The entry that stands for it: an earlier one, if its case has that sentence already."""
+        """Add a sentence, and give the entry that stands for it: an earlier one, if its case has it."""
         entry.text = tidied(entry.text)
         key = (entry.case_id, canonical(entry.text))
         if not any(map(str.isalnum, key[1])):
@@ -119,7 +165,7 @@ class Material:
 
 
 def known_keys(card: Case) -> dict[str, str]:
-    """As a spreadsheet's cells."""
+    """Give what a card knows as a spreadsheet's cells."""
     return {
         key: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         for key, value in card.as_dict().items()
@@ -128,31 +174,6 @@ def known_keys(card: Case) -> dict[str, str]:
 
 
 def tidied(text: str) -> str:
-    """On one line, and without the control characters that a workbook cannot hold or shows as boxes."""
+    """Put text on one line, without the control characters that a workbook cannot hold or shows as boxes."""
     text = _UNPRINTABLE.sub(lambda match: _PUNCTUATION.get(match[0], ""), unescaped(text))
     return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def case_of(row: Row, material: Material) -> str:
-    """The name of the row's case, whose card gains what the row gives. The victim's will do for a name."""
-    name, card = row.case()
-    # Where other rows have names, one named after its victim would part from its case.
-    has_names = row.column(CASE_ID) or (row.column(CASE) and row.column(("victim",)))
-    if not (case_id := material.case_named(name or ("" if has_names else card.victim or ""))):
-        if not row.column((*CASE_ID, *CASE, "victim")):
-            raise UnslantError(
-                f"{row.place}: no column 'case' (or 'caso') among: {', '.join(row.record.values)[:300]}. "
-                "Add it: sentences are paired within a case."
-            )
-        raise UnslantError(f"{row.place}: the case has no name. Give its name or number in every row.")
-    material.add_card(case_id, card, row.place)
-    return case_id
-
-
-def keyword(row: Row, names: Sequence[str]) -> str:
-    """A cell that holds one of a few words, however it was typed."""
-    return unicodedata.normalize("NFKC", row.label(names)).lower().rstrip(".")
-
-
-def number(row: Row, names: Sequence[str]) -> float | None:
-    return as_number(keyword(row, names))

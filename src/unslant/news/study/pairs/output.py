@@ -1,4 +1,7 @@
-"""The output folder. People work in it, so only our own files are replaced, and never their corrections."""
+"""What `make_pairs` gives, and its folder.
+
+People work in that folder, so only our own files are replaced, and never their corrections.
+"""
 
 import hashlib
 import json
@@ -15,6 +18,10 @@ from unslant.core.errors import UnslantError, warn
 from unslant.news.examples import Labelled, Pair, as_json_lines
 from unslant.news.study.pairs.material import Kind
 
+SPREADSHEET, SUMMARY = "pairs.xlsx", "summary.json"
+FORMAT, FORMAT_VERSION = "unslant.pairs", 1
+_TABLES = ("pairs.jsonl", "train-pairs.jsonl", "test-pairs.jsonl", "train.jsonl", "test.jsonl")
+
 
 @dataclass(frozen=True)
 class Part:
@@ -27,12 +34,8 @@ class Part:
 
     def counts(self) -> dict[str, int]:
         high = sum(sentence.is_high for sentence in self.sentences)
-        return {
-            "cases": len(self.cases),
-            "low": len(self.sentences) - high,
-            "high": high,
-            "pairs": len(self.pairs),
-        }
+        low = len(self.sentences) - high
+        return {"cases": len(self.cases), "low": low, "high": high, "pairs": len(self.pairs)}
 
 
 @dataclass(frozen=True)
@@ -64,11 +67,6 @@ class PairsResult:
         }
 
 
-SPREADSHEET, SUMMARY = "pairs.xlsx", "summary.json"
-FORMAT, FORMAT_VERSION = "unslant.pairs", 1
-_TABLES = ("pairs.jsonl", "train-pairs.jsonl", "test-pairs.jsonl", "train.jsonl", "test.jsonl")
-
-
 def is_output_folder(folder: Path) -> bool:
     return _summary(folder).get("format") == FORMAT
 
@@ -79,20 +77,20 @@ def lies_in(file: StrPath, folder: Path) -> bool:
 
 
 def check_output(folder: Path, data: StrPath, *, keeps_spreadsheet: bool, force: bool) -> None:
-    """Before the long work."""
+    """Refuse a folder that cannot take the pairs, before the long work."""
     if not folder.is_dir():
         check_target(folder, folder=True, force=force)
         return
     if Path(data).expanduser().resolve() == folder.resolve():
-        raise UnslantError(f"{folder} is both DATA and --out. Choose another folder for the pairs.")
+        raise UnslantError(f"{folder} is both the data and `out=`. Choose another folder for the pairs.")
     names = (*_TABLES, SUMMARY) if keeps_spreadsheet else (*_TABLES, SUMMARY, SPREADSHEET)
     theirs = () if is_output_folder(folder) else (*_TABLES, SUMMARY)
     if name := next((name for name in theirs if (folder / name).exists()), None):
         raise UnslantError(f"{folder} holds a {name} that unslant did not write. Choose another folder.")
     if not force and (name := next((name for name in names if (folder / name).exists()), None)):
         raise UnslantError(
-            f"{folder} already holds {name}. Choose another folder, or write the pairs again with --force, "
-            "which keeps a corrected spreadsheet."
+            f"{folder} already holds {name}. Choose another folder, or write the pairs again with "
+            "`force=True`, which keeps a corrected spreadsheet."
         )
     for name in names:
         check_target(folder / name, folder=False, force=force, inputs=[data])

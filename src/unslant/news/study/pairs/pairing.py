@@ -1,4 +1,7 @@
-"""Low or high: below or above the corpus's average in blame on the perpetrator, as in the paper."""
+"""From sentences to pairs: label them, propose partners, use each once, and split the cases.
+
+Low or high is below or above the corpus's average in blame on the perpetrator, as in the paper.
+"""
 
 import hashlib
 from collections import Counter, defaultdict
@@ -6,6 +9,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from unslant.core.errors import UnslantError
 from unslant.core.language import looks_italian
@@ -16,9 +22,13 @@ from unslant.encoders.window import reporting_cuts
 from unslant.italian.tokens import canonical
 from unslant.news.examples import Pair
 from unslant.news.scorer.base import Scorer
-from unslant.news.study.pairs.material import Candidate, Entry, Material
+from unslant.news.study.pairs.material import Candidate, Entry, Material, PairOptions
 
 _DIMENSION = "blame_perpetrator"
+EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_NEAR_MISSES = 2  # a sentence's nearest partners are shown to people even below the threshold
+_BATCH = 128
+Edge = tuple[int, int]  # a low and a high sentence, by number
 
 
 def label_sentences(
@@ -44,27 +54,15 @@ def label_sentences(
             unsure.add(entry)
     material.drop(unsure, "within_margin")
     if not material.entries:
-        raise UnslantError(f"{material.name}: every score is within {margin} of 0. Lower --margin.")
+        raise UnslantError(f"{material.name}: every score is within {margin} of 0. Lower `margin=`.")
     return scorer.signature
-
-
-EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-THRESHOLD = 0.31
-PARTNERS = 10
-_NEAR_MISSES = 2  # a sentence's nearest partners are shown to people even below the threshold
-_BATCH = 128
 
 
 @reporting_cuts()
 def propose(
-    entries: Iterable[Entry],
-    embedder: Callable[[], Encoder],
-    *,
-    threshold: float,
-    partners: int,
-    progress: Progress,
+    entries: Iterable[Entry], embedder: Callable[[], Encoder], options: PairOptions, progress: Progress
 ) -> list[Candidate]:
-    """By case, and in it by low sentence, the likeliest first."""
+    """Find which sentences may tell the same facts: by case, in it by low sentence, the likeliest first."""
     sides: dict[str, tuple[list[Entry], list[Entry]]] = defaultdict(lambda: ([], []))
     for entry in entries:
         sides[entry.case_id][bool(entry.is_high)].append(entry)
@@ -81,8 +79,8 @@ def propose(
         done += len(texts)
         alike = similarities(texts, np.vstack(vectors), len(lows))
         ranks = partner_ranks(alike)
-        is_same = (alike >= threshold) & (ranks < partners)
-        is_shown = is_same | (ranks < min(_NEAR_MISSES, partners))
+        is_same = (alike >= options.threshold) & (ranks < options.partners)
+        is_shown = is_same | (ranks < min(_NEAR_MISSES, options.partners))
         candidates += [
             Candidate(lows[low], highs[high], bool(is_same[low, high]), float(alike[low, high]))
             for low in np.argsort(-alike.max(axis=1), kind="stable")
@@ -93,13 +91,13 @@ def propose(
 
 
 def similarities(texts: Sequence[str], vectors: Floats, lows: int) -> Floats:
-    """Of a case's first `lows` texts to its others, in meaning and in letters, rounded as people see them."""
+    """Compare a case's first `lows` texts to its others in meaning and letters, rounded as people see it."""
     both = (vectors[:lows] @ vectors[lows:].T + letter_similarities(texts, lows)) / 2
     return np.asarray(both.clip(0, 1).round(3))
 
 
 def letter_similarities(texts: Sequence[str], lows: int) -> Floats:
-    """Weighed within the case, where the victim's name is everywhere and tells nothing."""
+    """Compare letters, weighed within the case, where the victim's name is everywhere and tells nothing."""
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     grams = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5), sublinear_tf=True).fit_transform(texts)
@@ -107,16 +105,13 @@ def letter_similarities(texts: Sequence[str], lows: int) -> Floats:
 
 
 def partner_ranks(alike: Floats) -> NDArray[np.intp]:
-    """0 where one of the two is the other's nearest, 1 where it is the next, and so on."""
+    """Give 0 where one of the two is the other's nearest, 1 where it is the next, and so on."""
     by_high, by_low = (np.argsort(-alike, axis=axis, kind="stable").argsort(axis=axis) for axis in (0, 1))
     return np.asarray(np.minimum(by_high, by_low))
 
 
-Edge = tuple[int, int]  # a low and a high sentence, by number
-
-
 def each_once(pairs: Sequence[Pair], merits: Sequence[float] | None = None) -> list[Pair]:
-    """The most pairs that share no sentence, in their given order: a maximum matching.
+    """Choose the most pairs that share no sentence, in their given order: a maximum matching.
 
     Of several such choices, it takes the one with the greatest sum of `merits`, which run from 0 to 1.
     Two typings of a sentence are one sentence. One that is given as both low and high keeps the side on
@@ -147,12 +142,9 @@ def _on_one_side(edges: list[Edge]) -> list[Edge]:
 
 
 def _components(edges: list[Edge], size: int) -> list[list[Edge]]:
-    """Apart, they keep the solver's dense matrix small."""
+    """Part the graph into its components, which keeps the solver's dense matrix small."""
     if not edges:
         return []
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     graph = coo_array((np.ones(len(edges)), tuple(np.array(edges).T)), shape=(size, size))
     _, component_of = connected_components(graph, directed=False)
     components = defaultdict(list)
@@ -162,8 +154,6 @@ def _components(edges: list[Edge], size: int) -> list[list[Edge]]:
 
 
 def _best_matching(edges: list[Edge], merits: list[float]) -> list[int]:
-    from scipy.optimize import linear_sum_assignment
-
     rows, columns = (np.unique(side, return_inverse=True)[1] for side in np.array(edges).T)
     gains = np.zeros((rows.max() + 1, columns.max() + 1))
     gains[rows, columns] = min(gains.shape) + 1 + np.clip(merits, 0, 1)  # one more pair outweighs all merit
@@ -173,7 +163,7 @@ def _best_matching(edges: list[Edge], merits: list[float]) -> list[int]:
 
 
 def split_cases(material: Material, share: float, seed: int) -> dict[str, bool]:
-    """Whether each case is for testing. Cases with pairs are weighed by those, and the rest by sentences."""
+    """Tell whether each case is for testing. Cases with pairs are weighed by those, others by sentences."""
     pairs = Counter(each.low.case_id for each in material.candidates or [] if each.is_same)
     sentences = Counter(entry.case_id for entry in material.entries.values())
     unpaired = {case: size for case, size in sentences.items() if case not in pairs}
@@ -183,7 +173,7 @@ def split_cases(material: Material, share: float, seed: int) -> dict[str, bool]:
 
 
 def held_out(sizes: Mapping[str, int], share: float, seed: int, *, may_be_none: bool = False) -> set[str]:
-    """Cases that hold about `share` of the whole. Of two or more, one stays and, as a rule, one goes."""
+    """Choose cases that hold about `share` of all. Of two or more, one stays and, as a rule, one goes."""
     if not share or len(sizes) < 2:
         return set()
     # By a hash of the name, so that the order of rows changes nothing.

@@ -1,109 +1,33 @@
-"""Which kind of DATA this is."""
+"""Sentences about cases, from a user's table, a folder of articles, or the authors' repository.
+
+The authors' has alignments too: groups of sentences that, to a person, tell the same facts.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import starmap
 from pathlib import Path
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError, warn
-from unslant.core.files.text import display_name, format_suffix
+from unslant.core.errors import EmptyFileError, UnslantError, warn
+from unslant.core.files.tables import choose_column, open_table
+from unslant.core.files.text import format_suffix
 from unslant.core.progress import Progress
 from unslant.italian.patterns import Line
+from unslant.news import corpus
 from unslant.news.case import Case, load_case
-from unslant.news.corpus import (
-    GOLD,
-    as_text,
-    case_cards,
-    corpus_file,
-    is_which,
-    json_lines,
-    read_gold,
-    read_silver,
-    reading,
-)
-from unslant.news.examples import BLAME, CASE_ID, IS_HIGH, Pair, Row, rows_of
+from unslant.news.examples import BLAME, CASE_ID, IS_HIGH, Pair, Row
 from unslant.news.guard.check import MAX_CHARS
 from unslant.news.reading.article import read_article
 from unslant.news.reading.columns import CASE, TEXT
 from unslant.news.reading.split import split_article
-from unslant.news.study.pairs.material import Candidate, Entry, Material, case_of, keyword, number, tidied
+from unslant.news.study.pairs.material import Candidate, Entry, Material, PairOptions, tidied
 from unslant.news.study.pairs.output import SPREADSHEET, is_output_folder
 from unslant.news.study.pairs.spreadsheet import is_table_of_pairs, read_sheet
 
-
-def read_material(
-    data: StrPath, *, column: str | None, relabel: bool, all_sentences: bool, progress: Progress
-) -> Material:
-    path, name = Path(data).expanduser(), display_name(data)
-    if name == str(data) and path.is_dir():
-        if is_output_folder(path):
-            raise UnslantError(f"{data} holds pairs already. To read corrections, name {path / SPREADSHEET}.")
-        if is_authors_layout(path):
-            progress("Reading the corpus")
-            return read_authors(path, relabel=relabel)
-        return read_articles(path, all_sentences=all_sentences, progress=progress)
-    text = TEXT if column is None else (column, f"column {column}")
-    rest = rows_of(path, "sentences and their cases", text, (*CASE, *CASE_ID, "low", "bassa"))
-    rows = chain([first := next(rest)], rest)
-    if column is not None or not is_table_of_pairs(first):
-        if not first.column(text):
-            raise UnslantError(
-                f"{name} has no column {text[0]!r} among: {', '.join(first.record.values)[:300]}. "
-                "Name the one that holds the sentences with --column."
-            )
-        return read_table(rows, name, text, relabel=relabel, progress=progress)
-    if relabel:
-        raise UnslantError(f"{name} holds pairs, which --relabel would undo. Leave it out.")
-    return read_sheet(rows, name, progress)
-
-
 _ARTICLE = ("article", "articolo", "article id", "document", "document id", "documento", "url")
 _MAX_SCORE = 4  # in deviations; a larger number is on another scale
-
-
-def read_table(
-    rows: Iterable[Row], name: str, column: Sequence[str], *, relabel: bool, progress: Progress
-) -> Material:
-    material, first_empty = Material("table", name), ""
-    for done, row in enumerate(rows, start=1):
-        progress("Reading rows", done)
-        if row.column(column) and not row.label(column):
-            first_empty = first_empty or row.place
-            material.left_out["empty_rows"] += 1
-            continue
-        is_high, score = (None, None) if relabel else _blame(row)
-        entry = Entry(row.text(column), case_of(row, material), is_high, score, tidied(row.label(_ARTICLE)))
-        known = material.add(entry, row.place)
-        material.left_out["repeated_sentences"] += known is not entry
-        if known.is_high is None:
-            known.is_high, known.score = is_high, score
-        elif is_high not in (None, known.is_high):
-            raise UnslantError(
-                f"{row.place}: an earlier row has the same sentence with the other blame. "
-                "Correct one, or leave the labels to the scorer with --relabel."
-            )
-    if not material.entries:
-        raise UnslantError(f"{name}: the sentence is empty in every row. Name another column with --column.")
-    if first_empty:
-        warn(f"{first_empty} has no sentence. Skipped {material.left_out['empty_rows']} such row(s).")
-    return material
-
-
-def _blame(row: Row) -> tuple[bool | None, float | None]:
-    """A label, or a z-score and its label. An empty cell is left to the scorer."""
-    label = keyword(row, BLAME)
-    if not label or label in IS_HIGH:
-        return IS_HIGH.get(label), None
-    if (score := number(row, BLAME)) is not None and abs(score) <= _MAX_SCORE:
-        return score > 0, score
-    raise UnslantError(
-        f"{row.place}: the blame is {label[:40]!r}. Write low, high or a z-score, "
-        "or leave the labels to the scorer with --relabel."
-    )
-
-
 _ARTICLES = {".txt", ".text", ".docx", ".html", ".htm", ".xhtml", ".md", ".markdown"}
 _CARDS = {".toml", ".json"}
 _CARD_STEMS = {"case", "caso", "card", "scheda"}
@@ -112,6 +36,76 @@ _PAGE_PARTS = ("_files", "_file")  # the folder that a browser saves beside a pa
 # Any other sentence would be low for want of a crime, and teach a rewriter to invent one.
 ON_TOPIC = "@crime|@blow|@abused|@quarrel|uccis*|uccid*|ammazz*|omicid*|vittim*|mor[itìu]*"
 _MIN_WORDS = 3
+ALIGNMENTS = "output/align/alignments.gold-silver.bm.2022-10-14.jsonl"
+
+
+def read_material(data: StrPath, options: PairOptions, progress: Progress) -> Material:
+    """Tell which kind of data this is, and read it."""
+    path = Path(data).expanduser()
+    if str(data) != "-" and path.is_dir():
+        if is_output_folder(path):
+            raise UnslantError(f"{data} holds pairs already. To read corrections, name {path / SPREADSHEET}.")
+        if any(
+            (root / name).is_file() for root in (path, path / "rpt") for name in (corpus.GOLD, ALIGNMENTS)
+        ):
+            progress("Reading the corpus")
+            return read_authors(path, relabel=options.relabel)
+        return _read_articles(path, options.all_sentences, progress)
+    named = [] if options.column is None or options.column.isdecimal() else [options.column]
+    with open_table(path, (*(named or TEXT), *CASE, *CASE_ID, "low", "bassa")) as table:
+        if not table.sample:
+            raise EmptyFileError(table.name)
+        cards: dict[str, Case] = {}
+        rows = (Row(record, cards) for record in table)
+        if options.column is not None or not is_table_of_pairs(Row(table.sample[0])):
+            column = choose_column(table, options.column, TEXT, what="sentences")
+            names = (column, *TEXT) if options.column is None else (column, options.column)
+            return _read_table(rows, table.name, names, options.relabel, progress)
+        if options.relabel:
+            raise UnslantError(f"{table.name} holds pairs, which `relabel=True` would undo. Leave it out.")
+        return read_sheet(rows, table.name, progress)
+
+
+def _read_table(
+    rows: Iterable[Row], name: str, column: Sequence[str], relabel: bool, progress: Progress
+) -> Material:
+    """Read a sentence and its case from each row, and perhaps its blame, article and card."""
+    material, first_empty = Material("table", name), ""
+    for done, row in enumerate(rows, start=1):
+        progress("Reading rows", done)
+        if row.column(column) and not row.label(column):
+            first_empty = first_empty or row.place
+            material.left_out["empty_rows"] += 1
+            continue
+        is_high, score = (None, None) if relabel else _blame(row)
+        entry = Entry(row.text(column), material.case_of(row), is_high, score, tidied(row.label(_ARTICLE)))
+        known = material.add(entry, row.place)
+        material.left_out["repeated_sentences"] += known is not entry
+        if known.is_high is None:
+            known.is_high, known.score = is_high, score
+        elif is_high not in (None, known.is_high):
+            raise UnslantError(
+                f"{row.place}: an earlier row has the same sentence with the other blame. "
+                "Correct one, or leave the labels to the scorer with `relabel=True`."
+            )
+    if not material.entries:
+        raise UnslantError(f"{name}: the sentence is empty in every row. Name another column with `column=`.")
+    if first_empty:
+        warn(f"{first_empty} has no sentence. Skipped {material.left_out['empty_rows']} such row(s).")
+    return material
+
+
+def _blame(row: Row) -> tuple[bool | None, float | None]:
+    """Read a label, or a z-score and its label. An empty cell is left to the scorer."""
+    label = row.keyword(BLAME)
+    if not label or label in IS_HIGH:
+        return IS_HIGH.get(label), None
+    if (score := row.number(BLAME)) is not None and abs(score) <= _MAX_SCORE:
+        return score > 0, score
+    raise UnslantError(
+        f"{row.place}: the blame is {label[:40]!r}. Write low, high or a z-score, "
+        "or leave the labels to the scorer with `relabel=True`."
+    )
 
 
 @dataclass(frozen=True)
@@ -121,7 +115,8 @@ class _CaseFiles:
     card: Path | None
 
 
-def read_articles(folder: Path, *, all_sentences: bool, progress: Progress) -> Material:
+def _read_articles(folder: Path, all_sentences: bool, progress: Progress) -> Material:
+    """Read a folder of articles that has a subfolder for each case."""
     material, cases = Material("articles", str(folder)), _cases(folder)
     done, total = 0, sum(len(case.articles) for case in cases)
     for case in cases:
@@ -138,7 +133,7 @@ def read_articles(folder: Path, *, all_sentences: bool, progress: Progress) -> M
     if not material.entries:
         raise UnslantError(
             f"{folder}: no sentence of {_MIN_WORDS} words or more names violence or a death in Italian. "
-            "Check the articles, or keep other sentences too with --all-sentences."
+            "Check the articles, or keep other sentences too with `all_sentences=True`."
         )
     return material
 
@@ -205,7 +200,7 @@ def _with_suffix(files: list[Path], suffixes: set[str]) -> list[Path]:
 
 
 def _files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """In order of name, through links, and without what programs leave behind."""
+    """List files in order of name, through links, and without what programs leave behind."""
     if folder.resolve() in above or is_output_folder(folder):
         return
     try:
@@ -220,9 +215,6 @@ def _files(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
             yield from _files(path, (*above, folder.resolve()))
         elif path.is_file() or not path.exists():  # a broken link is told of; a pipe would never end
             yield path
-
-
-ALIGNMENTS = "output/align/alignments.gold-silver.bm.2022-10-14.jsonl"
 
 
 @dataclass(frozen=True)
@@ -240,22 +232,18 @@ class Group:
 
 def read_groups(folder: StrPath) -> list[Group]:
     groups = []
-    for place, row in json_lines(corpus_file(folder, ALIGNMENTS)):
-        with reading(place):
-            sentences = tuple(
-                AlignedSentence(
-                    as_text(text),
-                    is_which(blame, "high", otherwise="low"),
-                    is_which(split, "test", otherwise="train+dev"),
-                )
-                for text, blame, split in zip(row["sentence"], row["blame_perc"], row["split"], strict=True)
-            )
+    for place, row in corpus.json_lines(corpus.corpus_file(folder, ALIGNMENTS)):
+        with corpus.reading(place):
+            highs = [corpus.is_which(blame, "high", otherwise="low") for blame in row["blame_perc"]]
+            tests = [corpus.is_which(split, "test", otherwise="train+dev") for split in row["split"]]
+            texts = map(corpus.as_text, row["sentence"])
+            sentences = tuple(starmap(AlignedSentence, zip(texts, highs, tests, strict=True)))
             groups.append(Group(int(row["event"]), sentences))
     return groups
 
 
 def aligned_pairs(folder: StrPath) -> list[Pair]:
-    """The paper's 2,571, repeats included: in a group, each low sentence with each high one of its split."""
+    """Make the paper's 2,571, with repeats: in a group, each low sentence with each high one of its split."""
     groups, cards = read_groups(folder), read_cards(folder)
     return [
         Pair(low.text, high.text, str(group.case), cards.get(group.case, Case()))
@@ -267,15 +255,11 @@ def aligned_pairs(folder: StrPath) -> list[Pair]:
 
 
 def read_cards(folder: StrPath) -> dict[int, Case]:
-    return case_cards(corpus_file(folder, ALIGNMENTS).parents[2])
-
-
-def is_authors_layout(folder: Path) -> bool:
-    return any((root / name).is_file() for root in (folder, folder / "rpt") for name in (GOLD, ALIGNMENTS))
+    return corpus.case_cards(corpus.corpus_file(folder, ALIGNMENTS).parents[2])
 
 
 def read_authors(folder: StrPath, *, relabel: bool) -> Material:
-    """Gold and silver sentences; unless `relabel`, with their labels and the distinct aligned pairs."""
+    """Read gold and silver sentences; unless `relabel`, with their labels and distinct aligned pairs."""
     material = Material("authors", str(folder))
 
     def add(text: str, case: int, is_high: bool) -> Entry:
@@ -285,10 +269,10 @@ def read_authors(folder: StrPath, *, relabel: bool) -> Material:
     for group in [] if relabel else read_groups(folder):
         for aligned in group.sentences:
             add(aligned.text, group.case, aligned.is_high)
-    for gold in read_gold(folder):
+    for gold in corpus.read_gold(folder):
         score = gold.scores["blame_perpetrator"]
         add(gold.text, gold.case, score > 0).score = None if relabel else score
-    for silver in read_silver(folder):
+    for silver in corpus.read_silver(folder):
         add(silver.text, silver.case, silver.high_blame)
     material.cards = {str(case): card for case, card in read_cards(folder).items()}
     if not relabel:

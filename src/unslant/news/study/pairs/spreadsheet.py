@@ -1,4 +1,8 @@
-"""The spreadsheet's columns. It is a single sheet that holds everything, since a CSV file keeps no other."""
+"""The spreadsheet that people correct: its columns, writing it, and reading it or any table of pairs back.
+
+It is a single sheet that holds everything, since a CSV file keeps no other: a row for each candidate,
+then one for each sentence that is in none.
+"""
 
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -21,18 +25,19 @@ from unslant.news import examples
 from unslant.news.case import CHOICES
 from unslant.news.examples import IS_HIGH, Row
 from unslant.news.reading.columns import CARD_KEYS
-from unslant.news.study.pairs.material import (
-    Candidate,
-    Entry,
-    Material,
-    case_of,
-    keyword,
-    known_keys,
-    number,
-    tidied,
-)
+from unslant.news.study.pairs.material import Candidate, Entry, Material, known_keys, tidied
 
 OMIT = "omit"
+Values = dict[str, str | float | None]  # by column name
+_CARD_HINT = "The case's card. Give it in one row of the case, or the same in all."
+_SPARE_ROWS = 1000  # the lists of choices also serve rows that people add
+_LINE_POINTS, _MAX_ROW_POINTS = 15, 409
+_WRITTEN = {True: "yes", False: "no", None: None}
+_YES = ("yes", "y", "sì", "si", "sí", "si'", "s", "true", "vero", "1")
+_NO = ("no", "n", "false", "falso", "0")
+_ANSWERS = {**dict.fromkeys(_YES, True), **dict.fromkeys(_NO, False)}
+_LABELS = {OMIT: OMIT, **{word: "high" if is_high else "low" for word, is_high in IS_HIGH.items()}}
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -76,25 +81,20 @@ LOW_ARTICLE, HIGH_ARTICLE = (
 )
 SPLIT = Column(("split",), 9, "To move a case, change all of its rows.", ("train", "test"))
 
+_SIDES = {
+    "low": (LOW, LOW_BLAME, LOW_SCORE, LOW_ARTICLE),
+    "high": (HIGH, HIGH_BLAME, HIGH_SCORE, HIGH_ARTICLE),
+}
+_OURS = (LOW_BLAME, HIGH_BLAME, SIMILARITY)
+_PROSE = (LOW, HIGH, NOTE)
 COLUMNS = (
     *(CASE, LOW, HIGH, SAME, LOW_BLAME, HIGH_BLAME, NOTE),
     *(SIMILARITY, LOW_SCORE, HIGH_SCORE, LOW_ARTICLE, HIGH_ARTICLE, SPLIT),
 )
 
 
-Values = dict[str, str | float | None]  # by column name
-
-_CARD_HINT = "The case's card. Give it in one row of the case, or the same in all."
-_SPARE_ROWS = 1000  # the lists of choices also serve rows that people add
-_LINE_POINTS, _MAX_ROW_POINTS = 15, 409
-_WRITTEN = {True: "yes", False: "no", None: None}
-
-
 def write_sheet(material: Material, progress: Progress) -> bytes:
-    shown = [
-        *COLUMNS,
-        *(Column((key,), 16, _CARD_HINT, CHOICES.get(key, ())) for key in CARD_KEYS),
-    ]
+    shown = [*COLUMNS, *(Column((key,), 16, _CARD_HINT, CHOICES.get(key, ())) for key in CARD_KEYS)]
     rows = list(_rows(material))
     book = Workbook(write_only=True)
     sheet = book.create_sheet("Pairs")
@@ -128,19 +128,13 @@ def _rows(material: Material) -> Iterator[Values]:
 
 def _side(entry: Entry) -> Values:
     side = "high" if entry.is_high else "low"
-    return {
-        side: entry.text,
-        f"{side} blame": side,
-        f"{side} score": entry.score,
-        f"{side} article": entry.article,
-    }
+    cells = (entry.text, side, entry.score, entry.article)
+    return {column.names[0]: cell for column, cell in zip(_SIDES[side], cells, strict=True)}
 
 
 def _height(values: Values) -> int:
     """Not every program fits a row to its wrapped text on opening."""
-    lines = max(
-        len(str(values.get(column.names[0]) or "")) // (column.width - 4) + 1 for column in (LOW, HIGH, NOTE)
-    )
+    lines = max(len(str(values.get(column.names[0]) or "")) // (column.width - 4) + 1 for column in _PROSE)
     return min(lines * _LINE_POINTS + 4, _MAX_ROW_POINTS)
 
 
@@ -148,11 +142,7 @@ def _lay_out(sheet: Any, shown: list[Column], rows: int) -> None:
     sheet.freeze_panes = "B2"
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(shown))}{rows + 1}"
     sheet.row_dimensions[1].height = 2 * _LINE_POINTS + 4
-    marked = {
-        SAME: ("yes", "C6EFCE"),
-        LOW_BLAME: ("high", "FFEB9C"),
-        HIGH_BLAME: ("low", "FFEB9C"),
-    }
+    marked = {SAME: ("yes", "C6EFCE"), LOW_BLAME: ("high", "FFEB9C"), HIGH_BLAME: ("low", "FFEB9C")}
     for at, column in enumerate(shown, start=1):
         letter = get_column_letter(at)
         sheet.column_dimensions[letter].width = column.width
@@ -178,9 +168,9 @@ def _heading(sheet: Any, column: Column) -> Any:
 
 
 def _style(sheet: Any, column: Column) -> Any:
-    """Made once for each column: styling cell by cell takes most of the time."""
+    """Make a column's style once: styling cell by cell takes most of the time."""
     cell: Any = WriteOnlyCell(sheet)
-    is_prose = column in (LOW, HIGH, NOTE)
+    is_prose = column in _PROSE
     cell.alignment = Alignment(wrap_text=is_prose, vertical="top")
     cell.number_format = column.number_format
     cell.quotePrefix = is_prose  # it stays text when someone edits it
@@ -195,19 +185,6 @@ def _cell(sheet: Any, value: str | float | None, style: Any) -> Any:
     if isinstance(value, str):
         cell.data_type = "s"  # or "=..." would be a formula, and "#N/A" an error
     return cell
-
-
-_YES = ("yes", "y", "sì", "si", "sí", "si'", "s", "true", "vero", "1")
-_NO = ("no", "n", "false", "falso", "0")
-_ANSWERS = {**dict.fromkeys(_YES, True), **dict.fromkeys(_NO, False)}
-_LABELS = {OMIT: OMIT, **{word: "high" if is_high else "low" for word, is_high in IS_HIGH.items()}}
-_SIDES = {
-    "low": (LOW, LOW_BLAME, LOW_SCORE, LOW_ARTICLE),
-    "high": (HIGH, HIGH_BLAME, HIGH_SCORE, HIGH_ARTICLE),
-}
-_OURS = (LOW_BLAME, HIGH_BLAME, SIMILARITY)
-
-Value = TypeVar("Value")
 
 
 @dataclass
@@ -240,7 +217,7 @@ def read_sheet(rows: Iterable[Row], name: str, progress: Progress) -> Material:
         progress("Reading rows", done)
         if not any(row.label(side.names) or not row.column(side.names) for side, *_ in _SIDES.values()):
             continue  # people delete a pair by clearing its sentences
-        case_id = case_of(row, material)
+        case_id = material.case_of(row)
         _read_split(row, case_id, material)
         low, high = (_entry(row, side, case_id, material, labels) for side in _SIDES)
         note = tidied(row.label(NOTE.names))
@@ -291,7 +268,7 @@ def _read_split(row: Row, case_id: str, material: Material) -> None:
 
 
 def _chosen(row: Row, column: Column, meanings: Mapping[str, Value]) -> Value | None:
-    word = keyword(row, column.names)
+    word = row.keyword(column.names)
     if word and word not in meanings:
         raise UnslantError(
             f"{row.place}: {column.names[0]!r} is {word[:40]!r}. Write {' or '.join(column.choices)}."
@@ -300,7 +277,7 @@ def _chosen(row: Row, column: Column, meanings: Mapping[str, Value]) -> Value | 
 
 
 def _number(row: Row, column: Column) -> float | None:
-    if (value := number(row, column.names)) is None and (cell := row.label(column.names)):
+    if (value := row.number(column.names)) is None and (cell := row.label(column.names)):
         raise UnslantError(
             f"{row.place}: {column.names[0]!r} is {cell[:40]!r}, not a number. Clear the cell."
         )
@@ -308,7 +285,7 @@ def _number(row: Row, column: Column) -> float | None:
 
 
 def _standing(answered: list[tuple[Candidate, str]], material: Material) -> list[Candidate]:
-    """The distinct candidates that still have a low and a high sentence."""
+    """Keep the distinct candidates that still have a low and a high sentence."""
     kept: dict[tuple[Entry, Entry], tuple[Candidate, str]] = {}
     for each, place in answered:
         if {each.low.is_high, each.high.is_high} != {False, True}:
