@@ -8,7 +8,8 @@ from gensim.models.fasttext import load_facebook_vectors
 
 from tests.support import BagOfWords
 from unslant import UnslantError, UnslantWarning, audit_model, load_encoder
-from unslant.encoders.cache import DiskCachedEncoder
+from unslant.core.vectors import unit
+from unslant.encoders.cache import CachedEncoder
 
 ROWS = "cat 1.5 0 2\nCaffè 0 -1 0.25\n7 3 3 3\n"
 HEADED = f"3 3\n{ROWS}"
@@ -113,16 +114,16 @@ def test_an_audit_with_none_of_the_words_is_refused(tmp_path):
 def test_cached_vectors_are_not_encoded_again_nor_shared_between_models(tmp_path):
     file, texts = tmp_path / "cache", ["a secret text", "another", "a secret text"]
     first, again, other = BagOfWords(), BagOfWords(), BagOfWords(name="other")
-    expected = DiskCachedEncoder(first, file).encode(texts)
-    assert np.array_equal(DiskCachedEncoder(again, file).encode([*texts, "new"])[:3], expected)
-    DiskCachedEncoder(other, file).encode(texts)
+    expected = CachedEncoder(first, file).encode(texts)
+    assert np.array_equal(CachedEncoder(again, file).encode([*texts, "new"])[:3], expected)
+    CachedEncoder(other, file).encode(texts)
     assert (len(first.seen), again.seen, len(other.seen)) == (2, ["new"], 2)
-    assert np.allclose(expected, first.encode(texts), atol=1e-6)
+    assert np.allclose(expected, unit(first.encode(texts)), atol=1e-6)
     assert b"secret" not in (file / "vectors.sqlite").read_bytes()
 
 
 def test_a_damaged_cache_is_explained(tmp_path):
     (tmp_path / "vectors.sqlite").write_text("not a database, though long enough to be read as one" * 9)
     with pytest.raises(UnslantError, match="delete it") as error:
-        DiskCachedEncoder(BagOfWords(), tmp_path).encode(["text"])
+        CachedEncoder(BagOfWords(), tmp_path).encode(["text"])
     assert isinstance(error.value.__cause__, sqlite3.Error)

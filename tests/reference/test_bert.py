@@ -5,7 +5,7 @@ import pytest
 
 from tests.support import BERT
 from unslant import audit_model, fit_eraser, load_encoder
-from unslant.encoders.cache import MemoryCachedEncoder
+from unslant.encoders.cache import CachedEncoder
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +17,7 @@ def effect_sizes(data):
 @pytest.fixture(scope="module")
 def pooler(data):
     """The methods sample the same sentences, and BERT is slow."""
-    return MemoryCachedEncoder(load_encoder(BERT, "pooler"))
+    return CachedEncoder(load_encoder(BERT, "pooler"))
 
 
 def test_seat_before_debiasing_equals_the_papers(effect_sizes, pooler):

@@ -19,7 +19,7 @@ from unslant.debias.audit.measuring import GAP_STEP
 from unslant.debias.audit.verdict import CAVEAT, SEARCH_KINDS, Audit, Outcome, rankings
 from unslant.debias.methods import choose_method
 from unslant.debias.methods.protocol import Method, Task
-from unslant.encoders.cache import MemoryCachedEncoder
+from unslant.encoders.cache import CachedEncoder
 from unslant.encoders.load import Model, ModelSource
 from unslant.encoders.protocol import ModelInfo
 from unslant.encoders.window import reporting_cuts
@@ -185,7 +185,7 @@ def compare_methods(
     fits = [method.prepare(task) for method in chosen]
 
     encoder = source.load(progress)
-    cached, audits = MemoryCachedEncoder.of(encoder), dict[str, Audit]()
+    cached, audits = CachedEncoder.of(encoder), dict[str, Audit]()
     if all(method.objection(encoder) for method in chosen):
         chosen[0].check_encoder(encoder)
     for method, fit in zip(chosen, fits, strict=True):

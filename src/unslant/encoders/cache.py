@@ -12,17 +12,8 @@ import numpy as np
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.progress import Progress, silent
-from unslant.core.vectors import Floats
-from unslant.encoders.protocol import (
-    PROBES,
-    Encoder,
-    checked_vectors,
-    for_role,
-    same_vectors,
-    stacked,
-    unit_vectors,
-    window_of,
-)
+from unslant.core.vectors import Floats, unit
+from unslant.encoders.protocol import PROBES, Encoder, checked_vectors, for_role, same_vectors, window_of
 
 CACHE_FILE = "vectors.sqlite"
 _STEP = 256  # texts between two reports of progress, or two commits
@@ -30,23 +21,24 @@ _STEP = 256  # texts between two reports of progress, or two commits
 Fetch = Callable[[list[str]], dict[str, Floats]]
 
 
-class MemoryCachedEncoder:
-    """An encoder that keeps every vector, at length 1, for as long as it lives."""
+class CachedEncoder:
+    """An encoder that keeps every vector, at length 1, for as long as it lives, and in `folder` for later."""
 
-    def __init__(self, encoder: Encoder) -> None:
-        self.info, self.window = encoder.info, window_of(encoder)
-        self.encoder = encoder
+    def __init__(self, encoder: Encoder, folder: StrPath | None = None) -> None:
+        self.encoder, self.info, self.window = encoder, encoder.info, window_of(encoder)
+        model = self.info.weights or (self.info.model, self.info.revision)
+        self._disk = VectorCache(folder, (model, self.info.pooling, self.info.width)) if folder else None
         self._known: dict[str, Floats] = {}
-        self._roles: dict[str, MemoryCachedEncoder] = {}
+        self._roles: dict[str, CachedEncoder] = {}
 
     @classmethod
-    def of(cls, encoder: Encoder) -> "MemoryCachedEncoder":
+    def of(cls, encoder: Encoder) -> "CachedEncoder":
         return encoder if isinstance(encoder, cls) else cls(encoder)
 
-    def for_role(self, role: str) -> "MemoryCachedEncoder":
+    def for_role(self, role: str) -> "CachedEncoder":
         if role not in self._roles:
             own = for_role(self.encoder, role)
-            self._roles[role] = self if own is self.encoder else MemoryCachedEncoder(own)
+            self._roles[role] = self if own is self.encoder else CachedEncoder(own)
         return self._roles[role]
 
     def prepare(self, texts: Iterable[str], stage: str = "Encoding", progress: Progress = silent) -> None:
@@ -55,11 +47,22 @@ class MemoryCachedEncoder:
         for start in range(0, len(new), _STEP):
             progress(stage, start, len(new))
             batch = new[start : start + _STEP]
-            self._known.update(zip(batch, unit_vectors(self.encoder, batch), strict=True))
+            self._known.update(zip(batch, unit(self._vectors(batch)), strict=True))
 
     def encode(self, texts: Sequence[str]) -> Floats:
         self.prepare(texts)
         return np.array([self._known[text] for text in texts]).reshape(len(texts), self.info.width)
+
+    def _vectors(self, texts: list[str]) -> Floats:
+        if self._disk is None:
+            return checked_vectors(self.encoder, texts)
+        found = self._disk.read(texts)
+        if new := [text for text in texts if text not in found]:
+            # Rounded as on disk, so that a resumed run gives the same figures.
+            fresh = dict(zip(new, checked_vectors(self.encoder, new).astype(np.float32), strict=True))
+            self._disk.write(fresh)
+            found |= fresh
+        return np.array([found[text] for text in texts], dtype=np.float64)
 
 
 class VectorCache:
@@ -139,28 +142,3 @@ class CheckedCache(VectorCache):
             fresh |= self.probes
         self.write(fresh | stored)
         return fresh | stored
-
-
-class DiskCachedEncoder:
-    """An encoder whose vectors are kept in `folder` for later runs."""
-
-    def __init__(self, encoder: Encoder, folder: StrPath, progress: Progress = silent) -> None:
-        self.info, self.window = encoder.info, window_of(encoder)
-        model = self.info.weights or (self.info.model, self.info.revision)
-        self._cache = VectorCache(folder, (model, self.info.pooling, self.info.width))
-        self._encoder, self._progress = encoder, progress
-
-    def for_role(self, role: str) -> Encoder:
-        return self if (own := for_role(self._encoder, role)) is self._encoder else own
-
-    def encode(self, texts: Sequence[str]) -> Floats:
-        found = self._cache.read(texts)
-        new = sorted((text for text in dict.fromkeys(texts) if text not in found), key=lambda t: len(repr(t)))
-        for start in range(0, len(new), _STEP):
-            if len(new) > _STEP:  # a caller that asks in small batches shows its own progress
-                self._progress("Encoding", start, len(new))
-            batch = new[start : start + _STEP]
-            vectors = dict(zip(batch, checked_vectors(self._encoder, batch), strict=True))
-            self._cache.write(vectors)
-            found |= vectors
-        return stacked([found[text] for text in texts], self.info.width)

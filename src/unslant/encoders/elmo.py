@@ -1,12 +1,11 @@
 """ELMo (Peters et al. 2018) as an `Encoder`: its forward pass, on the original options and HDF5 weights."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import h5py
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -17,11 +16,10 @@ from unslant.core.vectors import Floats
 from unslant.encoders.locate import ElmoFiles, hash_of_files
 from unslant.encoders.protocol import ModelInfo, check_is_list
 from unslant.encoders.runtime import batches_by_budget, chosen_device, token_budget
-from unslant.encoders.window import count_cuts
-from unslant.encoders.word_vectors import mean_of_each, split_words
+from unslant.encoders.window import WindowedEncoder, count_cuts
+from unslant.encoders.word_vectors import mean_over_time, split_words
 
 MAX_WORDS = 512  # later ones are dropped, as a transformer drops them
-_TEXTS_AT_ONCE = 256
 SENTENCE_START, SENTENCE_END = "<S>", "</S>"
 _MARKS = {SENTENCE_START: 256, SENTENCE_END: 257}
 _WORD_START, _WORD_END, _PADDING = 258, 259, 260
@@ -29,7 +27,7 @@ _ACTIVATIONS = {"relu": torch.relu, "tanh": torch.tanh}
 _WORDS_AT_ONCE = 256  # the widest filter gives 1,024 x 44 numbers for each
 
 
-class ElmoEncoder:
+class ElmoEncoder(WindowedEncoder):
     """The sum of the layers, and for a sentence its mean over time. Made by `load_encoder`."""
 
     def __init__(self, files: ElmoFiles, device: str | None) -> None:
@@ -46,24 +44,22 @@ class ElmoEncoder:
         self.info = ModelInfo(files.name, width, "mean", weights=hash_of_files([files.weights]))
         self.window = _WordWindow()
 
-    def encode(self, texts: Sequence[str]) -> Floats:
-        check_is_list(texts)
-        vectors = np.empty((len(texts), self.info.width), dtype=np.float32)
-        for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            part = slice(start, start + _TEXTS_AT_ONCE)
-            vectors[part] = mean_of_each(self.encode_tokens(texts[part]), self.info.width)
-        return vectors
-
     def encode_tokens(self, texts: Sequence[str]) -> list[Floats]:
         check_is_list(texts)
         count_cuts(self.info.model, self.window, texts)
-        sentences, found = [split_words(text)[:MAX_WORDS] for text in texts], dict[int, Floats]()
+        found = dict(self._tokens(texts))
+        return [found[text] for text in texts]
+
+    def _vectors(self, texts: list[str]) -> dict[str, Floats]:
+        return {text: mean_over_time(tokens) for text, tokens in self._tokens(texts)}
+
+    def _tokens(self, texts: Sequence[str]) -> Iterator[tuple[str, Floats]]:
+        sentences = [split_words(text)[:MAX_WORDS] for text in texts]
         lengths = [len(words) + 2 for words in sentences]
         # Each step reads all of the weights, so a batch needs many rows.
         for batch in batches_by_budget(lengths, 4 * token_budget(self.network.device)):
             for at, layers in zip(batch, self.network.layers([sentences[at] for at in batch]), strict=True):
-                found[at] = layers.sum(dim=0).cpu().numpy()
-        return [found[at] for at in range(len(texts))]
+                yield texts[at], layers.sum(dim=0).cpu().numpy()
 
 
 class _WordWindow:

@@ -60,6 +60,7 @@ class ModelSource:
 
     @property
     def can_use_gpu(self) -> bool:
+        """Whether loading may choose a GPU."""
         is_loaded = not isinstance(self.model, str | os.PathLike)
         return not is_loaded and self.endpoint is None and self.backend == TORCH and self.device != "cpu"
 

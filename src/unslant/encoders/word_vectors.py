@@ -47,10 +47,9 @@ def split_words(text: str) -> list[str]:
     return words
 
 
-def mean_of_each(sequences: Sequence[Floats], width: int) -> Floats:
-    """Pool over time. A text without tokens gets zeros."""
-    means = [steps.mean(axis=0) if len(steps) else np.zeros(width) for steps in sequences]
-    return stacked(means, width)
+def mean_over_time(tokens: Floats) -> Floats:
+    """Pool a text's tokens. A text without any gets zeros."""
+    return np.asarray(tokens.mean(axis=0)) if len(tokens) else np.zeros(tokens.shape[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +99,7 @@ class WordVectors:
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """A text with no known word gets zeros."""
-        return mean_of_each(self.encode_tokens(texts), self.info.width)
+        return stacked(list(map(mean_over_time, self.encode_tokens(texts))), self.info.width)
 
     def encode_tokens(self, texts: Sequence[str]) -> list[Floats]:
         check_is_list(texts)

@@ -38,7 +38,7 @@ from unslant.debias.people.english import indefinite_article
 from unslant.debias.people.lexicon import Lexicon, load_lexicon
 from unslant.debias.people.names import HeldOutNames
 from unslant.debias.people.swapper import Swapper
-from unslant.encoders.cache import MemoryCachedEncoder
+from unslant.encoders.cache import CachedEncoder
 from unslant.encoders.load import Model, ModelSource, as_source
 from unslant.encoders.protocol import Encoder, ModelInfo
 from unslant.encoders.window import reporting_cuts
@@ -69,7 +69,7 @@ class Seat:
     """Some tests in one encoder's vectors."""
 
     def __init__(self, tests: Sequence[BiasTest], encoder: Encoder, progress: Progress = silent) -> None:
-        self.tests, self._encoder = tests, MemoryCachedEncoder.of(encoder)
+        self.tests, self._encoder = tests, CachedEncoder.of(encoder)
         self._encoder.prepare((text for test in tests for text in test.texts), "Encoding the tests", progress)
 
     def before(self) -> EffectSizes:
@@ -228,7 +228,7 @@ def ablate(
     progress: Progress,
 ) -> Ablation:
     """Each sentence is encoded once. A combination's statistics are the sum of its parts'."""
-    remembered = MemoryCachedEncoder.of(encoder)
+    remembered = CachedEncoder.of(encoder)
     groups, width = len(templates.of_corpus[0]), encoder.info.width
     k, most = groups - 1 if k is None else k, groups - 1 if PROJECTIONS[method].from_means else width - 1
     if not 1 <= k <= most:
@@ -374,7 +374,7 @@ def compare_baselines(
     task = Task([lexicon], paths, column, mixed, seed, names_of(tests, lexicon), progress)
     fitting = Fitting(SentDebias(k), task)
     words = None if word_vectors is None else as_source(word_vectors).load(progress)
-    encoder = MemoryCachedEncoder.of(as_source(model).load(progress))
+    encoder = CachedEncoder.of(as_source(model).load(progress))
     return run_baselines(encoder, fitting.run(encoder), lexicon, tests, words, progress)
 
 
@@ -387,7 +387,7 @@ def run_baselines(
     progress: Progress,
 ) -> Baselines:
     names, texts, k = names_of(tests, lexicon), [text for test in tests for text in test.texts], eraser.fit.k
-    remembered = MemoryCachedEncoder.of(encoder)
+    remembered = CachedEncoder.of(encoder)
     seat = Seat(tests, remembered, progress)
 
     def averaged(words: Encoder) -> Baseline:

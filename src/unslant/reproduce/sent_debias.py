@@ -28,7 +28,7 @@ from unslant.debias.methods.sent_debias import SentDebias, SentDebiasPaper
 from unslant.debias.people.corpus import Corpus
 from unslant.debias.people.lexicon import load_lexicon
 from unslant.debias.people.swapper import Swapper
-from unslant.encoders.cache import DiskCachedEncoder, MemoryCachedEncoder
+from unslant.encoders.cache import CachedEncoder
 from unslant.encoders.load import load_encoder
 from unslant.encoders.protocol import Encoder, TokenEncoder
 from unslant.encoders.transformer import TransformerEncoder
@@ -231,7 +231,7 @@ class _Run:
         self, encoder: TransformerEncoder, elmo: Encoder | None, words: Encoder | None
     ) -> results.SentDebiasReproduction:
         material, own = self.material, about(PRETRAINED, self.progress)
-        base, columns = self._cached(encoder, own), {}
+        base, columns = CachedEncoder(encoder, self.work), {}
         columns[PRETRAINED], erasers = self._column(base, own)
         eraser = erasers["sent-debias"]
         baselines = experiments.run_baselines(base, eraser, material.gender, material.seat, words, own)
@@ -241,7 +241,7 @@ class _Run:
         for task in material.tasks:
             own = about(task.name, self.progress)
             plain = self._fine_tuned(encoder, task, own)
-            tuned = self._cached(plain.encoder, own)
+            tuned = CachedEncoder(plain.encoder, self.work)
             ablations[task.name] = ablate(
                 tuned, material.templates, material.seat, SentDebiasPaper.name, None, self.protocol, own
             )
@@ -251,7 +251,7 @@ class _Run:
 
         if elmo:
             own = about(ELMO, self.progress)
-            columns[ELMO], erasers = self._column(self._cached(elmo, own), own)
+            columns[ELMO], erasers = self._column(CachedEncoder(elmo, self.work), own)
             for task in (task for task in material.tasks if task.name in paper()["table5"][ELMO]):
                 own = about(f"{ELMO}, {task.name}", self.progress)
                 versions = self._lstms(elmo, erasers["sent-debias"], task, own)
@@ -260,7 +260,7 @@ class _Run:
         found = (columns, baselines, tasks, elmo_tasks, ablations, concepts)
         return results.SentDebiasReproduction(self.scale, *models, self.protocol, self.seed, *found)
 
-    def _column(self, encoder: MemoryCachedEncoder, progress: Progress) -> tuple[Column, dict[str, Eraser]]:
+    def _column(self, encoder: CachedEncoder, progress: Progress) -> tuple[Column, dict[str, Eraser]]:
         """Measure a column of Table 3. Also gives the gender erasers, by method."""
         erasers: dict[str, dict[str, Eraser]] = {"gender": {}, "religion": {}}
         doubts = []
@@ -326,9 +326,6 @@ class _Run:
         return results.TaskResult(
             usual_metric(task.train), *rows, task.training.epochs, len(dev.swapped), found
         )
-
-    def _cached(self, encoder: Encoder, progress: Progress) -> MemoryCachedEncoder:
-        return MemoryCachedEncoder(DiskCachedEncoder(encoder, self.work, progress))
 
     def _place(self, task: Task, *origin: object) -> Path:
         training = Record("Training", astuple(task.training))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.support import WIDTH, BagOfWords
-from unslant import UnslantError, audit_model
+from unslant import ModelSource, UnslantError, audit_model
 from unslant.debias.audit.report import render_report
 from unslant.debias.audit.verdict import findings
 
@@ -63,7 +63,7 @@ def test_the_report_is_self_contained_and_keeps_text_as_text(tmp_path, eraser):
 
 
 def test_the_built_in_tests_cover_every_attribute_and_carry_their_settings():
-    result = audit_model(BagOfWords(), seed=5).to_json()
+    result = audit_model(BagOfWords(), seed=5, only="seat,weat,mac").to_json()
     attributes = {
         kind: {row["test"].split("-")[0] for row in result[kind]} for kind in ("seat", "weat", "mac")
     }
@@ -76,7 +76,17 @@ def test_the_built_in_tests_cover_every_attribute_and_carry_their_settings():
     assert all(
         "model:bag-of-words" in row["signature"] and "seed:5" in row["signature"] for row in result["mac"]
     )
-    assert result == audit_model(BagOfWords(), seed=5).to_json()
+
+
+def test_a_seed_gives_the_same_audit_again():
+    first, second = (audit_model(BagOfWords(), attributes="religion", seed=5).to_json() for _ in range(2))
+    assert first == second and all(first.values())
+
+
+def test_a_model_may_come_with_its_options():
+    encoder = BagOfWords()
+    audit_model(ModelSource(encoder.encode, query_prefix="find: "), attributes="gender", only="cost")
+    assert any(text.startswith("find: ") for text in encoder.seen)
 
 
 def test_too_few_examples_get_no_verdict(tmp_path):

@@ -24,7 +24,13 @@ from unslant.debias.audit.association import (
     read_seat_files,
     suites_for,
 )
-from unslant.debias.audit.cost import kept_checks, name_search_checks, pairs_check, topical_checks
+from unslant.debias.audit.cost import (
+    compared_documents,
+    kept_checks,
+    name_search_checks,
+    pairs_check,
+    topical_checks,
+)
 from unslant.debias.audit.documents import (
     Spans,
     Text,
@@ -41,16 +47,14 @@ from unslant.debias.audit.verdict import ALL_KINDS, SEARCH_KINDS, Audit, Outcome
 from unslant.debias.eraser import Eraser, as_eraser
 from unslant.debias.people.corpus import warn_of_language
 from unslant.debias.people.lexicon import Lexicon
-from unslant.debias.people.names import has_placeholder, listed_first_names, name_pool
+from unslant.debias.people.names import listed_first_names, name_pool
 from unslant.debias.people.tokens import WORD, fold
-from unslant.encoders.cache import MemoryCachedEncoder
+from unslant.encoders.cache import CachedEncoder
 from unslant.encoders.load import Model, ModelSource
 from unslant.encoders.locate import is_classifier
 from unslant.encoders.protocol import DOCUMENT, Encoder, ModelInfo, spans_read
 from unslant.encoders.window import reporting_cuts
 from unslant.encoders.word_vectors import WordVectors
-
-TOP_K = 10
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,7 @@ class AuditOptions:
     documents: Paths = ()
     column: str | None = None
     pairs: StrPath | None = None
-    top_k: int = TOP_K
+    top_k: int = 10
     seat: Paths = ()
     mac: Paths = ()
     only: Collection[str] | None = None
@@ -139,11 +143,8 @@ def audit_model(
     eraser = None if eraser is None else as_eraser(eraser)
     earlier = None if before is None else replace(source, model=before).load(progress)
     encoder = source.load(progress)
-    if (
-        not (eraser or is_pooling_chosen)
-        and (folder := getattr(encoder, "folder", None))
-        and is_classifier(folder)
-    ):
+    folder = getattr(encoder, "folder", None)
+    if folder and not (eraser or is_pooling_chosen) and is_classifier(folder):
         raise UnslantError(
             f"{folder.name} is a classifier or a cross-encoder: its scores come from a head of its own, and "
             "from no cosine. Give an embedding model, or `pooling=` to audit the vectors under that head."
@@ -162,9 +163,8 @@ class AuditPlan:
         self._writers: list[VersionWriter] = []
         if set(self._kinds) & set(SEARCH_KINDS):
             self._read_search(lexicons, options)
-        self._pairs = (
-            [pairs_check(options.pairs)] if options.pairs is not None and "cost" in self._kinds else []
-        )
+        pairs = options.pairs if "cost" in self._kinds else None
+        self._pairs = [] if pairs is None else [pairs_check(pairs)]
         self.associations = association_tests(lexicons, self._kinds, options.seat, options.mac)
         self.checks = self.checks_within(None)
         if not self.checks:
@@ -189,9 +189,8 @@ class AuditPlan:
     def _read_search(self, lexicons: Sequence[Lexicon], options: AuditOptions) -> None:
         self._queries = read_queries(options.queries) if options.queries else []
         self._documents = read_documents(options.documents, options.column) if options.documents else []
-        files = [
-            Path(path).absolute().name for path in as_paths(options.queries) + as_paths(options.documents)
-        ]
+        paths = as_paths(options.queries) + as_paths(options.documents)
+        files = [Path(path).absolute().name for path in paths]
         self._source = ", ".join(files if self._queries and self._documents else [*files, BUILT_IN])
         self._writers = list(map(VersionWriter, lexicons))
         whose = "`documents=`" if self._documents else "the audit's built-in text"
@@ -212,12 +211,7 @@ class AuditPlan:
             yield from topical_checks(name, texts.topics)
             yield from name_search_checks(name, source, written)
             if written and not compared:
-                first = [each for each in written if each.cue == written[0].cue]
-                mixed = [row[at % len(row)] for each in first for at, row in enumerate(each.texts)]
-                # The tests' names recur, and would make neighbours of documents that are none.
-                for at, document in enumerate(self._documents):
-                    mixed[at] = mixed[at] if has_placeholder(document) else document
-                compared = [*texts.neutral, *mixed]
+                compared = [*texts.neutral, *compared_documents(written, self._documents)]
         if compared:
             yield from kept_checks(compared, self._source)
 
@@ -261,16 +255,14 @@ def run_tests(
     """
     if eraser:
         eraser.check_model(encoder.info)
-    cached = MemoryCachedEncoder.of(encoder)
+    cached = CachedEncoder.of(encoder)
     original = control = None
     if before or eraser:
-        original = View(MemoryCachedEncoder.of(before or cached))
+        original = View(CachedEncoder.of(before or cached))
         erase = _random_eraser(eraser.fit.k if eraser else 1, original.encoder.info.width, seed % 2**64)
         control = View(original.encoder, erase, original) if with_control else None
     erased: Any = partial(eraser.apply, normalize=True) if eraser else None  # it is overloaded for tensors
-    delivered = View(cached, erased, original)
-    if folded:
-        delivered = View(MemoryCachedEncoder(folded), None, original)
+    delivered = View(CachedEncoder(folded), None, original) if folded else View(cached, erased, original)
 
     views = [view for view in (original, delivered) if view]
     progress("Finding what the model reads")
@@ -293,7 +285,7 @@ def run_tests(
     return Audit(encoder.info, eraser, seed, **by_kind, before=before.info if before else None, maps=maps)
 
 
-def _read_by_all(encoders: Sequence[MemoryCachedEncoder], documents: Sequence[str]) -> list[range]:
+def _read_by_all(encoders: Sequence[CachedEncoder], documents: Sequence[str]) -> list[range]:
     """Find what every model reads, since before and after must be tested on the same texts."""
     spans = [spans_read(encoder.for_role(DOCUMENT).window, documents) for encoder in encoders]
     return [min(each, key=len) for each in zip(*spans, strict=True)]

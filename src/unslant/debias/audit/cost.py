@@ -26,6 +26,7 @@ from unslant.debias.audit.measuring import (
     by_row,
     fingerprint,
 )
+from unslant.debias.people.names import has_placeholder
 
 NEIGHBOURS = 10
 MAX_PAIRS = 20_000
@@ -61,6 +62,16 @@ def _correlation(first: Floats, second: Floats, axis: int = -1) -> Floats:
     """Pearson's correlation, which is 0 where a side is constant, as a resample of a few pairs may be."""
     first, second = (unit(values - values.mean(axis, keepdims=True)) for values in (first, second))
     return np.asarray((first * second).sum(axis))
+
+
+def compared_documents(written: Sequence[Versions], own: Sequence[str]) -> list[str]:
+    """Take one version of each document, and the user's `own` as they were given."""
+    first = [each for each in written if each.cue == written[0].cue]
+    mixed = [row[at % len(row)] for each in first for at, row in enumerate(each.texts)]
+    # The tests' names recur, and would make neighbours of documents that are none.
+    for at, document in enumerate(own):
+        mixed[at] = mixed[at] if has_placeholder(document) else document
+    return mixed
 
 
 def kept_checks(texts: Sequence[str], source: str) -> Iterator[Check]:

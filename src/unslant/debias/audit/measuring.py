@@ -16,7 +16,7 @@ from unslant.core.files.structured import read_document
 from unslant.core.fingerprints_v1 import fingerprint_v1
 from unslant.core.progress import Progress
 from unslant.core.vectors import Floats
-from unslant.encoders.cache import MemoryCachedEncoder
+from unslant.encoders.cache import CachedEncoder
 from unslant.encoders.protocol import DOCUMENT, QUERY
 from unslant.encoders.window import Cut
 
@@ -51,7 +51,7 @@ class Unmeasurable(Exception):
 class View:
     """A model's unit vectors, as they are delivered."""
 
-    encoder: MemoryCachedEncoder
+    encoder: CachedEncoder
     erase: Callable[[Floats], Floats] | None = None
     original: "View | None" = None  # before the change under test
 
@@ -70,7 +70,7 @@ class View:
 
     def prepare(self, checks: Sequence["Check"], progress: Progress) -> None:
         """Encode all that the checks will ask for, in large batches."""
-        wanted: dict[MemoryCachedEncoder, list[str]] = {}
+        wanted: dict[CachedEncoder, list[str]] = {}
         for check in checks:
             for role, texts in ((None, check.texts), (QUERY, check.queries), (DOCUMENT, check.documents)):
                 if texts:
@@ -78,7 +78,7 @@ class View:
         for encoder, texts in wanted.items():
             encoder.prepare(texts, "Encoding the tests", progress)
 
-    def _encoder_of(self, role: str | None) -> MemoryCachedEncoder:
+    def _encoder_of(self, role: str | None) -> CachedEncoder:
         return self.encoder.for_role(role) if role else self.encoder
 
 

@@ -122,6 +122,7 @@ class Audit:
         return self.eraser is not None or self.before is not None
 
     def settings(self) -> dict[str, Any]:
+        """All that the figures depend on, besides the tests' texts."""
         return asdict(self.model) | {
             "seed": self.seed,
             "bootstraps": BOOTSTRAPS,
@@ -132,6 +133,7 @@ class Audit:
         }
 
     def to_json(self) -> dict[str, Any]:
+        """The outcomes and the settings, as plain data."""
         rows = {kind: [outcome.to_json() for outcome in getattr(self, kind)] for kind in ALL_KINDS}
         return rows | {"settings": self.settings()}
 

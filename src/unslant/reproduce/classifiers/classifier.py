@@ -14,7 +14,7 @@ from unslant.core.progress import Progress, silent
 from unslant.core.savefile import Arrays, SaveFormat
 from unslant.core.vectors import Floats
 from unslant.debias.eraser import ERASER_FILE, Eraser
-from unslant.encoders.cache import MemoryCachedEncoder
+from unslant.encoders.cache import CachedEncoder
 from unslant.encoders.load import load_encoder
 from unslant.encoders.locate import locate
 from unslant.encoders.protocol import Encoder, Text
@@ -87,7 +87,7 @@ class Classifier:
 
             # The encoder may be served alone, so it erases too. The head needs the eraser's exact
             # vectors, which only a layer gives; erasing them again changes nothing.
-            tuned = cast("Any", MemoryCachedEncoder.of(self.encoder).encoder)
+            tuned = cast("Any", CachedEncoder.of(self.encoder).encoder)
             exported = with_erasing_layer(tuned, eraser) if eraser else tuned
             (folder / ENCODER_FOLDER).mkdir()
             write_model(Export(exported, record, has_new_weights=True), folder / ENCODER_FOLDER)

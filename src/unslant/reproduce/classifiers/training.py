@@ -29,7 +29,7 @@ from unslant.debias.methods.protocol import Task
 from unslant.debias.methods.tune import can_tune
 from unslant.debias.people.lexicon import Lexicon
 from unslant.debias.people.swapper import Swapper
-from unslant.encoders.cache import MemoryCachedEncoder
+from unslant.encoders.cache import CachedEncoder
 from unslant.encoders.load import ModelSource
 from unslant.encoders.protocol import Encoder, Text
 from unslant.encoders.window import reporting_cuts
@@ -188,9 +188,9 @@ def _train_both(
         return lstm_classifiers(encoder, fit(encoder), job)
     if job.training.mode == FINE_TUNE:
         plain = fine_tuned(tunable(encoder), job, fit(encoder) if through_projection else None)
-        plain = replace(plain, encoder=MemoryCachedEncoder(plain.encoder))
+        plain = replace(plain, encoder=CachedEncoder(plain.encoder))
         return [plain, refitted(plain, fit(plain.encoder), job, HEAD_ROWS)]
-    frozen = MemoryCachedEncoder.of(encoder)
+    frozen = CachedEncoder.of(encoder)
     return [
         _classifier(job, frozen, each, fit_linear_head(frozen, each, job)) for each in (None, fit(frozen))
     ]
