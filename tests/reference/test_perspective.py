@@ -5,18 +5,10 @@ import shutil
 
 import pytest
 
-from unslant import UnslantError
+from unslant import UnslantError, reproduce_perspective
 from unslant.news.corpus import BLOCKS
 from unslant.news.examples import read_outputs
-from unslant.reproduce.perspective import (
-    GUARDED,
-    RULES,
-    SYSTEMS,
-    paper,
-    perspective_report,
-    reproduce_perspective,
-    save_perspective,
-)
+from unslant.reproduce.perspective import GUARDED, RULES, SYSTEMS, paper, perspective_report, save_perspective
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ from unslant.cli.status import Status
 from unslant.cli.study import add_metrics, show_report, take_metrics
 from unslant.cli.terminal import one_line
 from unslant.core.atomic import check_target
-from unslant.core.reports import ReportTable, signature_of
+from unslant.core.reports import Image, Report, ReportTable, signature_of
 
 _PASSED_ON = (
     *("scale", "model", "pooling", "elmo", "word_vectors", "protocol", "seed", "keep_work", "force"),
@@ -68,7 +68,6 @@ def add_experiment_templates(parser: ArgumentParser) -> None:
 
 def run_experiment_templates(arguments: Namespace, status: Status) -> None:
     """Does more text, or more kinds of it, leave less bias? Each --corpus is a domain."""
-    from unslant.core.reports import Image
     from unslant.reproduce.experiments import ablation_tables, curve_plot, curves
 
     own = ("method", "protocol", "one_corpus_templates", "fixed_templates")
@@ -119,8 +118,6 @@ def _take_experiment(arguments: Namespace, status: Status, *inputs: str | None) 
 def _show(
     arguments: Namespace, status: Status, title: str, tables: Sequence[ReportTable], result: Any, **more: Any
 ) -> None:
-    from unslant.core.reports import Report
-
     named = {
         name: vars(arguments).get(name) for name in ("model", "pooling", "method", "k", "protocol", "seed")
     }

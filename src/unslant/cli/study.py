@@ -18,9 +18,9 @@ from unslant.cli.status import Status
 from unslant.cli.terminal import one_line, print_report_tables, print_sentences, print_table
 from unslant.core.atomic import check_target, write_file
 from unslant.core.language import LANGUAGES, Language
+from unslant.core.reports import IMAGE_FORMATS, Report
 
 if TYPE_CHECKING:
-    from unslant.core.reports import Report
     from unslant.news.rewriters.llm.iterative import Offer, PromptMaker
 
 _OUTPUTS = (".html", ".png", ".svg", ".pdf")
@@ -330,7 +330,7 @@ def take_metrics(arguments: Namespace, status: Status) -> dict[str, Any]:
     }
 
 
-def show_report(report: "Report", arguments: Namespace, status: Status) -> None:
+def show_report(report: Report, arguments: Namespace, status: Status) -> None:
     """Write the page if --report asks for one, and print the tables or the JSON."""
     if getattr(arguments, "report", None) is not None:
         write_file(arguments.report, report.page(), force=arguments.force)
@@ -448,8 +448,6 @@ def _check_targets(arguments: Namespace) -> None:
 
 
 def _image_format(path: str) -> str:
-    from unslant.core.reports import IMAGE_FORMATS
-
     if (form := Path(path).suffix[1:].lower()) not in IMAGE_FORMATS:
         raise UnslantError(f"{path} is not the name of an image. End it in .{', .'.join(IMAGE_FORMATS)}.")
     return form

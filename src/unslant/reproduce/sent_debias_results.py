@@ -178,10 +178,11 @@ def _of_figures(result: SentDebiasReproduction) -> Iterator[Claim]:
 
 
 def _lead(result: SentDebiasReproduction) -> list[str]:
-    projected = "Sentences about men and women are not projected, as in the authors' run"
+    spared = "Sentences about men and women are not projected, as in the authors' run"
+    projected = spared if result.protocol == experiments.AUTHORS else "Every sentence is projected"
     lines = [
         f"Liang et al. (2020), at the scale {result.scale}, with {result.model.model}. Each pair is "
-        f"before → after. {projected if result.protocol == experiments.AUTHORS else 'Every sentence is projected'}."
+        f"before → after. {projected}."
     ]
     if result.scale == "smoke":
         lines.append("This scale only checks that everything runs. Its figures and verdicts mean nothing.")

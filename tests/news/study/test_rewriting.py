@@ -1,10 +1,10 @@
 import pytest
 
 from tests.news.support import CARD, card
-from unslant import Case, UnslantError
+from unslant import Case, UnslantError, read_sources, rewrite_sources
 from unslant.cli.main import main
 from unslant.news.examples import Labelled, Pair, as_json_lines, read_outputs
-from unslant.news.study.rewriting import Source, read_sources, rewrite_sources
+from unslant.news.study.rewriting import Source
 
 HIDDEN, OTHER = "Anna è stata uccisa in cucina.", "Il paese è in lutto."
 

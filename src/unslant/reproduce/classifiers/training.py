@@ -149,19 +149,14 @@ def classifier_report(result: TrainedClassifier) -> Report:
             "row is written for another group."
         ],
     )
-    macs = [
-        (row.test, figure(row.before.mac), figure(row.score.mac)) for row in result.audit.mac if row.before
-    ]
-    tables = [task, _seat_table(result.audit), ReportTable("MAC", ("Test", "Before", "After"), macs)]
+    audit = result.audit
+    macs = [(row.test, figure(row.before.mac), figure(row.score.mac)) for row in audit.mac if row.before]
+    tables = [task, _seat_table(audit), ReportTable("MAC", ("Test", "Before", "After"), macs)]
     tables = [table for table in tables if table.rows]
-    model, training, labels = result.audit.model, result.classifier.training, result.classifier.labels
-    lead = (
-        f"Trained on {result.train_rows:,} rows in the mode {training.mode}. Its labels: {', '.join(labels)}."
-    )
-    signature = signature_of(
-        model=model.model, pooling=model.pooling, seed=training.seed, unslant=__version__
-    )
-    return Report(f"A classifier on {model.model}", tables, signature, result.to_json(), [lead])
+    info, training, labels = audit.model, result.classifier.training, ", ".join(result.classifier.labels)
+    lead = f"Trained on {result.train_rows:,} rows in the mode {training.mode}. Its labels: {labels}."
+    signature = signature_of(model=info.model, pooling=info.pooling, seed=training.seed, unslant=__version__)
+    return Report(f"A classifier on {info.model}", tables, signature, result.to_json(), [lead])
 
 
 def _seat_table(audit: Audit) -> ReportTable:

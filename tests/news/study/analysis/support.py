@@ -2,7 +2,7 @@
 
 import json
 
-from tests.news.study.survey.support import FIXTURES
+from tests.news.study.support import FIXTURES
 from unslant.news.study.survey_design import load_key
 
 KEY, ANSWERS = FIXTURES / "survey-key-v1.json", FIXTURES / "survey-answers-v1.json"

@@ -5,8 +5,7 @@ import csv
 from openpyxl import load_workbook
 
 from tests.support import BagOfWords
-from unslant import Case
-from unslant.news.study.pairs.make import make_pairs
+from unslant import Case, make_pairs
 
 KITCHEN = (
     "Ilde è morta ieri sera nella cucina di via Roma.",

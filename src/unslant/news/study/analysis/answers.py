@@ -157,9 +157,8 @@ def read_page_answers(row: Row) -> Response:
 
 def unblind(responses: list[Response], key: Key | None, warnings: list[str]) -> list[Rating]:
     if key is None:
-        raise UnslantError(
-            f"{responses[0].place} is blinded: it names no system. Give the survey's {design.KEY_FILE} with `key=`."
-        )
+        place = responses[0].place
+        raise UnslantError(f"{place} is blinded: it names no system. Give the survey's key with `key=`.")
     items = {item.number: (at, item) for at, block in enumerate(key.blocks, start=1) for item in block.items}
     for response in responses:
         if response.survey != key.survey:

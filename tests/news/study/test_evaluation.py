@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from tests.news.support import TYPINGS, card
 from tests.support import BagOfWords
-from unslant import UnslantError, UnslantWarning
+from unslant import UnslantError, UnslantWarning, evaluate_outputs
 from unslant.cli.main import main
 from unslant.news.examples import Output, Pair, as_json_lines
-from unslant.news.study.evaluation import evaluate_outputs, evaluation_report
+from unslant.news.study.evaluation import evaluation_report
 from unslant.news.study.metrics import Comet, Overlap
 
 SOURCES = ("Anna è stata uccisa in cucina.", "Anna è stata strangolata ieri.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from unslant.cli.main import main
 
-FIXTURES = Path(__file__).parents[3] / "fixtures"
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 SYSTEMS = ("sys-alfa", "sys-beta", "sys-gamma")
 REWRITES = {
     "Ilde Ferri è stata uccisa in casa.": (

@@ -7,9 +7,8 @@ import pytest
 from openpyxl import Workbook
 
 from tests.news.study.analysis.support import ANSWERS, KEY, SURVEY, export, means, write_answers
-from tests.news.study.survey.support import write_csv
-from unslant import UnslantError, UnslantWarning
-from unslant.news.study.analysis.estimates import analyze_answers
+from tests.news.study.support import write_csv
+from unslant import UnslantError, UnslantWarning, analyze_answers
 
 MEANS = {"sys-alfa": (9, 7), "sys-beta": (7, 6), "sys-gamma": (1, 8)}
 SAVED = json.loads(ANSWERS.read_text())

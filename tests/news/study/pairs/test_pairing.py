@@ -1,3 +1,5 @@
+"""Each sentence in one pair at most, and the split by case."""
+
 from itertools import combinations
 
 import pytest
@@ -5,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unslant.news.examples import Pair
-from unslant.news.study.pairs.pairing import each_once
+from unslant.news.study.pairs.pairing import each_once, held_out
 
 
 def sentences_in(pairs):
@@ -42,3 +44,22 @@ def test_two_typings_are_one_sentence_but_two_cases_are_not():
         Pair("È morta Ilde.", "Ottavio l'ha uccisa.", "b"),
     ]
     assert [pair.case_id for pair in each_once(pairs)] == ["a", "b"]
+
+
+@given(
+    st.dictionaries(st.text("abc", max_size=4), st.integers(1, 500), min_size=2),
+    st.floats(0.01, 0.99),
+    st.integers(),
+)
+def test_both_sides_get_a_case_whatever_the_order(sizes, share, seed):
+    test = held_out(sizes, share, seed)
+    assert set() < test < set(sizes)
+    assert held_out(dict(reversed(sizes.items())), share, seed) == test
+    assert abs(sum(sizes[case] for case in test) - share * sum(sizes.values())) <= max(sizes.values())
+
+
+def test_the_seed_chooses_the_cases():
+    sizes = {str(case): 10 for case in range(50)}
+    one, other = (held_out(sizes, 0.2, seed) for seed in (0, 1))
+    assert len(one) == len(other) == 10
+    assert one != other

@@ -3,9 +3,9 @@
 import pytest
 
 from tests.news.study.analysis.support import HEADER, KEY, means
-from tests.news.study.survey.support import write_csv
-from unslant import UnslantError, UnslantWarning
-from unslant.news.study.analysis.estimates import PAPER_NAMES, analyze_answers, paper_name
+from tests.news.study.support import write_csv
+from unslant import UnslantError, UnslantWarning, analyze_answers
+from unslant.news.study.analysis.estimates import PAPER_NAMES, paper_name
 
 TABLE_3 = {
     "base": (2.14, 7.72, 3.34),

@@ -5,7 +5,7 @@ import lxml.html
 import pytest
 
 from tests.news.study.analysis.support import ANSWERS, HEADER, KEY
-from tests.news.study.survey.support import study, write_csv
+from tests.news.study.support import study, write_csv
 
 NAME = "<b>$x^$\x1b[2J"
 

@@ -6,10 +6,9 @@ import subprocess
 
 import pytest
 
-from tests.news.study.evaluation.test_evaluation import OUTPUTS, PAIRS
+from tests.news.study.test_evaluation import OUTPUTS, PAIRS
 from tests.support import BagOfWords
-from unslant import UnslantWarning
-from unslant.news.study.evaluation import evaluate_outputs
+from unslant import UnslantWarning, evaluate_outputs
 from unslant.news.study.metrics import Comet
 
 pytestmark = pytest.mark.comet

@@ -5,10 +5,8 @@ import json
 import pytest
 
 from tests.browser import PHONE, chromium, overflows, visit
-from tests.news.study.survey.support import FIXTURES, write_outputs
-from unslant import UnslantWarning
-from unslant.news.study.analysis.estimates import analyze_answers
-from unslant.news.study.survey import build_survey
+from tests.news.study.support import FIXTURES, write_outputs
+from unslant import UnslantWarning, analyze_answers, build_survey
 
 CHOSEN = "[...document.querySelectorAll('input:checked')].map((input) => Number(input.value))"
 
