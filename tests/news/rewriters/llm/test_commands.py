@@ -113,7 +113,7 @@ def test_every_flag_of_an_engine_is_refused_with_the_rules(capsys):
         main(["review", "--help"])
     of_engines = re.findall(r"the engine \w+:\n(.*?)(?=\n\n\S)", capsys.readouterr().out, re.S)
     flags = re.findall(r"^  (--[\w-]+)( \S+)?", "\n".join(of_engines), re.M)
-    assert len(flags) == 17
+    assert len(flags) == 18  # with --model
     for flag, value in flags:
         given = [re.search(r"(?<={)\w+|$", value)[0] or "1"] if value else []
         assert f"{flag} does nothing with the engine rules" in review(capsys, flag, *given)

@@ -101,7 +101,7 @@ def test_faulty_saved_prompts(tmp_path, changes, words):
     ("prompt", "examples", "words"),
     [
         ("naive-zer", None, "Did you mean 'naive-zero'"),
-        ("naive-few", None, "needs examples"),
+        ("naive-few", None, "needs `examples=`"),
         ("naive-few", [], "no pairs"),
         ("guarded", "pairs.jsonl", "no place for examples"),
         ("missing.txt", None, "no such file"),
