@@ -2,7 +2,7 @@
 
 The headline is found, the clutter is emptied, and the article's extent is settled in what is left.
 Nothing is left out without a sign that it is not the body: it may be the acquittal. That is why no
-extraction library is used: trafilatura moved a page's h1 to the top and dropped sections by their ids.
+extraction library is used: trafilatura drops and reorders short paragraphs.
 """
 
 import re
