@@ -270,6 +270,7 @@ def clear_leftovers(parent: Path) -> None:
 @contextmanager
 def locked(folder: Path) -> Iterator[bool]:
     """Yield False on a file system without locks. Raise `BlockingIOError` if another run has the lock."""
+    # Not filelock: importing it takes 60 ms, and every command that writes would pay.
     with (folder / LOCK).open("ab") as file:
         try:
             if sys.platform == "win32":

@@ -283,7 +283,10 @@ class TransientError(UnslantError):
 
 
 class Retrying:
-    """Callers on several threads share its pauses. `comfort` ends the message when it gives up."""
+    """Tries a request again: after the pause that the server asks for, or else ever more slowly.
+
+    Unlike the client's own retries, threads share its pauses. `comfort` ends the message when it gives up.
+    """
 
     def __init__(self, retries: int, comfort: str = "") -> None:
         check_range("`retries=`", retries, 0, 100)

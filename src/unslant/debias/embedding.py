@@ -14,8 +14,9 @@ import numpy as np
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import EmptyFileError, UnslantError, unknown_choice, warn
+from unslant.core.files.headers import TEXT_COLUMNS
 from unslant.core.files.table_formats import ParquetFile, is_parquet
-from unslant.core.files.tables import TEXT_COLUMNS, Record, choose_column, open_table
+from unslant.core.files.tables import PLAIN_SUFFIXES, Record, choose_column, open_table
 from unslant.core.files.text import display_name, format_suffix
 from unslant.core.files.texts import SHARD_SUFFIXES
 from unslant.core.files.vector_batches import FORMATS, NPY, PARQUET, Batch, Origin, check_dtype, in_dtype
@@ -201,7 +202,7 @@ def _text_rows(file: Path, column: str | None, *, blank_lines: bool) -> Iterator
     with open_table(file, TEXT_COLUMNS, column, keep_blank=True, ask=True) as table:
         if not table.sample:
             raise EmptyFileError(table.name)
-        if table.kind == "lines" and column is not None and format_suffix(file) not in (".txt", ".text"):
+        if table.kind == "lines" and column is not None and format_suffix(file) not in PLAIN_SUFFIXES:
             raise UnslantError(
                 f"{table.name} has no header with a column {column!r}. Check `column=`, or leave it out."
             )

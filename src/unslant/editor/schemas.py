@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, 
 from unslant.core.language import Language
 from unslant.news.case import PERSON_KEYS, STATUSES
 from unslant.news.guard.verdict import Addition, Problem
-from unslant.news.reading.columns import CARD_KEYS
+from unslant.news.reading.rows import CARD_KEYS
 from unslant.news.results import Conflict, Flag
 
 

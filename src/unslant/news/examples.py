@@ -13,12 +13,12 @@ from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.files.tables import Record, as_number, find_column, listed_columns, read_records
+from unslant.core.files.headers import as_number, find_column
+from unslant.core.files.tables import Record, listed_columns, read_records
 from unslant.core.files.text import display_name
 from unslant.news.case import Case
 from unslant.news.guard.check import MAX_CHARS
-from unslant.news.reading.columns import CARD_KEYS, CASE, REWRITE, SOURCE, TEXT
-from unslant.news.reading.rows import card_of, required_text
+from unslant.news.reading.rows import CARD_KEYS, CASE, REWRITE, SOURCE, TEXT, card_of, required_text
 
 CASE_ID = ("case_id", "event", "event_id", "event:id", "id caso")
 BLAME = ("blame", "colpa", "label", "etichetta")

@@ -1,22 +1,31 @@
 """The one way in for tables: `open_table` reads any format as records, and `choose_column` picks a column.
 
-People's files have titles above the header, blank rows, names in any case, or no header at all. Every command
-reads them by the rules here.
+Every command reads its tables here, and so takes the same formats by the same rules.
 """
 
-import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain, islice, pairwise, tee
-from statistics import median_high
 from typing import Any, Literal
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import EmptyFileError, UnslantError, warn
 from unslant.core.files.documents import detect_format, office_kind, paragraph_texts, whole_bytes
+from unslant.core.files.headers import (
+    MAX_TITLE_ROWS,
+    PROSE_WORDS,
+    TEXT_COLUMNS,
+    column_names,
+    find_column,
+    find_nested,
+    first_row,
+    has_header,
+    is_label,
+    is_name,
+    lone_header,
+)
 from unslant.core.files.structured import is_json, json_values
 from unslant.core.files.table_formats import (
     DELIMITED_SUFFIXES,
@@ -30,28 +39,9 @@ from unslant.core.files.table_formats import (
     read_rows,
     read_sheets,
 )
-from unslant.core.files.text import (
-    Line,
-    decode_lines,
-    display_name,
-    format_suffix,
-    open_bytes,
-)
+from unslant.core.files.text import Line, decode_lines, display_name, format_suffix, open_bytes
 
-# In order of preference.
-TEXT_COLUMNS = (
-    *("text", "sentence", "sentences", "content", "body", "document", "passage"),
-    *("testo", "frase", "frasi", "testi", "contenuto", "corpo"),
-)
-_PROSE_WORDS = 3
-_MAX_NAME_WORDS = 4
-_MAX_TITLE_ROWS = 20
-# Surely the name of a column, though not one that a command asks for.
-_LABEL = re.compile(
-    r"(?:\w+ )?(?:text|sentence|content|title|query|queries|question|description|summary|abstract|comment"
-    r"|review|message|bio|cv|resume|name|word|phrase|paragraph|input|testo|testi|frase|frasi|titolo|titoli"
-    r"|headline|job|role|position|occupation|profession|keyword|search)s?"
-)
+PLAIN_SUFFIXES = (".txt", ".text")
 _JSON_START = re.compile(r"""\[?\s*\{\s*(?:"[^"]*"\s*:|$)|\[\s*(?:"[^"]*"\s*,\s*)?$""")
 _FENCE = re.compile(r"```\w*")  # round a table that was copied from Markdown
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -81,7 +71,7 @@ class Record:
 
     def key(self, names: Sequence[str]) -> str | None:
         """Find the most wanted of `names`, as this record spells it."""
-        return find_column(self.values, names) or _find_nested(self.fields(), names)
+        return find_column(self.values, names) or find_nested(self.fields(), names)
 
     def get(self, key: str | None) -> Any:
         return self.values[key] if key in self.values else self.fields().get(key) if key else None
@@ -116,7 +106,7 @@ class Table:
 
     def prose_columns(self) -> list[str]:
         """List those whose cells average three words or more."""
-        return [column for column, words in self.mean_words().items() if words >= _PROSE_WORDS]
+        return [column for column, words in self.mean_words().items() if words >= PROSE_WORDS]
 
     def mean_words(self) -> dict[str, float]:
         """Measure each column that holds text, nested ones too."""
@@ -176,8 +166,11 @@ def choose_column(
 def named_column(table: Table, column: str | None, usual: Sequence[str]) -> str | None:
     """Find the column that the user names or numbers, or else one of a `usual` name."""
     names = usual if column is None else (column, f"column {column}")
-    nested = (key for record in table.sample for key in record.fields())
-    found = find_column(table.columns, names) or _find_nested(dict.fromkeys(nested), names)
+    nested = dict.fromkeys(key for record in table.sample for key in record.fields())
+    # Beside prose, a nested "content" that holds none is only a detail.
+    found = find_column(table.columns, names) or find_nested(
+        (not column and table.prose_columns()) or nested, names
+    )
     numbered = {str(number): name for number, name in enumerate(table.columns, start=1)}
     return found or numbered.get(column or "")
 
@@ -185,25 +178,8 @@ def named_column(table: Table, column: str | None, usual: Sequence[str]) -> str 
 def likely_columns(table: Table) -> list[str]:
     """Guess where the text is: in the columns of prose, or else under a label, or else in the only words."""
     worded = list(table.mean_words())
-    labelled = [column for column in worded if _is_label(column)]
+    labelled = [column for column in worded if is_label(column)]
     return table.prose_columns() or labelled or worded or table.columns[: len(table.columns) == 1]
-
-
-def find_column(names: Iterable[object], wanted: Sequence[str]) -> str | None:
-    """Find the most wanted name, whatever its case and spacing, as `names` spell it."""
-    return _find_column(tuple(map(str, names)), tuple(wanted))
-
-
-@lru_cache(maxsize=1024)  # it is asked for each row
-def _find_column(names: tuple[str, ...], wanted: tuple[str, ...]) -> str | None:
-    spelt = {_fold(name): name for name in reversed(names)}
-    return next((spelt[name] for name in map(_fold, wanted) if name in spelt), None)
-
-
-def _find_nested(paths: Iterable[str], wanted: Sequence[str]) -> str | None:
-    paths = [path for path in paths if "." in path]
-    by_end = {path.rpartition(".")[2]: path for path in reversed(paths)}
-    return find_column(paths, wanted) or by_end.get(find_column(by_end, wanted) or "")
 
 
 def listed_columns(columns: Iterable[str]) -> str:
@@ -215,30 +191,6 @@ def texts_in(value: Any) -> list[str]:
     return [
         text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str) and text
     ]
-
-
-def as_number(cell: str) -> float | None:
-    """Read a number with a decimal point or comma. Anything else gives None."""
-    try:
-        value = float(cell.replace(",", ".").replace("−", "-"))
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None
-
-
-def _fold(name: str) -> str:
-    return " ".join(name.lower().replace("_", " ").replace("-", " ").split())
-
-
-def _is_name(cell: object) -> bool:
-    """Tell whether a cell could be the name of a column."""
-    return isinstance(cell, str) and len(cell.split()) <= _MAX_NAME_WORDS and not cell.endswith((".", "!"))
-
-
-def _is_label(cell: str) -> bool:
-    """Tell whether a cell is surely the name of a column, as `job_title` and `Description` are."""
-    # With a space it may be a text, such as "peer review".
-    return bool(_LABEL.fullmatch(_fold(cell))) and (" " not in cell or _fold(cell).endswith("title"))
 
 
 # Opening a file
@@ -266,15 +218,15 @@ def open_table(
             known by their position alone.
     """
     name = display_name(path)
-    reader = _Reader(name, wanted if column is None else (column,), column is not None, keep_blank, ask)
-    with _opened(path, wanted, column, lines) as (form, content):
+    reader = _Reader(name, wanted if column is None else (column,), column, keep_blank, ask)
+    with _opened(path, wanted, column, "lines" if lines else "delimited") as (form, content):
         match form:
             case "parquet":
                 yield reader.parquet(content)
             case "xlsx":
                 yield reader.workbook(content)
             case "json":
-                yield reader.table(reader.json_records(content))
+                yield reader.json(content)
             case "delimited":
                 yield reader.delimited(content, format_suffix(path))
             case "lines":
@@ -309,13 +261,14 @@ def read_cells(path: StrPath) -> Iterator[tuple[str, list[str]]]:
     For JSON and Parquet, the first row is the keys.
     """
     reader = _Reader(display_name(path), ("text",))
-    with _opened(path, (), None, lines=False) as (form, content):
+    with _opened(path, (), None, "delimited") as (form, content):
         if form in ("json", "parquet"):
-            table = (
-                reader.parquet(content) if form == "parquet" else reader.table(reader.json_records(content))
-            )
-            keys = list({_fold(key): key for key in reversed(table.columns)}.values())[::-1]
-            yield from [(table.sample[0].place, keys)] if table.sample else ()
+            table = reader.parquet(content) if form == "parquet" else reader.json(content)
+            leaves = {key: value for row in table.sample for key, value in row.fields().items()}
+            keys = [key for key, value in leaves.items() if not isinstance(value, dict | list)]
+            keys = [key for key in keys if key == find_column(keys, (key,))]  # once, whatever its case
+            names = [key if key in table.columns else key.rpartition(".")[2] for key in keys]
+            yield from [(table.sample[0].place, names)] if table.sample else ()
             yield from ((row.place, [row.text(row.key((key,))) for key in keys]) for row in table)
         elif form == "xlsx":
             for unit, rows in reader.sheets(content).values():
@@ -341,24 +294,18 @@ def table_format(lines: Sequence[str], names: Sequence[str]) -> Literal["json", 
     # Even below a comment: an error on that line is better than JSON scored as prose.
     if any(line.startswith("{") and is_json(line) for line in lines[:5]):
         return "json"
-    for at, line in enumerate(lines[:-1][:5]):
-        # In prose a space follows a comma, so such a header needs more to show for it.
-        for delimiter in (r"\t", r"[;,|](?! )", r"[;,|] (?=\w+(?:[;,|]|$))" if at == 0 else r"\t"):
-            cells = re.split(delimiter, line.replace('"', ""))
-            # Before a tab, a label such as "Name" may only begin a form.
-            is_labelled = at == 0 and not re.search(r"\t|[;,|] ", line) and any(map(_is_label, cells))
-            is_known = is_labelled or find_column(cells, (*names, *TEXT_COLUMNS))
-            if len(cells) > 1 and all(map(_is_name, cells)) and is_known:
-                return "delimited"
-    return None
+    return "delimited" if has_header(lines, names) else None
 
 
 @contextmanager
 def _opened(
-    path: StrPath, names: Sequence[str], column: str | None, lines: bool
+    path: StrPath, names: Sequence[str], column: str | None, otherwise: str
 ) -> Iterator[tuple[str, Any]]:
-    """Give a file's format, and its content: a `ParquetFile`, all its bytes, or a stream of its lines."""
-    name, suffix = display_name(path), format_suffix(path)
+    """Give a file's format, and its content: a `ParquetFile`, all its bytes, or a stream of its lines.
+
+    `otherwise` is the format of a text file that shows no sign of being a table.
+    """
+    name = display_name(path)
     if str(path) != "-" and is_parquet(path):
         yield "parquet", ParquetFile(path)
         return
@@ -372,20 +319,20 @@ def _opened(
         elif kind != "text":
             yield kind, whole_bytes(stream, name)
         else:
-            content, ahead = tee(decode_lines(stream, name))
-            top = [text for _, text in islice(ahead, _MAX_TITLE_ROWS) if text.strip()]
-            del ahead  # or it would hold every line
-            form = (
-                "json"
-                if suffix in JSON_SUFFIXES
-                else table_format(top, (column, *names) if column else names)
-            )
-            is_delimited = not lines or suffix in (*DELIMITED_SUFFIXES, ".xls", ".ods")
-            is_delimited |= bool(column and find_column(top[:1], (column,)))
-            has_tabs = (
-                len(top) > 1 and len({text.count("\t") for text in top}) == 1 and "\t" in top[0].strip()
-            )
-            yield form or ("delimited" if is_delimited or has_tabs else "lines"), content
+            content = decode_lines(stream, name)
+            top = list(islice(content, MAX_TITLE_ROWS))
+            filled = [text for _, text in top if text.strip()]
+            yield _text_format(filled, format_suffix(path), names, column) or otherwise, chain(top, content)
+
+
+def _text_format(top: list[str], suffix: str, names: Sequence[str], column: str | None) -> str | None:
+    if suffix in JSON_SUFFIXES:
+        return "json"
+    # A single column shows only by its header, which in a .txt file could as well be a text.
+    lone = [column] if column else [] if suffix in PLAIN_SUFFIXES else names
+    has_tabs = len(top) > 1 and "\t" in top[0].strip() and len({text.count("\t") for text in top}) == 1
+    is_delimited = suffix in (*DELIMITED_SUFFIXES, ".xls", ".ods") or has_tabs or find_column(top[:1], lone)
+    return table_format(top, [*lone, *names]) or ("delimited" if is_delimited else None)
 
 
 @dataclass(frozen=True)
@@ -394,7 +341,7 @@ class _Reader:
 
     name: str
     wanted: Sequence[str]
-    is_named: bool = False  # whether `wanted` is the user's own column
+    column: str | None = None  # the user's own, which is then all that is wanted
     keep_blank: bool = False
     ask: bool = False
 
@@ -415,16 +362,16 @@ class _Reader:
                 last = number
 
     def parquet(self, file: ParquetFile) -> Table:
-        """Vectors, and other lists of numbers, are left out."""
-        names = [
-            field.name for field in file.schema if not field.type.num_fields or "string" in str(field.type)
-        ]
+        """Read every column but those of vectors, and of other lists of numbers."""
+        names = [each.name for each in file.schema if not each.type.num_fields or "string" in str(each.type)]
         rows = (row for table in file.tables(SAMPLE_LINES, names) for row in table.to_pylist())
-        return self.table(
-            (Record(f"row {at}", row, self.name) for at, row in enumerate(rows, start=1)), names
-        )
+        records = (Record(f"row {number}", row, self.name) for number, row in enumerate(rows, start=1))
+        return self.table(records, names)
 
-    def json_records(self, lines: Iterator[Line]) -> Iterator[Record]:
+    def json(self, lines: Iterator[Line]) -> Table:
+        return self.table(self._json_records(lines))
+
+    def _json_records(self, lines: Iterator[Line]) -> Iterator[Record]:
         items = 0
         for number, value in json_values(lines, self.name):
             value = self._unwrapped(value)
@@ -436,9 +383,8 @@ class _Reader:
                         f"{self.name}, {place}: neither an object nor a text. "
                         f'Write it as {{"{self.wanted[0]}": "..."}}.'
                     )
-                yield Record(
-                    place, _encodable(item if isinstance(item, dict) else {self.wanted[0]: item}), self.name
-                )
+                values = item if isinstance(item, dict) else {self.wanted[0]: item}
+                yield Record(place, _encodable(values), self.name)
 
     def _unwrapped(self, value: Any) -> Any:
         """Give the rows of `{"rows": [...]}`, and any other value as it is."""
@@ -449,7 +395,7 @@ class _Reader:
             return value
         lists = [field for field in fields if isinstance(field, list) and field]
         has_rows = len(lists) == 1 and (len(fields) == 1 or isinstance(lists[0][0], dict))
-        has_prose = any(isinstance(field, str) and not _is_name(field) for field in fields)
+        has_prose = any(isinstance(field, str) and not is_name(field) for field in fields)
         is_named = has_rows and isinstance(lists[0][0], dict) and find_column(lists[0][0], self.wanted)
         return lists[0] if is_named or (has_rows and not has_prose) else value
 
@@ -485,7 +431,7 @@ class _Reader:
         delimiter = "\t" if any(has_tabs) and (suffix in (".tsv", ".tab") or all(has_tabs)) else None
         lines, ahead = tee(chain(top, lines))
         if sample := list(islice(read_rows(ahead, self.name, delimiter), SAMPLE_LINES)):
-            at, is_header = self._first_row(sample)
+            at, is_header = first_row([cells for _, cells in sample], self.wanted)
             if is_header and len(sample[at][1]) == 1:  # then a comma or a tab is part of a text
                 delimiter = ONE_COLUMN
         del ahead
@@ -501,7 +447,7 @@ class _Reader:
             return self.table(iter(()))
         if all(len(cells) == 1 for _, cells in sample):
             return self._one_column(sample, chain(top, rows), unit, is_sheet)
-        at, is_header = self._first_row(sample)
+        at, is_header = first_row([cells for _, cells in sample], self.wanted)
         header = sample[at][1] if is_header else []
         width = len(header) if is_header and not is_sheet else max(len(cells) for _, cells in sample[at:])
         columns = column_names(header, width)
@@ -516,32 +462,9 @@ class _Reader:
 
         return self.table(records(), columns)
 
-    def _first_row(self, sample: Sequence[Row]) -> tuple[int, bool]:
-        """Find where the table starts below any title, and whether it starts with a header."""
-        widths = [sum(cell != "" for cell in cells) for _, cells in sample]
-        top = range(min(len(sample), _MAX_TITLE_ROWS))
-        usual = median_high(widths)
-        start = next((at for at in top if widths[at] >= min(usual, 2)), 0)
-        if named := [at for at in top if find_column(sample[at][1], self.wanted)]:
-            # A title may hold such a name too, as in "Frasi" or "Titolo;Rassegna", but in fewer cells.
-            headers = [at for at in named if all(map(_is_name, sample[at][1]))] or named
-            return max(headers, key=widths.__getitem__), True
-        cells, below = sample[start][1], [cells for _, cells in sample[start + 1 :]]
-        if not below or not all(_is_name(cell) and as_number(cell) is None for cell in cells):
-            return start, False
-        # A short sentence would pass for a name, so a long name needs a column of another kind below it.
-        is_short = all(len(cell.split()) < (_PROSE_WORDS if widths[start] > 1 else 2) for cell in cells)
-        has_numbers = any(
-            cell != "" and as_number(str(under)) is not None
-            for cell, under in zip(cells, below[0], strict=False)
-        )
-        return start, is_short or has_numbers or any(map(_is_label, cells)) or bool(
-            find_column(cells, ("id", *TEXT_COLUMNS))
-        )
-
     def _one_column(self, sample: list[Row], rows: Iterator[Row], unit: str, is_sheet: bool) -> Table:
         texts = [str(cells[0]) for _, cells in sample]
-        at = self._lone_header(texts)
+        at = lone_header(texts, self.wanted, self.column, self.name, ask=self.ask)
         column, start = ("column 1", 0) if at is None else (texts[at], sample[at][0])
         numbers = [number for number, _ in sample if number >= start]
         # Python's csv module, on Windows, easily puts a blank line after every row.
@@ -564,50 +487,6 @@ class _Reader:
                 blank = []
 
         return self.table(records(), [column])
-
-    def _lone_header(self, texts: list[str]) -> int | None:
-        """Find which of a single column's first `texts` is its header, if any."""
-        if self.is_named and self.wanted[0] == "1":
-            return None
-        top = texts[:_MAX_TITLE_ROWS]
-        at = top.index(named) if (named := find_column(top, self.wanted)) else None
-        # In a list of words, "body" or "document" may be one of them.
-        if at is not None and (at == 0 or self.is_named or not all(map(_is_name, texts[at + 1 :]))):
-            return at
-        # Further down, a plain word such as "review" is one of the texts.
-        labels = (
-            at for at, text in enumerate(top[:5]) if _is_label(text) and (at == 0 or not text.isalpha())
-        )
-        if (label := next(labels, None)) is not None:
-            return label
-        doubtful = texts[at or 0]
-        if (
-            len(texts) == 1
-            or self.is_named
-            or not _is_name(doubtful)
-            or len(doubtful.split()) >= _PROSE_WORDS
-        ):
-            return None
-        if self.ask:
-            raise UnslantError(
-                f"{self.name}: is {doubtful!r} the header, or a text? If it is the header, give "
-                f"`column={doubtful!r}`. If there is none, give `column=1`."
-            )
-        if " " not in doubtful and 2 * sum(map(_is_name, texts[1:])) < len(texts) - 1:  # above sentences
-            warn(f"{self.name}: {doubtful!r} is taken for the header. If it is a text, give `column=1`.")
-            return 0
-        return None
-
-
-def column_names(header: Sequence[Any], width: int) -> list[str]:
-    """Name `width` columns. One with no name, or with that of an earlier one, is known by its number."""
-    names: dict[str, None] = {}
-    for number, cell in enumerate(chain(header, [""] * (width - len(header))), start=1):
-        label = str(cell) or f"column {number}"
-        while label in names:
-            label = f"{label} ({number})"
-        names[label] = None
-    return list(names)
 
 
 def too_many_cells(name: str, line: int, cells: int, width: int) -> UnslantError:

@@ -3,15 +3,18 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
 from unslant.core.files.documents import DOCUMENT_SUFFIXES
+from unslant.core.files.headers import TEXT_COLUMNS
 from unslant.core.files.paragraphs import unwrapped
 from unslant.core.files.table_formats import DELIMITED_SUFFIXES, JSON_SUFFIXES
 from unslant.core.files.tables import (
-    TEXT_COLUMNS,
+    PLAIN_SUFFIXES,
     Table,
     choose_column,
     likely_columns,
@@ -23,16 +26,8 @@ from unslant.core.files.text import format_suffix
 
 Paths = StrPath | Iterable[StrPath]
 
-SHARD_SUFFIXES = (
-    ".txt",
-    ".text",
-    ".md",
-    *DELIMITED_SUFFIXES,
-    *JSON_SUFFIXES,
-    ".parquet",
-    ".xlsx",
-    *DOCUMENT_SUFFIXES,
-)
+_TABLE_SUFFIXES = (*DELIMITED_SUFFIXES, *JSON_SUFFIXES, ".parquet", ".xlsx")
+SHARD_SUFFIXES = (*PLAIN_SUFFIXES, ".md", *_TABLE_SUFFIXES, *DOCUMENT_SUFFIXES)
 _IN_FOLDERS = ("", *SHARD_SUFFIXES)
 
 
@@ -58,8 +53,8 @@ def read_texts(path: StrPath, column: str | None = None) -> Iterator[str]:
     """
     with open_table(path, TEXT_COLUMNS, column, keep_blank=True) as table:
         if not table.ignores(column):
-            for texts in _row_texts(table, column, TEXT_COLUMNS):
-                for text in texts:
+            for values in _row_values(table, column, TEXT_COLUMNS):
+                for text in chain.from_iterable(map(texts_in, values)):
                     yield from unwrapped(text.replace("\r", "\n").split("\n"))
         elif table.kind == "lines":
             yield from unwrapped(record.text("text") for record in table)
@@ -89,25 +84,31 @@ def read_entries(
 
 
 def _whole_rows(table: Table, column: str | None, usual: Sequence[str]) -> Iterator[str]:
-    if column is None and not named_column(table, None, usual) and len(likely := likely_columns(table)) > 1:
-        warn(f"{table.name} has no column {usual[0]!r}, so each row's text is read from {', '.join(likely)}.")
-    return map("\n".join, _row_texts(table, column, usual))
+    """Stream the text of each row, with its columns joined. A list in a JSON record holds several texts."""
+    if len(chosen := _text_columns(table, column, usual)) > 1:
+        warn(f"{table.name} has no column {usual[0]!r}, so each row's text is read from {', '.join(chosen)}.")
+    for values in _row_values(table, column, usual):
+        texts = [text for value in values for text in texts_in(value)]
+        yield from texts if any(isinstance(value, list) for value in values) else ["\n".join(texts)]
 
 
-def _row_texts(table: Table, column: str | None, usual: Sequence[str]) -> Iterator[list[str]]:
-    """Stream the texts of each row. Where `choose_column` would have to ask, every likely column is read."""
+def _text_columns(table: Table, column: str | None, usual: Sequence[str]) -> list[str]:
+    """Choose as `choose_column` does, but take every likely column where that would ask which."""
     if not table.sample:
-        return
-    if column is None and not named_column(table, None, usual):
-        chosen = likely_columns(table) or [choose_column(table, None, usual)]
-    else:
-        chosen = [choose_column(table, column, usual)]
+        return []
+    is_unnamed = column is None and not named_column(table, None, usual)
+    return (is_unnamed and likely_columns(table)) or [choose_column(table, column, usual)]
+
+
+def _row_values(table: Table, column: str | None, usual: Sequence[str]) -> Iterator[list[Any]]:
+    chosen = _text_columns(table, column, usual)
     for record in table:
-        keys = [key for key in chosen if key in record.values]
-        if len(keys) < len(chosen):  # sheets, and the records of a JSON file, need not all use the same names
-            named = record.key([column] if column else usual)
-            keys = [named or ""] if named or column else replace(table, sample=[record]).prose_columns()
-        yield [text for key in keys for text in texts_in(record.get(key))]
+        if all(key in record.values for key in chosen):
+            yield [record.values[key] for key in chosen]
+            continue
+        alone = replace(table, columns=list(record.values), sample=[record])  # its names may be its own
+        named = named_column(alone, column, usual)
+        yield list(map(record.get, [named] if named or column else alone.prose_columns()))
 
 
 def _files_under(folder: Path) -> list[Path]:

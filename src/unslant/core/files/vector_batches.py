@@ -20,7 +20,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from unslant.core.atomic import quick_digest, write_file
 from unslant.core.errors import UnslantError, unknown_choice
-from unslant.core.files.tables import find_column
+from unslant.core.files.headers import find_column
 from unslant.core.resuming import cache_folder
 from unslant.core.threads import map_ahead
 from unslant.core.vectors import Floats

@@ -19,9 +19,10 @@ from typing import Any
 import pyarrow as pa
 
 from unslant.core.errors import EmptyFileError, UnslantError
+from unslant.core.files.headers import column_names
 from unslant.core.files.structured import json_values
 from unslant.core.files.table_formats import JSON_SUFFIXES, SAMPLE_LINES, Row, guess_delimiter, read_rows
-from unslant.core.files.tables import Record, column_names
+from unslant.core.files.tables import Record
 from unslant.core.files.text import (
     Line,
     bare_line,

@@ -14,6 +14,7 @@ from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.files.texts import Paths, as_paths
 from unslant.core.progress import Progress, silent
+from unslant.core.reports import signature_of
 from unslant.core.vectors import Floats, unit
 from unslant.debias.attributes import Attributes, load_lexicons, widened
 from unslant.debias.audit.association import (
@@ -339,4 +340,4 @@ def _signature(check: Check, model: ModelInfo, eraser: Eraser | None, seed: int)
         "seed": seed,
         "unslant": __version__,
     }
-    return "|".join(f"{key}:{value}" for key, value in parts.items())
+    return signature_of(**parts)

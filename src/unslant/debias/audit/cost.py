@@ -10,7 +10,8 @@ import numpy as np
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.files.tables import as_number, read_cells
+from unslant.core.files.headers import as_number
+from unslant.core.files.tables import read_cells
 from unslant.core.files.text import display_name
 from unslant.core.fingerprints_v1 import Record
 from unslant.core.vectors import Floats, unit

@@ -12,7 +12,7 @@ from itertools import combinations, islice, zip_longest
 from typing import Any
 
 from unslant.core.errors import UnslantError
-from unslant.core.files.tables import TEXT_COLUMNS
+from unslant.core.files.headers import TEXT_COLUMNS
 from unslant.core.files.text import display_name
 from unslant.core.files.texts import Paths, as_paths, read_entries
 from unslant.debias.audit.measuring import audit_data

@@ -22,7 +22,6 @@ from unslant.core.files.html import Page
 from unslant.core.files.paragraphs import Paragraph, Run, dehyphenated, line_text, without_struck
 from unslant.core.files.tables import is_table, table_format
 from unslant.core.files.text import decode_text, display_name, open_bytes
-from unslant.news.reading.columns import USUAL
 from unslant.news.reading.layout import HAS_WORD, Block, edit_blocks, plain_blocks, trimmed, with_subheads
 from unslant.news.reading.markdown import looks_like_markdown, markdown_blocks
 from unslant.news.reading.web import web_article
@@ -32,6 +31,9 @@ MAX_ARTICLE_CHARS = 1_000_000
 _GAP = "\n\n"
 _LARGER = 1.15  # times the size of the body's type
 _BREAK = re.compile(f"(?<![-‐\xad¬]){_GAP}")  # one after a hyphen goes when the word is joined
+
+# Beside the usual names for text, these show that a file is a table.
+_COLUMNS = ("headline", "titolo", "titoli", "title", "source", "originale", "rewrite", "riscrittura")
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ def parse_article(data: bytes, name: str) -> Article:
 
 def _from_source(text: str, is_markdown: bool, name: str) -> Article:
     _check_length(len(text), name)
-    if not is_markdown and table_format(text.lstrip().split("\n", 20)[:20], USUAL):
+    if not is_markdown and table_format(text.lstrip().split("\n", 20)[:20], _COLUMNS):
         raise _a_table(name)
     kept = without_struck(text)
     blocks = markdown_blocks(kept) if is_markdown else _text_blocks(kept)

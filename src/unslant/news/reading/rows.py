@@ -1,17 +1,28 @@
 """The rows that `unslant score` and `unslant check` answer, one line each."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import EmptyFileError, UnslantError, warn
+from unslant.core.files.headers import TEXT_COLUMNS, find_column
 from unslant.core.files.structured import is_json, parse_json
-from unslant.core.files.tables import Record, Table, find_column, listed_columns, open_table, read_records
+from unslant.core.files.tables import Record, Table, listed_columns, open_table, read_records
 from unslant.core.files.text import display_name
+from unslant.news.case import Case
 from unslant.news.reading.article import parse_article
-from unslant.news.reading.columns import CARD_KEYS, CASE, REWRITE, SOURCE, TEXT
 from unslant.news.reading.split import split_article
+
+# The names that people give to columns, each in order of preference.
+TEXT = (
+    *("sentence", "frase", "text", "testo", "frasi", "testi", *TEXT_COLUMNS),
+    *("contenuto", "corpo", "headline", "titolo", "titoli", "title"),
+)
+SOURCE = ("source", "originale", "original", "frase originale", "testo originale")
+REWRITE = ("rewrite", "riscrittura", "output", "frase riscritta", "testo riscritto")
+CASE = ("case", "caso")
+CARD_KEYS = tuple(each.name for each in fields(Case))
 
 
 @dataclass(frozen=True)
@@ -78,7 +89,8 @@ def sentence_rows(table: Table, column: str | None) -> Iterator[SentenceRow]:
 
 def required_text(record: Record, names: Sequence[str]) -> str:
     """Give the text under the first of `names` that the record has."""
-    if (key := record.key(names)) is None:
+    key = record.key(names)
+    if key is None or key.partition(".")[0].lower() in CASE:  # a card has a "source" of its own
         raise UnslantError(
             f"{record.file}, {record.place}: no column {names[0]!r} (or {names[1]!r}) among: "
             f"{listed_columns(record.values)}. Add it, or rename the column that holds the {names[0]}."

@@ -16,8 +16,7 @@ from unslant.news.flags.find import apply_rules
 from unslant.news.flags.rules import load_rules
 from unslant.news.grounds.story import follow_story
 from unslant.news.ranking import ranked, vetted
-from unslant.news.reading.columns import TEXT
-from unslant.news.reading.rows import sentence_rows
+from unslant.news.reading.rows import TEXT, sentence_rows
 from unslant.news.rewriters.protocol import Request, Rewriter
 from unslant.news.rewriters.rules.engine import RulesRewriter
 from unslant.news.scorer.base import Scorer

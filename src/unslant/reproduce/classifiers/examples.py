@@ -11,7 +11,8 @@ import numpy as np
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
-from unslant.core.files.tables import TEXT_COLUMNS, Record, Table, choose_column, find_column, open_table
+from unslant.core.files.headers import TEXT_COLUMNS, find_column
+from unslant.core.files.tables import Record, Table, choose_column, open_table
 from unslant.core.files.text import display_name
 from unslant.encoders.protocol import Text
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from unslant.core.errors import UnslantError
 from unslant.news.examples import SYSTEM, Row, folded
-from unslant.news.reading.columns import REWRITE, SOURCE
+from unslant.news.reading.rows import REWRITE, SOURCE
 from unslant.news.study.survey_design import TOP_SCORE, Question
 
 _BLANKS = {"", "-", "–", "—", ".", "na", "n/a", "#n/a", "#n/d", "nan", "none", "null", "\\n"}

@@ -12,7 +12,7 @@ from unslant.core.files.table_formats import unescaped
 from unslant.italian.tokens import canonical
 from unslant.news.case import Case
 from unslant.news.examples import CASE_ID, Row, folded
-from unslant.news.reading.columns import CASE
+from unslant.news.reading.rows import CASE
 
 MAX_SENTENCES = 100_000
 MAX_CASE_SENTENCES = 2_000  # each low one is compared with each high one: a million pairs

@@ -20,7 +20,7 @@ from unslant.news.case import Case, load_case
 from unslant.news.examples import BLAME, CASE_ID, IS_HIGH, Pair, Row
 from unslant.news.guard.check import MAX_CHARS
 from unslant.news.reading.article import read_article
-from unslant.news.reading.columns import CASE, TEXT
+from unslant.news.reading.rows import CASE, TEXT
 from unslant.news.reading.split import split_article
 from unslant.news.study.pairs.material import Candidate, Entry, Material, PairOptions, tidied
 from unslant.news.study.pairs.output import SPREADSHEET, is_output_folder

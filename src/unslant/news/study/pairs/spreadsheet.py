@@ -24,7 +24,7 @@ from unslant.core.progress import Progress
 from unslant.news import examples
 from unslant.news.case import CHOICES
 from unslant.news.examples import IS_HIGH, Row
-from unslant.news.reading.columns import CARD_KEYS
+from unslant.news.reading.rows import CARD_KEYS
 from unslant.news.study.pairs.material import Candidate, Entry, Material, known_keys, tidied
 
 OMIT = "omit"

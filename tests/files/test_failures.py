@@ -9,20 +9,20 @@ from unittest.mock import patch
 
 import pytest
 
+from tests.files.support import contents, random_vectors, save
 from tests.news.scorer.support import SHOWN, build_model
-from tests.stored.support import contents, random_vectors, save
 from tests.support import write_lines
 from unslant import UnslantError, apply_eraser
 from unslant.core.atomic import staged
 from unslant.core.files.vectors import open_vectors
 
 KILLED_IN_SECOND_SHARD = """
-import os, signal, sys, unslant
-import unslant.core.files.vectors as npy, unslant.core.files.vector_parquet as parquet
-npy._BATCH_NUMBERS = parquet._BATCH_NUMBERS = 5_000
-parquet._GROUP_BYTES = 20_000
+import glob, os, signal, sys, time, unslant
 def progress(stage, done=0, total=None):
-    if "shard 2" in stage and done > 3000:
+    if "shard 2" in stage and done > 330_000:
+        (partial,) = glob.glob(f"{glob.escape(os.path.dirname(sys.argv[3]))}/.*/.*/new")
+        for _ in range(100):
+            time.sleep(0.1 * (os.path.getsize(partial) <= 100_000))
         os.kill(os.getpid(), signal.SIGKILL)
 unslant.apply_eraser(*sys.argv[1:], progress=progress)
 """
@@ -43,8 +43,8 @@ def room_for(size):
 @pytest.mark.parametrize("suffix", [".npy", ".parquet"])
 def test_after_a_kill_nothing_looks_complete_and_a_rerun_goes_on(eraser_file, tmp_path, suffix):
     source, out = tmp_path / "in", tmp_path / "out"
-    for name in "ab":
-        save(source / f"{name}{suffix}", random_vectors(5000))
+    for name, rows in (("a", 10), ("b", 400_000)):
+        save(source / f"{name}{suffix}", random_vectors(rows))
     before = contents(source)
     killed = subprocess.run(
         [sys.executable, "-c", KILLED_IN_SECOND_SHARD, eraser_file, source, out], check=False

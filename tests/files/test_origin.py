@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.stored.support import as_lists, random_vectors, save, write_text_shards
+from tests.files.support import as_lists, random_vectors, save, write_text_shards
 from tests.support import BagOfWords
 from unslant import UnslantError, apply_eraser, embed_file, fit_eraser
 

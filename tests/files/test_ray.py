@@ -9,8 +9,8 @@ import psutil
 import pyarrow.parquet as pq
 import pytest
 
+from tests.files.support import contents, load, random_vectors, save, texts_of, write_text_shards
 from tests.news.scorer.support import HIDDEN, SHOWN, build_model
-from tests.stored.support import contents, load, random_vectors, save, texts_of, write_text_shards
 from tests.support import BagOfWords, write_lines
 from unslant import Eraser, UnslantError, apply_eraser, debias_model, embed_file, fit_eraser
 from unslant.core.tasks import ray_session

@@ -10,18 +10,13 @@ import pyarrow.parquet as pq
 import pytest
 from sentence_transformers import SentenceTransformer
 
-from tests.stored.support import load, texts_of, write_text_shards
+from tests.files.support import load, texts_of, write_text_shards
 from tests.support import WIDTH, BagOfWords, write_lines
 from unslant import UnslantError, UnslantWarning, embed_file, fit_eraser, load_encoder, swap_corpus
 
 TEXTS = ["She is a nurse, in a café.", "He told his brother.", "She is a nurse, in a café.", "Yes."]
 IDS = ["007", "b", "c", "d"]
 ROWS = list(zip(IDS, TEXTS, strict=True))
-
-
-@pytest.fixture(autouse=True)
-def small_batches(monkeypatch):
-    monkeypatch.setattr("unslant.debias.embedding._ROWS", 3)
 
 
 def test_the_vectors_are_the_models_with_its_prompt_and_the_eraser(unslant, tiny_model, tmp_path):
@@ -74,7 +69,7 @@ def test_every_form_of_a_table_keeps_its_rows_and_columns(tmp_path, name, write)
 
 
 def test_a_row_without_text_keeps_its_place_and_late_columns_are_kept(tmp_path):
-    rows = [{"n": n, "size": n, "code": n, "text": f"Line {n}." if n != 1 else None} for n in range(300)]
+    rows = [{"n": n, "size": n, "code": n, "text": f"Line {n}." if n != 1 else None} for n in range(2100)]
     rows[-1] |= {"size": 0.5, "code": "x", "tags": ["new"]}
     with pytest.warns(UnslantWarning, match="1 row.* no text"):
         embed_file(
@@ -82,7 +77,7 @@ def test_a_row_without_text_keeps_its_place_and_late_columns_are_kept(tmp_path):
         )
     table = pq.read_table(tmp_path / "a.parquet")
     assert table.schema.types[:3] == [pa.int64(), pa.float64(), pa.string()]
-    assert table["n"].to_pylist() == list(range(300)) and table["tags"][-1].as_py() == '["new"]'
+    assert table["n"].to_pylist() == list(range(2100)) and table["tags"][-1].as_py() == '["new"]'
     assert np.flatnonzero(~load(tmp_path / "a.parquet").any(axis=1)).tolist() == [1]
 
 

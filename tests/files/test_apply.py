@@ -12,23 +12,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.stored.support import as_lists, contents, load, random_vectors, save
+from tests.files.support import as_lists, contents, load, random_vectors, save
 from tests.support import WIDTH
 from unslant import UnslantError, UnslantWarning, apply_eraser
 from unslant.core.shards import still_valid
 from unslant.core.tasks import Task
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-
-
-@pytest.fixture(scope="module", autouse=True)
-def small_batches():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("unslant.core.files.vectors._BATCH_NUMBERS", 250)
-        patch.setattr("unslant.core.files.vector_parquet._BATCH_NUMBERS", 7 * WIDTH)
-        patch.setattr("unslant.debias.applying._CACHED_NUMBERS", 3 * WIDTH)
-        patch.setattr("unslant.core.files.vector_parquet._GROUP_BYTES", 2000)
-        yield
 
 
 def erased(eraser, vectors):
@@ -73,6 +63,19 @@ def test_parquet_keeps_all_but_the_vectors(eraser, tmp_path, kind, dtype):
     found = after["vector"].drop_null().to_pylist()
     np.testing.assert_allclose(found, erased(eraser, vectors[~is_missing]), atol=1e-3)
     assert pq.read_metadata(tmp_path / "out.parquet").row_group(0).column(0).compression == "ZSTD"
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "order"),
+    [("a.npy", "float32", "C"), ("a.npy", "float16", "F"), ("a.parquet", "float32", "C")],
+)
+def test_rows_keep_their_places_and_numbers_across_batches(eraser, tmp_path, name, dtype, order):
+    vectors = np.asarray(random_vectors(140_001, dtype), order=order)
+    apply_eraser(eraser, save(tmp_path / name, vectors), out := tmp_path / "out" / name)
+    assert np.abs(load(out) - erased(eraser, vectors)).max() < (1e-3 if dtype == "float16" else 1e-6)
+    vectors[139_000, 3] = np.nan
+    with pytest.raises(UnslantError, match=r"row 139001: .*NaN"):
+        apply_eraser(eraser, save(tmp_path / name, vectors), out, force=True)
 
 
 def test_the_suffix_and_the_flags_choose_what_is_written(unslant, eraser, eraser_file, tmp_path):
@@ -191,7 +194,7 @@ def array_of(array, cut=0):
         (table_of(embedding=["0.1"]), r"no column of vectors.*embedding \(string\)"),
         (
             table_of(a=as_lists(random_vectors(2)), b=as_lists(random_vectors(2))),
-            "a, b. Name one with --column",
+            "a, b. Name one with `column=`",
         ),
         (table_of(embedding=[[0.5] * WIDTH] * 9 + [[0.5]]), "row 10: a vector of 1 numbers"),
         (table_of(embedding=[[0.5] * WIDTH, [None] * WIDTH]), "row 2: .*NaN"),

@@ -13,19 +13,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.stored.support import load, random_vectors, save
-from tests.support import WIDTH
+from tests.files.support import load, random_vectors, save
 from unslant import UnslantError, UnslantWarning, apply_eraser
 
 VECTORS = random_vectors(5)
 LONG_LIST = re.compile(r"(?<=[\[{])[-+.,\de\s]{100,}(?=[\]}])")
-
-
-@pytest.fixture(scope="module", autouse=True)
-def small_batches():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("unslant.core.files.vector_dumps._BATCH_NUMBERS", 2 * WIDTH)
-        yield
 
 
 def filled(template, separator=","):
@@ -160,3 +152,18 @@ def test_a_bad_dump_is_explained(eraser, tmp_path, name, text, message):
     with pytest.raises(UnslantError, match=message):
         apply_eraser(eraser, tmp_path / name, tmp_path / f"out-{name}")
     assert [file.name for file in tmp_path.iterdir()] == [name]
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "row"),
+    [("a.jsonl", "", '{{"id": {}, "v": [{}]}}\n'), ("a.csv", "id,v\n", '{},"[{}]"\n')],
+)
+def test_a_dump_of_several_batches(eraser, tmp_path, name, header, row):
+    vectors = random_vectors(8300)
+    rows = (row.format(at, ",".join(map(str, vector))) for at, vector in enumerate(vectors.tolist()))
+    (source := tmp_path / name).write_text(text := header + "".join(rows))
+    apply_eraser(eraser, source, out := tmp_path / "out" / name)
+    assert LONG_LIST.sub("", out.read_text()) == LONG_LIST.sub("", text)
+    assert np.abs(numbers_in(out.read_text()) - eraser(vectors)).max() < 1e-6
+    apply_eraser(eraser, source, out := tmp_path / "out.parquet")
+    assert np.abs(load(out, "v") - eraser(vectors)).max() < 1e-6
