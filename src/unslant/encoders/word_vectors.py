@@ -108,18 +108,19 @@ class WordVectors:
 
 
 def file_format(file: Path) -> str:
+    """Tell the format by the content. Control bytes alone do not make a file binary: UTF-16 has them too."""
     with open_bytes(file) as (head, _):
-        is_binary = guess_encoding(head) == "utf-8" and _CONTROL_BYTES.search(head)
-    if not is_binary:
-        first = next((line for _, line in read_lines(file) if line.strip()), "")
-        return WORD2VEC if _HEADER.fullmatch(first) else GLOVE
-    if re.match(rb"\d+ \d+\s*\n", head):
+        has_controls = _CONTROL_BYTES.search(head)
+    if has_controls and re.match(rb"\d+ \d+\s*\n", head):
         return WORD2VEC_BINARY
     # Early files have no magic number, and open with the width, the window and the epochs.
     numbers = struct.unpack("<3i", head[:12].ljust(12, b"\0"))
     if numbers[0] == _FASTTEXT_MAGIC or all(0 < number <= 10_000 for number in numbers):
         return FASTTEXT
-    raise UnslantError(f"{file} is neither word vectors nor a model's folder. {_FORMS}")
+    if has_controls and not guess_encoding(head).startswith(("utf-16", "utf-32")):
+        raise UnslantError(f"{file} is neither word vectors nor a model's folder. {_FORMS}")
+    first = next((line for _, line in read_lines(file) if line.strip()), "")
+    return WORD2VEC if _HEADER.fullmatch(first) else GLOVE
 
 
 def read_word_vectors(file: Path, name: str, progress: Progress) -> WordVectors:
