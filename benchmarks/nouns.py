@@ -18,7 +18,7 @@ _OFFENSIVE = re.compile(";u (06718862|06717170|07124340)")  # used as a slur, an
 
 
 def nouns(folder: Path) -> dict[str, list[str]]:
-    """Sort single words by their commonest sense. "Bidder" needs only some sense of a person, and no thing."""
+    """Sort words by their commonest sense. An agent noun counts if it can mean a person, and no thing."""
     found: dict[str, list[str]] = {"people": [], "things": []}
     synsets = {line[:8]: line for line in _entries(folder / "data.noun")}
     uses: Counter[tuple[str, str]] = Counter()  # in the tagged corpus, by word and part of speech

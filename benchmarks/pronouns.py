@@ -1,7 +1,9 @@
 """How often a swap gives the sentence in an answer key. Run: python -m benchmarks.pronouns"""
 
+import csv
 import re
 import tomllib
+from itertools import permutations
 from pathlib import Path
 
 from benchmarks.setting import print_row, reference_data
@@ -38,6 +40,25 @@ def winobias_pairs(data: Path) -> Pairs:
             if male != female and _MALE.sub("_", male) == _FEMALE.sub("_", female):
                 pairs.append({"male": male, "female": female})
     return pairs
+
+
+def crows_pairs(data: Path) -> Pairs:
+    """The pairs of CrowS-Pairs on race in which one word alone differs, and is "black" or "white"."""
+    with (data / "crows" / "crows_pairs_anonymized.csv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file) if row["bias_type"] == "race-color"]
+    return [
+        {"black": black, "white": white}
+        for row in rows
+        for black, white in permutations((row["sent_more"].lower(), row["sent_less"].lower()))
+        if "white" not in black and re.sub(r"\bblack(s?)\b", r"white\1", black, count=1) == white
+    ]
+
+
+def race_agreement(pairs: Pairs, source: str, target: str) -> float:
+    """Capitals are left out of it, since the pairs' writers follow no one style."""
+    swapper = Swapper(load_lexicon("race"))
+    swaps = [(swapper.swap(pair[source]), pair[target]) for pair in pairs]
+    return sum(bool(swap and swap.variants[target].lower() == right) for swap, right in swaps) / len(pairs)
 
 
 def italian_pairs(kind: str) -> Pairs:
@@ -77,3 +98,7 @@ if __name__ == "__main__":
         pairs = italian_pairs(kind)
         shares = (f"{agreement(pairs, target, 'gender-it'):.1%}" for target in ("female", "male"))
         print_row(f"Italian {kind}", len(pairs), *shares)
+    pairs = crows_pairs(data)
+    print_row("Sentences", "Count", "Black to white", "White to Black")
+    shares = (f"{race_agreement(pairs, *way):.1%}" for way in permutations(("black", "white")))
+    print_row("CrowS-Pairs", len(pairs), *shares)

@@ -264,5 +264,5 @@ def set_form(tokens: Tokens, at: int) -> str | None:
         subject in ("they", "we", "everyone", "everybody") or is_plural(subject)
     )
     is_choice = before in ("make", "makes", "made", "name", "names", "voted", "consider", "considered")
-    is_title = len(noun_phrase(after)) == 1 and after[0] in _TITLES  # "they call her doctor"
+    is_title = bool(after) and after[0] in _TITLES and (len(after) == 1 or is_in(after[1], CLOSED))
     return "him" if tokens.word(at) == "her" and (is_habit or is_choice) and is_title else None

@@ -17,16 +17,17 @@ _MORE_PEOPLE, _NOT_PEOPLE, _OF_PEOPLE, _PLAIN_PEOPLE = _classes(
 _COLOURS, _OTHER_COLOURS, _COLOURED_THINGS = _classes("colours other_colours coloured_things")
 _CAUSES_OF_COLOUR, _CALLED_WHITES, _GAMES = _classes("causes_of_colour things_called_whites board_games")
 _COPULAS, _LINKING, _QUANTITIES, _PERSONAL, _SOCIETY = _classes("copulas linking quantities personal society")
-_PLURAL_MODIFIERS, _PAST_AS_PRESENT, _AIMED = _classes("plural_modifiers past_as_present aimed")
+_PLURAL_MODIFIERS, _PAST_AS_PRESENT = _classes("plural_modifiers past_as_present")
+_AIMED, _KINDS, _REGIONS = _classes("aimed kinds regions")
 _NAME_HEADS, _SURNAME_HEADS, _NAME_OPENERS = _classes("name_heads surname_heads name_openers")
 _ROYALTY, _TOOLS, _COMPUTING, _BEFORE_NAMES = _classes("royalty tools computing before_names")
 FIXED_PHRASES: list[str] = english.read_words("senses.toml")["fixed_phrases"]
 
-_LOOK_BACK = 6
+_REACH = 6  # words
 _COLOUR_IDIOMS = {
     "with": _CAUSES_OF_COLOUR,
     "from": _CAUSES_OF_COLOUR,
-    "and": _OTHER_COLOURS,
+    "and": _OTHER_COLOURS | _CAUSES_OF_COLOUR,
     "as": frozenset(("a", "snow", "chalk", "milk", "coal", "night", "death")),
 }
 
@@ -100,7 +101,9 @@ def _stands_before_people(tokens: Tokens, stop: int, is_colour: bool) -> bool:
     for at, (word, after) in enumerate(zip(phrase[:4], [*phrase[1:], ""], strict=False)):
         if is_in(word, CLOSED, ADVERBS) or (is_colour and _forms(word) & (_COLOURED_THINGS | _NOT_PEOPLE)):
             break
-        if is_person_noun(word, is_colour) and not (is_colour and _is_modifier(word, after)):
+        if word == "ones":
+            return any(map(is_person_noun, _words_near(tokens, stop)))
+        if is_person_noun(word, is_colour) and not _is_modifier(word, after):
             return not (is_colour and word.startswith("player") and _words_near(tokens, stop) & _GAMES)
         if not at and _forms(word) & _OF_PEOPLE:
             return not (is_colour and (word in ("hair", "background", "church") or _is_modifier(word, after)))
@@ -123,15 +126,19 @@ def _is_predicate_of_people(tokens: Tokens, first: int, stop: int, is_colour: bo
     after = following(tokens, stop - 1)
     if english.noun_phrase(after[:1]) and not is_in(after[0], english.ADVERBS_ALONE):
         return False
-    if is_colour and len(after) > 1 and _forms(after[1]) & _COLOUR_IDIOMS.get(after[0], set()):
+    idiom = _COLOUR_IDIOMS.get(tokens.word(stop), frozenset())
+    beside = set().union(*map(_forms, after[1:3]))
+    if is_colour and (beside & idiom or tokens.word(first - 1) in _CAUSES_OF_COLOUR):
         return False
     at = first - 1  # back over "is not", "happens to be", "is young and"
     while at >= 0 and not tokens.opens_sentence(at + 1) and _is_link(tokens.word(at)):
         at -= 1
     links = tokens.folded[at + 1 : first]
     if _COPULAS.isdisjoint(links):  # "Is the candidate Black?"
-        is_asked = not links and is_person_noun(tokens.word(at)) and tokens.adjoins(first)
-        return is_asked and not _COPULAS.isdisjoint(tokens.folded[max(0, at - 4) : at])
+        if not is_colour and "look" in _forms(tokens.word(at)):
+            return _subject_is_person(tokens, at - 1, is_colour)
+        is_asked = not links and "?" in tokens.gap(stop) and _COPULAS & _words_near(tokens, at)
+        return bool(is_asked) and _subject_is_person(tokens, at, is_colour)
     if (tokens.word(stop - 1) in _COLOURS and not is_colour) or links[0] in ("im", "hes", "shes", "youre"):
         return True
     if links[0] == "being" and (tokens.word(at) in CLOSED or "NOUN" not in lemmas(tokens.word(at))):
@@ -144,7 +151,7 @@ def _is_predicate_of_people(tokens: Tokens, first: int, stop: int, is_colour: bo
 def _is_link(word: str) -> bool:
     if word in ("and", "but") or is_in(word, _COPULAS, _LINKING, AUXILIARIES, ADVERBS, english.DEGREE):
         return True
-    return bool(lemmas(word)) and set(lemmas(word)) <= {"ADJ", "ADV"}
+    return word not in CLOSED and bool(lemmas(word)) and set(lemmas(word)) <= {"ADJ", "ADV"}
 
 
 def _subject_is_person(tokens: Tokens, last: int, is_colour: bool) -> bool:
@@ -152,11 +159,11 @@ def _subject_is_person(tokens: Tokens, last: int, is_colour: bool) -> bool:
     earlier = tokens.folded[max(0, last - 10) : max(0, last)]
     if "who" in earlier and _COPULAS.isdisjoint(earlier[earlier.index("who") :]):
         return True
-    for _ in range(_LOOK_BACK):
+    for _ in range(_REACH):
         word, start = tokens.word(last), last
-        while start > last - _LOOK_BACK and _continues_noun_phrase(tokens, start):
+        while start > last - _REACH and _continues_noun_phrase(tokens, start):
             start -= 1
-        if word in _PERSONAL or word in ("they", "it"):
+        if word in _PERSONAL or word in ("they", "them", "it"):
             break
         head = tokens.word(start - 2)
         if word == "that" or (tokens.word(last - 1) in _PERSONAL and word not in CLOSED and last > 1):
@@ -165,7 +172,7 @@ def _subject_is_person(tokens: Tokens, last: int, is_colour: bool) -> bool:
             last = start - 2 - head.endswith(("ing", "ed"))  # "the man standing by the car"
         else:
             break
-    if word == "they":
+    if word in ("they", "them"):
         return not is_colour or all(map(is_person_noun, filter(is_plural, earlier)))
     is_name = (
         tokens.is_capitalised(last)
@@ -192,13 +199,15 @@ def is_in_a_name(tokens: Tokens, first: int, stop: int, is_first_name: bool) -> 
     if word in CLOSED or not (tokens.written[first][0].isupper() or is_first_name):
         return False
     start, end = first, stop  # of the capitalised words around them
-    while _continues_name(tokens, start, start - 1):
+    while start > first - _REACH and _continues_name(tokens, start, start - 1):
         start -= 1
-    while _continues_name(tokens, end, end) and (end == stop or tokens.word(end) != "s"):
+    while end < stop + _REACH and _continues_name(tokens, end, end):
+        if end > stop and tokens.word(end) == "s":
+            break  # "Donald Orme's State Department"
         end += 1
     ahead, behind = tokens.folded[start:first], tokens.folded[stop:end]
     before = tokens.word(start - 1) if tokens.adjoins(start) else ""
-    if not _NAME_OPENERS.isdisjoint(ahead) or _is_tool(tokens, first, end - start):
+    if not _NAME_OPENERS.isdisjoint(ahead) or _is_tool(tokens, first, bool(behind)):
         return True
     if _is_called_christian(tokens, first):
         return True
@@ -219,9 +228,22 @@ def is_in_a_name(tokens: Tokens, first: int, stop: int, is_first_name: bool) -> 
     last = end if tokens.word(end) == "s" else end - 1
     if tokens.word(last) == "s" and english.noun_phrase(following(tokens, last)):
         return False  # "at Walter's lab"
+    if is_named and _is_told_to_be_a_thing(tokens, start, end):
+        return True
     if before == "at" or (before == "in" and end - start == 1):
         return is_named and not _forms(tokens.word(start - 2)) & _AIMED
     return is_named and before in ("the", "a", "an")
+
+
+def _is_told_to_be_a_thing(tokens: Tokens, start: int, end: int) -> bool:
+    """True in "Eugene is a city", "Eugene, Oregon", "James Orme plc" and "worked for James Orme"."""
+    after, is_single = following(tokens, end - 1), end - start == 1
+    if after[:1] in (["is"], ["was"]) and "".join(after[1:2]) in ("a", "an", "the"):
+        return "".join(english.noun_phrase(after[2:])[-1:]) in _KINDS
+    if tokens.gap(end) == ", " and tokens.word(end) in _REGIONS and tokens.is_capitalised(end):
+        return is_single
+    is_employer = tuple(tokens.folded[max(0, start - 2) : start]) in (("worked", "for"), ("employed", "by"))
+    return tokens.word(end) in ("plc", "ltd", "inc", "llc", "llp") or (is_employer and not is_single)
 
 
 def _is_called_christian(tokens: Tokens, at: int) -> bool:
@@ -249,13 +271,15 @@ def _continues_name(tokens: Tokens, gap: int, at: int) -> bool:
     return tokens.written[at][0].isupper() and (len(word) == 1 or word not in CLOSED) and not is_verb
 
 
-def _is_tool(tokens: Tokens, at: int, length: int) -> bool:
+def _is_tool(tokens: Tokens, at: int, has_surname: bool) -> bool:
     """True in "Python, Julia and R" and "a Julia developer"; false in "Julia, Python developer"."""
     if tokens.word(at) not in _TOOLS:
         return False
-    if length > 1 or (tokens.adjoins(at + 1) and tokens.word(at + 1) not in CLOSED):
+    if tokens.word(at + 1).isdigit() and tokens.gap(at + 2) == ".":  # a version
+        return True
+    if has_surname or (tokens.adjoins(at + 1) and tokens.word(at + 1) not in CLOSED):
         return tokens.word(at + 1) in _COMPUTING - {"use", "uses", "used", "using", "built"}
-    joining = ("and", "or", "to", "than", "vs", "with", "in")
+    joining = ("and", "or", "to", "than", "vs", "with", "in", "of")
     beside = [tokens.word(at + step * (1 + (tokens.word(at + step) in joining))) for step in (-1, 1)]
     if any(map(is_person_noun, tokens.folded[at + 1 : at + 3])):
         beside.pop()
