@@ -22,7 +22,7 @@ from unslant.news.examples import (
 )
 
 LOW, HIGH = "Anna è morta.", "Il marito ha ucciso Anna."
-TEXTS = st.text('aè "\\{}[],;\t\n\x80\x85\u2028😀', max_size=12).map(lambda text: f"Ilde {text}.")
+TEXTS = st.text('aè "\\{}[],;\t\n\x80\x85\x94\u2028😀', max_size=12).map(lambda text: f"Ilde {text}.")
 IDS = st.sampled_from(["", "12", "007", "Ferri, 2021", "null"])
 CARDS = st.sampled_from([Case(), Case(town="Valdirosa"), card(year="2021", minors="Tea, Nino")])
 

@@ -205,6 +205,7 @@ def open_table(
     lines: bool = True,
     keep_blank: bool = False,
     ask: bool = False,
+    keep_controls: bool = False,
 ) -> Iterator[Table]:
     """Open CSV, TSV, xlsx, JSON, JSON Lines, Parquet, plain text or a document.
 
@@ -216,10 +217,12 @@ def open_table(
         keep_blank: Whether a blank line of plain text, or of a single column, is a record.
         ask: Whether to stop and ask about a first row that may be a header or a text: for results that are
             known by their position alone.
+        keep_controls: Whether stray control characters stay, and do not become punctuation: for texts that
+            must read the same in every row and file that holds them.
     """
     name = display_name(path)
     reader = _Reader(name, wanted if column is None else (column,), column, keep_blank, ask)
-    with _opened(path, wanted, column, "lines" if lines else "delimited") as (form, content):
+    with _opened(path, wanted, column, "lines" if lines else "delimited", keep_controls) as (form, content):
         match form:
             case "parquet":
                 yield reader.parquet(content)
@@ -240,7 +243,7 @@ def open_table(
 def read_records(path: StrPath, what: str, *columns: Sequence[str]) -> Iterator[Record]:
     """Stream a table of `what`. Each of `columns` lists the names of one column, the usual one first."""
     needed = [names[0] for names in columns]
-    with open_table(path, tuple(chain(*columns))) as table:
+    with open_table(path, tuple(chain(*columns)), keep_controls=True) as table:
         if table.kind == "table" and not table.sample:
             raise UnslantError(
                 f"{table.name} is empty: it has no rows. Add a row with a {' and a '.join(needed)}."
@@ -299,7 +302,7 @@ def table_format(lines: Sequence[str], names: Sequence[str]) -> Literal["json", 
 
 @contextmanager
 def _opened(
-    path: StrPath, names: Sequence[str], column: str | None, otherwise: str
+    path: StrPath, names: Sequence[str], column: str | None, otherwise: str, keep_controls: bool = False
 ) -> Iterator[tuple[str, Any]]:
     """Give a file's format, and its content: a `ParquetFile`, all its bytes, or a stream of its lines.
 
@@ -319,7 +322,7 @@ def _opened(
         elif kind != "text":
             yield kind, whole_bytes(stream, name)
         else:
-            content = decode_lines(stream, name)
+            content = decode_lines(stream, name, keep_controls)
             top = list(islice(content, MAX_TITLE_ROWS))
             filled = [text for _, text in top if text.strip()]
             yield _text_format(filled, format_suffix(path), names, column) or otherwise, chain(top, content)

@@ -32,7 +32,8 @@ _NOT_TEXT = {
 }
 _OTHER_ALPHABET = re.compile("[À-ÿ]{5}")  # as Cyrillic or Greek looks in a Western encoding
 # ftfy sees only such lines: it would turn the stray control characters of scraped news into "€™".
-_MISDECODED = re.compile("[ÂÃâ√][^\0-\x7f]|‚Ä|(?<!\x80)[\x91-\x97]")
+_MISDECODED = re.compile("[ÂÃâ√][^\0-\x7f]|‚Ä")
+_LATIN_1_PUNCTUATION = re.compile("(?<!\x80)[\x91-\x97]")  # Windows-1252's, once read as Latin-1
 
 
 def display_name(path: StrPath) -> str:
@@ -77,14 +78,14 @@ def decode_text(stream: IO[bytes], name: str, limit: int | None = None) -> str:
     return text.getvalue().removeprefix("\ufeff").rstrip("\x1a")
 
 
-def decode_lines(stream: IO[bytes], name: str) -> Iterator[Line]:
-    """Stream the lines of an open file, without their endings."""
-    return ((number, bare_line(line)) for number, line in _decoded_lines(stream, name))
+def decode_lines(stream: IO[bytes], name: str, keep_controls: bool = False) -> Iterator[Line]:
+    """Stream the lines of an open file, without their endings. See `open_table` for `keep_controls`."""
+    return ((number, bare_line(line, keep_controls)) for number, line in _decoded_lines(stream, name))
 
 
-def bare_line(line: str) -> str:
+def bare_line(line: str, keep_controls: bool = False) -> str:
     """Take off the ending, and the byte-order marks that joined files have in their middle."""
-    return _mended(line).rstrip("\n\x1a").replace("\ufeff", "")
+    return _mended(line, keep_controls).rstrip("\n\x1a").replace("\ufeff", "")
 
 
 def guess_encoding(data: bytes) -> str:
@@ -170,9 +171,10 @@ def _numbered(text: IO[str], name: str, start: int) -> Iterator[Line]:
         ) from error
 
 
-def _mended(line: str) -> str:
+def _mended(line: str, keep_controls: bool = False) -> str:
     """Undo a wrong decoding that was saved again, as in `sheâ€™s`."""
-    if line.isascii() or not _MISDECODED.search(line):
+    signs = [_MISDECODED] if keep_controls else [_MISDECODED, _LATIN_1_PUNCTUATION]
+    if line.isascii() or not any(sign.search(line) for sign in signs):
         return line
     import ftfy
 

@@ -49,7 +49,7 @@ def read_sentences(path: StrPath, column: str | None = None) -> Iterator[Sentenc
     """
     name = display_name(path)
     found, skipped, first_skipped = False, 0, ""
-    with open_table(path, TEXT, column) as table:
+    with open_table(path, TEXT, column, keep_controls=True) as table:
         for row in sentence_rows(table, column):
             if row.text:
                 found = True

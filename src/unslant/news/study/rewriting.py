@@ -50,7 +50,7 @@ def read_sources(
     if sample is not None and sample < 1:
         raise UnslantError(f"`sample=` is {sample}. Give 1 or more.")
     default, cards = load_case(case), dict[str, Case]()
-    with open_table(path, _SOURCE) as table:
+    with open_table(path, _SOURCE, keep_controls=True) as table:
         if table.kind == "table":
             names = (*_SOURCE, *likely) if len(likely := likely_columns(table)) == 1 else _SOURCE
             rows = (Row(record, cards) for record in table)

@@ -52,7 +52,7 @@ def read_material(data: StrPath, options: PairOptions, progress: Progress) -> Ma
             return read_authors(path, relabel=options.relabel)
         return _read_articles(path, options.all_sentences, progress)
     named = [] if options.column is None or options.column.isdecimal() else [options.column]
-    with open_table(path, (*(named or TEXT), *CASE, *CASE_ID, "low", "bassa")) as table:
+    with open_table(path, (*(named or TEXT), *CASE, *CASE_ID, "low", "bassa"), keep_controls=True) as table:
         if not table.sample:
             raise EmptyFileError(table.name)
         cards: dict[str, Case] = {}
