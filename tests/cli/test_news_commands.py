@@ -13,7 +13,7 @@ ARTICLE, CASE = EXAMPLES / "articolo.txt", EXAMPLES / "caso.toml"
 
 @pytest.fixture(autouse=True)
 def load_the_scorer_once(monkeypatch, shipped_scorer):
-    monkeypatch.setattr("unslant.news.scorer.load.load_scorer", lambda *_, **__: shipped_scorer)
+    monkeypatch.setattr("unslant.ScorerSource.load", lambda *_, **__: shipped_scorer)
 
 
 def json_lines(out):

@@ -60,12 +60,7 @@ def load_scorer(
         backend: `torch`, `onnx` or `onnx-int8`.
         progress: Told of each stage.
     """
-    check_backend(backend, device)
-    source = ScorerSource(names, encoder, device, backend)
-    scorer = _load(source, progress)
-    if backend == INT8:
-        scorer.check_int8_against(lambda: _load(replace(source, backend=ONNX), silent))
-    return scorer
+    return ScorerSource(names, encoder, device, backend).load(progress)
 
 
 @dataclass(frozen=True)
@@ -88,8 +83,11 @@ class ScorerSource:
             progress: Told of each stage.
             on_cpu: Leave the GPU to other processes.
         """
-        device = "cpu" if on_cpu and self.can_use_gpu else self.device
-        return load_scorer(**vars(self) | {"device": device}, progress=progress)
+        check_backend(self.backend, self.device)
+        scorer = _load(replace(self, device="cpu") if on_cpu and self.can_use_gpu else self, progress)
+        if self.backend == INT8:
+            scorer.check_int8_against(lambda: _load(replace(self, backend=ONNX), silent))
+        return scorer
 
     @property
     def can_use_gpu(self) -> bool:
