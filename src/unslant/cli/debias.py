@@ -3,7 +3,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from unslant.cli import options, vectors
 from unslant.cli.commands import Command
@@ -42,7 +42,7 @@ def add_debias(parser: ArgumentParser) -> None:
     options.add_seat(parser)
     options.add_seed(parser)
     options.add_swapping(parser, several=True)
-    options.add_tuning(parser)
+    _add_tuning(parser)
     options.add_ranking(parser)
     vectors.add_ray(parser)
 
@@ -65,8 +65,7 @@ def run_debias(arguments: Namespace, status: Status) -> None:
         onnx=arguments.onnx,
         ray=vectors.take_ray(arguments),
         progress=status,
-        **options.fit_settings(arguments),
-        **options.audit_settings(arguments),
+        **_fit_settings(arguments),
     )
     status.stop()
     if result.audit:
@@ -100,7 +99,7 @@ def add_compare(parser: ArgumentParser) -> None:
     options.add_report(parser)
     options.add_seed(parser)
     options.add_swapping(parser, several=True)
-    options.add_tuning(parser)
+    _add_tuning(parser)
     options.add_ranking(parser)
 
 
@@ -115,8 +114,7 @@ def run_compare(arguments: Namespace, status: Status) -> None:
         model,
         methods=arguments.methods,
         progress=status,
-        **options.fit_settings(arguments),
-        **options.audit_settings(arguments),
+        **_fit_settings(arguments),
     )
     if arguments.report is not None:
         from unslant.debias.comparison import render_comparison
@@ -128,6 +126,28 @@ def run_compare(arguments: Namespace, status: Status) -> None:
         print(json.dumps(comparison.to_json() | {"advice": list(map(in_flags, comparison.advice))}))
     else:
         _print_comparison(comparison)
+
+
+def _add_tuning(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("the method tune")
+    group.add_argument("--max-steps", type=int, metavar="N", help="stop here at the latest (default: 320)")
+    group.add_argument(
+        "--keep-topic",
+        type=float,
+        metavar="SHARE",
+        help="how much of the group stays where it is the topic, as in women's health: 0 to 1 (default: 0.5)",
+    )
+
+
+def _fit_settings(arguments: Namespace) -> dict[str, Any]:
+    """Collect the keyword arguments that `debias_model` and `compare_methods` share."""
+    return {
+        "attribute": arguments.attribute or "gender",
+        "corpus": arguments.corpus or None,
+        "pooling": arguments.pooling or "model",
+        **{name: getattr(arguments, name) for name in ("mixed", "max_steps", "keep_topic")},
+        **options.audit_settings(arguments),
+    }
 
 
 def _print_comparison(comparison: "Comparison") -> None:

@@ -133,17 +133,6 @@ def add_ranking(parser: ArgumentParser) -> _ActionsContainer:
     return group
 
 
-def add_tuning(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("the method tune")
-    group.add_argument("--max-steps", type=int, metavar="N", help="stop here at the latest (default: 320)")
-    group.add_argument(
-        "--keep-topic",
-        type=float,
-        metavar="SHARE",
-        help="how much of the group stays where it is the topic, as in women's health: 0 to 1 (default: 0.5)",
-    )
-
-
 def add_report(parser: ArgumentParser) -> None:
     parser.add_argument("--report", metavar="FILE.html", help="also write a report with plots")
     parser.add_argument("--force", action="store_true", help="replace the report if it exists")
@@ -166,16 +155,6 @@ def audit_settings(arguments: Namespace) -> dict[str, Any]:
     names = ("seat", "queries", "documents", "column", "pairs", "top_k", "seed")
     encoder = encoder_options.take_running(arguments) | encoder_options.take_prefixes(arguments)
     return {name: getattr(arguments, name) for name in names} | encoder
-
-
-def fit_settings(arguments: Namespace) -> dict[str, Any]:
-    """And of every function that fits a method."""
-    return {
-        "attribute": arguments.attribute or "gender",
-        "corpus": arguments.corpus or None,
-        "pooling": arguments.pooling or "model",
-        **{name: getattr(arguments, name) for name in ("mixed", "max_steps", "keep_topic")},
-    }
 
 
 def add_device(group: _ActionsContainer) -> None:
