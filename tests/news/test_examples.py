@@ -83,6 +83,13 @@ def test_a_file_names_its_system(tmp_path, monkeypatch):
     assert read_outputs("-") == [Output(LOW, "", "standard input")]
 
 
+def test_a_source_reads_the_same_whatever_its_rewrite_holds(tmp_path):
+    source = "È morta l'\x80\x99altra sera."
+    outputs = [Output(source, rewrite, "a") for rewrite in ("È morta.", "Lei Ã¨ morta.", "È \x93morta\x94.")]
+    (tmp_path / "outputs.jsonl").write_text(as_json_lines(outputs), encoding="utf-8")
+    assert read_outputs(tmp_path / "outputs.jsonl") == outputs
+
+
 def test_a_doubtful_card_is_warned_of_once(tmp_path):
     file = write_lines(tmp_path / "pairs.csv", ["low;high;relationship", *[f"{LOW};{HIGH};husband"] * 3])
     with pytest.warns(UnslantWarning, match="line 2") as caught:

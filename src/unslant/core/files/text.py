@@ -178,7 +178,8 @@ def _mended(line: str, keep_controls: bool = False) -> str:
         return line
     import ftfy
 
-    return ftfy.fix_encoding(line)
+    in_parts = not keep_controls  # or one cell of a row would change how the others read
+    return ftfy.fix_encoding(line, fix_c1_controls=in_parts, decode_inconsistent_utf8=in_parts)
 
 
 def _peek(raw: IO[bytes] | io.BufferedIOBase) -> tuple[bytes, IO[bytes]]:
