@@ -178,8 +178,11 @@ def _mended(line: str, keep_controls: bool = False) -> str:
         return line
     import ftfy
 
-    in_parts = not keep_controls  # or one cell of a row would change how the others read
-    return ftfy.fix_encoding(line, fix_c1_controls=in_parts, decode_inconsistent_utf8=in_parts)
+    if not keep_controls:
+        return ftfy.fix_encoding(line)
+    # Only a line that is UTF-8 as a whole, or one cell of a row would change how the others read.
+    fixed, steps = ftfy.fix_encoding_and_explain(line, fix_c1_controls=False, decode_inconsistent_utf8=False)
+    return fixed if ("decode", "utf-8") in (steps or ()) else line
 
 
 def _peek(raw: IO[bytes] | io.BufferedIOBase) -> tuple[bytes, IO[bytes]]:
