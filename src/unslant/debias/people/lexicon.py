@@ -191,8 +191,9 @@ def _only_rule(rule: Any, source: str) -> OnlyRule:
             f"{source}: each entry of `only` must be a table with `words`, and `before` or `after`."
         )
     table = _known_keys(rule, OnlyRule, source)
-    lists = [_strings(table, key, source) for key in ("words", "before", "after", "except_as")]
-    return OnlyRule(*lists, of_people=_switch(table, "of_people", source))
+    keys = ("words", "before", "after", "except_as")
+    words, before, after, except_as = (_strings(table, key, source) for key in keys)
+    return OnlyRule(words, before, after, except_as, _switch(table, "of_people", source))
 
 
 def _known_keys(document: dict[str, Any], shape: type[Lexicon | OnlyRule], source: str) -> dict[str, Any]:
