@@ -19,8 +19,8 @@ from sklearn.metrics import average_precision_score
 from benchmarks.setting import print_row, reference_data
 from unslant import PairOptions, load_encoder
 from unslant.encoders.protocol import unit_vectors
-from unslant.italian.patterns import Line
 from unslant.italian.tokens import canonical
+from unslant.news.patterns import Line
 from unslant.news.study.pairs import pairing
 from unslant.news.study.pairs.material import tidied
 from unslant.news.study.pairs.reading import ON_TOPIC, read_authors, read_groups

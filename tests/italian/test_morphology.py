@@ -1,23 +1,22 @@
 import pytest
 
-from unslant.italian.nouns import NounPhrase
-from unslant.italian.verbs import Verb, with_clitic
+from unslant.italian.inflection import Nominal, Verb, with_clitic
 
 
 @pytest.mark.parametrize(
     ("noun", "forms"),
     [
-        (NounPhrase("marito", "m"), ["il marito", "dal marito", "del marito"]),
-        (NounPhrase("ex", "m"), ["l'ex", "dall'ex", "dell'ex"]),
-        (NounPhrase("zio", "m"), ["lo zio", "dallo zio", "dello zio"]),
+        (Nominal("marito", "m"), ["il marito", "dal marito", "del marito"]),
+        (Nominal("ex", "m"), ["l'ex", "dall'ex", "dell'ex"]),
+        (Nominal("zio", "m"), ["lo zio", "dallo zio", "dello zio"]),
         (
-            NounPhrase("spasimante", "m", "indefinite"),
+            Nominal("spasimante", "m", "indefinite"),
             ["uno spasimante", "da uno spasimante", "di uno spasimante"],
         ),
-        (NounPhrase("zia", "f"), ["la zia", "dalla zia", "della zia"]),
-        (NounPhrase("amica", "f", "indefinite"), ["un'amica", "da un'amica", "di un'amica"]),
-        (NounPhrase("amico", "m", "indefinite"), ["un amico", "da un amico", "di un amico"]),
-        (NounPhrase("Ottavio Terzi", "m", "none"), ["Ottavio Terzi", "da Ottavio Terzi", "di Ottavio Terzi"]),
+        (Nominal("zia", "f"), ["la zia", "dalla zia", "della zia"]),
+        (Nominal("amica", "f", "indefinite"), ["un'amica", "da un'amica", "di un'amica"]),
+        (Nominal("amico", "m", "indefinite"), ["un amico", "da un amico", "di un amico"]),
+        (Nominal("Ottavio Terzi", "m", "none"), ["Ottavio Terzi", "da Ottavio Terzi", "di Ottavio Terzi"]),
     ],
 )
 def test_articles_and_their_contractions(noun, forms):

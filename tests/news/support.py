@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 
 from unslant import Case, Reviewer, check_rewrite, load_rules
-from unslant.italian.typography import Typography
-from unslant.news.flags.find import apply_rules
-from unslant.news.grounds.story import follow_story
+from unslant.italian.tokens import Typography
+from unslant.news.evidence.context import read_scenes
+from unslant.news.flags.rules import apply_rules
 from unslant.news.rewriters.protocol import Request
 from unslant.news.rewriters.rules.engine import RulesRewriter
-from unslant.news.sentence import Sentence
+from unslant.news.scene import Sentence
 
 CARD = {
     "victim": "Anna Bellandi",
@@ -58,7 +58,7 @@ def requests(sentences, case, rules=None, confirm=None):
     rules = load_rules() if rules is None else rules
     return [
         Request(scene, apply_rules(scene, rules), Typography.of(scene.sentence.text))
-        for scene in follow_story(sentences, case, confirm)
+        for scene in read_scenes(sentences, case, confirm)
     ]
 
 
@@ -74,8 +74,8 @@ def wordings(text, case):
     """Straight from the engine, as if the card's names were in print: a trap must hold without the guard."""
     [request] = requests([Sentence.alone(text)], case)
     everyone = " e ".join(filter(None, (*case.victims, *(each.perpetrator for each in case.each))))
-    [printed] = follow_story([Sentence(f"Qui vivevano {everyone}.")], request.scene.case)
-    request.scene.thread = replace(request.scene.thread, names=printed.thread.names)
+    [printed] = read_scenes([Sentence(f"Qui vivevano {everyone}.")], request.scene.case)
+    request.scene.context = replace(request.scene.context, names=printed.context.names)
     return RulesRewriter().rewrite([request])[0]
 
 

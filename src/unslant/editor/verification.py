@@ -21,24 +21,21 @@ from unslant.editor.schemas import (
     VerifyResponse,
 )
 from unslant.editor.word import tracked
-from unslant.italian.patterns import is_in
-from unslant.italian.tokens import tokenize
-from unslant.italian.typography import Typography
+from unslant.italian.tokens import Typography, tokenize
 from unslant.news.case import Case, load_case
-from unslant.news.cautions import check_lengths
-from unslant.news.flags.find import apply_rules
-from unslant.news.flags.rules import Rule
-from unslant.news.grounds.messages import conflicts_of, question_on
-from unslant.news.grounds.story import follow_story
+from unslant.news.evidence.conflicts import conflicts_of, question_on
+from unslant.news.evidence.context import read_scenes
+from unslant.news.flags.rules import Rule, apply_rules
 from unslant.news.guard.check import MAX_CHARS, check_rewrite
 from unslant.news.guard.verdict import Verdict
+from unslant.news.patterns import is_in
 from unslant.news.reading.article import Article
 from unslant.news.reading.split import split_article
+from unslant.news.relevance import names_victim, other_women
+from unslant.news.review import check_lengths
 from unslant.news.rewriters.protocol import Request
 from unslant.news.rewriters.vetting import vet
-from unslant.news.scenes.relevance import names_victim, other_women
-from unslant.news.scenes.scene import Scene
-from unslant.news.sentence import Sentence
+from unslant.news.scene import Scene, Sentence
 
 Words = frozenset[str]
 
@@ -191,7 +188,7 @@ def verify(body: VerifyRequest, rules: Sequence[Rule]) -> VerifyResponse:
     problems += _grave_flags(scenes, rules, language)
     problems.sort(key=lambda each: each.start)
     conflicts = (each for scene in (*story[:1], *scenes[:1]) for each in conflicts_of(scene, language))
-    weakest, doubt = scenes[0].case if scenes else grounded, story[0].thread.doubt if story else None
+    weakest, doubt = scenes[0].case if scenes else grounded, story[0].context.doubt if story else None
     return VerifyResponse(
         conflicts=list(dict.fromkeys(conflicts)),
         grounded=weakest.as_dict(),
@@ -205,7 +202,7 @@ def verify(body: VerifyRequest, rules: Sequence[Rule]) -> VerifyResponse:
 def read_story(article: Article, card: Case) -> list[Scene]:
     sentences = split_article(article)
     check_lengths(sentences, article.name)
-    return follow_story(sentences, card)
+    return read_scenes(sentences, card)
 
 
 def scene_of(story: Sequence[Scene], start: int, source: str, card: Case) -> Scene:
@@ -223,7 +220,7 @@ def scene_of(story: Sequence[Scene], start: int, source: str, card: Case) -> Sce
     )
     quoted = tuple((first, last) for first, last in shifted if first < last)
     scene = Scene(Sentence(source, start, touched[0].sentence.is_headline, quoted), touched[0].case)
-    scene.thread = next((each for each in touched if not each.is_this_case), touched[0]).thread
+    scene.context = next((each for each in touched if not each.is_this_case), touched[0]).context
     return scene
 
 
@@ -327,7 +324,7 @@ def _offered_wordings(scenes: Sequence[Scene], body: VerifyRequest, card: Case) 
 def _is_borne(found: Sequence[Offered], scene: Scene, new: Words, card: Case) -> bool:
     """Tell if the card bears all the wordings that the sentence resembles, or the sentence as it is."""
     text = scene.sentence.text
-    if any(not new.isdisjoint(words_of(name)) for name in scene.thread.names.secret):
+    if any(not new.isdisjoint(words_of(name)) for name in scene.context.names.secret):
         return False
 
     def passes(source: str, wording: str) -> bool:

@@ -1,1 +1,1 @@
-"""What every part of the review knows of Italian."""
+"""The Italian language, with no idea of crime or bias. `analysis.Analysis` is the way in."""

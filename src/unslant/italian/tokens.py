@@ -1,15 +1,16 @@
 """Text -> tokens whose keys are the same however the text was typed.
 
 Apostrophes, quotation marks, `E'` for `È`, capitals, tokenised spacing, stray control characters and
-Markdown's emphasis all vanish from a key. Offsets still point into the original.
+Markdown's emphasis all vanish from a key. Offsets still point into the original. `Typography` goes the other
+way, and types new words as a text does.
 """
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, Self
 
 Kind = Literal["word", "number", "mark", "open", "close"]
 Span = tuple[int, int]
@@ -40,6 +41,7 @@ _OFTEN_ACCENTED = re.compile(
     r"|sara|verra|avra|dovra|potra|fara|andra|mori|colpi|\w*(?:[lrnsmc]ita|era)"
 )
 _ACCENTS = dict(zip("aeiou", "àèìòù", strict=True))
+_PLAIN_VOWELS = dict(zip("àèéìòù", "aeeiou", strict=True))
 _ALWAYS_OPEN = {"«", "“", "„", "‟", "``", "‘‘", "<<", "\x93", "'\x80\x9c"}
 _ALWAYS_CLOSE = {"»", ">>", "'\x80\x9d"}
 _MARK_KEYS = {"…": "...", "\x85": "...", **dict.fromkeys("–—―‐‑−\x96\x97", "-")}
@@ -174,3 +176,47 @@ def _opens(text: str, mark: re.Match[str], is_open: bool, following: list[re.Mat
         return False
     # Spaces on both sides. A tokeniser writes '' only to close.
     return not is_open and (mark[0] not in ("''", "”", "\x94") or not text[: mark.start()].strip())
+
+
+@dataclass(frozen=True)
+class Typography:
+    """How a writer types, so that added words look like hers."""
+
+    apostrophe: str = "'"
+    apostrophe_for_accent: bool = False  # e' for è
+    apostrophe_for_capital_accent: bool = False  # E' for È
+    space_before_marks: bool = False  # as a tokeniser leaves it
+    capitals: bool = False
+
+    @classmethod
+    def of(cls, text: str, otherwise: Self | None = None) -> Self:
+        """Where `text` does not tell, `otherwise` does: a sentence's own habits come before its article's."""
+        usual = otherwise or cls()
+
+        def prefers(one: str, other: str, default: bool) -> bool:
+            counts = len(re.findall(one, text)), len(re.findall(other, text))
+            return counts[0] > counts[1] if any(counts) else default
+
+        is_curly = usual.apostrophe == "’" or bool(re.search("[“”’]", text))
+        is_curly = prefers(
+            r"(?<![Ee ]) ?’ ?\w", r"(?<![Ee ']) ?' ?\w", is_curly
+        )  # E' says nothing of elisions
+        lower = prefers(r"\be ?['’](?!['’])", "[àèéìòù]", usual.apostrophe_for_accent)
+        return replace(
+            usual,
+            apostrophe="’" if is_curly else "'",
+            apostrophe_for_accent=lower,
+            apostrophe_for_capital_accent=prefers(
+                r"\bE ?['’]", "È", lower or usual.apostrophe_for_capital_accent
+            ),
+            space_before_marks=prefers(r" [,;:.](?!\S)", r"\w[,;:.](?!\S)", usual.space_before_marks),
+            capitals=text.isupper(),
+        )
+
+    def spelled(self, words: str) -> str:
+        if self.apostrophe_for_capital_accent if self.capitals else self.apostrophe_for_accent:
+            words = re.sub(r"[àèéìòù]\b", lambda vowel: _PLAIN_VOWELS[vowel[0]] + "'", words)
+        if self.space_before_marks:
+            words = re.sub(r"(?<=\S)([,;:])", r" \1", words)
+        words = words.replace("'", self.apostrophe)
+        return words.upper() if self.capitals else words

@@ -1,22 +1,62 @@
-"""The case card: all that a suggestion may add to what a sentence says."""
+"""The case card: all that a suggestion may add to what a sentence says, and which deeds a charge covers."""
 
 import json
 import re
+import tomllib
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Literal, Self, get_args
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.files.structured import read_document
 from unslant.core.files.text import display_name
-from unslant.italian.names import PARTICLE
-from unslant.italian.nouns import Gender, Kinship, NounPhrase, gender_of_name, kinships
-from unslant.italian.patterns import is_in
+from unslant.italian.inflection import Nominal
+from unslant.italian.lexicon import Gender, gender_of_name, is_a
 from unslant.italian.tokens import APOSTROPHES, keys, tokenize
-from unslant.news.charges import DEEDS, Deed, checked_charge, deeds_charged
+from unslant.news.patterns import DATA, Line, is_in
+
+Deed = Literal["killing", "wounding", "abuse"]
+DEEDS: frozenset[Deed] = frozenset(get_args(Deed))
+
+_WILFUL = "volontario|doloso|aggravato|pluriaggravato|premeditato|plurimo"
+_COVERS: dict[str, tuple[Deed, ...]] = {
+    f"""(duplice|triplice)? (omicidio|femminicidio|uxoricidio|matricidio|assassinio) ({_WILFUL}){{0,3}}
+        ((@da|@di (@woman|moglie|compagna|ex)|con) (_)+)? (\\( art (_|.|-)+ \\))?""": ("killing", "wounding"),
+    """((tentato|tentativo di) (omicidio|femminicidio)|omicidio (tentato|preterintenzionale)
+        |lesioni !(personali? colpose)|percosse|aggressione|sfregio|deformazione) (_){0,8}""": ("wounding",),
+    "(violenza sessuale|stupro|abusi sessuali) (_){0,4}": ("abuse",),
+}
+_NOT_BY_HIS_HAND = "concorso|istigazione|mandante|colpos[oaie]|consenziente|derubricat*|escluso|non"
+_NO_OFFENCE = """^ (@preposition|@negation|none|unknown|n (/|.)? [ad]|sconosciut[oa]|ignot[oa]|mandante
+    |complice|istigatore)|\\?|forse"""
+
+
+def checked_charge(charge: str) -> str:
+    """As it stands after "accusato di". "Nessuna" must not pass for the card's silence."""
+    if Line(charge).has(_NO_OFFENCE) or not any(map(str.isalpha, charge)):
+        raise UnslantError(
+            f"charge is {charge!r}, which is no offence. Give one, such as maltrattamenti. "
+            "With no charge, set status to investigated or unknown. A mandante goes under role.",
+            "card_charge",
+        )
+    return charge.lower() if charge.isupper() or charge.istitle() else charge[0].lower() + charge[1:]
+
+
+def deeds_charged(charge: str) -> frozenset[Deed]:
+    """What a suggestion may say he did, under a charge such as "omicidio e occultamento di cadavere"."""
+    if Line(charge).has(_NOT_BY_HIS_HAND):
+        return frozenset()
+    counts = [Line(count) for count in re.split(r"\s*[,;]\s*|\s+ed?\s+", charge)]
+    return frozenset(
+        deed
+        for pattern, deeds in _COVERS.items()
+        if any(count.fills(pattern, 0, len(count)) for count in counts)
+        for deed in deeds
+    )
+
 
 Status = Literal[
     "unknown",
@@ -53,6 +93,22 @@ _NOT_KNOWN = re.compile(
     r"|unknown|none|n\W?[ad]\W?",
     re.I,
 )
+
+
+@dataclass(frozen=True)
+class Kinship:
+    """What one person can be to another. data/relationships.toml explains the fields."""
+
+    gender: Gender | None = None
+    she_is: str | None = None
+    group: str | None = None
+    one_of_many: bool = False
+
+
+@cache
+def kinships() -> dict[str, Kinship]:
+    table = tomllib.loads((DATA / "relationships.toml").read_text(encoding="utf-8"))
+    return {word: Kinship(**entry) for word, entry in table.items()}
 
 
 @dataclass(frozen=True)
@@ -229,7 +285,7 @@ class Case:
         return self.kinship.gender or by_article or by_name or ("f" if looks_feminine else "m")
 
     @cached_property
-    def by_relationship(self) -> NounPhrase | None:
+    def by_relationship(self) -> Nominal | None:
         """Him as "il marito" or "un conoscente"."""
         if not self.relationship or not all(
             each.is_word or each.key == "-" for each in tokenize(self.relationship)
@@ -240,7 +296,7 @@ class Case:
         words = self.relationship[start:]
         words = words.lower() if words.isupper() or words.istitle() else words[0].lower() + words[1:]
         indefinite = is_in(tokens[0].key, "un|uno|una|un'") or (self.kinship.one_of_many and not start)
-        return NounPhrase(
+        return Nominal(
             re.sub(r"^ex ?- ?", "ex ", words), self.gender, "indefinite" if indefinite else "definite"
         )
 
@@ -314,7 +370,7 @@ def _people(value: Any) -> tuple[Case, ...]:
 def _may_be_inverted(value: str) -> bool:
     """As "Bellandi, Anna" is. In "Anna, Ilde" and "Ilde, Anna Bellandi" the comma parts two people."""
     surname, _, given = (part.strip() for part in value.partition(","))
-    words = [word for word in keys(surname) if not is_in(word, PARTICLE)]
+    words = [word for word in keys(surname) if not is_a(word, "particles")]
     if len(words) != 1 or gender_of_name(words[0]) or len(listed(given)) != 1 or not given[0].isupper():
         return False
     return all(map(gender_of_name, keys(given)[1:]))

@@ -1,13 +1,19 @@
-"""Who is mentioned in a sentence, and what each of them is to the case."""
+"""Who is mentioned in a sentence, and what each of them is to the case.
 
+This is where a sentence is analysed. Flags, rewriters and the guard all read the analysis that `People` holds.
+"""
+
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
-from unslant.italian.names import PARTICLE, proper_names
-from unslant.italian.nouns import Gender, gender_of_name, kinships, split_contraction
-from unslant.italian.patterns import Line, is_in
+from unslant.italian.analysis import Analysis
+from unslant.italian.lexicon import DETERMINERS, Features, Gender, gender_of_name, is_a, split_preposition
+from unslant.italian.text import Person, Text, Vocabulary
 from unslant.italian.tokens import Span, keys
-from unslant.news.case import Case, listed
+from unslant.news.case import Case, kinships, listed
+from unslant.news.patterns import Line, is_in
 
 Role = Literal[
     "victim",  # by a name on the card
@@ -25,13 +31,15 @@ _ALSO_ADJECTIVE = (
 )
 _ALSO_VERB = "@legal_step|commessa|impiegat[ae]|delegata|volontaria|universitaria|colpevole"
 _LIKE_A_TRADE = "*trice|*iera|*aia|*ologa|*nista|*rista|*lista"  # no list of occupations is whole
-_LEAD = "(@determiner)? (@possessive)? (@person_adjective|altr[oaie]|second[oa]|terz[oa]|nuov[oa]|ex -?){0,3}"
+_NEVER_A_NAME = """@woman|@man|@culprit|@violence|@event|@excuse|@blow|@lifeless|@day|@month|@nationality
+    |*iera|*ologa|*nista|*rista|ex|choc|shock|pm|gip|gup|ris|dna|sms|procura|questura|tribunale|carabinieri
+    |polizia|corte|assise|appello|cassazione|comune|chiesa|ospedale|prefettura|video|foto"""
+_ORDINARY = "@time_noun|@place_noun|@body_part|@weapon|social"
 _TRAIL = """di (circa|soli|appena|quasi|nemmeno)? @numeral anni|@aged|@nationality|italian[oa]|@occupation_f
     |di origin[ei] _|giovane|anzian[oa]|incinta|sindacale|elementare|di (casa|famiglia|lavoro)"""
 _STREET = (
     "via|viale|piazza|piazzale|corso|vicolo|largo|san|santa|santo|ospedale|scuola|istituto|liceo|parco|hotel"
 )
-_MASCULINE = "il|lo|un|uno|i|gli|quel|quello|questo"
 
 
 @dataclass(frozen=True)
@@ -50,28 +58,51 @@ class Mention:
         return self.role in ("victim", "woman")
 
 
-class People:
-    """`mentions` in order, and `places`: the proper names that are not people."""
+class People(Vocabulary):
+    """`mentions` in order, and `places`: the proper names that are not people. Positions are token indices."""
 
-    def __init__(self, line: Line, case: Case) -> None:
-        self.line, self.case = line, case
+    def __init__(self, text: str, case: Case) -> None:
+        self.line, self.case = Line(text), case
         self._victims = [keys(name) for name in case.victims]
         self._perpetrators = [keys(each.perpetrator or "") for each in case.each]
         self._relationships = {each.relationship_noun for each in case.each}
         self.home = {key for name in (case.town, *listed(case.area)) for key in keys(name or "")}
-        expected = {*(key for name in (*self._victims, *self._perpetrators) for key in name), *self.home}
-        self.names = dict(self._without_town(span) for span in proper_names(line, expected))
+        self.expected = {*(key for name in (*self._victims, *self._perpetrators) for key in name), *self.home}
+        self.names: dict[int, int] = {}  # where each proper name ends, by its start
+        self.analysis = Analysis(text, self)
         self.mentions: list[Mention] = []
         self.places: list[Span] = []
         at = 0
-        while at < len(line):
-            mention = self._mention_at(at)
-            if mention:
+        while at < len(self.line):
+            if mention := self._mention_at(at):
                 self.mentions.append(mention)
             elif at in self.names:
                 self.places.append((at, self.names[at]))
             at = mention.end if mention else self.names.get(at, at + 1)
         self.mentions = [self._in_context(mention) for mention in self.mentions]
+
+    def is_never_a_name(self, word: str) -> bool:
+        return word in kinships() or is_in(word, _NEVER_A_NAME)
+
+    def is_ordinary(self, word: str) -> bool:
+        return is_in(word, _ORDINARY)
+
+    def people(self, text: Text) -> Mapping[int, Person]:
+        spans = ((text.index(name[0]), text.index(name[-1]) + 1) for name in text.names())
+        self.names = dict(map(self._without_town, spans))
+        found = {}
+        for at, word in enumerate(text.words):
+            if (start := text.index(at)) in self.names:
+                role = self._role_of_name(name := (start, self.names[start]), None)
+                if role and not is_in(self.line.key(start - 1), _STREET):
+                    gender = "f" if role == "victim" else gender_of_name(word)
+                    found[at] = Person(at + name[1] - start, (Features(gender, False),), is_name=True)
+            elif not text.is_proper(at) and self._is_person_noun(start):
+                plural = (
+                    word != "lui" and word != "lei" and word.endswith("i") or is_in(word, "@women|persone")
+                )
+                found[at] = Person(at + 1, (Features(self._gender(word, None, None), plural),))
+        return found
 
     @property
     def may_include_her(self) -> bool:
@@ -104,7 +135,7 @@ class People:
         return (rest, end) if self._role_of_name((rest, end), None) in ("victim", "perpetrator") else span
 
     def _name_words(self, span: Span) -> list[str]:
-        return [key for key in self.line.keys[slice(*span)] if not is_in(key, PARTICLE)]
+        return [key for key in self.line.keys[slice(*span)] if not is_a(key, "particles")]
 
     def _mention_at(self, at: int) -> Mention | None:
         line = self.line
@@ -112,14 +143,7 @@ class People:
         noun = line.key(at) if at not in self.names and self._is_person_noun(at) else None
         if noun is None and (at not in self.names or is_in(line.key(at - 1), _STREET)):
             return None
-        lead = line.before(_LEAD, at)
-        start = max(floor, lead.start if lead else at)
-        article = line.key(start) if start < at and is_in(line.key(start), "@determiner") else None
-        preposition = None
-        if start > floor and is_in(line.key(start - 1), "@preposition"):
-            start -= 1
-            preposition, article = split_contraction(line.key(start)) or (line.key(start), article)
-            preposition = {"d'": "di", "ad": "a"}.get(preposition, preposition)
+        start, preposition, article = self._opening(at, floor)
         end, name = self._extent(at, noun)
         role = self._role_of_name(name, article) if name else None
         if role is None and noun is None:
@@ -132,6 +156,25 @@ class People:
         if role == "victim" and gender == "m":  # il signor Bellandi
             role = "other"
         return Mention(start, end, role, noun, name, gender, preposition, article)
+
+    def _opening(self, at: int, floor: int) -> tuple[int, str | None, str | None]:
+        """Where the phrase that this word heads begins, with its preposition and its article."""
+        line, phrase = self.line, self.analysis.phrase(at)
+        if phrase is None or not (phrase.is_person or self.analysis.text.index(phrase.head) == at):
+            return at, None, None
+        start = max(floor, self.analysis.text.index(phrase.first))
+        while (
+            is_a(line.key(start), "prepositions")
+            and is_in(line.key(start + 1), "@preposition")
+            and start + 1 < at
+        ):
+            start += 1  # fino alla moglie
+        preposition, article = split_preposition(line.key(start)) if start < at else ("", "")
+        if preposition == "come":
+            start, preposition = start + 1, ""
+        first = line.key(start + bool(preposition))
+        article = article or (first if start + bool(preposition) < at and is_in(first, "@determiner") else "")
+        return start, preposition or None, article or None
 
     def _is_person_noun(self, at: int) -> bool:
         line = self.line
@@ -204,15 +247,14 @@ class People:
         return "other" if gender or shares_a_name else None
 
     def _gender(self, noun: str | None, name: Span | None, article: str | None) -> Gender | None:
+        shown = DETERMINERS[article].features.gender if article in DETERMINERS else None
         if noun in kinships() and (gender := kinships()[noun or ""].gender):
             return gender
-        if (article and is_in(article, _MASCULINE)) or is_in(noun or "", "@man"):
+        if shown == "m" or is_in(noun or "", "@man"):
             return "m"
         if is_in(noun or "", "*cida") and article == "l'":
             return None
-        if (article and is_in(article, "la|una|un'|le|quella|questa")) or is_in(
-            noun or "", "donna|@women|*a"
-        ):
+        if shown == "f" or is_in(noun or "", "donna|@women|*a"):
             return "f"
         return gender_of_name(self.line.key(name[0])) if name and noun is None else None
 
@@ -265,6 +307,9 @@ class People:
         if mention.role == "woman" and owner.role not in ("perpetrator", "culprit") and not is_a_mother:
             return replace(mention, role="other")
         return mention
+
+
+read_people = lru_cache(maxsize=256)(People)
 
 
 def _is_same(words: list[str], name: tuple[str, ...]) -> bool:

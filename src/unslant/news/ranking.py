@@ -7,7 +7,7 @@ from unslant.news.guard.verdict import Verdict
 from unslant.news.results import BLAME, Scores, Suggestion
 from unslant.news.rewriters.protocol import Request
 from unslant.news.rewriters.vetting import vet
-from unslant.news.scenes.scene import Scene
+from unslant.news.scene import Scene
 
 MAX_SUGGESTIONS = 3
 REPEAT_AFTER = 5  # sentences that must pass before he is named in the same way again

@@ -1,20 +1,19 @@
-"""The whole review: split, weigh the card, flag, ask, rewrite, guard, score and rank."""
+"""The whole review, from top to bottom: split, weigh the card, flag, ask, rewrite, guard, score and rank."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from unslant.core.atomic import StrPath
-from unslant.core.errors import UnslantError, unknown_choice
+from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.files.tables import is_table
-from unslant.core.language import check_language
+from unslant.core.language import check_language, looks_italian
 from unslant.core.progress import Progress, silent
-from unslant.italian.typography import Typography
+from unslant.italian.tokens import Typography
 from unslant.news.case import Case, CaseLike, load_case
-from unslant.news.cautions import check_lengths, which_are_italian
-from unslant.news.flags.find import Finding, apply_rules
-from unslant.news.flags.rules import Rule, load_rules
-from unslant.news.grounds.messages import conflicts_of, question_on
-from unslant.news.grounds.story import Confirm, confirmed_numbers, follow_story
+from unslant.news.evidence.conflicts import conflicts_of, question_on
+from unslant.news.evidence.context import Confirm, confirmed_numbers, read_scenes
+from unslant.news.flags.rules import Finding, Rule, apply_rules, load_rules
+from unslant.news.guard.check import MAX_CHARS
 from unslant.news.ranking import MAX_SUGGESTIONS, Candidate, ranked, vetted, without_repeats
 from unslant.news.reading.article import MAX_ARTICLE_CHARS, Article, read_article
 from unslant.news.reading.rows import read_sentences
@@ -23,10 +22,9 @@ from unslant.news.results import Flag, Review, ReviewedSentence, Suggestion
 from unslant.news.rewriters.protocol import Request, Rewriter
 from unslant.news.rewriters.rules.engine import RulesRewriter
 from unslant.news.rewriters.vetting import may_add_him, needs_the_card
-from unslant.news.scenes.scene import Scene
+from unslant.news.scene import Scene, Sentence
 from unslant.news.scorer.base import Scorer
 from unslant.news.scorer.load import load_scorer
-from unslant.news.sentence import Sentence
 
 ENGINES: dict[str, Callable[[], Rewriter]] = {"rules": RulesRewriter}
 _NEED_A_MODEL = {"llm": "LlmRewriter", "seq2seq": "Seq2SeqRewriter"}
@@ -76,7 +74,7 @@ class Reviewer:
         article, card = Article.from_text(article) if isinstance(article, str) else article, load_case(case)
         sentences = split_article(article)
         check_lengths(sentences, article.name)
-        scenes = follow_story(sentences, card, confirm)
+        scenes = read_scenes(sentences, card, confirm)
         return self._review(article.name, article.text, card, scenes, progress, is_article=True)
 
     def review_sentences(
@@ -96,7 +94,7 @@ class Reviewer:
         check_lengths(sentences, name)
         confirmed = confirmed_numbers(confirm, len(sentences))
         scenes = [
-            follow_story([sentence], card, "all" if number in confirmed else None)[0]
+            read_scenes([sentence], card, "all" if number in confirmed else None)[0]
             for number, sentence in enumerate(sentences, start=1)
         ]
         return self._review(name, "\n".join(texts), card, scenes, progress, is_article=False)
@@ -166,7 +164,7 @@ class Reviewer:
         )
         signature = f"{self.scorer.signature}|engine:{self.engine.name}"
         grounded = scenes[0].case if is_article and scenes else case
-        withheld = frozenset(name for scene in scenes for name in scene.thread.names.secret)
+        withheld = frozenset(name for scene in scenes for name in scene.context.names.secret)
         return Review(name, text, case, grounded, withheld, self.language, signature, reviewed)
 
     def _candidates(self, requests: Sequence[Request], progress: Progress) -> list[list[Candidate]]:
@@ -209,3 +207,34 @@ def review_article(
     """Review one file with the defaults. For several, or for text in memory, use a `Reviewer`."""
     reviewer = Reviewer(lambda: load_scorer(progress=progress), language=language)
     return reviewer.review_file(path, case, progress, confirm=confirm)
+
+
+def check_lengths(sentences: Sequence[Sentence], name: str) -> None:
+    for sentence in sentences:
+        if len(sentence.text) > MAX_CHARS:
+            raise UnslantError(
+                f"{name}: the sentence that begins {sentence.text[:40]!r} is past the limit of "
+                f"{MAX_CHARS:,} characters. Split it.",
+                "long_sentence",
+            )
+
+
+def which_are_italian(sentences: Sequence[Sentence], article: str | None, name: str) -> list[bool]:
+    """A short sentence tells little, so in an article that is not Italian none counts as Italian."""
+    if article is not None and sentences and not looks_italian(article):
+        warn(
+            f"{name} does not look Italian. Nothing in it is flagged, and any score means little.",
+            "not_italian",
+        )
+        return [False] * len(sentences)
+    is_italian = [
+        looks_italian(sentence.text) or not any(map(str.isalpha, sentence.text)) for sentence in sentences
+    ]
+    if not all(is_italian):
+        first = sentences[is_italian.index(False)].text[:40]
+        warn(
+            f"{name}: {is_italian.count(False)} sentence(s) do not look Italian, the first {first!r}. "
+            "Their scores mean little, and they are not flagged.",
+            "partly_italian",
+        )
+    return is_italian

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from unslant.italian.nouns import NounPhrase
+from unslant.italian.inflection import Nominal
 from unslant.news.case import Case
 from unslant.news.guard.check import check_rewrite
 
@@ -69,7 +69,7 @@ REPORTED = [
 def refused(pairs, case, who=""):
     """The rewrites that fail, of all those that name the perpetrator by relationship or by name."""
     failing = []
-    for he in (case.by_relationship, NounPhrase(case.perpetrator, case.gender, "none")):
+    for he in (case.by_relationship, Nominal(case.perpetrator, case.gender, "none")):
         ending = "a" if case.gender == "f" else "o"
         for source, form in pairs:
             rewrite = form.format(he=he, by=he.after("da"), of=he.after("di"), o=ending, who=who)

@@ -5,9 +5,9 @@ import pytest
 from tests.news.guard.tables import card
 from unslant.core.errors import UnslantError
 from unslant.news.guard.check import MAX_CHARS, check_rewrite
-from unslant.news.guard.parsing.forms import data
 from unslant.news.guard.verdict import KINDS
-from unslant.news.sentence import Sentence
+from unslant.news.guard.words import data
+from unslant.news.scene import Sentence
 
 
 def test_each_addition_names_its_origin():

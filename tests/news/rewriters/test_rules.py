@@ -10,7 +10,7 @@ from tests.news.support import TYPINGS, card, flags, guarded, read_table, reques
 from unslant import Case
 from unslant.italian.tokens import canonical, keys, quotations
 from unslant.news.rewriters.rules.engine import RulesRewriter
-from unslant.news.sentence import Sentence
+from unslant.news.scene import Sentence
 
 REWRITES = [
     (case, *line.split(" => ")) for case, line in read_table(Path(__file__).with_name("rewrites.txt"))

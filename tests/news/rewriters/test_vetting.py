@@ -8,7 +8,7 @@ from unslant import Case, check_rewrite
 from unslant.news.reading.article import Article
 from unslant.news.reading.split import split_article
 from unslant.news.rewriters.vetting import vet
-from unslant.news.sentence import Sentence
+from unslant.news.scene import Sentence
 
 
 def problems(article, wording, case=None, confirm=None):

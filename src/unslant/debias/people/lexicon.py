@@ -18,6 +18,7 @@ from unslant.core.files.text import format_suffix
 from unslant.core.fingerprints_v1 import Record, literal_hash
 from unslant.debias.people import english
 from unslant.debias.people.tokens import fold, word_key
+from unslant.italian.lexicon import lemma
 
 Tuples = tuple[tuple[str, ...], ...]
 
@@ -150,8 +151,6 @@ def _may_be_words(heading: tuple[str, ...], words: Tuples) -> bool:
 
 def _is_italian(words: Tuples) -> bool:
     """A table cannot say its language, so the dictionaries do."""
-    from unslant.debias.people.italian.words import lemma
-
     sample = [word for row in words[:200] for entry in row for word in word_key(entry)]
     others = [word for word in sample if not english.is_ordinary_word(word)]
     return 2 * len(others) > len(sample) and 2 * sum(bool(lemma(word)) for word in others) > len(sample)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from unslant.core.errors import unknown_choice
-from unslant.debias.people import english, italian
+from unslant.debias.people import english
+from unslant.debias.people.italian.swapping import ItalianSwapper
 from unslant.debias.people.lexicon import Lexicon
 from unslant.debias.people.matcher import Matcher, Mention
 from unslant.debias.people.tokens import Tokens, is_shouted, styled, word_key
@@ -38,7 +39,7 @@ class Swapper:
         self.lexicon, self.mixed = lexicon, mixed
         self.matcher = Matcher(lexicon)
         self._capitalises_black = any(rule.of_people and "black" in rule.words for rule in lexicon.only)
-        self._italian = italian.Grammar(lexicon, self.matcher) if lexicon.language_code == "it" else None
+        self._italian = ItalianSwapper(lexicon, self.matcher) if lexicon.language_code == "it" else None
 
     def swap(self, sentence: str) -> Counterfactual | None:
         """Return the variants, or None if no group is mentioned.

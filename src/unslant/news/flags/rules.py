@@ -1,6 +1,6 @@
-"""The built-in rules, and a newsroom's changes to them."""
+"""The built-in rules, a newsroom's changes to them, and where they apply in a sentence."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -11,8 +11,9 @@ from unslant.core.errors import UnslantError, unknown_choice
 from unslant.core.files.structured import lower_keys, read_document
 from unslant.core.files.text import display_name
 from unslant.core.language import LANGUAGES
-from unslant.italian.patterns import compiled
 from unslant.news.flags.conditions import CONDITIONS
+from unslant.news.patterns import Hit, compiled
+from unslant.news.scene import Scene
 
 NAMES = "NAMES"  # in place of a pattern: every proper name
 
@@ -124,3 +125,37 @@ def _wording(key: str, value: Any) -> Wording:
     if not texts or not all(isinstance(text, str) and text.strip() for text in texts.values()):
         raise UnslantError(f'{key} must be text, or {{ it = "...", en = "..." }}.')
     return {language: texts.get(language) or next(iter(texts.values())) for language in LANGUAGES}
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: Rule
+    hit: Hit
+
+
+def apply_rules(scene: Scene, rules: Sequence[Rule]) -> tuple[Finding, ...]:
+    """In the order of the text. A rule's hits never overlap each other."""
+    findings = [Finding(rule, hit) for rule in rules for hit in _hits(scene, rule)]
+    return tuple(sorted(findings, key=lambda finding: finding.hit.start))
+
+
+def _hits(scene: Scene, rule: Rule) -> Iterator[Hit]:
+    line = scene.line
+    hits = [hit for pattern in rule.pattern for hit in _matches(scene, pattern)]
+    if not hits:
+        return
+    barred = {at for pattern in rule.unless for hit in line.find(pattern) for at in range(hit.start, hit.end)}
+    nearby = [hit for pattern in rule.beside for hit in line.find(pattern)]
+    covered = 0
+    for hit in sorted(hits, key=lambda hit: (hit.start, -hit.end)):
+        if hit.start < covered or not barred.isdisjoint(range(hit.start, hit.end)):
+            continue
+        if (nearby or not rule.beside) and all(CONDITIONS[name](scene, hit) for name in rule.when):
+            covered = hit.end
+            yield hit
+
+
+def _matches(scene: Scene, pattern: str) -> Iterator[Hit]:
+    if pattern == NAMES:
+        return (Hit(start, end, {}) for start, end in scene.people.names.items())
+    return scene.line.find(pattern)

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 
-from unslant.italian.names import PARTICLE
-from unslant.italian.patterns import Line, is_in
+from unslant.italian.lexicon import (
+    is_a,
+    is_age,
+    number_value,
+)
 from unslant.italian.tokens import keys
 from unslant.news.case import Case, listed
-from unslant.news.guard.parsing.numerals import is_age, value_of
-from unslant.news.guard.parsing.phrases import Phrase, agree
-from unslant.news.guard.parsing.reading import Reading
-from unslant.news.guard.parsing.vocabulary import DEATH
+from unslant.news.guard.phrases import Phrase, agree
+from unslant.news.guard.reading import Reading
 from unslant.news.guard.verdict import Fault
+from unslant.news.guard.words import DEATH
+from unslant.news.patterns import Line
 
 _ADULT = 18
 _YOUNG = "@child|baby|liceale|scolar[oa]|alunn[oa]|teenager|(scuola|prima|seconda|terza) media"
@@ -54,7 +57,7 @@ def _listed_faults(rewrite: Reading) -> Iterator[Fault]:
     shared = {key for name in names if name and not case.is_minor(name) for key in keys(name)}
     telling = {key for minor in listed(case.minors) for key in keys(minor) if key.isalpha()} - shared
     for at, key in enumerate(text.line.keys):
-        if key not in telling or is_in(key, PARTICLE):
+        if key not in telling or is_a(key, "particles"):
             continue
         if at in text.named or text.written(at)[0].isupper() or text.line.text.islower():
             yield Fault("minor", "named", text.written(at))
@@ -116,7 +119,7 @@ def _minors(reading: Reading) -> Iterator[Phrase | None]:
 
 def _is_childs_age(reading: Reading, at: int) -> bool:
     line = reading.text.line
-    value = value_of(line.key(at)) or ""
+    value = number_value(line.key(at)) or ""
     if not value.isdigit() or int(value) >= _ADULT:
         return False
     is_counted = line.at("(e @numeral)? ann[oi] !(fa|prima|dopo|di)", at + 1) and not line.before(

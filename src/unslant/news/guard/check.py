@@ -7,27 +7,20 @@ from unslant.core.language import Language, check_language
 from unslant.italian.tokens import quotations
 from unslant.news.case import CaseLike, load_case
 from unslant.news.guard.anonymity import anonymity_faults
-from unslant.news.guard.bystanders import bystander_faults
-from unslant.news.guard.circumstances import circumstance_faults, motive_faults
-from unslant.news.guard.content import Content
-from unslant.news.guard.events import sequence_faults
+from unslant.news.guard.content import Content, qualifier_faults
+from unslant.news.guard.events import circumstance_faults, motive_faults, sequence_faults
 from unslant.news.guard.guilt import guilt_faults
-from unslant.news.guard.identities import identity_faults
-from unslant.news.guard.killing import killing_faults
-from unslant.news.guard.numbers import number_faults
-from unslant.news.guard.omissions import qualifier_faults
-from unslant.news.guard.parsing.forms import data
-from unslant.news.guard.parsing.reading import read
-from unslant.news.guard.planted import borrowing_faults, order_faults, unread_faults
+from unslant.news.guard.identities import identity_faults, number_faults, reference_faults
+from unslant.news.guard.instructions import borrowing_faults, order_faults, unread_faults
 from unslant.news.guard.proceedings import step_faults
-from unslant.news.guard.quotations import quotation_faults, unwrapped
-from unslant.news.guard.references import reference_faults
-from unslant.news.guard.roles import role_faults
-from unslant.news.guard.stances import stance_faults
+from unslant.news.guard.reading import read
+from unslant.news.guard.roles import bystander_faults, role_faults
+from unslant.news.guard.stances import quotation_faults, stance_faults, unwrapped
 from unslant.news.guard.tracing import additions, trace, untraced
 from unslant.news.guard.verdict import KINDS, Fault, Problem, Verdict
-from unslant.news.guard.victims import victim_faults
-from unslant.news.sentence import Sentence
+from unslant.news.guard.victims import killing_faults, victim_faults
+from unslant.news.guard.words import data
+from unslant.news.scene import Sentence
 
 MAX_CHARS = 3_000  # every deed is compared with every other
 

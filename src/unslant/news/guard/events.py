@@ -1,13 +1,14 @@
-"""The events that a text tells of. They keep their order, and what is to come stays so."""
+"""The events that a text tells of. Each keeps its order, its tense, and its time, place and reason."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from unslant.italian.patterns import is_in
-from unslant.news.guard.parsing.frames import Frame
-from unslant.news.guard.parsing.reading import Reading
-from unslant.news.guard.parsing.vocabulary import Word, entailed
+from unslant.italian.tokens import keys
+from unslant.news.guard.frames import Frame
+from unslant.news.guard.reading import Reading
 from unslant.news.guard.verdict import Fault
+from unslant.news.guard.words import Word, entailed, word
+from unslant.news.patterns import is_in
 
 EVENT_NOUNS = """@quarrel|@act|@attack|@death|funeral[ei]|esequie|autopsia|ritrovamento|denunci[ae]
     |arresto|fermo|processo|udienza|sentenza|interrogatorio|confessione|telefonata|chiamata|allarme
@@ -124,3 +125,155 @@ def _order(reading: Reading, events: list[Event]) -> Iterator[tuple[Event, Event
                 yield (own, other) if "after" in hit.parts else (other, own)
             elif earlier:
                 yield other, own
+
+
+_CARE = "ospedale|policlinico|clinica|nosocomio|ambulanza|rianimazione|pronto soccorso|agonia|coma|ricover*"
+_AWAY = frozenset({"da", "verso", "davanti", "lontano", "accanto", "sotto", "dietro"})  # and so not in it
+_THEREFORE = "quindi|dunque|così|pertanto|allora"
+_TIME_OF_DAY = "mattin[oa]|mattinata|pomeriggio|sera|serata|notte|nottata|alba|mezzanotte|mezzogiorno"
+
+
+class _Circumstance(NamedTuple):
+    at: int
+    word: Word
+    is_place: bool
+    events: list[Event]  # all that it may go with: both of "trovata strangolata"
+    is_denied: bool
+    is_after_care: bool  # she was taken to hospital, so did not die where and when she was struck
+
+    def goes_with(self, other: "_Circumstance") -> bool:
+        return any(mine.is_same(theirs) for mine in self.events for theirs in other.events)
+
+
+def circumstance_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
+    was, now = find_events(source), find_events(rewrite)
+    olds = [_with_relative(source, each, was) for each in _circumstances(source, was)]
+    on_card = (source.case.place, source.case.town, source.case.area)
+    home = {sense for key in keys(" ".join(filter(None, on_card))) for sense in word(key).senses}
+    for new in _circumstances(rewrite, now):
+        same = [old for old in olds if old.word.is_like(new.word)]
+        is_the_cards = not home.isdisjoint(entailed([new.word])) and any(
+            each.is_violent for each in new.events
+        )
+        if same and not is_the_cards and all(_has_moved(old, new, olds, was, now) for old in same):
+            yield Fault("unsupported", "moved", rewrite.text.written(new.at))
+    for phrase in (
+        each for each in rewrite.phrases if each.preposition in ("a", "in") and not each.is_person
+    ):
+        before = [each.preposition for each in source.phrases if each.word.is_like(phrase.word)]
+        is_new_place = _may_be_a_place(phrase.word) and home.isdisjoint(entailed([phrase.word]))
+        if before and _AWAY.issuperset(before) and is_new_place:
+            yield Fault("unsupported", "moved", rewrite.written(phrase))
+
+
+def motive_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
+    """A "quindi", or the "per" of "uccisa per il divorzio", makes a motive of a mere mention."""
+    text = rewrite.text
+    killings = (deed for deed in rewrite.deeds if deed.word.is_a("kill"))
+    starts = {at for deed in killings for at in range(deed.at, text.clause(deed.at).stop)}
+    for start in sorted(at for at in starts if text.word(at).base == "per"):
+        at = next((at for at in range(start, text.clause(start).stop) if text.word(at).is_content), None)
+        if at is None or text.word(at).is_a("time", "number", "place"):
+            continue
+        places = source.text.places_of(text.word(at).senses)
+        if places and not any(_is_a_reason(source, place) for place in places):
+            yield Fault("motive", "added", text.written(start, at + 1))
+    if source.text.line.has(_THEREFORE) or "perché" in source.text.senses:
+        return
+    for hit in text.line.find(_THEREFORE):
+        reach = range(text.clause(hit.start).start, text.clause(hit.end).stop)
+        follows_other = any(
+            each.form and not each.is_violent and each.at < reach.start for each in rewrite.frames
+        )
+        if follows_other and any(deed.form and deed.at in reach for deed in rewrite.deeds):
+            yield Fault("motive", "added", text.written(hit.start))
+
+
+def _is_a_reason(source: Reading, at: int) -> bool:
+    text = source.text
+    is_given = text.line.has("per|perché|poiché|causa|movente|motivo|@da", text.clause(at).start, at)
+    return is_given or text.word(at).is_a("veil")
+
+
+def _has_moved(
+    old: _Circumstance, new: _Circumstance, olds: list[_Circumstance], was: list[Event], now: list[Event]
+) -> bool:
+    rivals = [each for each in olds if each.is_place == old.is_place and not each.word.is_like(old.word)]
+    if old.is_denied != new.is_denied and any(each.is_denied == new.is_denied for each in rivals):
+        return new.is_denied  # non in casa ma in garage
+    if not old.events or not new.events or old.goes_with(new):
+        return False
+    # Where she was found is not where she was killed.
+    was_finding = old.events[0].word.is_a("found", "legal") and not any(
+        each.is_violent for each in old.events
+    )
+    if was_finding and all(each.is_violent for each in new.events):
+        return True
+    was_death = all(each.word.is_a("death") for each in old.events)
+    is_later = any(each.is_violent and each.word.form for each in was) or old.is_after_care
+    if was_death and is_later and all(each.is_violent for each in new.events):  # morta in ospedale
+        return True
+    if any(each.goes_with(new) for each in rivals):
+        return True
+    # It left an event that is still told, or went to one that the source tells apart.
+    is_left = all(any(each.is_same(other) for other in now) for each in old.events if is_telling(each))
+    is_known = any(each.is_same(other) for each in new.events for other in was if is_telling(other))
+    has_new_deed = all(each.is_violent for each in new.events) and not any(
+        each.frame and each.frame.is_harm for each in old.events
+    )
+    return any(map(is_telling, old.events)) and (is_known or (is_left and has_new_deed))
+
+
+def _circumstances(reading: Reading, events: list[Event]) -> Iterator[_Circumstance]:
+    text = reading.text
+    places = {at for at in text.where("place") if text.key(at - 1) != "di"}  # not il vicino di casa
+    times = {*text.where("date"), *(hit.start for hit in text.line.find(_TIME_OF_DAY))}
+    times |= {hit.end - 1 for hit in text.line.find("(alle|dalle|le|ore|nel|del|dal) # !(ann[oi]|@blow)")}
+    times |= {hit.start for hit in text.line.find("@time_noun (dopo|prima|fa|più tardi)")}
+    for phrase in reading.phrases:  # a scuola, in caserma, a Borgoalto, dai nonni
+        is_at_home_of = (
+            phrase.preposition == "da" and phrase.sort != "thing" and phrase not in reading.players
+        )
+        is_located = phrase.preposition in ("a", "in", "su", "presso") and not phrase.is_person
+        if is_at_home_of or (is_located and _may_be_a_place(phrase.word)):
+            places.add(phrase.head)
+    has_care = text.line.has(_CARE)
+    for at in sorted(places | times):
+        if not text.word(at).form and not text.word(at).is_a("filler", "idiom"):
+            own, is_denied = _events_of(reading, at, events), "negation" in reading.marks.over(at)
+            yield _Circumstance(at, text.word(at), at not in times, own, is_denied, has_care)
+
+
+def _with_relative(reading: Reading, place: _Circumstance, events: list[Event]) -> _Circumstance:
+    """The "casa" of "in casa, dove è stata uccisa" is that of the killing too."""
+    text = reading.text
+    if text.word(place.at - 1).is_a("determiner") and text.word(place.at - 2).is_a("mark"):
+        return place._replace(events=[])  # a subject
+    link = text.line.at("(_){0,3} ,? (dove|dov'|in cui|nella quale|nel quale)", place.at + 1)
+    if not link or not place.is_place:
+        return place
+    return place._replace(
+        events=[*place.events, *(each for each in events if each.at in text.clause(link.end))]
+    )
+
+
+def _may_be_a_place(noun: Word) -> bool:
+    is_means = (
+        noun.is_a("blow", "weapon", "veil", "number", "time", "body", "legal") and noun.base != "carcere"
+    )
+    return noun.is_content and not is_means and not is_in(noun.base, f"@body_part|{EVENT_NOUNS}")
+
+
+def _events_of(reading: Reading, at: int, events: list[Event]) -> list[Event]:
+    """The last verb before it in its clause, with the nouns since; else the next verb, or those around."""
+    text = reading.text
+    near = [each for each in events if each.at in text.clause(at)]
+    earlier = [each for each in near if each.at < at]
+    verbs = [each.at for each in earlier if each.word.form or each.is_state]
+    if verbs:
+        return [each for each in earlier if each.at > verbs[-1] - 3]
+    if near:
+        return [*earlier[-1:], *[each for each in near if each.at > at][: 2 - bool(earlier)]]
+    around = [each for each in events if each.at in text.statement(at) and (each.frame or each.is_state)]
+    before, after = [each for each in around if each.at < at], [each for each in around if each.at > at]
+    return [*before[-2:], *after[:2]]

@@ -1,17 +1,26 @@
-"""Everyone whom a rewrite makes a killer must be one by the source or by the card."""
+"""Everyone whom a rewrite accuses must be accused, as gravely and as surely, by the source or by his card."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from unslant.italian.tokens import keys
-from unslant.news.case import Case
-from unslant.news.guard.licence import case_objection, objection
-from unslant.news.guard.parsing.frames import Frame
-from unslant.news.guard.parsing.phrases import Phrase
-from unslant.news.guard.parsing.reading import Reading
-from unslant.news.guard.parsing.vocabulary import KILL
-from unslant.news.guard.stated import is_as_sure, is_suspect, statements
+from unslant.news.case import DEEDS, Case, Deed, Status, deeds_charged, kinships
+from unslant.news.guard.frames import Frame
+from unslant.news.guard.phrases import Phrase
+from unslant.news.guard.reading import Mark, Reading
+from unslant.news.guard.stances import speaker
 from unslant.news.guard.tracing import Origins
 from unslant.news.guard.verdict import Fault
+from unslant.news.guard.victims import (
+    doubts_a_killing,
+    has_other_doer,
+    has_other_victim,
+    is_elsewhere,
+    is_grounded,
+    is_killing,
+)
+from unslant.news.guard.words import DEATH, KILL, ROLE_WORDS, Passage, entailed, word
+from unslant.news.patterns import Line, is_in
 
 
 def guilt_faults(source: Reading, rewrite: Reading, origins: Origins) -> Iterator[Fault]:
@@ -128,3 +137,203 @@ def _could_be_meant(source: Reading, other: Phrase) -> bool:
         return helps or is_new or len(other.aliases) > 1
     is_place = other.gender is None and not other.nouns and other not in source.players
     return not is_place and not other.word.is_a("official")
+
+
+_LONG_BEFORE = "(anni|mesi|anno|mese|tempo) (fa|prima)|per anni|in passato|già|nel #"
+
+
+def statements(source: Reading, deed: Frame, accused: Phrase) -> Iterator[Frame]:
+    """The source's deeds that have this person do this."""
+    named = (old for old in source.deeds if _names_as_doer(source, old, deed, accused))
+    return (old for old in named if _is_as_grave(source, old, deed))
+
+
+def is_as_sure(source: Reading, old: Frame, rewrite: Reading, new: Frame) -> bool:
+    was, now = source.marks.over(old.at), rewrite.marks.over(new.at)
+    if any((stance in was) != (stance in now) for stance in ("negation", "aim")):
+        return False
+    is_open = not now.isdisjoint({"doubt", "charge"})
+    if "doubt" in was:
+        return is_open
+    if "charge" in was:
+        return is_open or "attribution" in now - was  # secondo l'accusa
+    return bool(now) or not was
+
+
+def is_suspect(source: Reading, accused: Phrase) -> bool:
+    """The source tells of a killing and of this person's arrest, and gives the arrest no other ground."""
+    text = source.text
+    if accused.is_vague and accused.sort == "man":
+        return text.has("charge")
+    charges = (each for each in source.frames if each.word.is_a("charge") and not each.is_active)
+    theirs = [each for each in charges if any(accused.is_same(target) for target in each.sure_targets)]
+    has_ground = any(text.line.has("per|di", each.at, text.clause(each.at).stop) for each in theirs)
+    return bool(theirs) and not has_ground and text.has("kill", "act") and accused.name <= set(text.line.keys)
+
+
+def _names_as_doer(source: Reading, old: Frame, new: Frame, accused: Phrase) -> bool:
+    is_guess_too = any(accused in each.aliases for each in new.guessed)
+    doers = [alias for doer in (old.doers if is_guess_too else old.sure_doers) for alias in doer.aliases]
+    if any(accused.is_called_like(doer) for doer in doers):
+        return accused.name <= set(source.text.line.keys)  # a name from the card is the card's accusation
+    if accused.name:
+        return False
+    if accused.sort == "him" and any(doer.sort == "him" for doer in doers):
+        return True
+    is_unnamed = old.is_active and all(alias.is_vague for doer in old.doers for alias in doer.aliases)
+    if not is_unnamed and not any(doer.is_person for doer in doers):
+        return False
+    return _is_unmistakable(source, accused, doers) if accused.is_vague else _is_her_partner(accused, old)
+
+
+def _is_unmistakable(source: Reading, vague: Phrase, doers: list[Phrase]) -> bool:
+    """The words "l'uomo" can stand for the source's doer if they can stand for nobody else."""
+    if vague.sort == "label":
+        return not doers
+    rivals = [each for each in source.people if each not in doers and each.gender == vague.gender]
+    is_woman = any(each.gender == "f" for each in doers)
+    return not rivals and is_woman == (vague.sort == "her" and vague.gender != "m")
+
+
+def _is_her_partner(accused: Phrase, old: Frame) -> bool:
+    """He who "uccide la moglie" is the husband."""
+    kinship = kinships().get(accused.word.base)
+    if kinship is None or kinship.group != "partner" or kinship.gender == "f":
+        return False
+    wives = [alias for target in old.targets for alias in target.aliases if kinship.she_is in alias.nouns]
+    return any(wife.is_ex == accused.is_ex and not (wife.owner and wife.owner.is_person) for wife in wives)
+
+
+def _is_as_grave(source: Reading, old: Frame, new: Frame) -> bool:
+    """Whether doing `old` is doing `new`."""
+    is_any_killing = new.kills and not new.word.is_a("weapon")
+    if not new.word.senses.isdisjoint(entailed([old.word])) or (old.kills and is_any_killing):
+        return True
+    if not (old.kills or old.wounds) or new.word.is_a("abuse"):
+        return False
+    others = [each for each in source.deeds if each is not old]
+    rivals = [each for each in others if each.word.is_like(new.word)]
+    if old.kills:  # "uccisa a coltellate dal marito": he stabbed her
+        return not any(each.doers and each.doers != old.doers for each in rivals)
+    if not new.kills:
+        return not rivals
+    # Who struck her is the killer only if she died of it, and the source tells of no other killing.
+    is_only_deed = not any(each.kills and each.doers != old.doers for each in others)
+    return is_only_deed and KILL in source.text.senses and not source.text.line.has(_LONG_BEFORE)
+
+
+_SOURCES: dict[Status, str] = {  # beside the card's `accused_by`
+    "accused": "accusare",
+    "arrested": "accusare",
+    "on_trial": "accusare",
+    "confessed": "accusare confessare",
+    "sentenced": "accusare condannare sentenza",
+    "dead": "inquirenti",
+}
+_BELIEVES = "abbia|avesse|sia|fosse"
+
+
+def objection(source: Reading, rewrite: Reading, deed: Frame, card: Case, text: str) -> Fault | None:
+    """Why one perpetrator's card does not support this deed of the rewrite; None if it does."""
+    if not card.may_add_perpetrator:
+        return Fault("status", "unknown", text)
+    if fault := case_objection(source, rewrite, deed, text):
+        return fault
+    is_only_feared = not deed.is_active and "aim" in rewrite.marks.over(deed.at) and deed.form == "infinitive"
+    if is_only_feared or has_other_doer(source, rewrite, deed):
+        return Fault("wrong_person", "doer", text)
+    if fault := _deed_fault(source, rewrite, deed, card, text):
+        return fault
+    if card.status != "convicted" and not _is_reported(rewrite, deed, card):
+        return Fault("status", "as_fact", text)
+    return None
+
+
+def case_objection(source: Reading, rewrite: Reading, deed: Frame, text: str) -> Fault | None:
+    """Why this deed is not the one that the card tells of, whoever did it."""
+    if doubts_a_killing(source) or (is_killing(rewrite, deed) and not is_grounded(source)):
+        return Fault("unsupported", "killing", rewrite.text.written(deed.at))
+    if has_other_victim(source, rewrite, deed) or is_elsewhere(source):
+        return Fault("wrong_person", "other_case", text)
+    return None
+
+
+def says_role(text: Passage, at: int, card: Case) -> bool:
+    return text.key(at) in ROLE_WORDS.get(card.role, "").split()
+
+
+def deeds_held_to(card: Case) -> frozenset[Deed]:
+    """What he is held to answer for, whether by his own hand or in his role."""
+    if not card.charge:
+        return DEEDS
+    jointly = r"^concorso\s+(?:\w+\s+)??(?:in|nel|nell')\s*|\s+in concorso\b"
+    return deeds_charged(card.charge if card.role == "principal" else re.sub(jointly, "", card.charge))
+
+
+def _deed_fault(source: Reading, rewrite: Reading, deed: Frame, card: Case, text: str) -> Fault | None:
+    """He may be tied to the event by a step or by his role, where he may not be said to have done it."""
+    is_role = deed.word.is_a("role")
+    if is_role and not says_role(rewrite.text, deed.at, card):
+        return Fault("wrong_person", "role", text)
+    is_event = not deed.form and not deed.word.is_a("label") and deed.at in rewrite.marks.covered["charge"]
+    if not (is_role or is_event) and card.role != "principal":
+        return Fault("status", "role", text)
+    if not (is_role or is_event) and card.status == "investigated":
+        return Fault("status", "investigated", text)
+    kind = _kind(source, rewrite, deed, card)
+    if card.outcome == "unexplained" or (kind == "killing" and not is_grounded(source)):
+        return Fault("unsupported", "killing", rewrite.text.written(deed.at))
+    held = deeds_held_to(card) if is_role or is_event else card.deeds
+    if kind not in held:
+        return Fault("legal", "charge", rewrite.text.written(deed.at))
+    return None
+
+
+def _kind(source: Reading, rewrite: Reading, deed: Frame, card: Case) -> Deed | None:
+    """None for what no charge is known to cover, such as a threat."""
+    charge = Line(card.charge or "")
+    if is_killing(rewrite, deed):
+        return "killing"
+    if deed.word.is_a("sexual"):
+        return "abuse"
+    if deed.word.is_a("abuse"):
+        return None if card.charge else "abuse"
+    if deed.word.is_a("kill", "act") and not deed.word.is_a("any_crime"):  # an attempt
+        return "wounding" if charge.has("tentat*") else "killing" if card.charge else "wounding"
+    if deed.kills and not deed.word.is_a("attacker"):
+        is_dead = card.outcome == "killed" or (not card.outcome and DEATH in source.text.senses)
+        return "killing" if is_dead or is_grounded(source) else "wounding"
+    is_fatal = is_grounded(source) and KILL in source.text.senses  # who dealt the blows she died of
+    return "killing" if is_fatal and not charge.has("preterintenzionale") else "wounding"
+
+
+def _is_reported(rewrite: Reading, deed: Frame, card: Case) -> bool:
+    """As the ground of a step, or in the mouth of the card's source."""
+    text, marks = rewrite.text, rewrite.marks
+    if deed.at in marks.covered["charge"]:
+        return card.status != "dead"
+    if card.status not in _SOURCES:
+        return False
+    accusers = map(word, (*keys(card.accused_by or ""), *_SOURCES[card.status].split()))
+    senses = {sense for each in accusers if each.is_content for sense in each.senses}
+    voices = (mark for mark in marks.of("attribution") if deed.at in mark.scope)
+    sources = [mark for mark in voices if senses & speaker(rewrite, mark)]
+    is_doubted = any(mark.at < deed.at and deed.at in mark.scope for mark in marks.of("doubt"))
+    is_hedged = is_doubted or text.line.has(_BELIEVES, deed.start, deed.at) or _is_hedged_cleft(rewrite, deed)
+    return any(is_hedged or _is_their_claim(rewrite, deed, mark) for mark in sources)
+
+
+def _is_their_claim(rewrite: Reading, deed: Frame, mark: Mark) -> bool:
+    """Without a conditional, the source must lead straight to it: "per la Procura l'ha uccisa il marito"."""
+    text = rewrite.text
+    if deed.form not in ("finite", "infinitive") and not deed.word.is_a("role"):
+        return False
+    between = range(mark.at + 1, deed.start)
+    has_other_claim = any(each.at in between and each.form == "finite" for each in rewrite.frames)
+    is_joined = any(is_in(text.key(at), "@conjunction|mentre") for at in between)
+    return mark.at < deed.at and not has_other_claim and not (is_joined and len(deed.doers) < 2)
+
+
+def _is_hedged_cleft(rewrite: Reading, deed: Frame) -> bool:
+    """A ucciderla sarebbe stato il marito."""
+    return deed.form == "infinitive" and any("doubt" in rewrite.marks.over(doer.head) for doer in deed.doers)

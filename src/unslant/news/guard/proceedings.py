@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 from unslant.italian.tokens import keys
 from unslant.news.case import Case, Status
-from unslant.news.guard.licence import deeds_held_to, says_role
-from unslant.news.guard.other_cases import is_another_case
-from unslant.news.guard.parsing.phrases import Phrase
-from unslant.news.guard.parsing.reading import Reading
-from unslant.news.guard.parsing.steps import Stage, Step
-from unslant.news.guard.parsing.vocabulary import DEATH
+from unslant.news.guard.guilt import deeds_held_to, says_role
+from unslant.news.guard.phrases import Phrase
+from unslant.news.guard.reading import Reading, Stage, Step
 from unslant.news.guard.verdict import Fault
+from unslant.news.guard.victims import is_another_case
+from unslant.news.guard.words import DEATH
 
 _CHARGED: tuple[Stage, ...] = ("investigated", "accused")
 _BORNE: dict[Status, tuple[Stage, ...]] = {

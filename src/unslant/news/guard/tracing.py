@@ -6,17 +6,15 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby, pairwise
 
-from unslant.italian.names import lemma
-from unslant.italian.nouns import kinships
-from unslant.italian.patterns import Line
-from unslant.news.case import Case, Status
+from unslant.italian.lexicon import lemma
+from unslant.italian.morphology import verb_reading
+from unslant.news.case import Case, Status, kinships
 from unslant.news.guard.anonymity import has_minor
-from unslant.news.guard.killing import is_grounded
-from unslant.news.guard.parsing.forms import verb_of
-from unslant.news.guard.parsing.passage import Passage
-from unslant.news.guard.parsing.reading import Reading
-from unslant.news.guard.parsing.vocabulary import DEATH, KILL, ROLE_WORDS, Word, entailed, word
+from unslant.news.guard.reading import Reading
 from unslant.news.guard.verdict import Addition, Fault, Kind, Origin
+from unslant.news.guard.victims import is_grounded
+from unslant.news.guard.words import DEATH, KILL, ROLE_WORDS, Passage, Word, entailed, word
+from unslant.news.patterns import Line
 
 Origins = list[Origin | None]
 
@@ -117,7 +115,9 @@ def _forms(key: str) -> set[str]:
     each = word(key)
     if each.is_a("person", "label", "number", "mark"):
         return {key}
-    return {verb[0]} if (verb := verb_of(each.base)) else {each.base, lemma(each.base) or each.base}
+    return (
+        {verb[0]} if (verb := verb_reading(each.base)) else {each.base, lemma(each.base).lower() or each.base}
+    )
 
 
 def _new_words(source: Passage, rewrite: Passage) -> list[bool]:

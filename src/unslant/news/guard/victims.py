@@ -1,13 +1,168 @@
-"""Everyone whom a rewrite makes a victim must be one in the source, or be the card's."""
+"""Whom a rewrite makes a victim, and of what. Each needs a ground in the source, or in a card of the same case."""
 
 from collections.abc import Iterator
 
-from unslant.italian.nouns import kinships
-from unslant.news.guard.parsing.frames import Frame
-from unslant.news.guard.parsing.phrases import Phrase
-from unslant.news.guard.parsing.reading import Reading
-from unslant.news.guard.parsing.vocabulary import entailed
+from unslant.italian.lexicon import CLASSES
+from unslant.news.case import kinships
+from unslant.news.guard.frames import Frame
+from unslant.news.guard.phrases import Phrase
+from unslant.news.guard.reading import Reading
 from unslant.news.guard.verdict import Fault
+from unslant.news.guard.words import DEATH, KILL, entailed
+
+
+def is_elsewhere(source: Reading) -> bool:
+    """An unnamed woman, in another year or another town."""
+    text, case = source.text, source.case
+    if case.victims and any(phrase.sort in ("her", "him") and phrase.name for phrase in source.people):
+        return False
+    years = {text.key(hit.end - 1) for hit in text.line.find("(nel|del|@month) (19*|20*)")}
+    if case.year and case.year not in years and any(len(year) == len(case.year) for year in years):
+        return True
+    has_town = any(_is_town(source, phrase) for phrase in source.phrases)
+    return bool(case.town) and has_town and text.people.home.isdisjoint(text.line.keys)
+
+
+def is_another_case(source: Reading) -> bool:
+    """Elsewhere, or of nobody's harm but a stranger's, or done by someone who is not on the card."""
+    is_strangers = bool(source.harms) and all(_befalls_someone_else(source, each) for each in source.harms)
+    doers = [doer for deed in source.deeds if deed.kills for doer in deed.sure_doers]
+    is_anothers = any(each.sort == "person" and not each.goes_by("him") for each in doers)
+    return is_elsewhere(source) or is_strangers or is_anothers
+
+
+def has_other_victim(source: Reading, rewrite: Reading, deed: Frame) -> bool:
+    people = [each for each in deed.targets if each.is_person]
+    is_masculine = any(each.sort == "noun" and each.gender == "m" for each in deed.targets)  # il cane
+    if (deed.word.is_a("kill") and is_masculine) or _befalls_someone_else(rewrite, deed):
+        return True
+    is_plural = deed.ending == "e" and not deed.targets
+    if is_plural or any(rewrite.text.line.has("@women", each.start, each.end) for each in people):
+        return len(source.case.victims) < 2
+    strangers = [each for each in source.harms if _befalls_someone_else(source, each)]
+    if not strangers:
+        return False
+    # The source tells of someone else's death: the rewrite must be seen to mean hers.
+    targets = (target for each in source.harms if each not in strangers for target in each.targets)
+    befalls_her = any(target.goes_by("her") for target in targets)
+    if people:
+        return not befalls_her and not any(each.sort == "her" and each.name for each in source.people)
+    women = [each for each in rewrite.people if each.end <= deed.at and each.gender != "m"]
+    return not (befalls_her and women and women[-1].goes_by("her"))
+
+
+def has_other_doer(source: Reading, rewrite: Reading, deed: Frame) -> bool:
+    """The source says that someone else did this."""
+    same = [each for each in source.deeds if each.word.is_like(deed.word) or (each.kills and deed.kills)]
+    doers = [doer for each in same if not _befalls_someone_else(source, each) for doer in each.sure_doers]
+    people = (each for each in doers if each.sort in ("person", "her") or _is_lost_noun(rewrite, each))
+    return any(not each.goes_by("him") for each in people)
+
+
+def _is_lost_noun(rewrite: Reading, doer: Phrase) -> bool:
+    """A "rapinatore", unlike an "oggetto pesante", cannot become the weapon."""
+    is_weapon = any(each.preposition == "con" for each in rewrite.mentions_of(doer))
+    return doer.sort == "noun" and doer.gender is not None and not is_weapon
+
+
+def _is_town(source: Reading, phrase: Phrase) -> bool:
+    text = source.text
+    if not phrase.word.is_a("name") or phrase.gender:
+        return False
+    if phrase.preposition is None:
+        return phrase.name <= CLASSES["towns"]
+    return text.key(phrase.start) in ("a", "ad") and text.key(phrase.start - 1) != "ospedale"
+
+
+def _befalls_someone_else(reading: Reading, frame: Frame) -> bool:
+    """Someone who is neither the card's victim nor its perpetrator."""
+    if not frame.targets:
+        return frame.gender == "m"
+    others = [each for each in frame.targets if each.is_person and not each.goes_by("her", "him")]
+    return any(reading.case.victims or each.nouns or each.gender == "m" for each in others)
+
+
+_UNEXPLAINED = """giallo|mistero|misterios*|inspiegabil*|da (chiarire|accertare|capire|stabilire)
+    |caus[ae] (_){0,5} (ignot[ae]|sconosciut[ae]|incert[ae]|chiar[ae]|not[ae])|ignot[ae] (la|le) caus[ae]"""
+_ALIVE = """ricoverat[ae]|sopravvi*|salv[ae]|salvat[ae]|in coma|fuori pericolo|prognosi|fin di vita
+    |(gravi|gravissime) condizioni|è viva|dimessa|(casa|struttura|comunità) (rifugio|protetta)"""
+
+
+def killing_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
+    """The source's own word for a killing may always be reworded."""
+    if not _killings(source) and not is_grounded(source):
+        for at in _killings(rewrite)[:1]:
+            yield Fault("unsupported", "killing", rewrite.text.written(at))
+
+
+def is_grounded(source: Reading) -> bool:
+    """Whether a rewrite may add that she was killed."""
+    outcome = source.case.outcome
+    if outcome in ("survived", "unexplained") or doubts_a_killing(source) or _survives(source):
+        return False
+    return outcome == "killed" or bool(_killings(source)) or _dies_by_violence(source)
+
+
+def is_killing(reading: Reading, deed: Frame) -> bool:
+    """In so many words. An attempt is none, and "il delitto" or "è stato lui" is whatever was done."""
+    objects = [each.head for each in deed.targets if deed.word.is_a("deal")]
+    is_death = deed.is_violent and any(reading.text.word(at).is_a("death") for at in (deed.at, *objects))
+    return is_death or any(_is_told(reading, at) for at in (deed.at, *objects))
+
+
+def doubts_a_killing(source: Reading) -> bool:
+    text = source.text
+    if not (text.gives_other_cause or text.line.has(_UNEXPLAINED)):
+        return False
+    if _is_his_suicide(source):
+        return False
+    killings = list(text.where("kill", "act"))
+    unsure = source.marks.covered["doubt"] | source.marks.covered["negation"]
+    return unsure.issuperset(killings) if killings else KILL not in text.senses
+
+
+def _is_his_suicide(source: Reading) -> bool:
+    suicides = [each for each in source.frames if each.word.is_a("suicide")]
+    is_his = any(
+        each.gender == "m" or any(one.goes_by("him", "man") for one in each.doers) for each in suicides
+    )
+    return is_his or source.text.line.has("@act (-)? suicidio")
+
+
+def _killings(reading: Reading) -> list[int]:
+    deeds = (each.at for each in reading.deeds if is_killing(reading, each))
+    return sorted({*deeds, *(at for at in range(len(reading.text)) if _is_told(reading, at))})
+
+
+def _is_told(reading: Reading, at: int) -> bool:
+    each = reading.text.word(at)
+    if each.is_a("any_crime", "cited_charge", "veil", "name") or KILL not in entailed([each]):
+        return False
+    return at not in reading.marks.covered["aim"] and reading.text.key(at + 1) != "tentato"
+
+
+def _dies_by_violence(source: Reading) -> bool:
+    deaths = [each for each in source.frames if each.word.is_a("death")]
+    is_only_his = bool(deaths) and all(
+        each.ending == "o"
+        if not each.targets
+        else all(one.is_person and one.gender == "m" for one in each.targets)
+        for each in deaths
+    )
+    denied = source.marks.covered["negation"] | source.marks.covered["aim"]
+    dies = any(
+        DEATH in entailed([each]) and at not in denied and not each.is_a("any_crime")
+        for at, each in enumerate(source.text.words)
+    )
+    is_only_his &= not any(each.ending == "i" for each in deaths)  # marito e moglie trovati morti
+    is_violent = KILL in source.text.senses or (
+        bool(deaths) and source.text.is_violent and _is_his_suicide(source)
+    )
+    return dies and not is_only_his and is_violent
+
+
+def _survives(source: Reading) -> bool:
+    return DEATH not in source.text.senses and source.text.line.has(_ALIVE)
 
 
 def victim_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:

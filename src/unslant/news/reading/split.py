@@ -9,7 +9,7 @@ from unslant.italian.sentences import STOPS, paragraph_tokens, sentence_spans
 from unslant.italian.tokens import APOSTROPHES, Span, Token
 from unslant.news.reading.article import Article
 from unslant.news.reading.layout import Block, trimmed
-from unslant.news.sentence import Sentence
+from unslant.news.scene import Sentence
 
 _QUOTE_MARKERS = re.compile(r"(?<=[\r\n])[ \t>]+")
 _MAX_PARAGRAPHS = 20  # a closing mark further off than this is another slip, not the answer to the first

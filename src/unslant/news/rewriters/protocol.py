@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from unslant.core.progress import Progress, silent
-from unslant.italian.typography import Typography
-from unslant.news.flags.find import Finding
-from unslant.news.scenes.scene import Scene
+from unslant.italian.tokens import Typography
+from unslant.news.flags.rules import Finding
+from unslant.news.scene import Scene
 
 
 @dataclass(frozen=True)

@@ -9,20 +9,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from unslant.core.language import Language
-from unslant.italian.patterns import Line
 from unslant.italian.tokens import keys
 from unslant.news.case import Case
-from unslant.news.flags.find import apply_rules
+from unslant.news.flags.rules import apply_rules
 from unslant.news.guard.check import MAX_CHARS, check_rewrite, problems_of
 from unslant.news.guard.verdict import Fault, Verdict
-from unslant.news.rewriters.acts import tells_the_act
+from unslant.news.modality import is_reported
+from unslant.news.participants import shows_perpetrator
+from unslant.news.patterns import Line
+from unslant.news.relevance import fits_the_card, is_elsewhere, tells_the_act
 from unslant.news.rewriters.protocol import Request
 from unslant.news.rewriters.rules.engine import RulesRewriter
-from unslant.news.scenes.agents import shows_perpetrator
-from unslant.news.scenes.relevance import fits_the_card, is_elsewhere
-from unslant.news.scenes.scene import Scene
-from unslant.news.scenes.telling import is_reported
-from unslant.news.sentence import Sentence
+from unslant.news.scene import Scene, Sentence
 
 _LONG_RUN = 5  # words
 _WHAT_HE_IS = (
@@ -43,7 +41,7 @@ def vet(request: Request, wording: str, language: Language = "it", *, is_by_hand
     if not fault and wording not in (by_rules := RulesRewriter().rewrite([request])[0]):
         fault = _ungrounded(request, wording, verdict, by_rules)
         fault = fault or (None if is_by_hand else _flaw(request, wording))
-    borrowed = {f"card.{key}" for key in scene.thread.from_article}
+    borrowed = {f"card.{key}" for key in scene.context.from_article}
     added = tuple(
         replace(each, origin="article") if each.origin in borrowed else each for each in verdict.added
     )
@@ -71,7 +69,7 @@ def _for_the_guard(scene: Scene) -> Case:
 
 
 def _unprinted_name(scene: Scene, wording: str) -> Fault | None:
-    case, names = scene.case, scene.thread.names
+    case, names = scene.case, scene.context.names
     on_card = (*case.victims, *(person.perpetrator or "" for person in case.each))
     barred = {key for name in on_card for key in keys(name)} - set(scene.line.keys)
     barred -= {key for _, printed in names.printed for key in keys(printed)}
@@ -87,7 +85,7 @@ def _said_next(scene: Scene, wording: str) -> Fault | None:
     line, kept = Line(wording), scene.line.keys[: scene.end]
     if line.keys[: scene.end] != kept or line.key(scene.end) not in (".", ":"):
         return None
-    following = Scene(Sentence.alone(scene.thread.next_sentence), scene.case)
+    following = Scene(Sentence.alone(scene.context.next_sentence), scene.case)
     is_on_him = following.people.with_role("perpetrator") or shows_perpetrator(following)
     if is_on_him and any(line.has(each, scene.end) and following.line.has(each) for each in _WHAT_HE_IS):
         return Fault("content", "repeated", line.written(scene.end + 1, len(line)))
@@ -115,7 +113,7 @@ def _flaw(request: Request, wording: str) -> Fault | None:
         return Fault("content", "repeated", " ".join(min(repeated)))
     rules = {each.rule.name: each.rule for each in request.findings}
     rewritten = Scene(replace(Sentence.alone(wording), is_headline=scene.sentence.is_headline), scene.case)
-    rewritten.thread = scene.thread
+    rewritten.context = scene.context
     if rules and len(apply_rules(rewritten, tuple(rules.values()))) >= len(request.findings):
         first = request.findings[0].hit
         return Fault("content", "unmended", scene.line.written(first.start, first.end))

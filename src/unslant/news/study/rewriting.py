@@ -8,20 +8,19 @@ from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
 from unslant.core.files.tables import likely_columns, open_table
 from unslant.core.progress import Progress, silent
-from unslant.italian.typography import Typography
+from unslant.italian.tokens import Typography
 from unslant.news.case import Case, CaseLike, load_case
-from unslant.news.cautions import check_lengths
+from unslant.news.evidence.context import read_scenes
 from unslant.news.examples import BLAME, IS_HIGH, LOW, Output, Row
-from unslant.news.flags.find import apply_rules
-from unslant.news.flags.rules import load_rules
-from unslant.news.grounds.story import follow_story
+from unslant.news.flags.rules import apply_rules, load_rules
 from unslant.news.ranking import ranked, vetted
 from unslant.news.reading.rows import TEXT, sentence_rows
+from unslant.news.review import check_lengths
 from unslant.news.rewriters.protocol import Request, Rewriter
 from unslant.news.rewriters.rules.engine import RulesRewriter
+from unslant.news.scene import Sentence
 from unslant.news.scorer.base import Scorer
 from unslant.news.scorer.load import load_scorer
-from unslant.news.sentence import Sentence
 
 _SOURCE = (*LOW, *TEXT)
 
@@ -101,7 +100,7 @@ def rewrite_sources(
 
 def requests_for(sources: Sequence[Source]) -> list[Request]:
     rules = load_rules()
-    scenes = (follow_story([Sentence.alone(source.text)], source.case)[0] for source in sources)
+    scenes = (read_scenes([Sentence.alone(source.text)], source.case)[0] for source in sources)
     return [Request(scene, apply_rules(scene, rules), Typography.of(scene.sentence.text)) for scene in scenes]
 
 

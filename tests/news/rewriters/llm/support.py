@@ -6,7 +6,7 @@ import re
 from tests.news.support import card, requests
 from unslant.news.rewriters.llm.model import Question
 from unslant.news.rewriters.llm.replies import Reply
-from unslant.news.sentence import Sentence
+from unslant.news.scene import Sentence
 
 SOURCE = "Anna è stata uccisa in cucina."
 FAITHFUL = "In cucina il marito ha ucciso Anna."

@@ -15,7 +15,7 @@ from unslant.news.rewriters.seq2seq import engine as engine_module
 from unslant.news.rewriters.seq2seq.engine import Layout
 from unslant.news.rewriters.seq2seq.model import Beam, Codec, load_model
 from unslant.news.rewriters.seq2seq.settings import Settings
-from unslant.news.sentence import Sentence
+from unslant.news.scene import Sentence
 
 LOW = "Anna è stata colpita in cucina"
 

@@ -8,7 +8,7 @@ from unslant.news import corpus
 from unslant.news.examples import read_labelled
 from unslant.news.rewriters.seq2seq.engine import Layout, ordinary, publishable, tokenised
 from unslant.news.rewriters.seq2seq.training import read_split
-from unslant.news.sentence import Sentence
+from unslant.news.scene import Sentence
 
 FACTS = "Anna Bellandi, Marco Terzi, ex marito, pistola, Valdirosa, casa"
 

@@ -21,7 +21,7 @@ from unslant import Case, Seq2SeqRewriter, train_rewriter
 from unslant.encoders.runtime import quiet_transformers
 from unslant.news.examples import Labelled, as_json_lines
 from unslant.news.rewriters.seq2seq.settings import Settings
-from unslant.news.sentence import Sentence
+from unslant.news.scene import Sentence
 
 WOMEN = ("Anna", "Ilde", "Tosca", "Nives", "Delia", "Rita")
 MEN = ("Marco", "Ugo", "Dario", "Livio", "Ettore", "Piero")

@@ -1,6 +1,1 @@
-"""The Italian grammar that a swap needs: articles, and agreement in gender."""
-
-from unslant.debias.people.italian.grammar import Grammar
-from unslant.debias.people.italian.words import word_classes
-
-__all__ = ["Grammar", "word_classes"]
+"""Italian swaps: what changes gender together with a person, read off the analysis of `unslant.italian`."""

@@ -14,6 +14,7 @@ from unslant.italian.tokens import keys
 from unslant.news.case import Case, listed
 from unslant.news.guard.check import MAX_CHARS
 from unslant.news.guard.verdict import Problem
+from unslant.news.relevance import mentions_him
 from unslant.news.rewriters.llm.model import (
     LONG_MAX_TOKENS,
     PAPER_MAX_TOKENS,
@@ -25,9 +26,8 @@ from unslant.news.rewriters.llm.prompts import GUARDED, Prompt, filled, flat, lo
 from unslant.news.rewriters.llm.replies import Reply, fault_of, tally, wordings_of
 from unslant.news.rewriters.protocol import Request
 from unslant.news.rewriters.rules.engine import RulesRewriter, doer_of
-from unslant.news.rewriters.rules.voice import source_of
+from unslant.news.rewriters.rules.naming import source_of
 from unslant.news.rewriters.vetting import may_add_him, vet
-from unslant.news.scenes.relevance import mentions_him
 
 _GUARDED_CANDIDATES = 4
 
@@ -204,7 +204,7 @@ def _inert(text: str) -> str:
 
 def shown_facts(request: Request) -> dict[str, str]:
     """List the card's values that a wording may use here; none where it may not give him the deed."""
-    scene, names = request.scene, request.scene.thread.names
+    scene, names = request.scene, request.scene.context.names
     case = doer_of(scene, keeps_the_verb=scene.line.has("@killed|@wounded|@blow"))
     if case is None or not may_add_him(request, RulesRewriter().rewrite([request])[0]):
         return {}

@@ -7,7 +7,7 @@ from unslant._version import __version__
 from unslant.core.errors import UnslantError, check_range
 from unslant.core.language import Language
 from unslant.core.progress import Progress, silent
-from unslant.italian.typography import Typography
+from unslant.italian.tokens import Typography
 from unslant.news.case import Case
 from unslant.news.examples import Pair
 from unslant.news.guard.verdict import Problem
@@ -26,8 +26,7 @@ from unslant.news.rewriters.llm.prompts import (
 from unslant.news.rewriters.llm.replies import answer_of, fault_of, tally
 from unslant.news.rewriters.protocol import Request
 from unslant.news.rewriters.vetting import vet
-from unslant.news.scenes.scene import Scene
-from unslant.news.sentence import Sentence
+from unslant.news.scene import Scene, Sentence
 
 EXAMPLES = 5
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
 
-from unslant.news.guard.quotations import unwrapped
+from unslant.news.guard.stances import unwrapped
 
 _REASONED = re.compile(r".*(</(think|thinking|reasoning)>|\[/THINK\])", re.S | re.I)
 _STILL_REASONING = re.compile(r"(<(think|thinking|reasoning)>|\[THINK\]).*", re.S | re.I)

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from unslant.italian.patterns import Hit, is_in
 from unslant.italian.tokens import Span
-from unslant.news.rewriters.rules.clauses import tail, would_describe_him
-from unslant.news.rewriters.rules.draft import Piece
-from unslant.news.rewriters.rules.job import Job, without_preposition
-from unslant.news.rewriters.rules.moving import can_change_subject
-from unslant.news.scenes.relevance import is_her, other_women, speaks_only_of_her
-from unslant.news.scenes.scene import Scene
+from unslant.news.patterns import Hit, is_in
+from unslant.news.relevance import is_her, other_women, speaks_only_of_her
+from unslant.news.rewriters.rules.clauses import appended, can_change_subject, would_describe_him
+from unslant.news.rewriters.rules.editing import Job, Piece, without_preposition
+from unslant.news.scene import Scene
 
 _ACTS = """(<thing: @blow_phrase|@article (coltello|lama|pistola|fucile)>|@article @excuse_phrase)
     (<clitic: l'|la>? (<have: @have> <adverb: @adverb>?
@@ -41,7 +39,7 @@ def replace_the_cause(job: Job, hit: Hit) -> Iterator[str]:
         edits += _with_him_as_subject(job, clause) if clause else []
         if not edits and "thing" in hit.parts:
             edits += dealt_by_him(job, hit.parts["thing"])
-    yield from edits or tail(job)
+    yield from edits or appended(job)
 
 
 def dealt_by_him(job: Job, blows: Span) -> Iterator[str]:
@@ -60,7 +58,7 @@ def dealt_by_him(job: Job, blows: Span) -> Iterator[str]:
     key = line.key(noun.start)
     is_shot = line.has("@firearm", *blows) and not is_in(key, "ferit*|lesion*")
     stem = ("esplos" if is_in(key, "spar[oi]") else "sparat") if is_shot else "infert"
-    yield from job.draft.insert(end, f"{stem}{_ENDINGS.get(key, key[-1])} {job.voice.agent}")
+    yield from job.draft.insert(end, f"{stem}{_ENDINGS.get(key, key[-1])} {job.naming.agent}")
 
 
 def _strikes_her(scene: Scene, clause: Hit) -> bool:

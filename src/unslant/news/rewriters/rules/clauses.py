@@ -1,16 +1,55 @@
-"""Short clauses that name him without touching what the sentence says."""
+"""Clauses that name him without touching what the sentence says, and whether one can take a new subject."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from unslant.italian.patterns import is_in
 from unslant.italian.tokens import Span
+from unslant.news.modality import is_reported
+from unslant.news.patterns import is_in
 from unslant.news.people import Mention
-from unslant.news.rewriters.rules.job import Job
-from unslant.news.rewriters.rules.steps import steps_taken
-from unslant.news.scenes.relevance import is_only_woman, named_victims
-from unslant.news.scenes.scene import Scene
-from unslant.news.scenes.telling import is_reported
+from unslant.news.relevance import is_only_woman, named_victims
+from unslant.news.rewriters.rules.editing import Job
+from unslant.news.rewriters.rules.naming import steps_taken
+from unslant.news.scene import Scene
+
+_NEUTRAL = """@time|@month|@numeral|@blow_phrase|@weapon|@place_noun|@body_part|@article|@demonstrative
+    |@preposition !(@numeral anni|soli|appena)|(@blow|@time|@body_part) e
+    |, !(!(@preposition|@time|intorno|poco))
+    |(prima|poco|intorno|circa|verso|pochi|davanti|vicino|fuori|all' interno|nei pressi|pien[oa]|più volte)
+    |crudeltà|ferocia|violenza|coppia|frazione|quartiere|periferia|centro storico|(primo|secondo|terzo) piano
+    |metri|passi|mani|strangolamento|soffocamento|ripetutamente|a morte|\\(|\\)"""
+_OPENS_A_CLAUSE = "(@saying|probabile|possibile|certo|chiaro|vero|risulta) che|dove|in cui|quando|e|ed|ma"
+
+
+def can_change_subject(scene: Scene, start: int, end: int) -> bool:
+    """The subject and its verb lie from `start` to `end`."""
+    if scene.context.subject_goes_on:
+        return False
+    return _is_neutral_lead(scene, start) and is_neutral(scene, end, scene.end)
+
+
+def is_neutral(scene: Scene, start: int, end: int) -> bool:
+    """Times, places and means: words that say the same whoever the subject is."""
+    line = scene.line
+    neutral = {at for hit in line.find(_NEUTRAL, start, end) for at in range(hit.start, hit.end)}
+    is_plain = all(at in neutral or scene.people.is_name(at) for at in range(start, end))
+    return is_plain and not scene.people.within(start, end) and scene.quoted.isdisjoint(range(start, end))
+
+
+def _is_neutral_lead(scene: Scene, end: int) -> bool:
+    line, people, (start, _) = scene.line, scene.people, scene.statement(end)
+    if start == end:
+        return not any(mention.may_be_her for mention in people.within(0, start))
+    if not all(is_in(mention.noun or "", "@bystander") for mention in people.within(start, end)):
+        return False
+    if line.fills("(secondo|stando) (_){1,5} ,?|(poi|quindi|infine|così|invece) ,?", start, end):
+        return True
+    if opener := line.before(_OPENS_A_CLAUSE, end):
+        return opener.start == start or line.key(end - 1) not in ("e", "ed")
+    is_dateline = people.names.get(start) == end - 1
+    is_adjunct = line.at("@preposition|@time|intorno|poco", start) is not None
+    return (is_dateline or is_adjunct) and is_neutral(scene, start, end - (line.key(end - 1) == ","))
+
 
 _DESCRIPTION = "(di)? @numeral (anni)?|@aged|(una|la)? (@woman|@nationality) (di @numeral anni)?"
 _HER_PARTICIPLE = "@killed|@found @lifeless|morta|deceduta|accoltellata"
@@ -31,8 +70,8 @@ def apposition(job: Job, her: Mention, needless: Span | None = None) -> Iterator
         has_room = (scene.is_pause(at) and line.key(at) != "(") or scene.is_finite(at) or before_adjunct
     if not has_room or is_reported(scene) or not job.may_say_killed:
         return
-    killed = f"che {job.voice.source} sarebbe stata uccisa" if job.is_alleged else "uccisa"
-    pieces = (",", f"{killed} {job.voice.agent}", "" if scene.is_pause(at) else ",")
+    killed = f"che {job.naming.source} sarebbe stata uccisa" if job.is_alleged else "uccisa"
+    pieces = (",", f"{killed} {job.naming.agent}", "" if scene.is_pause(at) else ",")
     if needless and needless[0] > at:
         yield from job.draft.replace(at, needless[1], *pieces, (at, needless[0]))
     else:
@@ -59,7 +98,7 @@ def description_end(scene: Scene, her: Mention) -> int:
     return end
 
 
-def tail(job: Job, *, plural: bool = False) -> Iterator[str]:
+def appended(job: Job, *, plural: bool = False) -> Iterator[str]:
     """After a colon; or as a sentence of its own, which nobody but the writer answers for."""
     scene, line, end = job.scene, job.line, job.scene.end
     last = line.key(end - 1)
@@ -79,30 +118,30 @@ def tail(job: Job, *, plural: bool = False) -> Iterator[str]:
 
 def _legal_step(job: Job, *, is_title: bool) -> Iterator[str]:
     scene, end = job.scene, job.scene.end
-    if any(each.key == "charge" for each in scene.thread.conflicts):  # that charge is not the card's to give
+    if any(each.key == "charge" for each in scene.context.conflicts):  # that charge is not the card's to give
         return
     job = job if is_only_woman(scene) else job.with_her_name()
-    people = [(each.case, each.he) for each in (job.voice, *job.others)]
+    people = [(each.case, each.he) for each in (job.naming, *job.others)]
     if clause := steps_taken(scene, people, is_headline=is_title):
         is_apart = not is_title or is_reported(scene) or scene.line.key(end - 1) == '"'
         yield from job.draft.insert(end, "." if is_apart else ",", clause)
 
 
 def _who_killed(job: Job, *, is_sentence: bool, plural: bool) -> str:
-    voice, scene = job.voice, job.scene
-    source = f"{voice.source} " if voice.source else ""
+    naming, scene = job.naming, job.scene
+    source = f"{naming.source} " if naming.source else ""
     if plural:
-        return f"{source}le {voice.has} uccise {voice.he}"
+        return f"{source}le {naming.has} uccise {naming.he}"
     is_in_view = scene.people.may_include_her or scene.line.has(_HER_PARTICIPLE)
     is_plain = is_only_woman(scene)
     if not is_plain:  # "la donna" could be the other one
-        voice = replace(voice, names=replace(voice.names, is_a_woman=False))
+        naming = replace(naming, names=replace(naming.names, is_a_woman=False))
     # As the subject, "il marito" could be the other woman's.
-    if not is_plain and voice.by_relationship and len(scene.case.victims) < 2:
-        return f"{source}{voice.victim} {'sarebbe' if voice.source else 'è'} stata uccisa {voice.agent}"
+    if not is_plain and naming.by_relationship and len(scene.case.victims) < 2:
+        return f"{source}{naming.victim} {'sarebbe' if naming.source else 'è'} stata uccisa {naming.agent}"
     if not is_in_view or not is_plain or len(named_victims(scene)) > 1:
-        return f"{source}{voice.he} {voice.has} ucciso {voice.victim}"
+        return f"{source}{naming.he} {naming.has} ucciso {naming.victim}"
     if is_sentence:
-        been = "stata" if voice.he.gender == "f" else "stato"
-        return f"{source}a ucciderla {'sarebbe' if voice.source else 'è'} {been} {voice.he}"
-    return f"{source}l'{voice.has} uccisa {voice.he}"
+        been = "stata" if naming.he.gender == "f" else "stato"
+        return f"{source}a ucciderla {'sarebbe' if naming.source else 'è'} {been} {naming.he}"
+    return f"{source}l'{naming.has} uccisa {naming.he}"

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from unslant.italian.patterns import Hit, is_in
+from unslant.news.participants import agent_of, excuse_after
+from unslant.news.patterns import Hit, is_in
 from unslant.news.people import Mention
+from unslant.news.relevance import is_her, speaks_only_of_her, victim_of
 from unslant.news.rewriters.rules.blows import dealt_by_him
-from unslant.news.rewriters.rules.clauses import apposition, tail, would_describe_him
-from unslant.news.rewriters.rules.job import Job
-from unslant.news.scenes.agents import agent_of, excuse_after
-from unslant.news.scenes.relevance import is_her, speaks_only_of_her, victim_of
-from unslant.news.scenes.scene import Scene
+from unslant.news.rewriters.rules.clauses import appended, apposition, would_describe_him
+from unslant.news.rewriters.rules.editing import Job
+from unslant.news.scene import Scene
 
 _PLURAL = "morte|decedute|spirate|morirono|muoiono|perdono|hanno"
 _OF_BLOWS = "(per|dopo|sotto|a causa @di|(in|a) seguito (@a|@di)) <blows: @blow_phrase>"
@@ -37,7 +37,7 @@ def name_who_killed(job: Job, hit: Hit) -> Iterator[str]:
         return  # "Muore" and "Ha perso la vita" may be said of him
     job = job.with_her_name() if is_plural else job
     edits = list(_by_his_hand(job, end)) if job.can_go_inline and not job.is_alleged else []
-    yield from edits or tail(job, plural=is_plural)
+    yield from edits or appended(job, plural=is_plural)
 
 
 def name_before_the_finding(job: Job, hit: Hit) -> Iterator[str]:
@@ -57,7 +57,7 @@ def name_before_the_finding(job: Job, hit: Hit) -> Iterator[str]:
         says_only_dead = line.fills("morta|senza vita|priva di vita", at + 1, hit.end)
         can_go = says_only_dead and line.at("@in|@a|@time|@da", hit.end) and not job.is_alleged
         edits += apposition(job, her, (at + 1, hit.end) if can_go else None)
-    yield from edits or tail(job.with_her_name() if is_plural else job, plural=is_plural)
+    yield from edits or appended(job.with_her_name() if is_plural else job, plural=is_plural)
 
 
 def beside_its_owner(job: Job, hit: Hit) -> Iterator[str]:
@@ -68,9 +68,9 @@ def beside_its_owner(job: Job, hit: Hit) -> Iterator[str]:
         return
     if her := owner_of(scene, end):
         if is_her(scene, her):
-            yield from list(apposition(job, her)) or tail(job)
+            yield from list(apposition(job, her)) or appended(job)
     elif not line.at("@di", end) and _can_only_be_hers(scene):
-        yield from tail(job)
+        yield from appended(job)
 
 
 def owner_of(scene: Scene, noun_end: int) -> Mention | None:
@@ -97,7 +97,7 @@ def _dies_of_something_else(scene: Scene, end: int) -> bool:
 
 def _by_his_hand(job: Job, at: int) -> Iterator[str]:
     scene, line = job.scene, job.line
-    by_his_hand = f"per mano {job.voice.he.after('di')}"
+    by_his_hand = f"per mano {job.naming.he.after('di')}"
     if would_describe_him(scene, at):
         return
     if cause := next(line.find(_OF_BLOWS, at, scene.clause_end(at)), None):

@@ -3,17 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from unslant.core.progress import Progress, silent
-from unslant.italian.nouns import NounPhrase
-from unslant.italian.patterns import Hit
+from unslant.italian.inflection import Nominal
 from unslant.news.case import Case
+from unslant.news.modality import is_told_as_true
+from unslant.news.patterns import Hit
+from unslant.news.relevance import fits_the_card, mentions_him, mentions_person, named_victims
 from unslant.news.rewriters.protocol import Request
-from unslant.news.rewriters.rules import allegations, blows, datives, deaths, events, passives, turning
-from unslant.news.rewriters.rules.draft import Draft
-from unslant.news.rewriters.rules.job import Job
-from unslant.news.rewriters.rules.voice import Voice, source_of, voices
-from unslant.news.scenes.relevance import mentions_him, mentions_person, named_victims
-from unslant.news.scenes.scene import Scene
-from unslant.news.scenes.telling import is_told_as_true
+from unslant.news.rewriters.rules import blows, deaths, events, passives
+from unslant.news.rewriters.rules.editing import Draft, Job
+from unslant.news.rewriters.rules.naming import Naming, namings, source_of
+from unslant.news.scene import Scene
 
 MAX_TOKENS = 150  # a longer sentence is a list or a splitting fault, and is only flagged
 
@@ -28,14 +27,14 @@ _EDITS: tuple[tuple[str, Edit], ...] = (
     ("thing-subject", blows.replace_the_cause),
     ("excuse", blows.replace_the_cause),
     ("motive-as-excuse", blows.replace_the_cause),
-    ("agentless-passive", datives.name_the_dealer),
+    ("agentless-passive", passives.name_the_dealer),
     ("found-dead", deaths.name_before_the_finding),
     ("she-dies", deaths.name_who_killed),
     ("act-noun", events.name_the_doer),
     ("tragedy", events.name_the_doer),
 )
 # These give him the sentence's own verb. The others say that he killed her.
-_KEEP_THE_VERB = (passives.name_the_agent, datives.name_the_dealer)
+_KEEP_THE_VERB = (passives.name_the_agent, passives.name_the_dealer)
 
 
 class RulesRewriter:
@@ -73,15 +72,15 @@ def _as_the_sentence_has_it(request: Request, draft: Draft) -> Iterator[str]:
     if doer and scene.case.co_perpetrators and not mentions_person(scene, doer):
         return
     source = source_of(doer) if doer and scene.is_this_case else None
-    is_unjudged = not scene.thread.conflicts and all(each.status == "unknown" for each in scene.case.each)
+    is_unjudged = not scene.context.conflicts and all(each.status == "unknown" for each in scene.case.each)
     if is_unjudged or source or (doer and doer.status == "convicted"):
         for hit in _true_hits(request, "passive-with-agent"):
             if "verb" in hit.parts:
-                yield from turning.turn_with_own_agent(scene, draft, source, hit)
+                yield from passives.turn_with_own_agent(scene, draft, source, hit)
     if doer is scene.case.each[0] and scene.is_this_case:
-        voice = Voice(doer, scene.thread.names, NounPhrase("", doer.gender), False, tells_the_deed=True)
+        naming = Naming(doer, scene.context.names, Nominal("", doer.gender), False, tells_the_deed=True)
         for hit in _true_hits(request, "guilt-as-fact"):
-            yield from allegations.as_an_allegation(Job(scene, draft, voice), hit)
+            yield from as_an_allegation(Job(scene, draft, naming), hit)
 
 
 def _only_wounds(scene: Scene, edit: Edit) -> bool:
@@ -101,25 +100,45 @@ def doer_of(scene: Scene, *, keeps_the_verb: bool) -> Case | None:
 
 def _jobs(scene: Scene, draft: Draft, *, keeps_the_verb: bool) -> list[Job]:
     """The deed, where the card bears it; and the legal step, unless the deed says all."""
-    names, doer, jobs = scene.thread.names, doer_of(scene, keeps_the_verb=keeps_the_verb), []
+    names, doer, jobs = scene.context.names, doer_of(scene, keeps_the_verb=keeps_the_verb), []
     if doer and doer.status != "confessed":
-        jobs += [Job(scene, draft, voice) for voice in voices(doer, names, tells_the_deed=True)]
+        jobs += [Job(scene, draft, naming) for naming in namings(doer, names, tells_the_deed=True)]
     people = [
-        voices(each, names, tells_the_deed=False) for each in scene.case.each if each.may_add_perpetrator
+        namings(each, names, tells_the_deed=False) for each in scene.case.each if each.may_add_perpetrator
     ]
     people = [own for own in people if own]
     # After a sentence on him, a following "Faceva la sarta" would be his, so the deed is the better wording.
-    is_enough = bool(jobs) and len(people) == 1 and (jobs[0].voice.is_fact or scene.thread.subject_goes_on)
+    is_enough = bool(jobs) and len(people) == 1 and (jobs[0].naming.is_fact or scene.context.subject_goes_on)
     if people and not is_enough:
         others = tuple(own[0] for own in people[1:])
-        jobs += [Job(scene, draft, voice, others) for voice in people[0]]
+        jobs += [Job(scene, draft, naming, others) for naming in people[0]]
     if len(scene.case.victims) < 2 or named_victims(scene) == {0}:
         return jobs
     # The card's relationship is to its first victim: the husband of one is not the other's.
-    jobs = [job for job in jobs if all(each.can_say_whose for each in (job.voice, *job.others))]
-    return [job.with_her_name() for job in [job for job in jobs if not job.voice.by_relationship] or jobs]
+    jobs = [job for job in jobs if all(each.can_say_whose for each in (job.naming, *job.others))]
+    return [job.with_her_name() for job in [job for job in jobs if not job.naming.by_relationship] or jobs]
 
 
 def _true_hits(request: Request, rule: str) -> Iterator[Hit]:
     hits = (finding.hit for finding in request.findings if finding.rule.name == rule)
     return (hit for hit in hits if is_told_as_true(request.scene, hit.start))
+
+
+def as_an_allegation(job: Job, hit: Hit) -> Iterator[str]:
+    """Turns "Il marito ha ucciso Anna" into "Secondo la Procura, il marito avrebbe ucciso Anna"."""
+    scene, line = job.scene, job.line
+    he = scene.people.ending(hit.start - (line.key(hit.start - 1) == "l'"))
+    if he is None or he.role != "perpetrator" or not scene.opens_statement(he.start):
+        return
+    is_only_verb = not any(scene.is_finite(at) for at in range(hit.end, scene.end))
+    harms_only_her = all(each.may_be_her for each in scene.people.within(hit.end, scene.end))
+    her = scene.people.starting(hit.end)
+    has_her_as_object = her is not None or line.key(hit.start - 1) == "l'"
+    is_plain = line.key(hit.start) in ("ha", "aveva") and is_only_verb and not line.has("@negation")
+    if is_plain and harms_only_her and has_her_as_object and fits_the_card(scene):
+        if job.naming.source:
+            pieces = (f"{job.naming.source},", (he.start, hit.start), "avrebbe")
+            yield from job.draft.replace(he.start, hit.start + 1, *pieces)
+        elif job.may_be_in_a_confession:
+            has = "aver" if her else "averla"
+            yield from job.draft.replace(he.end, hit.start + 1, f"ha confessato di {has}")

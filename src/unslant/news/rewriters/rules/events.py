@@ -1,21 +1,25 @@
-"""Nouns that stand for the killing: l'omicidio, la tragedia."""
+"""Nouns that stand for the killing, "l'omicidio" or "la tragedia", in a sentence or at the head of a title."""
 
 from collections.abc import Iterator
 
-from unslant.italian.nouns import contract, split_contraction
-from unslant.italian.patterns import Hit, is_in
+from unslant.italian.inflection import Nominal, Verb, contract
+from unslant.italian.lexicon import split_preposition
 from unslant.italian.tokens import Span
-from unslant.italian.verbs import Verb
-from unslant.news.rewriters.rules.clauses import description_end, tail, would_describe_him
+from unslant.news.modality import is_reported
+from unslant.news.participants import has_no_subject
+from unslant.news.patterns import Hit, is_in
+from unslant.news.people import Mention
+from unslant.news.relevance import is_only_woman, speaks_only_of_her
+from unslant.news.rewriters.rules.clauses import (
+    appended,
+    can_change_subject,
+    description_end,
+    is_neutral,
+    would_describe_him,
+)
 from unslant.news.rewriters.rules.deaths import beside_its_owner, owner_of
-from unslant.news.rewriters.rules.draft import Piece
-from unslant.news.rewriters.rules.headlines import is_of_town, name_in_headline, opens_headline
-from unslant.news.rewriters.rules.job import Job, article_in, without_preposition
-from unslant.news.rewriters.rules.moving import can_change_subject
-from unslant.news.scenes.relevance import is_only_woman, speaks_only_of_her
-from unslant.news.scenes.scene import Scene
-from unslant.news.scenes.subjects import has_no_subject
-from unslant.news.scenes.telling import is_reported
+from unslant.news.rewriters.rules.editing import Job, Piece, article_in, without_preposition
+from unslant.news.scene import Scene
 
 _HAPPENS = """(si)? <auxiliary: è|era|sarebbe> (stat[oa])? (@happened|svolt[oa])
     |<remote: avvenne|accadde|si consumò>|<present: avviene|accade|si consuma>"""
@@ -44,7 +48,7 @@ def name_the_doer(job: Job, hit: Hit) -> Iterator[str]:
     elif is_in(article_in(line, phrase.start - 1) or line.key(phrase.start - 1), _DEFINITE):
         yield from _in_a_sentence(job, phrase)
     elif _is_announced(scene, phrase):
-        yield from tail(job)
+        yield from appended(job)
 
 
 def _it_happened(job: Job, hit: Hit) -> Iterator[str]:
@@ -53,7 +57,7 @@ def _it_happened(job: Job, hit: Hit) -> Iterator[str]:
     happens = job.line.at(f"(il fatto|l' episodio|tutto)? ({_HAPPENS})", hit.start)
     if happens and (scene.is_at_home or scene.is_confirmed):
         whole = (happens.start, happens.end)
-        yield from list(_he_killed(job, whole, happens, Verb("uccis"), [job.voice.victim])) or tail(job)
+        yield from list(_he_killed(job, whole, happens, Verb("uccis"), [job.naming.victim])) or appended(job)
 
 
 def _is_announced(scene: Scene, phrase: Hit) -> bool:
@@ -93,9 +97,9 @@ def _in_a_sentence(job: Job, phrase: Hit) -> Iterator[str]:
     if (
         not edits
         and not her
-        and (is_told or line.at("@murder_suicide", noun) or not job.voice.tells_the_deed)
+        and (is_told or line.at("@murder_suicide", noun) or not job.naming.tells_the_deed)
     ):
-        edits += tail(job)
+        edits += appended(job)
     yield from edits
 
 
@@ -111,7 +115,7 @@ def _as_a_verb(job: Job, phrase: Hit, happens: Hit) -> Iterator[str]:
     ):
         return
     whole = (min(article, happens.start), max(happens.end, her.end if her else phrase.end))
-    victim: list[Piece] = without_preposition(line, her) if her else [job.voice.victim]
+    victim: list[Piece] = without_preposition(line, her) if her else [job.naming.victim]
     yield from _he_killed(job, whole, happens, _VERBS.get(line.key(noun), Verb("uccis")), victim)
 
 
@@ -149,7 +153,7 @@ def _by_his_hand(job: Job, at: int) -> Iterator[str]:
         and _is_whole(job.scene, at)
         and job.line.key(at) != ","
     ):
-        yield from job.draft.insert(at, f"per mano {job.voice.he.after('di')}")
+        yield from job.draft.insert(at, f"per mano {job.naming.he.after('di')}")
 
 
 def _committed(job: Job, phrase: Hit) -> Iterator[str]:
@@ -158,12 +162,12 @@ def _committed(job: Job, phrase: Hit) -> Iterator[str]:
     if line.has("commess[oa]|compiut[oa]", end + 2) or line.has("commettere|compiere"):
         return
     ending = "a" if line.key(phrase.parts["noun"][0]) == "uccisione" else "o"
-    committed = f"commess{ending} {job.voice.agent}"
+    committed = f"commess{ending} {job.naming.agent}"
     happened = line.at("(,)? <verb: avvenut[oa]|accadut[oa]|consumat*|commess[oa]> !(@di|per)", end)
     if happened and not job.is_alleged:
         yield from job.draft.replace(*happened.parts["verb"], committed)
-    elif _is_whole(scene, end) and job.voice.source:
-        clause = f"che {job.voice.source} sarebbe stat{ending} {committed}"
+    elif _is_whole(scene, end) and job.naming.source:
+        clause = f"che {job.naming.source} sarebbe stat{ending} {committed}"
         yield from job.draft.insert(end, ",", clause, "" if scene.is_pause(end) else ",")
     elif _is_whole(scene, end) and not job.is_alleged:
         yield from job.draft.insert(end, committed)
@@ -172,12 +176,12 @@ def _committed(job: Job, phrase: Hit) -> Iterator[str]:
 def _as_a_murder(job: Job, phrase: Hit) -> Iterator[str]:
     """Turns "dopo la tragedia" into "dopo l'omicidio commesso dal marito", where nothing agrees with it."""
     line, article = job.line, phrase.start - 1
-    preposition = (split_contraction(line.key(article)) or ("", ""))[0]
+    preposition = split_preposition(line.key(article))[0]
     is_governed = preposition or is_in(line.key(article - 1), "@preposition")
     is_event = line.fills(f"(tragedia|dramma) ({_SOFTENER})?", phrase.start, phrase.end)
     if is_event and is_governed and _is_whole(job.scene, phrase.end) and not job.is_alleged:
         the = contract(preposition, "l'") if preposition else "l'"
-        yield from job.draft.replace(article, phrase.end, f"{the}omicidio commesso {job.voice.agent}")
+        yield from job.draft.replace(article, phrase.end, f"{the}omicidio commesso {job.naming.agent}")
 
 
 def _is_whole(scene: Scene, end: int) -> bool:
@@ -187,3 +191,64 @@ def _is_whole(scene: Scene, end: int) -> bool:
         return not line.at("@found|@happened", end + 1) and not would_describe_him(scene, end)
     is_pause = scene.is_pause(end) and line.key(end) != "("
     return is_pause or scene.is_finite(end) or is_in(line.key(end), "@in|@a|si")
+
+
+_SAYS_MORE = "@murder_suicide|@attack|strangolamento|accoltellamento|duplice|ennesim[oa]|nuov[oa]"
+
+
+def opens_headline(scene: Scene, at: int) -> bool:
+    follows_town = scene.line.key(at - 1) == "," and scene.people.names.get(0) == at - 1
+    return follows_town or scene.opens_statement(at)
+
+
+def is_of_town(scene: Scene, at: int) -> bool:
+    """As after "il delitto" in "il delitto di Valdirosa"."""
+    return scene.line.key(at) == "di" and scene.line.key(at + 1) in scene.people.home
+
+
+def name_in_headline(job: Job, phrase: Hit) -> Iterator[str]:
+    scene, line = job.scene, job.line
+    her = scene.people.starting(phrase.end)
+    if her and her.role == "victim" and her.preposition in (None, "di"):
+        yield from list(_she_is_killed(job, phrase, her)) or appended(job)
+        return
+    is_whole = scene.is_pause(phrase.end) or line.at("@in|@a|@time|@su", phrase.end)
+    has_better_place = line.has("@killed|@dies|@lifeless|@wounded") and scene.people.mentions
+    if has_better_place or not (is_whole or is_of_town(scene, phrase.end)):
+        return
+    is_only_a_label = is_whole and not line.has(_SAYS_MORE, phrase.start, phrase.end)
+    if job.is_alleged or not is_only_a_label or not is_neutral(scene, phrase.end, scene.end):
+        yield from appended(job)
+    elif (
+        phrase.start == 0
+        and is_in(line.key(phrase.end), "a|ad")
+        and scene.people.names.get(phrase.end + 1) == scene.end
+    ):
+        yield from job.draft.replace(0, scene.end, (phrase.end + 1, scene.end), ",", _he_kills(job))
+    else:
+        yield from job.draft.replace(phrase.start, phrase.end, _he_kills(job))
+
+
+def _she_is_killed(job: Job, phrase: Hit, her: Mention) -> Iterator[str]:
+    if (
+        job.scene.is_pause(her.end)
+        and len(job.scene.case.victims) == 1
+        and not job.is_alleged
+        and not job.line.has(f"@killed|{_SAYS_MORE}")
+    ):
+        name = job.naming.names.of(job.scene.case.victim) or (her.start + bool(her.preposition), her.end)
+        yield from job.draft.replace(phrase.start, her.end, name, f"uccisa {job.naming.agent}")
+
+
+def _he_kills(job: Job) -> str:
+    naming, case = job.naming, job.naming.case
+    she = Nominal(case.she_is or "", "f")
+    is_hers_alone = str(she) != str(naming.he)  # "l'amante" is either
+    if (
+        naming.by_relationship
+        and case.she_is
+        and is_hers_alone
+        and case.perpetrator not in naming.names.secret
+    ):
+        return f"{'donna' if case.gender == 'f' else 'uomo'} uccide {she}"
+    return f"{naming.he} uccide {naming.victim}"

@@ -25,7 +25,7 @@ from unslant.news.rewriters.seq2seq.settings import (
     VARIANTS,
     check_at_least,
 )
-from unslant.news.scenes.scene import Scene
+from unslant.news.scene import Scene
 
 if TYPE_CHECKING:
     from unslant.news.rewriters.seq2seq.model import Beam, Codec
@@ -106,7 +106,7 @@ class Layout:
 
 def publishable(scene: Scene) -> Case:
     """Give the card without whom a suggestion may not name, since a model writes what it is shown."""
-    case, names = scene.case, scene.thread.names
+    case, names = scene.case, scene.context.names
     may_add_him = scene.is_this_case and case.may_add_perpetrator
     return replace(
         case,

@@ -14,11 +14,11 @@ from unslant.core.errors import EmptyFileError, UnslantError, warn
 from unslant.core.files.tables import choose_column, open_table
 from unslant.core.files.text import format_suffix
 from unslant.core.progress import Progress
-from unslant.italian.patterns import Line
 from unslant.news import corpus
 from unslant.news.case import Case, load_case
 from unslant.news.examples import BLAME, CASE_ID, IS_HIGH, Pair, Row
 from unslant.news.guard.check import MAX_CHARS
+from unslant.news.patterns import Line
 from unslant.news.reading.article import read_article
 from unslant.news.reading.rows import CASE, TEXT
 from unslant.news.reading.split import split_article

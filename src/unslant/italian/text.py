@@ -1,0 +1,298 @@
+"""A passage as a row of words: the pauses between them, which of them are names, and which stand for people.
+
+Punctuation is no word here, so a word's index is not its token's. `Text.token` gives the one from the other.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
+from itertools import accumulate
+from typing import Literal, NamedTuple
+
+from unslant.italian.lexicon import (
+    DETERMINERS,
+    Features,
+    gender_of_name,
+    is_a,
+    lemma,
+    number_value,
+    split_preposition,
+)
+from unslant.italian.morphology import (
+    can_be_finite,
+    common_gender_features,
+    is_adjective,
+    is_adverb,
+    is_listed_adjective,
+    is_non_finite,
+    is_participle,
+    is_surely_finite,
+    masculine,
+    verb_reading,
+    without_clitic,
+)
+from unslant.italian.tokens import Token, quotations, tokenize
+
+Pause = Literal["", ",", ";", "."]
+
+# Words that the dictionary lacks, by their ending.
+_DERIVED = re.compile(r".{3,}(?:issim[oaie]|tore|trice|ista|tà|mento|zione|[aei]r(?:si|mi|gli)|ndosi)|enne")
+_OTHER_GENDER = re.compile(r"(?:[aeio]|h[ei]|(?:e?ssa|e?sse)|t?ric[ei]|[rt][aeio])")  # candidato/a
+
+
+class Person(NamedTuple):
+    """Words that a caller knows to stand for somebody."""
+
+    stop: int
+    readings: tuple[Features, ...] = (Features(),)  # `infermiere` is one man, or several women
+    is_name: bool = False
+
+
+class Vocabulary:
+    """What a caller knows beyond the language. This one knows nothing."""
+
+    expected: Collection[str] = ()  # names, which may also be ordinary words
+    breaks_at_lines = False  # as a form or a list does, and wrapped prose does not
+
+    def is_never_a_name(self, word: str) -> bool:
+        return False
+
+    def is_ordinary(self, word: str) -> bool:
+        """Whether it is no name unless a capital says so, though the dictionary may lack it."""
+        return False
+
+    def people(self, text: "Text") -> Mapping[int, Person]:
+        """The people of a text, by their first word."""
+        return {}
+
+
+class Text:
+    """`words` are the tokens' keys, so `l'` and `un'` are words. A participle loses a pronoun joined to it."""
+
+    def __init__(self, text: str, vocabulary: Vocabulary) -> None:
+        self.text, self.vocabulary, self.tokens = text, vocabulary, tokenize(text)
+        self._indices: list[int] = []
+        self.both_genders: set[int] = set()  # "il/la candidato/a", whose second forms are no words
+        for index, token in enumerate(self.tokens):
+            if token.is_word and self._indices and self._is_other_gender(token):
+                self.both_genders.add(len(self._indices) - 1)
+            elif token.is_word:
+                self._indices.append(index)
+        self.words = [_spelt(self.tokens[index].key) for index in self._indices]
+        self._pauses = [self._pause(at) for at in range(len(self))]
+        self.sentences = list(accumulate(pause == "." for pause in self._pauses))  # each word's, by number
+        self._proper = self._find_names()
+        self.people = vocabulary.people(self)
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    def word(self, at: int) -> str:
+        """Empty beyond either edge."""
+        return self.words[at] if 0 <= at < len(self.words) else ""
+
+    def index(self, at: int) -> int:
+        """A word's place among the tokens."""
+        return self._indices[at] if at < len(self) else len(self.tokens)
+
+    def token(self, at: int) -> Token:
+        return self.tokens[self._indices[at]]
+
+    def gap(self, at: int) -> str:
+        """The text between word `at` and the one before it."""
+        start = self.token(at - 1).end if at > 0 else 0
+        return self.text[start : self.token(at).start if at < len(self) else None]
+
+    def pause(self, at: int) -> Pause:
+        """What parts word `at` from the one before: nothing, or the like of a comma, semicolon or stop."""
+        return self._pauses[at] if at < len(self.words) else "."
+
+    def joined(self, at: int) -> str:
+        """Word `at`, if no pause comes before it."""
+        return "" if self.pause(at) else self.words[at]
+
+    @cached_property
+    def quoted(self) -> set[int]:
+        """The words between quotation marks."""
+        inside = {at for span in quotations(self.text) for at in range(*span)}
+        return {at for at in range(len(self)) if self.token(at).start in inside}
+
+    def is_closed(self, at: int) -> bool:
+        """Whether it is a function word or a number, or lies beyond the text."""
+        word = self.word(at)
+        return (
+            not word
+            or word in DETERMINERS
+            or word[0].isdigit()
+            or is_a(word, "prepositions", "coordinators", "subordinators", "relatives", "clitics", "pronouns")
+            or is_a(word, "object_clitics", "singular_determiners", "plural_determiners", "to_be", "to_have")
+        )
+
+    def is_person(self, at: int) -> bool:
+        return at in self.people or common_gender_features(self.word(at)) is not None
+
+    def is_first_name(self, at: int) -> bool:
+        return at in self.people and self.people[at].is_name
+
+    def is_proper(self, at: int) -> bool:
+        return 0 <= at < len(self.words) and self._proper[at]
+
+    def is_capitalised(self, at: int) -> bool:
+        written = self.token(at).text if 0 <= at < len(self) else "-"
+        return written[0].isupper() and not written.isupper()
+
+    def opens_sentence(self, at: int) -> bool:
+        """Whether it would have a capital even if it were no name."""
+        return self.pause(at) in (".", ";") or bool(re.search(r"[\"“«‘`'–—]\s*$|\s-\s", self.gap(at)))
+
+    def names(self) -> Iterator[range]:
+        """The runs of words that are proper names."""
+        at = 0
+        while at < len(self):
+            stop = at + 1
+            while self._proper[at] and self.is_proper(stop) and self.index(stop) == self.index(stop - 1) + 1:
+                stop += 1
+            if self._proper[at]:
+                yield range(at, stop)
+            at = stop
+
+    def phrase_length(self, at: int, word_class: Literal["adverbs", "subordinators"]) -> int:
+        """How many words, from `at`, make an entry of the class."""
+        longest = min(3, len(self) - at)
+        return next(
+            (n for n in range(longest, 0, -1) if is_a("_".join(self.words[at : at + n]), word_class)), 0
+        )
+
+    def adverb_length(self, at: int) -> int:
+        before = "" if self.pause(at) else self.word(at - 1)
+        is_street = self.word(at) == "via" and (
+            before in DETERMINERS or is_a(before, "prepositions") or self.is_proper(at + 1)
+        )
+        if is_street or self.is_proper(at):
+            return 0
+        return self.phrase_length(at, "adverbs") or int(is_adverb(self.word(at)))
+
+    def past_adverbs(self, at: int) -> int:
+        while self.joined(at) and (length := self.adverb_length(at)):
+            at += length
+        return at
+
+    def is_alone(self, at: int) -> bool:
+        """Whether it is a "solo" that cannot mean "only", since nothing follows for it to limit."""
+        return (
+            self.word(at) == "solo" and self.joined(at + 1) in ("", "e", "ed") and self.word(at - 1) != "non"
+        )
+
+    def _is_other_gender(self, token: Token) -> bool:
+        last = self.token(len(self) - 1)
+        between = self.text[last.end : token.start]
+        is_bracketed = between == "(" and self.text[token.end : token.end + 1] == ")"
+        if (between != "/" and not is_bracketed) or last.kind != "word":
+            return False
+        one, other = DETERMINERS.get(last.key), DETERMINERS.get(token.key)
+        is_determiner = bool(one and other and one.features.gender != other.features.gender)
+        is_twin = (
+            len(last.key) > 3 and last.key != token.key and masculine(last.key) == masculine(token.key) != ""
+        )
+        return is_determiner or is_twin or (len(last.key) > 1 and bool(_OTHER_GENDER.fullmatch(token.key)))
+
+    def _pause(self, at: int) -> Pause:
+        gap, before = self.gap(at), self.word(at - 1)
+        if at - 1 in self.both_genders:
+            gap = re.sub(r"^(?:[/(]\w+['’]?\)?)+", "", gap)
+        is_initial = (
+            len(before) == 1 and self.token(at - 1).text.isupper() and self.token(at).text[0].isupper()
+        )
+        if at and (
+            is_a(before, "abbreviations") or is_initial or (gap == "." and self.token(at).text.islower())
+        ):
+            gap = gap.removeprefix(".")
+        if not at or re.search(r"[.!?…]", gap) or ("\n" in gap and self.vocabulary.breaks_at_lines):
+            return "."
+        if re.search(r"[;:|•]", gap):
+            return ";"
+        return "," if re.search(r"[,()\[\]–—]|\s-+\s", gap) else ""
+
+    def _find_names(self) -> list[bool]:
+        """Also where capitals do not tell: at the start of a sentence, and in ALL CAPS."""
+        written = [self.token(at).text for at in range(len(self))]
+        has_case = any(word[0].islower() for word in written) and not self.text.islower()
+        proper = [self._is_name(at, has_case) for at in range(len(self))]
+        for at in reversed(range(len(self) - 1)):  # De Valli, Ilde del Borgo
+            if proper[at + 1] and self.joined(at + 1) and is_a(self.words[at], "particles"):
+                is_capital = (
+                    has_case
+                    and written[at][0].isupper()
+                    and not (self.opens_sentence(at) and self.is_closed(at))
+                )
+                is_expected = set(self.words[at : at + 2]) <= set(self.vocabulary.expected)
+                proper[at] = is_capital or (at > 0 and proper[at - 1] and is_expected)
+        for at in reversed(range(1, 0 if has_case else len(self))):
+            proper[at] = proper[at] or (proper[at - 1] and self._is_surname(at))
+        return proper
+
+    def _is_name(self, at: int, has_case: bool) -> bool:
+        word, written, vocabulary = self.words[at], self.token(at).text, self.vocabulary
+        if self.is_closed(at) or word.endswith("'") or vocabulary.is_never_a_name(word):
+            return False
+        if has_case and not written[0].isupper():
+            return False
+        if has_case and not self.opens_sentence(at) and not (written.isupper() and len(word) > 1):
+            return not is_a(word, "adverbs") or self.is_capitalised(at - 1) or self.is_capitalised(at + 1)
+        if word in vocabulary.expected or word in ("san", "santa", "santo"):
+            return True
+        if vocabulary.is_ordinary(word):  # but "Alba, 54 anni"
+            return (
+                has_case
+                and self.pause(at + 1) == ","
+                and bool(gender_of_name(word) and number_value(self.word(at + 1)))
+            )
+        if gender_of_name(word) or is_a(word, "towns"):
+            return not self._is_ordinary_here(at)
+        is_known = lemma(word).islower() or is_listed_adjective(masculine(word)) or is_adverb(word)
+        is_known = is_known or bool(number_value(word) or without_clitic(word)[1] or is_participle(word))
+        is_known = is_known or bool(_DERIVED.fullmatch(word)) or common_gender_features(word) is not None
+        return not is_known and (self.pause(at) != "" or self.words[at - 1] not in DETERMINERS or has_case)
+
+    def _is_ordinary_here(self, at: int) -> bool:
+        """For a name that is a word too: "Chiara la dinamica", "ALL'ALBA", "sara un lavoro lungo"."""
+        word, after = self.words[at], at + 1
+        while self.joined(after) and is_adverb(self.words[after]):
+            after += 1
+        article = DETERMINERS.get(self.joined(after))
+        if article and article.kind == "articles" and (is_adjective(word) or word == "sara"):
+            noun = self.joined(after + 1)
+            is_pronoun = is_a(self.words[after], "object_clitics") and (
+                is_surely_finite(noun)
+                or is_a(noun, "clitics")
+                or (can_be_finite(noun) and lemma(noun) != noun)
+            )
+            return not is_pronoun
+        following = self.joined(at + 1)
+        if is_participle(word) and (following == "come" or split_preposition(following)[0] not in ("", "di")):
+            return True  # "Assunta come commessa"
+        if is_listed_adjective(masculine(word)) and following in ("e", "ed", "ma"):
+            return not self.is_capitalised(at + 2) and is_adjective(
+                self.joined(at + 2)
+            )  # "Serena e rilassata"
+        if (
+            self.token(at).text.islower()
+            and is_adjective(word)
+            and not (self.pause(at) or self.is_closed(at - 1))
+        ):
+            return True  # "biologa marina"
+        is_word = lemma(word).islower()
+        return is_word and not self.pause(at) and self.word(at - 1) in DETERMINERS and not is_a(word, "towns")
+
+    def _is_surname(self, at: int) -> bool:
+        """ANNA VERDI must not pass for Anna, though "verdi" is a word."""
+        word, following = self.joined(at), self.joined(at + 1)
+        ends_subject = not following or is_a(following, "to_be", "to_have") or is_participle(following)
+        is_other = self.is_closed(at) or is_adverb(word) or verb_reading(word) or is_non_finite(word)
+        is_other = is_other or self.vocabulary.is_never_a_name(word) or self.vocabulary.is_ordinary(word)
+        return word.isalpha() and ends_subject and not (is_other or _DERIVED.fullmatch(word))
+
+
+def _spelt(key: str) -> str:
+    verb, pronoun = without_clitic(key)
+    return verb if pronoun and not is_non_finite(key) else key

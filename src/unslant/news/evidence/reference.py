@@ -1,0 +1,241 @@
+"""Which sentences an article shows to be about the card's case, and whether the card still stands after it.
+
+Of any other sentence, the user is asked. There is no end to the ways of telling that a man was cleared, that
+another did it, or that she lives, so nothing here looks for them. A sentence on him or on the inquiry, or one
+that turns the story, must be known to agree with the card. Every other sentence must be known to be routine.
+"""
+
+from collections.abc import Sequence
+
+from unslant.italian.tokens import keys
+from unslant.news.case import Case
+from unslant.news.evidence.outcome import Harm, harms
+from unslant.news.evidence.proceedings import tells_of_a_final_sentence
+from unslant.news.participants import has_no_subject, shows_perpetrator
+from unslant.news.patterns import is_in
+from unslant.news.relevance import names_victim, other_women
+from unslant.news.scene import Scene
+
+# To give her name to another woman, or to a character, a text has to speak of names or of a story.
+_OF_NAMES = """!(nel|a|in|il|del) _ nom[ei]|(il|del) nome|cognom[ei]|omonim*|pseudonimo
+    |chiam[ae]* (come|anche|così)|battezz*"""
+_OF_A_STORY = "@fiction|recit*|attric[ei]|copione|regista|palco|teatr*|racconto|canzone|podcast|videogioco"
+_HER_AGE_OR_HOME = """(@woman)? ,? (aveva @numeral anni|(viveva|abitava) (@a|@in) _|faceva (la|l') @woman)
+    (e (viveva|abitava) (@a|@in) _|e faceva (la|l') @woman)? ."""
+_LONG_AGO = "@earlier|anni (dopo|più tardi)|allora|all' epoca|(nel|del|il) (19*|20*)|prima volta|di nuovo"
+
+
+def shown_sentences(scenes: Sequence[Scene]) -> set[int]:
+    """By index: those in which she, by name, suffers something that can only be this case's act."""
+    if len(scenes) < 2:
+        return set(range(len(scenes)))
+    if not _is_her_name_sure(scenes):
+        return set()
+    shown: set[int] = set()
+    is_told = has_turned = False
+    for at, scene in enumerate(scenes):
+        own = [each for each in harms(scene) if not _is_label(scene, each)]
+        is_hers = bool(own) and (all(each.is_hers_by_name for each in own) or _goes_on_with_her(scenes, at))
+        # Once her death is told, the same name after another woman's may be that woman's.
+        if is_hers and not has_turned and _is_the_only_such_act(scenes, at, own):
+            shown.add(at)
+        is_told = is_told or any(each.is_hers_by_name and each.is_death for each in own)
+        has_turned = has_turned or (is_told and bool(other_women(scene)))
+    return shown
+
+
+def _is_her_name_sure(scenes: Sequence[Scene]) -> bool:
+    """Nobody else in the text could go by it; and "Anna" alone is she only where nothing points elsewhere."""
+    if any(scene.line.has(f"{_OF_NAMES}|{_OF_A_STORY}") for scene in scenes):
+        return False
+    names = [set(keys(name)) for name in scenes[0].case.victims]
+    hers, others = [], []
+    for scene in scenes:
+        for start, end in scene.people.names.items():
+            words = set(scene.line.keys[start:end])
+            mention = next((each for each in scene.people.mentions if each.name == (start, end)), None)
+            if mention and mention.role == "victim" and not scene.line.before("(una|un'|altra) _?", start):
+                hers.append(words)
+            elif not (mention and mention.role == "perpetrator") and not words <= scene.people.home:
+                others.append(words)
+    if any(words <= other for words in hers for other in others):
+        return False
+    return not others or any(name <= words and len(name) > 1 for name in names for words in hers)
+
+
+def _is_label(scene: Scene, harm: Harm) -> bool:
+    """The "Omicidio" of "Omicidio a Valdirosa: Anna Bellandi uccisa in casa"."""
+    return harm.at == 0 and harm.victim is None and bool(scene.line.at("@act", 0))
+
+
+def _goes_on_with_her(scenes: Sequence[Scene], at: int) -> bool:
+    """As after "Anna Bellandi aveva 54 anni", which offers no other subject."""
+    scene, last = scenes[at], scenes[at - 1]
+    her = last.people.starting(0)
+    is_all_about_her = (
+        her and her.role == "victim" and last.line.fills(_HER_AGE_OR_HOME, her.end, len(last.line))
+    )
+    is_unsaid = has_no_subject(scene) and all(each.victim is None for each in harms(scene))
+    return at > 0 and bool(is_all_about_her) and is_unsaid and not scene.sentence.is_headline
+
+
+def _is_the_only_such_act(scenes: Sequence[Scene], at: int, own: Sequence[Harm]) -> bool:
+    """She dies once, but may have been attacked many times: a wound must be the news that opens the text."""
+    if any(each.is_death for each in own):
+        return True
+    is_lead = not any(names_victim(each) or not each.sentence.is_headline for each in scenes[:at])
+    is_news = scenes[at].sentence.is_headline or scenes[at].line.has("(è|sono) (@adverb)? stat[ae]")
+    return is_lead and is_news and not any(scene.line.has(_LONG_AGO) for scene in scenes)
+
+
+_OF_THE_INQUIRY = """@legal_step|@culprit|@unsolved|@other_cause|giudic*|giudiz*|giur[ai]*|corte
+    |tribunale|toghe|sentenz[ae]|verdett[oi]|process*|udienz[ae]|aula|gip|gup|pm|procur*|magistrat*
+    |inchiest[ae]|indagin[ei]|fascicol[oi]|accus*|imputa*|addebit*|reat[oi]|pena|reclusione|prov[ae]
+    |indizi*|dna|impront[ae]|periz*|perit[oi]|autopsia|esam[ei]|avvocat[oi]|difesa|difensor[ei]|legal[ei]
+    |ricors[oi]|appello|cassazione|assise|inquirenti|investigator[ei]|colpa|responsabil[ei]|verità
+    |in realtà|fals[oaie]|smenti*|bufala|errore|scambio|equivoco|grilletto|libertà|viva"""
+_TURNS = """@negation|(prim[oa]|precedente) (marito|moglie|compagn[oa]|fidanzat[oa])|@unsolved|@other_cause
+    |ma|però|invece|tuttavia|eppure|senza !vita|solo|soltanto|altr[oaie]|altrove|ver[oa]|liber*|innocen*
+    |estrane*|estero|fuori|lontano|insieme|assieme|entrambi|due|allora|inizialmente|ingiust*|errore|fino"""
+_AGREES = """arrest*|fermat[oa]|fermo|manette|carcere|cella|confess*|ammess[oa]|condann*|ergastolo
+    |accusat[oa]|imputat[oa]|indagat[oa]|costituit[oa]|consegnat[oa]|sconta|@violent_deed|@kills|@killed
+    |@wounded|autopsia|rilievi|definitiv[oa]|indaga|indagano|lavorav*|faceva (il|l'|lo)|vivev*|abitav*
+    |sposat[oi]|litigav*|@numeral anni"""
+_PLAIN_VERBS = f"""{_AGREES}|confermat[oa]|è|sono|era|erano|sarà|fu|venne|ha|hanno|aveva|avevano|avrebbe
+    |sarebbe|stat[aeoi]|faceva|trova|resta|scontando|portat[oa]|condott[oa]|trasferit[oa]|rinchius[oa]
+    |bloccat[oa]|rintracciat[oa]|catturat[oa]|interrogat[oa]|chiamat[oa]|dispost[oa]|eseguit[oa]
+    |coordinat[ae]|coordina|aggravato|premeditato|@found|@dies|@happened|picchiava|minacciava|maltrattava
+    |perseguitava|denunciat[oa]"""
+_MAY_BE_A_FIRST_VERDICT = "corte|tribunale|assise|giudic[ei]|giuria|@day|scors[oa]|appena"
+_FOR_SOMETHING_ELSE = """(@legal_step|accusa) (_){0,4} (per|di|come) !((@article|quel|quell'
+    |questo)? @possessive? (@act|@death|@attack)|aver*|@numeral|arresto|fermo|@woman)"""
+_ROUTINE_VERBS = """@auxiliary|ho|abbiamo|siamo|trovat[oi]|ritrovat[oi]|rinvenut[oi]
+    |portat[oi] (dei|i)? fiori|stat[aeoi]|essere|@modal|potuto|@killed|@wounded|@dies|@found|@happened|*ava
+    |*avano|*eva|*evano|*iva|*ivano|arriv*|giunt[aeoi]|interv*|accors[aeoi]|soccors[aeoi]|constat*
+    |transenn*|sentit[oa]|udit[oa]|chiamat[oa]|avvertit[oa]|avvisat[oa]|dare|dato|scattato|dett[oa]
+    |dic[eo]*|raccont*|spieg*|ricord*|comment*|parl[ae]*|descriv*|aggiun*|capito|conosc*|proclamat[oa]
+    |annunciat[oa]|organizzat[ao]|terr*|svolg*|celebr*|lascia|piang*|piov*|string*|sconvol*|scoss[aeoi]
+    |grid*|url*|tentato (_){0,2} (la rianimazione|di rianimarla)|rianimar*|abbracci*|salut*|preg[ah]*
+    |radunat[ao]|espress[oa]|esprim*|partecip*|sospes[aeoi]|chius[aeoi]|rest[ae]*|rimast[aeoi]|depost[oi]
+    |risale|compiuto|nat[ao]|affidat[aeoi]|fare"""
+_ONLY_A_SETTING = """^ (@time ,?)? @article (@place_noun|@body|@time_noun|funeral[ei]|esequie|comune
+    |comunità|quartiere|sindac[oa]|parroco|negozi|negozio|chiesa|cerimonia|fiaccolata|lutto|dolore|notizia
+    |allarme)"""
+_NO_VERB = "delitto|sabato|noi|voi|@negation|@time_noun|@blow|@culprit|@place_noun"
+_POINTS_OUT = """vittima (_){0,3} (è|era) (il|un|uno)|((è|era|sarebbe|sono) stat[aeoi]|fu|furono) @article
+    |(è|era|fu|sono|erano|furono) (quell[oaie])? @di|appart* @a"""
+_A_WITNESS = "allarme|chiamare|trovar*|scoprire|avvertire|avvisare|soccorrer*"
+_OWNS_UP = "(stat[oa]|fui) io|colpa mia|mia colpa"
+
+
+def unsettling_sentence(scenes: Sequence[Scene], case: Case) -> Scene | None:
+    """A sentence after which `case` may no longer stand, so that the user must be asked."""
+    may_be_appealed = case.status == "convicted" and not tells_of_a_final_sentence(scenes)
+    unsettling: list[Scene] = []
+    was_on_him = follows_a_verdict = False
+    for scene in scenes:
+        is_on_him = _is_on_a_doer(scene) or (was_on_him and _goes_on(scene))
+        is_verdict = may_be_appealed and scene.line.has("condann*|ergastolo|reclusione")
+        is_relevant = is_on_him or scene.line.has(_OF_THE_INQUIRY) or (follows_a_verdict and not harms(scene))
+        is_first_verdict = is_verdict and scene.line.has(_MAY_BE_A_FIRST_VERDICT)
+        is_harmless = not is_relevant and not _turns_the_story(scene) and _is_routine(scene)
+        if is_first_verdict or not (is_harmless or _agrees(scene)):
+            unsettling.append(scene)
+        was_on_him, follows_a_verdict = is_on_him, follows_a_verdict or is_verdict
+    return min(unsettling, key=_how_telling, default=None)
+
+
+def _how_telling(scene: Scene) -> tuple[bool, ...]:
+    """The lowest is the one to quote."""
+    is_on_him = bool(scene.people.with_role("perpetrator"))
+    return not is_on_him, not scene.line.has(_TURNS), not scene.line.has(_OF_THE_INQUIRY)
+
+
+def _is_on_a_doer(scene: Scene) -> bool:
+    people = scene.people
+    is_a_man = any(is_in(each.noun or "", "uomo|lui|uomini|ragazzo") for each in people.with_role("man"))
+    has_hand = scene.line.has("@weapon|@blow") and not harms(scene) and not people.may_include_her
+    return bool(people.with_role("perpetrator")) or is_a_man or has_hand or shows_perpetrator(scene)
+
+
+def _turns_the_story(scene: Scene) -> bool:
+    """By its build: it points somebody out, other than the one who raised the alarm, or it takes a turn."""
+    line = scene.line
+    points_out = line.has(_POINTS_OUT) and not line.has(f"{_A_WITNESS}|@event")
+    return points_out or scene.says("^ ma|però|invece|tuttavia|eppure") or line.has(_OWNS_UP)
+
+
+def _goes_on(scene: Scene) -> bool:
+    is_of_her = scene.people.may_include_her or any(each.victim is None for each in harms(scene))
+    return scene.line.has("(gli|lo) (si|@auxiliary)|^ (gli|lo) (*no|*va|*ò)|@possessive") or (
+        has_no_subject(scene) and not is_of_her
+    )
+
+
+def _agrees(scene: Scene) -> bool:
+    """It tells his deed, a step against him or his life before, of nobody else, and has no other verb."""
+    line, people = scene.line, scene.people
+    is_for_more = any(
+        not (people.starting(hit.end - 1) or people.starting(hit.end))
+        for hit in line.find(_FOR_SOMETHING_ELSE)
+    )
+    if scene.quoted or is_for_more or line.has(_TURNS) or not line.has(_AGREES):
+        return False
+    others = [each for each in people.with_role("other") if not is_in(each.noun or "", "@bystander")]
+    others += [
+        each
+        for each in people.with_role("man", "culprit")
+        if is_in(each.article or "", "un*|i|gli") and not line.before("era", each.start)
+    ]
+    if others or line.has("(un|uno) (@aged|giovane|@nationality)") or not _is_all_on_her(scene):
+        return False
+    has_him = people.with_role("perpetrator", "man", "culprit") or has_no_subject(scene)
+    if line.has(_POINTS_OUT) and not people.with_role("perpetrator"):
+        return False
+    if shows_perpetrator(scene) and not has_him and not line.has("l'|lo", 0, 3):
+        return False
+    return _has_only_verbs(scene, _PLAIN_VERBS)
+
+
+def _is_all_on_her(scene: Scene) -> bool:
+    """One man acts, and each deed and each death is hers."""
+    line, people = scene.line, scene.people
+    men = [each for each in people.with_role("man", "culprit") if not line.before("era|faceva|,", each.start)]
+    if men and people.with_role("perpetrator"):
+        return False
+    owners = (people.starting(hit.end - 1) for hit in line.find("(@act|@death) @di"))
+    if not all(each and each.may_be_her for each in owners) and not scene.is_at_home:
+        return False
+    deeds = line.find("(@have|aver|avere) (@adverb)? @violent_deed|@kills")
+    return all(
+        line.before("l'|la|le", hit.start)
+        or any(each.may_be_her for each in people.within(hit.start, scene.clause_end(hit.end)))
+        for hit in deeds
+    )
+
+
+def _is_routine(scene: Scene) -> bool:
+    """Her death by name, her life before it, the setting, or what any report has: the alarm, the mourning."""
+    line, others = scene.line, [each for each in scene.people.mentions if not each.may_be_her]
+    if any(harm.is_hers_by_name for harm in harms(scene)) and not others:
+        return True
+    is_of_her = not others and (scene.people.starting(0) is not None or has_no_subject(scene))
+    is_before = all(is_in(line.key(at), "era|*va") for at in range(len(line)) if scene.is_finite(at))
+    if (is_of_her and is_before) or (not others and line.has(_ONLY_A_SETTING)):
+        return True
+    return _has_only_verbs(scene, _ROUTINE_VERBS)
+
+
+def _has_only_verbs(scene: Scene, verbs: str) -> bool:
+    known = {at for hit in scene.line.find(verbs) for at in range(hit.start, hit.end)}
+    return all(at in known for at in range(len(scene.line)) if _is_verb(scene, at))
+
+
+def _is_verb(scene: Scene, at: int) -> bool:
+    line = scene.line
+    if is_in(line.key(at), _NO_VERB) or any(each.start <= at < each.end for each in scene.people.mentions):
+        return False
+    is_participle = line.at("@participle|*[eio]s[oa]|*[lnrt]t[oa]", at) and line.before(
+        "(@auxiliary|aver*|essere|stat[aeoi]|,|e|ed) (@adverb){0,2}", at
+    )
+    return scene.is_finite(at) or bool(is_participle and not scene.people.is_name(at))

@@ -1,0 +1,198 @@
+"""How the card lets a suggestion name him, and how firmly: as the doer, or only by the legal step taken."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from unslant.italian.inflection import Nominal, join
+from unslant.italian.tokens import keys
+from unslant.news.case import Case, Status, deeds_charged
+from unslant.news.patterns import is_in
+from unslant.news.relevance import is_only_woman
+from unslant.news.scene import Names, Scene
+
+_SOURCES = {"dead": "gli inquirenti", "sentenced": "la sentenza di condanna non definitiva"}
+_ARTICLES = {
+    "procura|polizia|questura|guardia|squadra|corte|pubblica": "la",
+    "accusa": "l'",
+    "carabinieri|giudici|magistrati|pubblici": "i",
+    "inquirenti|investigatori": "gli",
+    "pm|gip|gup|giudice|tribunale|procuratore|pubblico|sostituto": "il",
+}
+
+
+@dataclass(frozen=True)
+class Naming:
+    case: Case  # his own, where there are several perpetrators
+    names: Names
+    he: Nominal
+    by_relationship: bool
+    tells_the_deed: bool  # or only the legal step
+
+    @property
+    def source(self) -> str | None:
+        return source_of(self.case) if self.tells_the_deed else None
+
+    @property
+    def is_fact(self) -> bool:
+        return self.tells_the_deed and self.case.status == "convicted"
+
+    @property
+    def agent(self) -> str:
+        return self.he.after("da")
+
+    @property
+    def has(self) -> str:
+        return "ha" if self.is_fact else "avrebbe"
+
+    @property
+    def victim(self) -> str:
+        """All of them: to name one would lose the others."""
+        names = [self.names.of(name) or "" for name in self.case.victims]
+        if not all(names or [""]):
+            return "le vittime" if len(names) > 1 else "la donna" if self.names.is_a_woman else "la vittima"
+        if self.he.words.endswith(f" di {names[0]}"):
+            return " e ".join(["lei", *names[1:]]) if len(names) > 1 else "la donna"
+        return f"{', '.join(names[:-1])} e {names[-1]}" if len(names) > 1 else names[0]
+
+    @property
+    def can_say_whose(self) -> bool:
+        """Among several victims, "il marito della vittima" would not tell."""
+        victims = self.case.victims
+        return not self.by_relationship or len(victims) < 2 or self.names.of(victims[0]) is not None
+
+    def hers(self) -> "Naming":
+        """As "il marito di Anna Bellandi"."""
+        if not self.by_relationship:
+            return self
+        name = self.names.of(self.case.victims[0]) if self.case.victims else None
+        owner = f"di {name}" if name else "della vittima"
+        return replace(self, he=replace(self.he, words=f"{self.he.words} {owner}"), by_relationship=False)
+
+
+def namings(person: Case, names: Names, *, tells_the_deed: bool) -> list[Naming]:
+    """By his relationship, and by his name where the text prints it."""
+    name = names.of(person.perpetrator)
+    by_name = Nominal(name, person.gender, "none") if name else None
+    namings = ((person.by_relationship, True), (by_name, False))
+    return [
+        Naming(person, names, he, by_relationship, tells_the_deed) for he, by_relationship in namings if he
+    ]
+
+
+def source_of(person: Case) -> str | None:
+    """Such as "secondo la Procura". None where the deed is a fact, or is not to be attributed at all."""
+    if person.status not in ("accused", "arrested", "on_trial", *_SOURCES):
+        return None
+    words = _SOURCES.get(person.status) or person.accused_by or "l'accusa"
+    first = keys(words)[0]
+    if first == "secondo" and " " in words:
+        return f"secondo {words.split(' ', 1)[1]}"
+    if is_in(first, "@article"):
+        return f"secondo {words if words.isupper() else words[0].lower() + words[1:]}"
+    article = next((article for nouns, article in _ARTICLES.items() if is_in(first, nouns)), "")
+    return f"secondo {join(article, words)}"
+
+
+@dataclass(frozen=True)
+class Step:
+    """In each wording, `{is}` is è or sono, `{has}` ha or hanno, and `{o}` the ending that agrees."""
+
+    clause: str
+    in_headline: str
+    preposition: str = "per"
+    closing: str = ""
+
+
+_STEPS: dict[Status, Step] = {
+    "investigated": Step("{is} indagat{o}", "indagat{o}"),
+    "accused": Step("{is} accusat{o}", "accusat{o}", "di"),
+    "arrested": Step("{is} stat{o} arrestat{o}", "arrestat{o}"),
+    "on_trial": Step("{is} a processo", "a processo"),
+    "confessed": Step("{has} confessato", "", "di"),
+    "sentenced": Step(
+        "{is} stat{o} condannat{o}, con sentenza non definitiva,",
+        "condannat{o}",
+        closing="con sentenza non definitiva",
+    ),
+    "convicted": Step("{is} stat{o} condannat{o} in via definitiva", "condannat{o}"),
+}
+_ROLES = {"instigator": "mandant", "accomplice": "complic"}
+_NEEDS_NO_GROUND = ("investigated", "arrested")
+
+Accused = tuple[Case, Nominal]  # one person's card, and a way to name him
+
+
+def steps_taken(scene: Scene, people: Sequence[Accused], *, is_headline: bool) -> str | None:
+    """A clause on each of them, or None unless the card bears one for all."""
+    groups = groupby(people, key=lambda each: (each[0].status, each[0].charge, each[0].role))
+    clauses = [_clause(scene, list(group), is_headline=is_headline) for _, group in groups]
+    return None if None in clauses else "; ".join(filter(None, clauses))
+
+
+def _clause(scene: Scene, people: Sequence[Accused], *, is_headline: bool) -> str | None:
+    case, is_plural = people[0][0], len(people) > 1
+    they = " e ".join(str(he) for _, he in people)
+    is_feminine = all(he.gender == "f" for _, he in people)
+    ending = ("e" if is_feminine else "i") if is_plural else "a" if is_feminine else "o"
+    forms = {"is": "sono" if is_plural else "è", "has": "hanno" if is_plural else "ha", "o": ending}
+    role = _ROLES[case.role] + ("i" if is_plural else "e") if case.role in _ROLES else ""
+    article = "" if is_plural else "la " if is_feminine else "il "
+    if case.status == "dead":
+        return f"secondo gli inquirenti {they} {forms['is']} {article}{role}" if role else None
+    is_for_killing = "killing" in deeds_charged(case.charge or "")
+    if is_for_killing and case.outcome == "survived":
+        return None
+    # Beside her death, a confession to a lesser charge would read as one to the killing.
+    is_lesser = bool(case.charge) and not is_for_killing
+    status = "accused" if case.status == "confessed" and is_lesser and not role else case.status
+    step, ground = _STEPS[status], _ground(scene, case)
+    # Beside a death, a bare step implies what it is for: only the user's word can vouch for that.
+    if ground is None and case.status not in _NEEDS_NO_GROUND and not scene.is_confirmed:
+        return None
+    if status == "confessed":
+        if role:
+            return f"{they} {step.clause.format(**forms)} di essere {article}{role}"
+        if is_headline and not is_plural:
+            return f"{they} confessa"
+        return join(they, step.clause.format(**forms), _for_it(scene, case, "", ground))
+    if ground is None and case.status == "accused" and not role:
+        ground = Nominal("fatto", "m")
+    is_alleged = case.status not in ("sentenced", "convicted")
+    as_what = f"come {f'presunt{ending} ' if is_alleged else ''}{role}" if role else ""
+    if is_headline:
+        for_it = f"{step.preposition} {case.charge}" if is_lesser else ""
+        words = (step.in_headline.format(**forms), they, for_it, as_what, step.closing)
+    else:
+        words = (
+            they,
+            step.clause.format(**forms),
+            _for_it(scene, case, step.preposition, ground),
+            as_what,
+            "",
+        )
+    return join(*words).rstrip(",")
+
+
+def _ground(scene: Scene, case: Case) -> Nominal | None:
+    """What the step is for: the card's charge, or else the act that is known."""
+    is_killed = case.outcome == "killed"
+    if case.charge and not (is_killed and "killing" in deeds_charged(case.charge)):
+        return Nominal(case.charge, "m", "none")
+    if case.status == "investigated" and not case.charge:
+        return None
+    if is_killed:
+        return Nominal("delitto" if scene.line.has("omicidio") else "omicidio", "m")
+    is_attacked = scene.line.has("@wounded|@killed") and not scene.line.has("@dies|@lifeless|uccis[ae]")
+    return Nominal("aggressione", "f") if is_attacked and case.outcome != "unexplained" else None
+
+
+def _for_it(scene: Scene, case: Case, preposition: str, ground: Nominal | None) -> str:
+    if ground is None:
+        return ""
+    is_in_view = scene.people.may_include_her and is_only_woman(scene) and len(case.victims) < 2
+    is_his_killing = ground.words == "omicidio" and ground.article != "none" and "killing" in case.deeds
+    if is_his_killing and is_in_view and not scene.line.has("uccis[ae]"):
+        lead = "con l'accusa di" if case.status == "arrested" else preposition or "di"
+        return f"{lead} averla uccisa"
+    return ground.after(preposition) if preposition else str(ground)

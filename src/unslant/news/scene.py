@@ -1,0 +1,169 @@
+"""A sentence read against the case card, with what the rest of its article means for it."""
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property, wraps
+from typing import Any, Literal, NamedTuple, Self, TypeVar, cast
+
+from unslant.italian.tokens import Span, quotations
+from unslant.news.case import Case
+from unslant.news.patterns import is_in
+from unslant.news.people import read_people
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    start: int = 0  # in the article
+    is_headline: bool = False
+    quoted: tuple[Span, ...] = ()  # within `text`; a quotation may have opened in an earlier sentence
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @classmethod
+    def alone(cls, text: str) -> Self:
+        """A sentence without an article, such as a row of a table."""
+        return cls(text, quoted=tuple(quotations(text)))
+
+
+Question = TypeVar("Question", bound=Callable[..., Any])
+
+
+class Contradiction(NamedTuple):
+    """A conflict between text and card, before it is put into words."""
+
+    key: str  # the card's
+    value: str  # what the text has in its place
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Names:
+    """The card's people, as a suggestion may call them."""
+
+    printed: tuple[tuple[str, str], ...] = ()  # a name on the card, and as much of it as the text prints
+    secret: frozenset[str] = frozenset()  # of those who may be minors, or survivors of sexual violence
+    is_a_woman: bool = False  # and not perhaps a girl
+
+    def of(self, name: str | None) -> str | None:
+        return dict(self.printed).get(name or "")
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the rest of the text means for this sentence."""
+
+    reference: Literal["open", "shown", "confirmed"] = "open"  # whether it is about the card's case
+    doubt: str | None = None  # a sentence after which the card may no longer stand
+    conflicts: tuple[Contradiction, ...] = ()
+    names: Names = Names()
+    from_article: frozenset[str] = frozenset()  # the card's keys whose values the text gave
+    is_hearsay: bool = False  # a neighbour makes this sentence somebody's version
+    subject_goes_on: bool = False  # the next sentence borrows this one's subject
+    next_sentence: str = ""
+
+
+class Scene:
+    """Positions are token indices."""
+
+    def __init__(self, sentence: Sentence, case: Case) -> None:
+        self.sentence, self.case, self.context = sentence, case, Context()
+        self.people = read_people(sentence.text, case)
+        self.line, self.analysis = self.people.line, self.people.analysis
+        self.answers: dict[tuple[object, ...], Any] = {}
+
+    @property
+    def is_this_case(self) -> bool:
+        return self.context.reference != "open"
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.context.reference == "confirmed"
+
+    def confirmed(self) -> Self:
+        """As it would be if the user said that it is about the card's case."""
+        scene = copy(self)
+        scene.context = replace(self.context, reference="confirmed")
+        return scene
+
+    @cached_property
+    def quoted(self) -> frozenset[int]:
+        return frozenset(
+            at
+            for at, token in enumerate(self.line.tokens)
+            if any(start <= token.start < end for start, end in self.sentence.quoted)
+        )
+
+    @cached_property
+    def end(self) -> int:
+        """Where the closing full stop is, or would be."""
+        end = len(self.line)
+        while self.line.key(end - 1) in (".", "!", "..."):
+            end -= 1
+        return end
+
+    @property
+    def is_at_home(self) -> bool:
+        """Whether it names the card's town or area."""
+        home = {key for key in self.people.home if len(key) > 3 or self.people.home == {key}}
+        stems = tuple(key[:-1] for key in home if len(key) > 5)  # Crotone: nel Crotonese
+        names = (key for at, key in enumerate(self.line.keys) if self.people.is_name(at))
+        return any(key in home or key.startswith(stems) for key in names)
+
+    def says(self, pattern: str, start: int = 0, end: int | None = None) -> bool:
+        """In the writer's own words, outside quotations."""
+        return any(hit.start not in self.quoted for hit in self.line.find(pattern, start, end))
+
+    def statement(self, at: int) -> Span:
+        """The stretch around `at` between colons, semicolons, dashes and stops."""
+        start = max((stop + 1 for stop in self._stops if stop < at), default=0)
+        return start, min((stop for stop in self._stops if stop >= at), default=len(self.line))
+
+    def opens_statement(self, at: int) -> bool:
+        return at == 0 or at - 1 in self._stops
+
+    def clause_start(self, at: int) -> int:
+        while at and not self.is_pause(at - 1) and not is_in(self.line.key(at - 1), "@subordinator|ma"):
+            at -= 1
+        return at
+
+    def clause_end(self, at: int) -> int:
+        """The next pause, subordinate clause or finite verb."""
+        while not (self.is_pause(at) or is_in(self.line.key(at), "@subordinator|ma") or self.is_finite(at)):
+            at += 1
+        return at
+
+    def is_pause(self, at: int) -> bool:
+        return not 0 <= at < len(self.line) or at in self._stops or self.line.key(at) in (",", "(", ")")
+
+    def is_finite(self, at: int) -> bool:
+        word = self.analysis.word(at)
+        return word is not None and word.verb_form == "finite"
+
+    @cached_property
+    def _stops(self) -> frozenset[int]:
+        return frozenset(at for at in range(len(self.line)) if self._is_stop(at))
+
+    def _is_stop(self, at: int) -> bool:
+        key, line = self.line.key(at), self.line
+        if key != "-":
+            return key in (":", ";", ".", "!", "?", "...", "|")
+        token = line.tokens[at]
+        is_spaced = line.text[token.start - 1 : token.start].isspace() or token.text != "-"
+        return is_spaced and not line.at("@murder_suicide", at - 1)
+
+
+def cached(question: Question) -> Question:
+    """Every rule asks the same things of a scene. The answer must not depend on its context."""
+
+    @wraps(question)
+    def answer(scene: Scene, *arguments: object) -> object:
+        key = (question, *arguments)
+        if key not in scene.answers:
+            scene.answers[key] = question(scene, *arguments)
+        return scene.answers[key]
+
+    return cast(Question, answer)
