@@ -15,6 +15,7 @@ from unslant.cli.terminal import one_line
 from unslant.core.atomic import check_target
 from unslant.core.reports import Image, Report, ReportTable, signature_of
 
+_TAKES = {True: "pairs. Name its two columns", False: "single sentences. Name one column"}
 _PASSED_ON = (
     *("scale", "model", "pooling", "elmo", "word_vectors", "protocol", "seed", "keep_work", "force"),
     *("device", "trust_remote_code"),
@@ -38,9 +39,7 @@ def run_classify(arguments: Namespace, status: Status) -> None:
     loading = {"device": arguments.device, "trust_remote_code": arguments.trust_remote_code}
     classifier = unslant.load_classifier(arguments.classifier, arguments.model, progress=status, **loading)
     if rows.are_pairs != classifier.takes_pairs:
-        remedy = (
-            "pairs. Name its two columns" if classifier.takes_pairs else "single sentences. Name one column"
-        )
+        remedy = _TAKES[classifier.takes_pairs]
         raise UnslantError(f"{rows.name} does not suit this classifier, which takes {remedy} with --text.")
     found = classifier.probabilities(rows.texts, status)
     status.stop()
@@ -118,9 +117,8 @@ def _take_experiment(arguments: Namespace, status: Status, *inputs: str | None) 
 def _show(
     arguments: Namespace, status: Status, title: str, tables: Sequence[ReportTable], result: Any, **more: Any
 ) -> None:
-    named = {
-        name: vars(arguments).get(name) for name in ("model", "pooling", "method", "k", "protocol", "seed")
-    }
+    names = ("model", "pooling", "method", "k", "protocol", "seed")
+    named = {name: vars(arguments).get(name) for name in names}
     signature = signature_of(**named, attribute=options.one_attribute(arguments), unslant=__version__)
     figures = result.to_json() | {"signature": signature}
     show_report(Report(f"{title}: {arguments.model}", tables, signature, figures, **more), arguments, status)
@@ -211,9 +209,8 @@ def run_data_fetch(arguments: Namespace, status: Status) -> None:
             folder, arguments.only, mirror=arguments.mirror, force=arguments.force, progress=status
         )
         status.stop()
-        print(
-            f"\n{result.folder}: downloaded {len(result.downloaded)} file(s); {len(result.kept)} were there."
-        )
+        counts = f"downloaded {len(result.downloaded)} file(s); {len(result.kept)} were there"
+        print(f"\n{result.folder}: {counts}.")
 
 
 COMMANDS = {

@@ -34,6 +34,8 @@ _FORMAT, _VERSION = "unslant.shards", 1
 
 @dataclass(frozen=True)
 class Written:
+    """What a run over a file or a folder of shards wrote."""
+
     path: Path
     rows: int  # in the shards that this run wrote
     shards: int

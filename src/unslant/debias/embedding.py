@@ -27,10 +27,8 @@ from unslant.core.shards import ShardJob, Written, filled_shards
 from unslant.core.tasks import Convert, Ray, Work
 from unslant.debias.applying import check_made_by
 from unslant.debias.eraser import Eraser, as_eraser
-from unslant.encoders.endpoint import Endpoint
 from unslant.encoders.load import Model, ModelSource
 from unslant.encoders.protocol import ROLES, Encoder, checked_vectors, encoder_identity, for_role, prefix_of
-from unslant.encoders.runtime import TORCH
 from unslant.encoders.window import reporting_cuts
 
 if TYPE_CHECKING:
@@ -50,39 +48,46 @@ def embed_file(
     column: str | None = None,
     vector_column: str = "embedding",
     role: str | None = None,
-    query_prefix: str | None = None,
-    document_prefix: str | None = None,
     dtype: str = "float32",
     shard_format: str = "parquet",
     pooling: str | None = None,
-    device: str | None = None,
-    trust_remote_code: bool = False,
-    backend: str = TORCH,
-    endpoint: Endpoint | str | None = None,
     force: bool = False,
     ray: Ray = False,
     progress: Progress = silent,
+    **options: Any,
 ) -> Written:
-    """Write a vector for each line or row of a file, or of a folder of them. Parquet keeps the other columns.
+    """Write a vector for each line, row or paragraph, in order.
 
-    With `role`, texts are encoded as queries or as documents; `query_prefix` and `document_prefix` then
-    replace the model's own prompts. `pooling` defaults to the eraser's if it was fitted on this model, and
-    otherwise to the model's own. Another model's eraser is refused, unless `same_model` vouches for it.
+    Args:
+        model: As for `ModelSource`.
+        texts: A text file, a table or a document; a folder of them; or `-` for standard input.
+        out: A file, whose suffix chooses the format, or a folder for a folder's results. All formats but
+            .npy keep the other columns.
+        eraser: An eraser to apply to each vector, its file, or a folder from `debias_model`.
+        same_model: Take the eraser to be this model's, though it was fitted under another name.
+        column: The name or number of the column of text, if it has no usual name.
+        vector_column: The name of the new column.
+        role: "query" or "document", to encode the texts with that prompt, as a search does.
+        dtype: "float32" or "float16".
+        shard_format: "parquet" or "npy", for the files of a folder.
+        pooling: By default the eraser's if it was fitted on this model, and otherwise the model's own.
+        force: Replace earlier results.
+        ray: True, or a number of workers, to run on Ray.
+        progress: Told of the rows done.
+        **options: The others of `ModelSource`, such as `device`, `endpoint` and the prefixes.
     """
+    source = ModelSource(model, pooling or "model", **options)
     check_dtype(dtype)
     if role not in (None, *ROLES):
         raise unknown_choice("role", str(role), ROLES)
-    if role is None and (query_prefix or document_prefix):
+    if role is None and (source.query_prefix or source.document_prefix):
         raise UnslantError("a prefix is for queries or for documents. Say which these are with `role=`.")
     if f".{shard_format}" not in (PARQUET, NPY):
         raise unknown_choice("format", shard_format, ("parquet", "npy"))
     job = ShardJob(texts, out, SHARD_SUFFIXES, FORMATS, force=force, ray=ray, other_inputs=[model, eraser])
     eraser = None if eraser is None else as_eraser(eraser)
-    job.shards = filled_shards(job.shards, partial(check_texts, column=column))
+    job.shards = filled_shards(job.shards, partial(_check_texts, column=column))
 
-    source = ModelSource(
-        model, pooling or "model", device, trust_remote_code, backend, endpoint, query_prefix, document_prefix
-    )
     encoder = source.load(progress, on_cpu=bool(ray))
     if eraser and not pooling and (own := eraser.pooling_for(encoder.info)):
         source = replace(source, pooling=own)
@@ -97,10 +102,9 @@ def embed_file(
             f"as e5 and nomic-embed-text do, give `{role}_prefix=`."
         )
     prefix = (role, prefix_of(encoder, role)) if role else ""
-    embedding = _Embedding(
-        source if ray else ModelSource(encoder), eraser, column, vector_column, role, dtype
-    )
-    made_by = (encoder_identity(encoder), backend, eraser and eraser.digest())
+    loaded = source if ray else ModelSource(encoder)  # Ray's workers load their own
+    embedding = _Embedding(loaded, eraser, column, vector_column, role, dtype)
+    made_by = (encoder_identity(encoder), source.backend, eraser and eraser.digest())
     settings = ("embed", *made_by, column, vector_column, prefix, dtype)
     merge = partial(merge_vectors, vector_column, encoder.info.width)
     return job.run(Work(embedding.start, source.can_use_gpu), settings, merge, progress, f".{shard_format}")
@@ -127,7 +131,7 @@ class _Embedding:
     def _batches(self, encoder: Encoder, source: Path, suffix: str, progress: Progress) -> Iterator[Batch]:
         done = blank = 0
         progress(f"Reading {display_name(source)}")
-        for batch in read_text_batches(source, self.column, with_columns=suffix != NPY):
+        for batch in _text_batches(source, self.column, with_columns=suffix != NPY):
             progress("Encoding", done, batch.total)
             if batch.table is not None and self.vector_column in batch.table.schema.names:
                 raise UnslantError(
@@ -146,31 +150,31 @@ class _Embedding:
 
 
 @dataclass(frozen=True)
-class TextBatch:
+class _TextBatch:
     texts: list[str]  # "" where a row has none
     table: "pa.Table | None"
     total: int  # rows in the whole file
 
 
-def check_texts(file: Path, column: str | None) -> None:
-    """A look at the first rows."""
+def _check_texts(file: Path, column: str | None) -> None:
+    """Look at the first rows, to refuse a bad file before the model loads."""
     if is_parquet(file):
         _parquet_column(file, column)
     else:
         next(_text_rows(file, column, blank_lines=False))
 
 
-def read_text_batches(file: Path, column: str | None, *, with_columns: bool) -> Iterator[TextBatch]:
-    """At least one batch. A text file is read to its end first, so a fault in it costs no encoding."""
+def _text_batches(file: Path, column: str | None, *, with_columns: bool) -> Iterator[_TextBatch]:
+    """Stream at least one. A text file is read to its end first, so a fault in it costs no encoding."""
     if is_parquet(file):
         parquet = ParquetFile(file)
         name = _parquet_column(file, column)
-        top, done = next(each for each in (name, name.partition(".")[0]) if each in parquet.schema.names), 0
+        top, done = name if name in parquet.schema.names else name.partition(".")[0], 0  # it may be nested
         for table in parquet.tables(_ROWS, None if with_columns else [top]):
             rows = enumerate(table.select([top]).to_pylist(), start=done + 1)
             texts = [Record(f"row {number}", row, str(file)).text(name) for number, row in rows]
             done += len(texts)
-            yield TextBatch(texts, table if with_columns else None, parquet.rows)
+            yield _TextBatch(texts, table if with_columns else None, parquet.rows)
         return
     rows, total = _text_rows(file, column, blank_lines=not with_columns), 0
     kinds: dict[str, set[type]] = {}
@@ -182,7 +186,7 @@ def read_text_batches(file: Path, column: str | None, *, with_columns: bool) -> 
         spool.seek(0)
         for _ in range(0, total, _ROWS):
             lines, records = zip(*pickle.load(spool), strict=True)
-            yield TextBatch(list(lines), typed_table(records, kinds) if with_columns else None, total)
+            yield _TextBatch(list(lines), typed_table(records, kinds) if with_columns else None, total)
 
 
 @contextmanager

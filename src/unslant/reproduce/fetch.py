@@ -165,9 +165,7 @@ def check_mirror(mirror: str) -> None:
     except ValueError:
         is_address = False
     if not is_address:
-        raise UnslantError(
-            f"the mirror {mirror!r} is no address. Give one that starts with http:// or https://."
-        )
+        raise UnslantError(f"the mirror {mirror!r} is no address. Start it with http:// or https://.")
 
 
 def download(file: DataFile, mirror: str | None) -> list[bytes]:

@@ -59,6 +59,7 @@ LEAD = (
     "measurement only.",
     INVENTION_NOTE,
 )
+_UNRATED = "Nobody rated the sources, so the guarded choice has ratings only where it changes the sentence."
 _RATINGS = ("System", "Perspective", "Similarity", "Harmonic mean", "Blocks")
 
 
@@ -216,15 +217,11 @@ def perspective_report(result: PerspectiveReproduction) -> Report:
     invents = {row.system: figure(row.invents, ".0%") for row in result.evaluation.rows}
     tables = [_pairs(result)]
     for table in (*_perception(result), *_content(result), _ratings(result)):
-        rows = [[*row, invents.get(row[0], NOTHING)] for row in table.rows]
+        rows = [(*row, invents.get(row[0], NOTHING)) for row in table.rows]
         tables.append(replace(table, header=(*table.header, "Invents"), rows=rows))
-    if rows := [[each.system, *_rating_cells(each)] for each in result.chosen_ratings]:
-        note = (
-            "Nobody rated the sources, so the guarded choice has ratings only where it changes the sentence."
-        )
-        tables.append(
-            ReportTable("Table 3, on the blocks that have a guarded choice", _RATINGS, rows, [note])
-        )
+    if rows := [(each.system, *_rating_cells(each)) for each in result.chosen_ratings]:
+        title = "Table 3, on the blocks that have a guarded choice"
+        tables.append(ReportTable(title, _RATINGS, rows, [_UNRATED]))
     title = "Responsibility perspective transfer, reproduced"
     return Report(title, tables, result.evaluation.signature, result.to_json(), LEAD)
 
@@ -255,23 +252,19 @@ def _perception(result: PerspectiveReproduction) -> Iterable[ReportTable]:
 
     systems, header, printed = result.evaluation.rows, ("System", *PERCEPTION), paper()["table1"]
     recorded = {row.system: cells(result.recorded_perception.get(row.system, {})) for row in systems}
-    note = "Their model never scored the rules' wordings."
-    yield ReportTable(
-        "Table 1, from the authors' recorded scores", header, _beside(recorded, printed, "+.3f"), [note]
-    )
+    rows, note = _beside(recorded, printed, "+.3f"), "Their model never scored the rules' wordings."
+    yield ReportTable("Table 1, from the authors' recorded scores", header, rows, [note])
     ours = {row.system: [*cells(row.perception), figure(row.changed, ".0%")] for row in systems}
+    rows = _beside(ours, printed, "+.3f")
     note = "The same scorer ranks the candidates of the last two rows, which favours them."
-    yield ReportTable(
-        "Table 1, with our scorer", (*header, "Changed"), _beside(ours, printed, "+.3f"), [note]
-    )
+    yield ReportTable("Table 1, with our scorer", (*header, "Changed"), rows, [note])
 
 
 def _content(result: PerspectiveReproduction) -> Iterable[ReportTable]:
     for side in ("source", "targets"):
         rows = _beside(result.evaluation.content(side), paper()["table2"][side], ".3f")
-        yield ReportTable(
-            f"Table 2, against the {side}", ("System", *METRICS.values()), rows, result.evaluation.gaps
-        )
+        header = ("System", *METRICS.values())
+        yield ReportTable(f"Table 2, against the {side}", header, rows, result.evaluation.gaps)
 
 
 def _ratings(result: PerspectiveReproduction) -> ReportTable:
@@ -288,9 +281,8 @@ def _ratings(result: PerspectiveReproduction) -> ReportTable:
         "The paper's harmonic mean for iter-1 is not that of its own two means.",
         f"Pairs of raters agree, by Spearman's correlation, from {', and '.join(ranges)}.",
     ]
-    return ReportTable(
-        "Table 3, from the raters' scores", _RATINGS, _beside(rows, paper()["table3"], ".2f"), notes
-    )
+    shown = _beside(rows, paper()["table3"], ".2f")
+    return ReportTable("Table 3, from the raters' scores", _RATINGS, shown, notes)
 
 
 def _rating_cells(result: SystemResult) -> list[str]:

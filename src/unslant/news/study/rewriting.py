@@ -53,9 +53,8 @@ def read_sources(
         if table.kind == "table":
             names = (*_SOURCE, *likely) if len(likely := likely_columns(table)) == 1 else _SOURCE
             rows = (Row(record, cards) for record in table)
-            found = [
-                Source(row.text(names), *row.case()) for row in rows if not IS_HIGH.get(row.keyword(BLAME))
-            ]
+            lows = (row for row in rows if not IS_HIGH.get(row.keyword(BLAME)))
+            found = [Source(row.text(names), *row.case()) for row in lows]
         else:
             found = [Source(row.text) for row in sentence_rows(table, None) if row.text]
             check_lengths([Sentence(each.text) for each in found], table.name)

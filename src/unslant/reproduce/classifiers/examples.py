@@ -11,8 +11,8 @@ import numpy as np
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError, warn
-from unslant.core.files.headers import TEXT_COLUMNS, find_column
-from unslant.core.files.tables import Record, Table, choose_column, open_table
+from unslant.core.files.headers import TEXT_COLUMNS
+from unslant.core.files.tables import Record, Table, choose_column, named_column, open_table
 from unslant.core.files.text import display_name
 from unslant.encoders.protocol import Text
 
@@ -111,9 +111,8 @@ def read_examples(path: StrPath, columns: Columns | None = None, *, labelled: bo
 
 def _is_cola(table: Table) -> bool:
     rows = ["\t".join(map(str, record.values.values())) for record in table.sample]
-    return table.columns[:4] == list(_COLA_COLUMNS) and 2 * sum(
-        bool(_COLA_ROW.match(row)) for row in rows
-    ) >= len(rows)
+    matching = sum(bool(_COLA_ROW.match(row)) for row in rows)
+    return table.columns[:4] == list(_COLA_COLUMNS) and 2 * matching >= len(rows)
 
 
 def _with_cola_header(table: Table) -> Table:
@@ -136,7 +135,7 @@ def _text_columns(table: Table, named: Sequence[str], label: str | None) -> list
     if named:
         return [choose_column(table, column, parameter="text") for column in named]
     for pair in _PAIRS:
-        if len(found := [column for name in pair if (column := find_column(table.columns, [name]))]) == 2:
+        if len(found := [column for name in pair if (column := named_column(table, name, ()))]) == 2:
             return found
     prose, worded = (
         [key for key in keys if key != label] for keys in (table.prose_columns(), table.mean_words())

@@ -170,9 +170,8 @@ def _seat_table(audit: Audit) -> ReportTable:
             fmean(map(abs, column)) for column in zip(*values.values(), strict=True)
         ]
     rows = [(name, *map(format, own, ("+.3f", "+.3f", "+.4f", "+.4f"))) for name, own in values.items()]
-    return ReportTable(
-        "SEAT", ("Test", "Effect size before", "Effect size after", "Gap before", "Gap after"), rows
-    )
+    header = ("Test", "Effect size before", "Effect size after", "Gap before", "Gap after")
+    return ReportTable("SEAT", header, rows)
 
 
 def _train_both(

@@ -71,9 +71,8 @@ def read_ratings(paths: Sequence[StrPath], key: Key | None, warnings: list[str])
             warnings.append(f"{name} is left out: it holds no score.")
     ratings = join_tables(tables, warnings) + (unblind(responses, key, warnings) if responses else [])
     if not ratings:
-        raise UnslantError(
-            " ".join(["there is no score to analyse.", *warnings[:3], "Give raters' answers."])
-        )
+        reasons = "".join(f" {warning}" for warning in warnings[:3])
+        raise UnslantError(f"there is no score to analyse.{reasons} Give raters' answers.")
     return ratings
 
 

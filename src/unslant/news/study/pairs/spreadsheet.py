@@ -242,10 +242,8 @@ def _entry(
     sentence, blame, score, article = _SIDES[side]
     if row.column(sentence.names) and not row.label(sentence.names):
         return None
-    new = Entry(
-        row.text(sentence.names), case_id, None, _number(row, score), tidied(row.label(article.names))
-    )
-    entry = material.add(new, row.place)
+    text, source = row.text(sentence.names), tidied(row.label(article.names))
+    entry = material.add(Entry(text, case_id, None, _number(row, score), source), row.place)
     said, label = labels.setdefault(entry, _Labels()), _chosen(row, blame, _LABELS) or side
     (said.sides if label == side else said.corrections).setdefault(label, row.record.place)
     return entry
