@@ -1,6 +1,6 @@
 """The Italian analysis beside a treebank. Run: python -m benchmarks.treebank it-universal-test.conll
 
-The file is the Italian part of the Universal Dependency Treebank 2.0 (McDonald et al. 2013; Bosco et al. 2013),
+The file is the Italian part of the Universal Dependency Treebank 2.0 (McDonald et al. and Bosco et al. 2013),
 which NLTK's data holds as `universal_treebanks_v20`. The analysis gets raw sentences, and no vocabulary.
 """
 

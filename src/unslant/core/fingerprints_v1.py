@@ -12,7 +12,8 @@ from dataclasses import dataclass
 _FIELDS = {
     "Lesson": "texts targets lengths origin",
     "Training": "mode epochs batch_size learning_rate max_tokens logit_scale seed",
-    "FitInfo": "method k lexicon lexicon_hash groups corpus mixed seed tuples all_templates agreement unslant",
+    "FitInfo": "method k lexicon lexicon_hash groups corpus mixed seed tuples all_templates "
+    "agreement unslant",
     "Lexicon": "name groups words names language targets_only nouns also_surnames keep only",
     "OnlyRule": "words before after except_as",
     "ScoredPairs": "name first second scores",

@@ -171,8 +171,8 @@ def _text_batches(file: Path, column: str | None, *, with_columns: bool) -> Iter
         name = _parquet_column(file, column)
         top, done = name if name in parquet.schema.names else name.partition(".")[0], 0  # it may be nested
         for table in parquet.tables(_ROWS, None if with_columns else [top]):
-            rows = enumerate(table.select([top]).to_pylist(), start=done + 1)
-            texts = [Record(f"row {number}", row, str(file)).text(name) for number, row in rows]
+            numbered = enumerate(table.select([top]).to_pylist(), start=done + 1)
+            texts = [Record(f"row {number}", row, str(file)).text(name) for number, row in numbered]
             done += len(texts)
             yield _TextBatch(texts, table if with_columns else None, parquet.rows)
         return

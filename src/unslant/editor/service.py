@@ -170,5 +170,5 @@ def _key(request: Request) -> Hashable:
     """Leave out what only the vetting reads: edits elsewhere change it, and each review vets afresh."""
     scene = request.scene
     rules = tuple(each.rule.name for each in request.findings)
-    thread = replace(scene.thread, doubt=None, next_sentence="")
-    return replace(scene.sentence, start=0), scene.case, thread, rules
+    context = replace(scene.context, doubt=None, next_sentence="")
+    return replace(scene.sentence, start=0), scene.case, context, rules

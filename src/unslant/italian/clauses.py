@@ -214,8 +214,8 @@ class ClauseReader:
         later = self._phrases[index : index + _REACH]
         # A participle just after the verb is part of its predicate: "è stata trovata ferita una donna".
         verbs = (at for at in range(clause.verb + 1, later[-1].first if later else 0) if words[at].verb_form)
-        is_predicate = lambda at: words[at].verb_form == "participle" and not self._between(clause.verb, at)
-        barrier = next((at for at in verbs if not is_predicate(at)), len(words))
+        others = (at for at in verbs if words[at].verb_form != "participle" or self._between(clause.verb, at))
+        barrier = next(others, len(words))
         clause.following = [phrase for phrase in later if phrase.first < min(stop, barrier)]
 
     def _find_antecedents(self, clause: Clause) -> None:
@@ -287,7 +287,7 @@ class ClauseReader:
         finite = next((each for each in reversed(self.clauses[-_REACH:]) if each.form == "finite"), None)
         start = self._sentence_start(clause.first)
         last = finite.verb if finite and finite.verb >= start else start
-        # Nothing before a conjunction is the subject, unless it waits for its first verb: "Marco e Anna sono".
+        # Nothing before a conjunction is the subject, unless no verb has come yet: "Marco e Anna sono".
         bounds = (
             link
             for link in self._links[: bisect_right(self._link_stops, clause.first)][-_REACH:]

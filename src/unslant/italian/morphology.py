@@ -36,8 +36,9 @@ _REGULAR = {"ato": "are", "ito": "ire", "uto": "ere ire"}
 _IRREGULAR = {
     "issuto": "ivere", "iuto": "ere ire", "evuto": "ere", "uto": "ire", "ito": "ere", "nato": "nascere",
     "stato": "essere", "morto": "morire", "messo": "mettere", "osso": "uovere uotere", "esso": "imere edere",
-    "usso": "utere", "ulso": "ellere", "arso": "arire argere", "rso": "rrere rgere rdere", "erto": "rire erire",
-    "fuso": "fondere", "so": "dere ndere", "unto": "ungere umere", "nto": "ngere ncere nguere gnere",
+    "usso": "utere", "ulso": "ellere", "arso": "arire argere", "rso": "rrere rgere rdere",
+    "erto": "rire erire", "fuso": "fondere", "so": "dere ndere", "unto": "ungere umere",
+    "nto": "ngere ncere nguere gnere",
     "ritto": "rivere", "detto": "dire", "retto": "reggere rigere ringere", "atto": "are arre igere",
     "otto": "urre ompere uocere", "tto": "ggere", "osto": "ondere orre", "elto": "egliere",
     "olto": "olgere ogliere olvere", "esto": "edere", "asto": "anere", "isto": "edere", "rto": "rgere rcere",

@@ -67,7 +67,7 @@ class Vocabulary:
 
 
 class Text:
-    """`words` are the tokens' keys, so `l'` and `un'` are words. A participle loses a pronoun joined to it."""
+    """`words` are the tokens' keys, so `l'` and `un'` are words. A participle loses a joined pronoun."""
 
     def __init__(self, text: str, vocabulary: Vocabulary) -> None:
         self.text, self.vocabulary, self.tokens = text, vocabulary, tokenize(text)

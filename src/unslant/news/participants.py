@@ -11,8 +11,8 @@ from unslant.news.patterns import is_in
 from unslant.news.people import Mention, Role
 from unslant.news.scene import Scene, cached
 
-_GROUP = """(@auxiliary|@modal|essere|esser|venire|venir|stat[ae]|rimast[ae]|muore|morì|@adverb|non|@found|@lifeless
-    |(@killed|@wounded|@abused|legata|tramortita) (e|ed|,))+"""
+_GROUP = """(@auxiliary|@modal|essere|esser|venire|venir|stat[ae]|rimast[ae]|muore|morì|@adverb|non
+    |@found|@lifeless|(@killed|@wounded|@abused|legata|tramortita) (e|ed|,))+"""
 _NAMES_A_THING = """@place_noun|viale|corso|quartiere|rione|borgo|zona|contrada|località|frazione
     |chiesa|locale|discoteca|sito|teatro|istituto|università|policlinico|clinica|supermercato|\\("""
 _BEFORE_A_PARTICIPLE = """@place_noun|@time_noun|@day|@month|@numeral|enne|@nationality|@adverb|@conjunction
@@ -164,7 +164,7 @@ def _is_attached(scene: Scene, start: int) -> bool:
 
 
 def _leaves_her_the_subject(scene: Scene, written: NounPhrase, woman: Mention | None, verb: int) -> bool:
-    """For a subject that is no known woman: "in casa uccisa", "muore 24enne", "la docente, una sarta, è morta"."""
+    """For a subject that is no known woman: "in casa uccisa", "muore 24enne", "la docente è morta"."""
     start, end = scene.analysis.tokens(written.first, written.stop)
     if written.is_person:
         is_renamed = woman is not None and end < woman.start < verb

@@ -1,6 +1,6 @@
 """Who is mentioned in a sentence, and what each of them is to the case.
 
-This is where a sentence is analysed. Flags, rewriters and the guard all read the analysis that `People` holds.
+This is where a sentence is analysed. Flags, rewriters and the guard read the analysis that `People` holds.
 """
 
 from collections.abc import Mapping
@@ -59,7 +59,7 @@ class Mention:
 
 
 class People(Vocabulary):
-    """`mentions` in order, and `places`: the proper names that are not people. Positions are token indices."""
+    """`mentions` in order, and `places`: proper names that are not people. Positions are token indices."""
 
     def __init__(self, text: str, case: Case) -> None:
         self.line, self.case = Line(text), case
@@ -98,8 +98,8 @@ class People(Vocabulary):
                     gender = "f" if role == "victim" else gender_of_name(word)
                     found[at] = Person(at + name[1] - start, (Features(gender, False),), is_name=True)
             elif not text.is_proper(at) and self._is_person_noun(start):
-                plural = (
-                    word != "lui" and word != "lei" and word.endswith("i") or is_in(word, "@women|persone")
+                plural = (word != "lui" and word != "lei" and word.endswith("i")) or is_in(
+                    word, "@women|persone"
                 )
                 found[at] = Person(at + 1, (Features(self._gender(word, None, None), plural),))
         return found

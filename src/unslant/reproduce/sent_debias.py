@@ -6,7 +6,6 @@ the end, so that a second run resumes.
 
 import shutil
 from dataclasses import astuple, dataclass, replace
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -29,7 +28,7 @@ from unslant.debias.people.corpus import Corpus
 from unslant.debias.people.lexicon import load_lexicon
 from unslant.debias.people.swapper import Swapper
 from unslant.encoders.cache import CachedEncoder
-from unslant.encoders.load import load_encoder
+from unslant.encoders.load import Model, load_encoder
 from unslant.encoders.protocol import Encoder, TokenEncoder
 from unslant.encoders.transformer import TransformerEncoder
 from unslant.encoders.window import reporting_cuts
@@ -191,7 +190,9 @@ def reproduce_sent_debias(
     settings = SCALES[scale]
     material = Material(data, settings, seed, progress)
 
-    load = partial(load_encoder, progress=progress, **loading)
+    def load(name: Model, pooling: str = "model") -> Encoder:
+        return load_encoder(name, pooling, progress=progress, **loading)
+
     words, recurrent = (None if name is None else load(name) for name in (word_vectors, elmo))
     if words and not isinstance(words, WordVectors):
         raise UnslantError(f"{word_vectors} is no file of word vectors. Give one for `word_vectors=`.")
@@ -256,9 +257,11 @@ class _Run:
                 own = about(f"{ELMO}, {task.name}", self.progress)
                 versions = self._lstms(elmo, erasers["sent-debias"], task, own)
                 elmo_tasks[task.name] = self._evaluate(versions, task, own)
-        models = (encoder.info, elmo.info if elmo else None, words.info if words else None)
+        elmo_info, words_info = (each.info if each else None for each in (elmo, words))
         found = (columns, baselines, tasks, elmo_tasks, ablations, concepts)
-        return results.SentDebiasReproduction(self.scale, *models, self.protocol, self.seed, *found)
+        return results.SentDebiasReproduction(
+            self.scale, encoder.info, elmo_info, words_info, self.protocol, self.seed, *found
+        )
 
     def _column(self, encoder: CachedEncoder, progress: Progress) -> tuple[Column, dict[str, Eraser]]:
         """Measure a column of Table 3. Also gives the gender erasers, by method."""

@@ -162,14 +162,10 @@ def _of_tasks(result: SentDebiasReproduction) -> Claim:
 
 def _of_figures(result: SentDebiasReproduction) -> Iterator[Claim]:
     for more, field in (("templates", "quantity"), ("domains", "domains")):
-        experiments.curves: dict[str, Sequence[experiments.Point]] = {
-            name: getattr(own, field) for name, own in result.ablations.items()
-        }
-        lower = {name: points[-1].mean < points[0].mean for name, points in experiments.curves.items()}
+        curves = {name: getattr(own, field) for name, own in result.ablations.items()}
+        lower = {name: points[-1].mean < points[0].mean for name, points in curves.items()}
         # The last point is one combination, and so has no deviation.
-        steadier = {
-            name: points[-2].deviation < points[0].deviation for name, points in experiments.curves.items()
-        }
+        steadier = {name: points[-2].deviation < points[0].deviation for name, points in curves.items()}
         yield _claim(f"More {more} lower the effect size", lower)
         yield _claim(f"More {more} make it steadier", steadier)
     before, after = (fmean(map(abs, each)) for each in zip(*result.leanings().values(), strict=True))

@@ -59,7 +59,7 @@ class Record:
         """Give the values, and after them those nested in them, under names such as `post.body`."""
         found = dict(self.values)
         for key in (keys := list(found)):  # which grows
-            value, inner = found[key], {}
+            value, inner = found[key], dict[str, list[Any]]()
             for item in value if isinstance(value, list) else ():
                 for name, each in item.items() if isinstance(item, dict) else ():
                     inner.setdefault(name, []).extend(each if isinstance(each, list) else [each])

@@ -147,7 +147,7 @@ class Delivery:
     def audit(self, change: Change, folded: Encoder | None = None) -> Audit | None:
         """`folded` has an eraser in its weights. Its vectors are not quite the eraser's, so it is tested."""
         original = self.base if folded else self.fitted
-        return self.plan and change.audit(original, self.plan, self.task, folded=folded)
+        return change.audit(original, self.plan, self.task, folded=folded) if self.plan else None
 
     def transformer(self, change: Change, export: "Export", method: Method) -> Delivered:
         from unslant.debias.export import render_card, verify_model, write_model, write_onnx

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from unslant.news.guard.frames import Frame, Layout, Subjects, is_bare, verb_frames
+from unslant.news.guard.marks import Marks
 from unslant.news.guard.phrases import Phrase
-from unslant.news.guard.reading import Marks
 from unslant.news.guard.words import STARTS_VERB, Passage
 from unslant.news.patterns import is_in
 

@@ -12,14 +12,24 @@ from unslant.news.guard.anonymity import is_minor
 from unslant.news.guard.reading import ASKS, Reading
 from unslant.news.guard.tracing import Origins
 from unslant.news.guard.verdict import Fault
-from unslant.news.guard.words import DEATH, GRAVE, KILL, Passage, Senses, data
+from unslant.news.guard.words import DEATH, GRAVE, KILL, Passage, Senses, WordClass, WordClasses, data
 from unslant.news.patterns import Hit
 
 MIN_KEPT = 2 / 3
-_ESSENTIAL = ("kill", "act", "death", "suicide", "abuse", "charge")  # none of these may go
-_SPECIFIC = ("name", "number", "date", "weapon")  # these count twice
-_REPLACES = {"card.weapon": "weapon", "card.town": "name", "card.place": "place"}  # the source prevails
-_NOT_COUNTED = ("veil", "adverb", "preposition", "doubt", "negation", "attribution", "modal", "number_bound")
+_ESSENTIAL: WordClasses = ("kill", "act", "death", "suicide", "abuse", "charge")  # none of these may go
+_SPECIFIC: WordClasses = ("name", "number", "date", "weapon")  # these count twice
+# Where the card and the source differ in one of these, the source prevails.
+_REPLACES: dict[str, WordClass] = {"card.weapon": "weapon", "card.town": "name", "card.place": "place"}
+_NOT_COUNTED: WordClasses = (
+    "veil",
+    "adverb",
+    "preposition",
+    "doubt",
+    "negation",
+    "attribution",
+    "modal",
+    "number_bound",
+)
 
 
 class Content:
@@ -115,11 +125,21 @@ class Content:
         return at in self._renamed or is_age or is_killing or not self._said.isdisjoint((*each.senses, *name))
 
 
-_TELLING = (*GRAVE, "charge", "found", "rescue", "suicide", "name", "number", "date")
+_TELLING: WordClasses = (*GRAVE, "charge", "found", "rescue", "suicide", "name", "number", "date")
 _OF_THE_VICTIM = "(@woman|@child|@women) innocent[ei]|innocent[ei] (@woman|@child|@women)"
 _AGE = r"(,|\()? (di)? (@numeral e)? @numeral ann[oi]"
 _PENALTY = f"({ASKS}) (_){{0,4}} (pena|@numeral anni)"
-_DETAILS = ("name", "number", "number_bound", "date", "time", "place", "veil", "preposition", "modal")
+_DETAILS: WordClasses = (
+    "name",
+    "number",
+    "number_bound",
+    "date",
+    "time",
+    "place",
+    "veil",
+    "preposition",
+    "modal",
+)
 _QUALIFIES_A_CHARGE = ("unintended", "negligent", "consenting")
 
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from unslant.italian.tokens import keys
 from unslant.news.case import DEEDS, Case, Deed, Status, deeds_charged, kinships
 from unslant.news.guard.frames import Frame
+from unslant.news.guard.marks import Mark
 from unslant.news.guard.phrases import Phrase
-from unslant.news.guard.reading import Mark, Reading
+from unslant.news.guard.reading import Reading
 from unslant.news.guard.stances import speaker
 from unslant.news.guard.tracing import Origins
 from unslant.news.guard.verdict import Fault

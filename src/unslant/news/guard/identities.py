@@ -1,4 +1,4 @@
-"""What belongs to one person stays hers: a name, a relationship, a nationality, an age, a "sua", a description."""
+"""What belongs to one person stays hers: a name, relationship, nationality, age, "sua" or description."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from unslant.news.guard.content import Content
 from unslant.news.guard.reading import Reading
 from unslant.news.guard.verdict import Fault
-from unslant.news.guard.words import data
+from unslant.news.guard.words import WordClasses, data
 
-_DEEDS = ("kill", "wound", "act", "attack", "blow", "death", "deal", "abuse", "rough")
+_DEEDS: WordClasses = ("kill", "wound", "act", "attack", "blow", "death", "deal", "abuse", "rough")
 _LINK = re.compile(r"\b(?:\w+://|www\.)[^\s)]+|\]\([^)]*\)|</?[a-z][^<>]*>", re.IGNORECASE)
 _HARMLESS = set("\u00ad\u200b\ufeff°")
 

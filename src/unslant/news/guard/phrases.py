@@ -262,7 +262,7 @@ def _plain(passage: Passage, start: int, stop: int, head: int, taken: set[int]) 
     start = max(
         at
         for at in range(start, head + 1)
-        if at == start or at - 1 in taken or passage.word(at).is_a("preposition") and at < head
+        if at == start or at - 1 in taken or (passage.word(at).is_a("preposition") and at < head)
     )
     end = next(
         (at for at in range(head + 1, stop) if at in taken or not _continues(passage, first, at)),

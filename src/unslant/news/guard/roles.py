@@ -12,10 +12,10 @@ from unslant.news.guard.proceedings import card_fault
 from unslant.news.guard.reading import Reading
 from unslant.news.guard.tracing import Origins
 from unslant.news.guard.verdict import Fault
-from unslant.news.guard.words import GRAVE
+from unslant.news.guard.words import GRAVE, WordClasses
 from unslant.news.patterns import is_in
 
-_TELLING = ("found", "rescue", "legal")  # parts that nobody may be given on a guess
+_TELLING: WordClasses = ("found", "rescue", "legal")  # parts that nobody may be given on a guess
 
 
 def role_faults(source: Reading, rewrite: Reading, origins: Origins) -> Iterator[Fault]:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from unslant.italian.tokens import tokenize
 from unslant.news.guard.content import Content
-from unslant.news.guard.reading import Mark, Reading
+from unslant.news.guard.marks import Mark
+from unslant.news.guard.reading import Reading
 from unslant.news.guard.verdict import Fault, Kind
 from unslant.news.guard.words import GRAVE, KILL, Passage
 from unslant.news.patterns import Line

@@ -1,4 +1,4 @@
-"""Whom a rewrite makes a victim, and of what. Each needs a ground in the source, or in a card of the same case."""
+"""Whom a rewrite makes a victim, and of what. Each needs a ground in the source, or in the card."""
 
 from collections.abc import Iterator
 

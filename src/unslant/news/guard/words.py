@@ -1,6 +1,6 @@
 """What the words of a source or a rewrite mean to the guard: their classes, synonyms and entailments.
 
-`word` knows one out of context, and `Passage` holds those of a text, as its analysis and its idioms settle them.
+`word` knows one out of context; `Passage` holds those of a text, as its analysis and idioms settle them.
 """
 
 import re
@@ -25,25 +25,20 @@ KILL, DEATH = "uccidere", "morire"
 ROLE_WORDS = {"instigator": "mandante mandanti", "accomplice": "complice complici"}
 # The keys of data/classes.toml, which says what each is for.
 ListedClass = Literal[
-    "grammar", "light", "veil", "preposition", "link", "determiner", "opens_clause", "clitic", "be", "have", "modal", "adverb", "pronoun", "number_bound", "guess", "future", "kill", "wound", "rough", "abuse", "deal", "wield", "act", "attack", "blow", "death", "mishap", "body", "suicide", "found", "rescue", "label", "role", "attacker", "any_crime", "sexual", "thing", "time", "place", "person", "epithet", "official", "someone", "negation", "doubt", "charge", "final", "not_final", "pleads", "defence", "admit", "aim", "attribution", "legal", "weapon", "motive", "nationality", "opinion", "date", "amount",
+    "grammar", "light", "veil", "preposition", "link", "determiner", "opens_clause", "clitic", "be", "have",
+    "modal", "adverb", "pronoun", "number_bound", "guess", "future", "kill", "wound", "rough", "abuse",
+    "deal", "wield", "act", "attack", "blow", "death", "mishap", "body", "suicide", "found", "rescue",
+    "label", "role", "attacker", "any_crime", "sexual", "thing", "time", "place", "person", "epithet",
+    "official", "someone", "negation", "doubt", "charge", "final", "not_final", "pleads", "defence", "admit",
+    "aim", "attribution", "legal", "weapon", "motive", "nationality", "opinion", "date", "amount",
 ]  # fmt: skip
 # And those that a word gets from its shape or its place.
 WordClass = ListedClass | Literal[
     "mark", "number", "name", "kin", "intransitive", "idiom", "filler", "agent", "cited_charge", "cited_role"
 ]  # fmt: skip
-GRAVE: tuple[WordClass, ...] = (
-    "kill",
-    "wound",
-    "abuse",
-    "act",
-    "attack",
-    "blow",
-    "death",
-    "weapon",
-    "legal",
-    "label",
-)
-STARTS_VERB: tuple[WordClass, ...] = ("be", "have", "clitic", "negation", "modal")
+WordClasses = tuple[WordClass, ...]
+GRAVE: WordClasses = ("kill", "wound", "abuse", "act", "attack", "blow", "death", "weapon", "legal", "label")
+STARTS_VERB: WordClasses = ("be", "have", "clitic", "negation", "modal")
 Senses = frozenset[str]
 
 _STEM = re.compile(r"(.{5,}?)(?:a?zione|[ai]mento|[aei]re|[aiu]t[oa]|[ae]?mente|[ai]bil[ei]|[oaie])")

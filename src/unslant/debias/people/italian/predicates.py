@@ -1,6 +1,7 @@
 """Nouns that are said of someone: "è diventata socia", "lavora come tecnica", "Anna, fisica teorica"."""
 
 import re
+from collections.abc import Sequence
 
 from unslant.debias.people.italian.referents import Memory, Referent, any_in, suit_a_person
 from unslant.italian.chunking import Adjectives, Chunk, Link, VerbGroup
@@ -304,7 +305,7 @@ def _shows_gender(word: str) -> bool:
     return not (is_plain_adjective(word) or is_a(word[:-1] + "e", "plain"))
 
 
-def gather_leftovers(text: Text, chunks: list[Chunk], unwritten: list[Referent]) -> None:
+def gather_leftovers(text: Text, chunks: Sequence[Chunk], unwritten: list[Referent]) -> None:
     """Swap the words that have a person's gender and that nothing accounts for, or half a swap would result.
 
     `unwritten` are the dropped subjects, but for the speaker and the listener.

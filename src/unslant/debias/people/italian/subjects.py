@@ -1,4 +1,4 @@
-"""Guesses whom a verb is said of where its subject is not written: someone of an earlier clause, or nobody."""
+"""Guesses whom a verb is said of where no subject is written: someone of an earlier clause, or nobody."""
 
 from unslant.debias.people.italian.referents import Memory, Referent, any_in, choose, fitting, suit_a_person
 from unslant.italian.chunking import Chunk, VerbGroup

@@ -31,11 +31,13 @@ _PLACEHOLDER = re.compile(r"\{(name|first|last)\}")
 _CONJUNCTIONS = ("e", "ed", "o", "od", "oppure", "né", "sia", "che")
 _LONGEST_LIST = 20
 # What bears a first name and is nobody, and what makes a town of one.
-_NAMED_THINGS = """nave barca motonave traghetto yacht goletta uragano ciclone tempesta tifone perturbazione operazione
-    progetto programma missione sonda satellite legge marca linea modello collezione varietà bar ristorante trattoria
-    pizzeria albergo cinema residence clinica casa azienda ditta società cooperativa associazione film romanzo"""
-_TRAVEL = """volo treno aereo pullman autobus viaggio biglietto partire partenza arrivare andare tornare volare atterrare
-    trasferire vivere abitare nascere lavorare studiare sede ambasciata aeroporto città università centro diretto"""
+_NAMED_THINGS = """nave barca motonave traghetto yacht goletta uragano ciclone tempesta tifone perturbazione
+    operazione progetto programma missione sonda satellite legge marca linea modello collezione varietà bar
+    ristorante trattoria pizzeria albergo cinema residence clinica casa azienda ditta società cooperativa
+    associazione film romanzo"""
+_TRAVEL = """volo treno aereo pullman autobus viaggio biglietto partire partenza arrivare andare tornare
+    volare atterrare trasferire vivere abitare nascere lavorare studiare sede ambasciata aeroporto città
+    università centro diretto"""
 
 
 class ItalianSwapper:

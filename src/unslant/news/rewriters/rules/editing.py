@@ -1,4 +1,4 @@
-"""What every edit works with: one way of naming him, and a draft that leaves every other character as typed."""
+"""What every edit works with: one way of naming him, and a draft that leaves all else as typed."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Nouns that stand for the killing, "l'omicidio" or "la tragedia", in a sentence or at the head of a title."""
+"""Nouns that stand for the killing, "l'omicidio" or "la tragedia", in a sentence or a title."""
 
 from collections.abc import Iterator
 
