@@ -65,6 +65,7 @@ def run_debias(arguments: Namespace, status: Status) -> None:
         onnx=arguments.onnx,
         ray=vectors.take_ray(arguments),
         progress=status,
+        announce=status.note,
         **_fit_settings(arguments),
     )
     status.stop()

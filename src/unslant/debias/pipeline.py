@@ -1,6 +1,7 @@
 """Debiasing a model from start to end, with any method: check the input, fit, export, verify, audit."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -70,6 +71,7 @@ def debias_model(
     onnx: bool = False,
     force: bool = False,
     progress: Progress = silent,
+    announce: Callable[[str], None] = silent,
     **options: Any,
 ) -> Debiased:
     """Write a debiased model that loads where the old one did, with its card and report.
@@ -88,6 +90,7 @@ def debias_model(
         onnx: Also write the whole model as one ONNX graph.
         force: Replace what an earlier run wrote in `out`.
         progress: Told of each stage.
+        announce: Told, in a sentence each, which method was chosen and how long it will take. Try `print`.
         **options: Those of the method, of `ModelSource` and of `AuditOptions`.
     """
     source, tests = ModelSource.take(model, options), AuditOptions.take(options, column=column)
@@ -112,9 +115,8 @@ def debias_model(
     if audit:
         progress("Writing the tests")
         plan = AuditPlan(lexicons, tests)
-    task = Task(
-        lexicons, corpus, column, mixed, seed, plan.held_out_names() if plan else (), progress, source, out
-    )
+    held_out = plan.held_out_names() if plan else ()
+    task = Task(lexicons, corpus, column, mixed, seed, held_out, progress, source, out, announce)
     fit = method.prepare(task)
 
     encoder = source.load(progress, on_cpu=method.uses_workers)

@@ -44,6 +44,7 @@ class Task:
     progress: Progress = silent
     source: ModelSource | None = None  # from which a worker loads its own copy of the model
     out: StrPath | None = None  # unfinished work is kept beside it
+    announce: Callable[[str], None] = silent  # told what the user should know before a long wait
 
     def refuse_standard_input(self, how_often: str) -> None:
         if "-" in map(str, self.corpus or ()):
