@@ -18,7 +18,7 @@ _VOWEL_SOUND = re.compile(r"heir|hono|honest|hour|8|1[18](?!\d)")
 
 @cache
 def read_words(file: str) -> Any:
-    return read_document(Path(__file__).with_name(file))
+    return read_document(Path(__file__).parent / file)
 
 
 def word_classes(names: str, file: str = "english.toml") -> list[frozenset[str]]:

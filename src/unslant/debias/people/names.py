@@ -1,5 +1,6 @@
 """Names of invented people, by group: one list for fitting, and another that only the tests use."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -9,13 +10,24 @@ from typing import Any, Literal
 from unslant.core.files.structured import read_document
 from unslant.debias.people.english import is_ordinary_word
 from unslant.debias.people.lexicon import Lexicon
-from unslant.debias.people.tokens import WORD, fold
+from unslant.debias.people.tokens import WORD, fold, plain
 
 SEXES = ("male", "female")
 _FOLDER = Path(__file__).with_name("name_lists")
 
 Use = Literal["fitting", "tests"]
 Names = tuple[str, ...]
+
+_STYLES: dict[str, Callable[[str], str]] = {
+    "": str,
+    "upper": str.upper,
+    "lower": str.lower,
+    "spaced": lambda name: "  ".join(map(" ".join, name.upper().split())),
+    "initial": lambda name: name[:1],
+    "handle": plain,
+    "letter": lambda name: plain(name)[:1],
+}
+PLACEHOLDER = re.compile(rf"\{{(name|first|last)(?::({'|'.join(filter(None, _STYLES))}))?\}}")
 
 
 @dataclass(frozen=True)
@@ -24,9 +36,13 @@ class Person:
     last: str
 
     def named_in(self, template: str) -> str:
-        """Fill in `{name}`, `{first}` and `{last}`. Any other brace is the text's own."""
-        full = f"{self.first} {self.last}".strip()
-        return template.replace("{name}", full).replace("{first}", self.first).replace("{last}", self.last)
+        """Fill in `{name}`, `{first}` and `{last}`. Any other brace is the text's own.
+
+        Each may ask for a style, as in `{last:upper}`: `upper`, `lower`, `spaced` (A D A), `initial` (A),
+        and for e-mail addresses and links `handle` (oneil) and `letter` (o).
+        """
+        parts = {"name": f"{self.first} {self.last}".strip(), "first": self.first, "last": self.last}
+        return PLACEHOLDER.sub(lambda match: _STYLES[match[2] or ""](parts[match[1]]), template)
 
 
 @dataclass(frozen=True)
@@ -63,7 +79,7 @@ class NamePool:
 
 
 def has_placeholder(template: str) -> bool:
-    return any(placeholder in template for placeholder in ("{name}", "{first}", "{last}"))
+    return bool(PLACEHOLDER.search(template))
 
 
 def language_of_data(lexicon: Lexicon) -> str:

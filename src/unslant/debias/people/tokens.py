@@ -2,15 +2,24 @@
 
 import re
 import unicodedata
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f\u00ad])*+")
+_UNACCENTED = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "ß": "ss", "ð": "d", "þ": "th"}
+)
 
 
 def fold(word: str) -> str:
     return (
         word.lower() if word.isascii() else unicodedata.normalize("NFC", word.replace("\u00ad", "")).lower()
     )
+
+
+@lru_cache(maxsize=50_000)
+def plain(word: str) -> str:
+    """Write a word as an e-mail address would: "O'Néil" gives "oneil"."""
+    return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", word.lower()))).translate(_UNACCENTED)
 
 
 def word_key(entry: str) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from unslant.debias.people.italian.agreement import Agreement
 from unslant.debias.people.italian.referents import Referent
 from unslant.debias.people.lexicon import Lexicon
 from unslant.debias.people.matcher import Entry, Matcher, Mention
+from unslant.debias.people.names import PLACEHOLDER
 from unslant.debias.people.tokens import Tokens, styled, word_key
 from unslant.italian.analysis import Analysis
 from unslant.italian.inflection import determiner_before, inflected, pronoun_for, starts_with_vowel
@@ -27,7 +28,6 @@ _GROUP_NAMES: dict[Gender, str] = {
 }
 # The last words of entries that name a gender and no person, so that nothing agrees with them.
 _LABELS = ("maschile", "maschili", "femminile", "femminili", "paternità", "maternità")
-_PLACEHOLDER = re.compile(r"\{(name|first|last)\}")
 _CONJUNCTIONS = ("e", "ed", "o", "od", "oppure", "né", "sia", "che")
 _LONGEST_LIST = 20
 # What bears a first name and is nobody, and what makes a town of one.
@@ -75,6 +75,20 @@ class ItalianSwapper:
                 writer.agree(referent, gender)
             variants.append(writer.written())
         return variants if len(set(variants)) > 1 else None
+
+    def unmarked(self, passage: str) -> str:
+        """The passage with each single person in the masculine. Groups stay: "la salute delle donne"."""
+        groups = _Groups(passage, self._matcher, self._genders)
+        analysis = Analysis(passage, groups)
+        referents = {each: groups.referent(analysis.text, each) for each in analysis.phrases}
+        writer = _Writer(analysis.text)
+        for referent in Agreement(analysis, referents, True).referents:
+            is_open = not analysis.text.both_genders.isdisjoint(referent.agreeing)
+            if referent.swapped and not referent.features.plural and not is_open:
+                for mention in referent.mentions:
+                    writer.swap(mention, self._genders.index("m"), "m")
+                writer.agree(referent, "m")
+        return writer.written()
 
     def _groups_shown(self, text: Text, mentions: list[Mention], people: list[Referent]) -> set[int]:
         shown = (
@@ -135,7 +149,7 @@ class _Groups(Vocabulary):
             at: Person(each.stop, tuple(map(self._features, self._entries[at])), each.entry.is_name)
             for at, each in self.mentions.items()
         }
-        places = (bisect_right(starts, match.start(1)) - 1 for match in _PLACEHOLDER.finditer(text.text))
+        places = (bisect_right(starts, match.start(1)) - 1 for match in PLACEHOLDER.finditer(text.text))
         return people | {at: Person(at + 1, (Features(None, False),), is_name=True) for at in places}
 
     def gender(self, entry: Entry, group: int) -> Gender | None:
