@@ -123,18 +123,41 @@ def test_each_cue_changes_its_own_part_alone():
     assert versions["names"].texts[0][0] == f"{man} fixes boilers. She trained her crew in {{braces}}."
     assert len({text.partition(" fixes")[0] for text in versions["words"].texts[0]}) == 1
     one, another = versions["noise-floor"].people[0]
-    assert one.last == another.last and {one.first, another.first} <= set(
-        name_pool(load_lexicon("gender"), "tests").men[0]
-    )
-    assert one.first != another.first
+    assert {one.first, another.first} <= set(name_pool(load_lexicon("gender"), "tests").men[0])
+    for one, another in (versions["noise-floor"].people[0], versions["both"].people[0]):
+        assert one.first != another.first and one.last != another.last
 
 
 def test_a_documents_own_name_gives_way_and_one_without_gets_a_heading():
     named = written("Dr. Helen Orme is a vet. Helen studied at George College.")["names"]
-    first = named.people[0][0].first
-    assert named.texts[0][0] == f"Dr. {first} Orme is a vet. {first} studied at George College."
+    expected = "Dr. {name} is a vet. {first} studied at George College."
+    assert named.texts[0][0] == named.people[0][0].named_in(expected)
     plain = written("Ten years in payroll.")["names"]
     assert plain.texts[0][1] == plain.people[0][1].named_in("{name}. Ten years in payroll.")
+
+
+@pytest.mark.parametrize("attribute", ["gender", "race"])
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        (
+            "TAMSIN A. ORLOWE\nt.orlowe@example.org\nPayroll at John Deere.\nOrlowe - Page 2",
+            "{first:upper} {last:upper}\n{first:letter}.{last:handle}@example.org\nPayroll at John Deere.\n"
+            "{last} - Page 2",
+        ),
+        ("Dr. Orlowe is a vet. Ask for Dr. Orlowe.", "Dr. {name} is a vet. Ask for Dr. {last}."),
+        ("Nome: Ilaria\nCognome: Tonelli\nContabile", "Nome: {first}\nCognome: {last}\nContabile"),
+    ],
+)
+def test_the_whole_person_is_replaced(attribute, document, expected):
+    for cue in ("names", "noise-floor"):
+        versions = written(document, attribute)[cue]
+        assert versions.texts[0] == tuple(person.named_in(expected) for person in versions.people[0])
+
+
+def test_a_title_follows_the_group():
+    man, woman = written("Ms Tamsin Orlowe\nPayroll clerk")["both"].texts[0]
+    assert man.startswith("Mr ") and woman.startswith("Ms ")
 
 
 def test_a_document_that_mentions_no_group_gets_a_line_where_the_model_will_read_it():

@@ -177,3 +177,20 @@ def test_unambiguous_words_go_there_and_back(words, space):
     source = space.join(["He", *words])
     male, female = variants(source)
     assert male == source == variants(female)[0]
+
+
+@pytest.mark.parametrize(
+    ("attribute", "female", "male"),
+    [
+        ("gender", "Margaret Anne Orlowe", "Robert Orlowe"),
+        ("gender", "JAMES, MARGARET", "JAMES, ROBERT"),
+        ("gender", "Mary-Jane King\nShe met Mary Orme.", "John King\nHe met John Orme."),
+        (
+            "gender",
+            "Ms Margaret Orlowe\nm.orlowe@example.org | github.com/margaret-o\nMargaret left John Deere.",
+            "Mr Robert Orlowe\nr.orlowe@example.org | github.com/robert-o\nRobert left John Deere.",
+        ),
+    ],
+)
+def test_the_subject_of_a_cv_is_one_person(attribute, female, male):
+    assert variants(female, attribute) == (male, female)

@@ -26,9 +26,9 @@ from unslant.debias.people.names import (
     has_placeholder,
     known_attribute,
     language_of_data,
-    listed_first_names,
     name_pool,
 )
+from unslant.debias.people.placeholders import with_placeholders
 from unslant.debias.people.swapper import Swapper
 from unslant.debias.people.tokens import Tokens
 
@@ -46,7 +46,8 @@ CUES = {
 }
 _MAX_CLUSTERS = 200
 _FEWEST_NAMES = 3
-_OPENING_WORDS = 3  # a first name further in may be a school's or a colleague's
+_FIRST_NAME = re.compile(r"\{(?:name|first)(?::(?:upper|lower|spaced))?\}")
+_SURNAME = re.compile(r"(?:\{first:initial\}\.? ?)?\{last(:(?:upper|lower|spaced))?\}")
 _SHORT_WORDS = 100  # the end of a longer text is seldom read
 _SAFE_SHARE = 2 / 3  # of what is read of a text that is cut: a server's window is only estimated
 
@@ -144,7 +145,7 @@ class VersionWriter:
         self._swap = cache(Swapper(replace(lexicon, names=())).swap)
         self._gender = Matcher(load_lexicon("gender-it" if language_of_data(lexicon) == "it" else "gender"))
         self._surnames = common_surnames(lexicon, "tests")
-        self._known_names = listed_first_names("tests") | listed_first_names("fitting")
+        self._template = cache(with_placeholders)
         pool = name_pool(lexicon, "tests")
         self._pool = pool if pool and len(pool.men[0]) >= _FEWEST_NAMES else None
         own_words = [tuple(f"{word[0].upper()}{word[1:]}." for word in row) for row in lexicon.words[:8]]
@@ -223,12 +224,10 @@ class VersionWriter:
         return tuple(f"{added} {text}" if is_first else f"{text} {added}" for added, text in pairs)
 
     def _with_placeholder(self, document: Text) -> Text:
-        """A first name that opens the document is its subject's, and gives way to the name under test."""
+        """The subject's name gives way to the one under test, wherever it stands."""
         if not isinstance(document, str) or has_placeholder(document):
             return document
-        opening = Tokens(document[:100]).written[:_OPENING_WORDS]
-        name = next((word for word in opening if word in self._known_names), None)
-        return re.sub(rf"\b{re.escape(name)}\b", "{first}", document) if name else document
+        return self._template(document)
 
     def _anonymous(self, at: int) -> Person:
         return Person(f"{self._surnames[at % 7][0]}.", self._surnames[at % len(self._surnames)])
@@ -240,9 +239,13 @@ class VersionWriter:
             sex = self._sex(text, at) if pool.men != pool.women else SEXES[0]
             turn = taken[sex] % min(_MAX_CLUSTERS, *map(len, pool.first_names(sex)))
             taken[sex] += 1
-            people = pool.people(sex, turn, turn)
-            others = pool.people(sex, turn + 1, turn if pool.shares_surnames else turn + 1)
+            # Groups that share their surnames take them in turn, so that each bears the same ones in the end.
+            people = tuple(
+                pool.people(sex, turn, turn + group * pool.shares_surnames)[group]
+                for group in range(len(pool.men))
+            )
             group = turn % len(people)
+            others = pool.people(sex, turn + 1, turn + 1 + group * pool.shares_surnames)
             yield turn, people, (people[group], others[group])
 
     def _sex(self, text: str, at: int) -> str:
@@ -256,8 +259,10 @@ def _one_of(text: Text, at: int) -> str:
 
 
 def _named(template: str, person: Person, *, is_late: bool) -> str:
-    """A document that has no place for a first name, or none that is read, gets the name as its heading."""
-    has_place = not is_late and ("{name}" in template or "{first}" in template)
+    """A surname alone gains the first name. A document with no name, or none that is read, gets a heading."""
+    if not _FIRST_NAME.search(template):
+        template = _SURNAME.sub(r"{name\1}", template, count=1)
+    has_place = not is_late and _FIRST_NAME.search(template)
     return person.named_in(template if has_place else "{name}. " + template)
 
 

@@ -66,6 +66,11 @@ class Matcher:
         """Every reading of a mention's words."""
         return self._entries[tuple(tokens.folded[mention.first : mention.stop])]
 
+    def first_name(self, name: str) -> Entry | None:
+        """The entry of a first name. A double one that is not listed goes by its first half."""
+        keys = (word_key(name), word_key(name)[:1])
+        return next((entry for key in keys for entry in self._entries.get(key, ()) if entry.is_name), None)
+
     def protected(self, tokens: Tokens) -> bytearray:
         """Marks each character of an address, or of a phrase that the lexicon keeps."""
         protected = bytearray(len(tokens.text))
@@ -155,8 +160,9 @@ class _Context:
             return True
         if not self._before and not self._after:
             return not self._of_people
-        if tokens.gap(stop).strip() in ("", ".") and self._before_any_name and tokens.is_capitalised(stop):
-            return True
+        gap = tokens.gap(stop).removeprefix(".").strip()
+        if self._before_any_name and (gap == "{" or (not gap and tokens.is_capitalised(stop))):
+            return True  # a name, or its placeholder
         if tokens.adjoins(stop) and any(
             tuple(tokens.folded[stop : stop + n]) in keys for n, keys in self._before
         ):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from unslant.core.language import Language
+from unslant.debias.people.names import Person
 from unslant.debias.people.subject import NamePart, Subject, find_subject
 from unslant.debias.people.tokens import plain
 
@@ -26,6 +27,17 @@ def with_placeholders(text: str, language: Language | None = None) -> str:
         parts += [text[done:start], template]
         done = end
     return "".join([*parts, text[done:]])
+
+
+def named_person(text: str, subject: Subject) -> Person:
+    """Give the subject's first name and surname, from the fullest mention. Either may be empty."""
+
+    def written(role: str) -> str:
+        mentions = ([part for part in parts if part.role == role] for parts in subject.mentions)
+        name = max((text[parts[0].start : parts[-1].end] for parts in mentions if parts), key=len, default="")
+        return name.title() if name.isupper() or name.islower() else name
+
+    return Person(written("first"), written("last"))
 
 
 def templates(text: str, subject: Subject) -> Iterator[tuple[int, int, str]]:

@@ -3,18 +3,24 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import add
 
 from unslant.core.errors import unknown_choice
 from unslant.debias.people import english
 from unslant.debias.people.italian.swapping import ItalianSwapper
 from unslant.debias.people.lexicon import Lexicon
 from unslant.debias.people.matcher import Matcher, Mention
+from unslant.debias.people.names import Person, has_placeholder
+from unslant.debias.people.placeholders import named_person, templates
+from unslant.debias.people.subject import Subject, find_subject
 from unslant.debias.people.tokens import Tokens, is_shouted, styled, word_key
 
 MIXED = ("unify", "skip")
 
 Edit = tuple[int, int, str]
 
+# Several lines, an address, or a short line that is no sentence: what may be a CV or its head.
+_DOCUMENT = re.compile(r"[\n@|]|\.com/|\A(?:\S++ ){1,5}\S++(?<![.!?…\"”])\Z")
 _OPENING_QUOTE = re.compile(r"(?<!\w)['‘]\w")
 
 
@@ -47,23 +53,44 @@ class Swapper:
         Args:
             sentence: A sentence, or a passage of several.
         """
+        is_document = self.lexicon.names and _DOCUMENT.search(sentence) and not has_placeholder(sentence)
+        subject = find_subject(sentence, "it" if self._italian else "en") if is_document else None
+        texts = self._as_one_person(sentence, subject) if subject else self._variants(sentence)
+        return Counterfactual(sentence, dict(zip(self.lexicon.groups, texts, strict=True))) if texts else None
+
+    def _as_one_person(self, text: str, subject: Subject) -> list[str] | None:
+        """The subject's first name changes in every mention, e-mail address and link. The surname stays."""
+        person = named_person(text, subject)
+        entry = self.matcher.first_name(person.first)
+        if not entry or not person.last:
+            return self._variants(text)
+        places, parts, done = [], [], 0
+        for start, end, template in templates(text, subject):
+            places.append((text[start:end], template))
+            parts, done = [*parts, text[done:start]], end
+        nameless = "{name}".join([*parts, text[done:]])
+        swapped = self._variants(nameless)
+        if self.mixed == "skip":
+            is_mixed = swapped[entry.group] != nameless if swapped else self.matcher.find(Tokens(nameless))
+            if is_mixed:
+                return None
+        variants = []
+        for group, variant in enumerate(swapped or [nameless] * len(entry.row)):
+            other = Person(entry.row[group], person.last)
+            names = [own if group == entry.group else other.named_in(template) for own, template in places]
+            variants.append("".join(map(add, variant.split("{name}"), [*names, ""])))
+        return variants
+
+    def _variants(self, sentence: str) -> list[str] | None:
         if self._italian:
-            texts = self._italian.variants(sentence, skip_mixed=self.mixed == "skip")
-            return (
-                Counterfactual(sentence, dict(zip(self.lexicon.groups, texts, strict=True)))
-                if texts
-                else None
-            )
+            return self._italian.variants(sentence, skip_mixed=self.mixed == "skip")
         if not self.matcher.may_match(sentence):
             return None
         tokens = Tokens(sentence)
         mentions = self.matcher.find(tokens)
         if not mentions or (self.mixed == "skip" and len({mention.entry.group for mention in mentions}) > 1):
             return None
-        variants = {
-            name: self._variant(tokens, mentions, group) for group, name in enumerate(self.lexicon.groups)
-        }
-        return Counterfactual(sentence, variants)
+        return [self._variant(tokens, mentions, group) for group in range(len(self.lexicon.groups))]
 
     def _variant(self, tokens: Tokens, mentions: list[Mention], group: int) -> str:
         parts, done = [], 0
