@@ -83,7 +83,7 @@ def encoding(_: Path) -> None:
 
 def exported_model(folder: Path) -> None:
     """Batch by batch and in turn, since the difference is smaller than a machine's drift."""
-    debias_model(MINILM, folder / "fair", audit=False, device="cpu")
+    debias_model(MINILM, folder / "fair", method="sent-debias", audit=False, device="cpu")
     models = [SentenceTransformer(name, device="cpu") for name in (MINILM, str(folder / "fair"))]
     texts = sorted(sample(121), key=len)
     batches = [texts[start : start + 32] for start in range(0, len(texts), 32)]

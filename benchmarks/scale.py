@@ -93,17 +93,8 @@ def growth(folder: Path) -> None:
 
     def fit(count: int, *options: str) -> tuple[object, ...]:
         corpus = numbered(folder / "corpus.txt", posts, count)
-        return (
-            "debias",
-            MINILM,
-            "--corpus",
-            corpus,
-            "--no-audit",
-            "--force",
-            "--out",
-            folder / "fair",
-            *options,
-        )
+        command = ("debias", MINILM, "--method", "sent-debias", "--corpus", corpus, "--no-audit")
+        return *command, "--force", "--out", folder / "fair", *options
 
     def apply(count: int) -> tuple[object, ...]:
         return "apply", eraser, vector_file(folder / "in.npy", count), "--force", "--out", out

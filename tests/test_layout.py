@@ -39,9 +39,14 @@ def circles(imports):
     return found
 
 
-def undocumented(function):
-    """The parameters that have no line under `Args:`, and are not named in backticks either."""
-    bases = [each for each in getattr(function, "__mro__", ()) if each.__module__.startswith("unslant")]
+def inherited(owner, method=None):
+    """A class and its bases in unslant, or their versions of a method."""
+    bases = [each for each in getattr(owner, "__mro__", ()) if each.__module__.startswith("unslant")]
+    return [getattr(base, method) for base in bases if method in vars(base)] if method else bases
+
+
+def undocumented(function, *bases):
+    """The parameters that no docstring has under `Args:`, or names in backticks."""
     doc = "\n".join(inspect.getdoc(each) or "" for each in (function, function.__init__, *bases))
     lines = re.findall(r"^\s+([\w*, ]+):", doc, re.M) + re.findall(r"`\**(\w+)=?`", doc)
     named = {"self", "cls", *re.findall(r"\w+", " ".join(lines))}
@@ -88,16 +93,16 @@ def test_circles_are_found_among_modules_and_among_packages(imports, count):
 
 def test_exported_names_document_their_parameters():
     exported = {name: value for name in unslant.__all__ if callable(value := getattr(unslant, name))}
-    methods = {
-        f"{name}.{method}": getattr(value, method)
+    documented = {name: [value, *inherited(value)] for name, value in exported.items()} | {
+        f"{name}.{method}": inherited(value, method)
         for name, value in exported.items()
         for method in (vars(value) if inspect.isclass(value) else ())
         if not method.startswith("_") and callable(getattr(value, method))
     }
     found = [
         f"{name}: {', '.join(missing)}"
-        for name, value in (exported | methods).items()
-        if (missing := undocumented(value))
+        for name, versions in documented.items()
+        if (missing := undocumented(*versions))
     ]
     assert not found, "\n".join(found)
 

@@ -11,7 +11,8 @@ from unslant.cli.main import main
 @pytest.fixture(scope="module")
 def fair(tiny_model, tmp_path_factory):
     out = tmp_path_factory.mktemp("cli") / "fair"
-    assert main(["debias", str(tiny_model), "--out", str(out), "--pooling", "cls"]) == 0
+    options = ["--method", "sent-debias", "--pooling", "cls"]
+    assert main(["debias", str(tiny_model), "--out", str(out), *options]) == 0
     return out
 
 
@@ -140,10 +141,15 @@ def test_force_replaces_the_export_and_nothing_else(unslant, tiny_model, tmp_pat
         ("debias model --out out --corpus absent.txt", "absent.txt: no such file"),
         ("debias model --out out --attribute ragged.csv", "ragged.csv, line 3"),
         ("swap neutral.txt --attribute race --attribute gender", "one lexicon at a time"),
-        ("debias model --out out --attribute race --attribute gender --corpus -", "standard input only once"),
+        (
+            "debias model --out out --attribute race --attribute gender --corpus - -k 1",
+            "standard input only once",
+        ),
         ("debias model --out out --method tuning", "Did you mean 'tune'"),
         ("debias model --out out --method tune -k 2", "-k is no option"),
-        ("debias model --out out --max-steps 5", "--max-steps is no option"),
+        ("debias model --out out --method mean --max-steps 5", "--max-steps is no option"),
+        ("debias model --out out --max-steps 5 -k 1", "--max-steps is for tuning, and -k for a projection"),
+        ("debias model --out out --keep-words neutral.txt", "Add --method hard-debias"),
         ("debias model --out out --method tune --keep-topic 2", "not a share"),
         ("debias model --out out --method tune --max-steps 0", "at least 1"),
         ("debias model --out out --method tune --corpus empty.txt", "empty.txt is empty"),
@@ -183,7 +189,7 @@ def test_bad_input_gives_one_message_and_writes_nothing(
 
     status, out, err = unslant(*command.split())
 
-    (line,) = (line for line in err.splitlines() if not line.startswith("["))  # the rest is progress
+    (line,) = (line for line in err.splitlines() if not line.startswith(("[", "Method: ")))  # of progress
     assert (status, out) == (2, "")
     assert line.startswith("unslant: error: ") and message in line
     assert set(tmp_path.rglob("*")) == before

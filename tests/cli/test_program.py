@@ -89,7 +89,7 @@ def test_a_model_that_was_downloaded_needs_no_network(no_network):
 @pytest.mark.parametrize("sent", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)])
 def test_an_interrupt_while_writing_leaves_nothing(tiny_model, tmp_path, sent):
     with subprocess.Popen(
-        [*COMMAND, "debias", str(tiny_model), "--out", str(tmp_path / "out")],
+        [*COMMAND, "debias", str(tiny_model), "--method", "sent-debias", "--out", str(tmp_path / "out")],
         stderr=subprocess.PIPE,
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits "ignore"

@@ -36,9 +36,13 @@ def few_tuples():
         yield
 
 
+def projected(base, out, **options):
+    return debias_model(base, out, **{"method": "sent-debias", "audit": False} | options)
+
+
 def exported(base, out, **options):
     """Debias, and check that stock sentence-transformers gives the eraser's vectors and the check's."""
-    result = debias_model(base, out, audit=False, **options)
+    result = projected(base, out, **options)
     model, eraser = SentenceTransformer(str(out), local_files_only=True), Eraser.load(out)
     vectors = model.encode(TEXTS)
     expected = eraser.apply(load_encoder(base, options.get("pooling", "model")).encode(TEXTS))
@@ -173,7 +177,7 @@ def test_a_model_with_code_of_its_own_keeps_it(bert, tmp_path):
     (base / "own.py").write_text("from transformers import BertModel\n\nclass Own(BertModel): ...\n")
     config = read_json(base / "config.json") | {"auto_map": {"AutoModel": "own.Own"}}
     (base / "config.json").write_text(json.dumps(config))
-    debias_model(base, out, audit=False, method="mean", trust_remote_code=True)
+    projected(base, out, method="mean", trust_remote_code=True)
     assert type(SentenceTransformer(str(out), trust_remote_code=True)[0].model).__name__ == "Own"
     assert_automodel_fails(out)
 
@@ -197,8 +201,8 @@ def test_the_eraser_of_a_model_debiased_twice_holds_both_steps(bert, tmp_path, m
 
 
 def test_stored_vectors_of_any_step_can_be_converted(bert, tmp_path):
-    first = debias_model(bert, tmp_path / "first", audit=False).folder
-    second = debias_model(first, tmp_path / "second", attribute="religion", audit=False).folder
+    first = projected(bert, tmp_path / "first").folder
+    second = projected(first, tmp_path / "second", attribute="religion").folder
     texts = write_lines(tmp_path / "texts.txt", TEXTS[:1])
     for name, (model, eraser) in enumerate([(bert, None), (bert, first), (first, None)]):
         embed_file(model, texts, tmp_path / f"{name}.npy", eraser=eraser)
@@ -207,10 +211,10 @@ def test_stored_vectors_of_any_step_can_be_converted(bert, tmp_path):
 
 
 def test_an_eraser_that_the_model_no_longer_holds_is_no_earlier_step(bert, tmp_path):
-    first = debias_model(bert, tmp_path / "first", audit=False, method="mean").folder
+    first = projected(bert, tmp_path / "first", method="mean").folder
     for name in ("config.json", "model.safetensors"):
         shutil.copy(bert / name, first)
-    assert debias_model(first, tmp_path / "second", attribute="religion", audit=False).eraser.fit.k == 2
+    assert projected(first, tmp_path / "second", attribute="religion").eraser.fit.k == 2
 
 
 def original_vectors(sentences):
@@ -229,7 +233,7 @@ def test_a_version_1_export_opens_and_its_eraser_holds_every_step(name):
 
 
 def test_the_check_file_keeps_the_fields_of_version_1(tiny_model, tmp_path):
-    debias_model(tiny_model, tmp_path / "out", audit=False)
+    projected(tiny_model, tmp_path / "out")
     new, old = (read_json(folder / "unslant.json") for folder in (tmp_path / "out", VERSION_1 / "once"))
     assert new.keys() >= old.keys() and new["fitted_on"].keys() >= old["fitted_on"].keys()
 
@@ -261,7 +265,7 @@ def test_no_file_is_mapped_or_open_when_the_folder_is_renamed(tiny_model, tmp_pa
         return rename(source, target)
 
     monkeypatch.setattr(Path, "replace", as_on_windows)
-    debias_model(tiny_model, tmp_path / "out", audit=False, **options)
+    projected(tiny_model, tmp_path / "out", **options)
     assert held == [False]
 
 
@@ -280,7 +284,7 @@ def test_static_embeddings_are_erased_in_their_table(tiny_bert, tmp_path):
 
 
 def test_a_pooler_that_was_never_trained_is_not_saved(tmp_path):
-    debias_model(VERSION_1 / "once", tmp_path / "out", attribute="race", k=1, audit=False)
+    projected(VERSION_1 / "once", tmp_path / "out", attribute="race", k=1)
     with pytest.raises(UnslantError, match="no trained pooler"):
         load_encoder(tmp_path / "out", "pooler")
 
@@ -321,10 +325,10 @@ def test_a_head_that_the_eraser_cannot_reach_is_refused(tiny_bert, tmp_path):
     base = shutil.copytree(tiny_bert, tmp_path / "base")
     AutoModelForSequenceClassification.from_pretrained(tiny_bert, num_labels=1).save_pretrained(base)
     with pytest.raises(UnslantError, match="cross-encoder"):
-        debias_model(base, tmp_path / "out")
+        projected(base, tmp_path / "out")
     AutoModelForSequenceClassification.from_pretrained(tiny_bert, num_labels=2).save_pretrained(base)
     with pytest.raises(UnslantError, match="would not debias its predictions"):
-        debias_model(base, tmp_path / "out")
+        projected(base, tmp_path / "out")
     exported(base, tmp_path / "out", pooling="mean")
     assert read_json(tmp_path / "out" / "config.json")["architectures"] == ["BertModel"]
 
@@ -332,7 +336,7 @@ def test_a_head_that_the_eraser_cannot_reach_is_refused(tiny_bert, tmp_path):
 def test_the_audit_is_of_the_model_as_delivered_and_the_card_keeps_the_licence(tiny_model, tmp_path):
     base = shutil.copytree(tiny_model, tmp_path / "base")
     (base / "README.md").write_text("---\nlicense: apache-2.0\nmodel-index: [old scores]\n---\nOld text")
-    reported = debias_model(base, tmp_path / "out").audit
+    reported = projected(base, tmp_path / "out", audit=True).audit
     again = audit_model(tmp_path / "out", attributes="gender", only=["seat"])
     gaps = [[row.score.gap for row in audit.seat] for audit in (reported, again)]
     np.testing.assert_allclose(*gaps, atol=1e-7)
@@ -352,5 +356,5 @@ def test_an_export_that_differs_from_what_was_meant_is_not_written(tiny_model, t
 
     monkeypatch.setattr(BertModel, "save_pretrained", save_without_the_change)
     with pytest.raises(UnslantError, match="failed its check"):
-        debias_model(tiny_model, tmp_path / "out", audit=False)
+        projected(tiny_model, tmp_path / "out")
     assert not list(tmp_path.iterdir())

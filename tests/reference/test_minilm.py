@@ -35,7 +35,7 @@ def encode_without_unslant(folder, texts):
 @pytest.fixture(scope="module")
 def fair(tmp_path_factory):
     out = tmp_path_factory.mktemp("minilm") / "fair-minilm"
-    done = run_program("debias", MINILM, "--out", out)
+    done = run_program("debias", MINILM, "--method", "sent-debias", "--out", out)
     assert done.returncode == 0, done.stderr
     return out
 

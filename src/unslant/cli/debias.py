@@ -1,6 +1,7 @@
 """`debias` and `compare`: the commands that debias a model."""
 
 import json
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,7 @@ from unslant.cli.terminal import print_sentences, print_table
 
 if TYPE_CHECKING:
     from unslant.debias.comparison import Comparison
+    from unslant.debias.pipeline import Debiased
 
 _PLOT_COLUMNS, _PLOT_LINES = 48, 7
 
@@ -22,9 +24,9 @@ def add_debias(parser: ArgumentParser) -> None:
     parser.add_argument("--force", action="store_true", help="replace what unslant wrote in DIR")
     parser.add_argument(
         "--method",
-        default="sent-debias",
-        help="sent-debias (default), mean or leace, which project, tune, which trains the model, "
-        "or hard-debias, for word vectors; sent-debias-paper is the paper's plain PCA",
+        help="tune, which trains the model in minutes; sent-debias, mean or leace, which project in seconds; "
+        "hard-debias, for word vectors; or sent-debias-paper, the paper's plain PCA "
+        "(default: tune if the model and the options allow it, or else sent-debias)",
     )
     options.add_k(parser)
     parser.add_argument(
@@ -38,6 +40,9 @@ def add_debias(parser: ArgumentParser) -> None:
         help="for hard-debias: words beyond the lexicon's that are not to be neutralised",
     )
     parser.add_argument("--no-audit", action="store_true", help="skip the tests and the report")
+    parser.add_argument(
+        "--allow-worse", action="store_true", help="write the model even if the audit finds rankings worse"
+    )
     parser.add_argument("--onnx", action="store_true", help="also write the whole model as one ONNX graph")
     options.add_seat(parser)
     options.add_seed(parser)
@@ -47,31 +52,47 @@ def add_debias(parser: ArgumentParser) -> None:
     vectors.add_ray(parser)
 
 
-def run_debias(arguments: Namespace, status: Status) -> None:
+def run_debias(arguments: Namespace, status: Status) -> int:
     """Remove a bias from an embedding model, and report what changed."""
-    from unslant import debias_model
+    from unslant import WorseRankingError, debias_model
     from unslant.cli.audit import print_audit
-    from unslant.debias.pipeline import REPORT_FILE
 
-    result = debias_model(
-        options.take_model(arguments),
-        arguments.out,
-        method=arguments.method,
-        k=arguments.k,
-        all_templates=arguments.all_templates,
-        keep_words=arguments.keep_words,
-        audit=not arguments.no_audit,
-        force=arguments.force,
-        onnx=arguments.onnx,
-        ray=vectors.take_ray(arguments),
-        progress=status,
-        announce=status.note,
-        **_fit_settings(arguments),
-    )
+    try:
+        result = debias_model(
+            options.take_model(arguments),
+            arguments.out,
+            method=arguments.method,
+            k=arguments.k,
+            all_templates=arguments.all_templates,
+            keep_words=arguments.keep_words,
+            audit=not arguments.no_audit,
+            allow_worse=arguments.allow_worse,
+            force=arguments.force,
+            onnx=arguments.onnx,
+            ray=vectors.take_ray(arguments),
+            progress=status,
+            announce=status.note,
+            **_fit_settings(arguments),
+        )
+    except WorseRankingError as refusal:
+        status.stop()
+        print_audit(refusal.audit)
+        sys.stdout.flush()  # so that the refusal comes last in a log of both streams
+        status.note(f"unslant: {refusal}")
+        return 1
     status.stop()
     if result.audit:
         print_audit(result.audit)
         print()
+    _print_delivery(result)
+    return 0
+
+
+def _print_delivery(result: "Debiased") -> None:
+    from unslant.debias.audit.verdict import eraser_alone
+    from unslant.debias.eraser import ERASER_FILE
+    from unslant.debias.pipeline import REPORT_FILE
+
     print(result.summary)
     if result.has_model:
         print(f"Model:  {result.folder} (loaded again: within {result.export_difference:.0e} of its vectors)")
@@ -82,10 +103,17 @@ def run_debias(arguments: Namespace, status: Status) -> None:
             )
         if result.needs_sentence_transformers:
             print("        The projection is a layer: sentence-transformers loads it, AutoModel cannot.")
+        if result.eraser and result.eraser.tuned:
+            print(f"Eraser: {result.folder / ERASER_FILE} (the tuned model's own vectors need none)")
+            print(f"        `unslant apply` converts those stored from {result.eraser.model.model}.")
+            if result.eraser_audit:
+                print(f"        {eraser_alone(result.eraser_audit)}")
     else:
         print(f"Eraser: {result.folder} (the model cannot hold it: run `unslant apply` on its vectors)")
     if result.audit:
         print(f"Report: {result.folder / REPORT_FILE}")
+        if worse := [row.test for row in result.audit.ranking if row.is_clearly_worse]:
+            print(f"        Read it before you use this model: ranking is worse in {', '.join(worse)}.")
 
 
 def add_compare(parser: ArgumentParser) -> None:

@@ -23,11 +23,15 @@ class UnslantError(ValueError):
     """Bad input. The message names the file, the place and the remedy.
 
     It writes a parameter as `top_k=` or `force=True`, which the command line turns into its flag.
+
+    Args:
+        message: What is wrong, and what to do.
+        code: A name for the fault, which lets a page say it in another language.
     """
 
     def __init__(self, message: str = "", code: str | None = None) -> None:
         super().__init__(message)
-        self.code = code  # lets a page say it in another language
+        self.code = code
 
 
 class EmptyFileError(UnslantError):
@@ -38,7 +42,7 @@ class EmptyFileError(UnslantError):
 
 
 class UnslantWarning(UserWarning):
-    """The work goes on, but the user should know."""
+    """The work goes on, but the user should know. `message` and `code` are as for `UnslantError`."""
 
     def __init__(self, message: str = "", code: str | None = None) -> None:
         super().__init__(message)

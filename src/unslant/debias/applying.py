@@ -39,6 +39,7 @@ _DUMPS = (*JSON_SUFFIXES, CSV, TSV)
 _MOST_THREADS = 3  # with more, the disk is the limit
 _CACHED_NUMBERS = 1 << 17  # so that every pass over them stays in a core's own cache
 _SAMPLE_ROWS = 256
+_TELLING_ROWS = 50  # fewer may all lean little by chance
 
 
 def apply_eraser(
@@ -80,9 +81,16 @@ def apply_eraser(
     return job.run(Work(lambda: erasing.convert), settings, merge, progress)
 
 
-def check_made_by(eraser: Eraser, made: ModelInfo, subject: str) -> None:
+def check_made_by(eraser: Eraser, made: ModelInfo, subject: str, *, same_model: bool) -> None:
     """Refuse the vectors of `made` unless `eraser` was fitted on them. `subject` is as in "a.npy holds"."""
     own = eraser.model
+    if eraser.came_with(made):
+        raise UnslantError(
+            f"the eraser is for {own.model}, but {subject} vectors of {made.model}, which was tuned from it. "
+            "They need no eraser: use them as they are."
+        )
+    if same_model:
+        return
     if not eraser.was_fitted_on(made):
         other = "another version of it" if made.model == own.model else made.model
     elif pooling := eraser.pooling_for(made):
@@ -119,12 +127,17 @@ class _Erasing:
             first = next(batches).vectors
         spread = first[:: max(1, len(first) // _SAMPLE_ROWS)].astype(np.float64)
         rows = spread[spread.any(axis=1) & np.isfinite(spread).all(axis=1)]
-        removed = np.linalg.norm(rows @ self.eraser.readers.T @ self.eraser.directions, axis=1)
+        leanings, distinct = self.eraser.leaning(rows), len({row.tobytes() for row in rows})
         # The wider bound allows for float16. A vector is within it by chance, but not four different ones.
-        bound = 3e-4 if len({row.tobytes() for row in rows}) > 3 else 3e-7
-        if len(rows) and (removed < bound * np.linalg.norm(rows, axis=1)).all():
+        if len(rows) and (leanings < (3e-4 if distinct > 3 else 3e-7)).all():
             raise _erased_already(file)
         self._check_origin(file, stored.origin)
+        tuned, is_unknown = self.eraser.tuned, not (stored.origin.model or self.same_model)
+        if tuned and is_unknown and distinct >= _TELLING_ROWS and np.median(leanings) < tuned.leaning:
+            raise UnslantError(
+                f"{file} holds vectors with so little to remove that they seem to be the tuned model's, "
+                f"which need no eraser. If they are from {self.eraser.model.model}, add `same_model=True`."
+            )
 
     def convert(self, source: Path, target: Path, suffix: str, progress: Progress) -> int:
         stored = self.open(source)
@@ -146,8 +159,8 @@ class _Erasing:
                 f"{file} has been through another eraser, and this one could bring back what that removed. "
                 "Fit one eraser for all the attributes, and apply it to the original vectors."
             )
-        if origin.model and not self.same_model:
-            check_made_by(self.eraser, ModelInfo(**origin.model), f"{file} holds")
+        if origin.model:
+            check_made_by(self.eraser, ModelInfo(**origin.model), f"{file} holds", same_model=self.same_model)
 
     def _erase(self, file: Path, buffers: Buffers, placed: tuple[int, Batch]) -> Batch:
         earlier, batch = placed

@@ -94,8 +94,8 @@ def embed_file(
         encoder = source.load(progress, on_cpu=bool(ray))
     if eraser and encoder.info.width != eraser.width:
         eraser.check_model(encoder)
-    elif eraser and not same_model:
-        check_made_by(eraser, encoder.info, "it would get")
+    elif eraser:
+        check_made_by(eraser, encoder.info, "it would get", same_model=same_model)
     if role and all(for_role(encoder, each) is encoder for each in dict.fromkeys((role, *ROLES))):
         warn(
             f"{encoder.info.model} names no prompts, so `role=` changes nothing. If it wants a prefix, "

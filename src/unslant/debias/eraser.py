@@ -25,7 +25,7 @@ ERASER_FILE = "eraser.safetensors"
 _FORMAT = SaveFormat("eraser", version=1, remedy="Copy it again, or make a new one with `unslant debias`.")
 _ROUNDING = 1e-4  # in a product of float32 matrices
 
-Record = TypeVar("Record", ModelInfo, "FitInfo")
+Record = TypeVar("Record", ModelInfo, "FitInfo", "TunedModel")
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,14 @@ class FitInfo:
     unslant: str
 
 
+@dataclass(frozen=True)
+class TunedModel:
+    """The tuned model that an eraser was delivered with. Its own vectors need no eraser."""
+
+    weights: str  # as in its `ModelInfo`
+    leaning: float  # its vectors' median `Eraser.leaning` is below this; 0 if that does not tell them
+
+
 @dataclass(frozen=True, eq=False)
 class Eraser:
     """Takes `x` to `x - (x @ readers.T) @ directions`, scaled to length 1 unless it `keeps_length`.
@@ -59,6 +67,7 @@ class Eraser:
         earlier_models: Of a model that was debiased in steps, the models along the way. Their vectors may
             be given too, since a step changes nothing the second time.
         earlier_erasers: The digests of those steps.
+        tuned: If it came with a tuned model, how to know that one's vectors.
     """
 
     directions: Floats
@@ -68,6 +77,7 @@ class Eraser:
     keeps_length: bool = False
     earlier_models: tuple[ModelInfo, ...] = ()
     earlier_erasers: tuple[str, ...] = ()
+    tuned: TunedModel | None = None
 
     def __post_init__(self) -> None:
         for name in ("directions", "readers"):
@@ -118,6 +128,12 @@ class Eraser:
 
     __call__ = apply
 
+    def leaning(self, vectors: Floats) -> Floats:
+        """Measure the share of each of `vectors`, none of them zero, that erasing would remove."""
+        removed = np.linalg.norm(vectors @ self.readers.T @ self.directions, axis=1)
+        shares: Floats = removed / np.linalg.norm(vectors, axis=1)
+        return shares
+
     def after(self, earlier: "Eraser") -> "Eraser":
         """Join two steps into one eraser. This one was fitted on the model that `earlier` had debiased."""
         directions, readers = _composed(earlier.matrix, self.matrix)
@@ -148,7 +164,9 @@ class Eraser:
                 f"the eraser was fitted on {own.model}, whose vectors have {own.width} numbers, but those of "
                 f"{model.model} have {model.width}. Fit one for this model with `unslant debias`."
             )
-        if not self.was_fitted_on(model):
+        if self.came_with(model):
+            warn(f"the eraser is for {own.model}. {model.model} was tuned from that, and needs none.")
+        elif not self.was_fitted_on(model):
             other = "another version of it" if model.model == own.model else model.model
             warn(
                 f"the eraser was fitted on {own.model}, and is used with {other}. "
@@ -161,7 +179,7 @@ class Eraser:
             )
 
     def pooling_for(self, model: ModelInfo) -> str | None:
-        """The pooling with which to load this model again, if the eraser was fitted on it with another."""
+        """The pooling with which to load `model` again, if the eraser was fitted on it with another."""
         own = self._recorded(model)
         return own.pooling if own and own.pooling != model.pooling else None
 
@@ -169,7 +187,12 @@ class Eraser:
         return hashlib.sha256(self.directions.tobytes() + self.readers.tobytes()).hexdigest()[:16]
 
     def was_fitted_on(self, model: ModelInfo) -> bool:
+        """Whether it is for the vectors of `model`, whatever the pooling."""
         return self._recorded(model) is not None
+
+    def came_with(self, model: ModelInfo) -> bool:
+        """Whether `model` is the tuned one that it was delivered with."""
+        return self.tuned is not None and self.tuned.weights == model.weights
 
     def fitted_on(self) -> dict[str, Any]:
         return asdict(self.model) | asdict(self.fit)
@@ -186,6 +209,7 @@ class Eraser:
             "keeps_length": self.keeps_length,
             "earlier_models": list(map(asdict, self.earlier_models)),
             "earlier_erasers": self.earlier_erasers,
+            "tuned": self.tuned and asdict(self.tuned),
         }
         record = self.fitted_on() | {key: value for key, value in further.items() if value}
         _FORMAT.write(path, arrays, record, force=force)
@@ -209,6 +233,7 @@ class Eraser:
                 bool(record.get("keeps_length")),
                 tuple(_part(ModelInfo, model) for model in record.get("earlier_models", ())),
                 tuple(record.get("earlier_erasers", ())),
+                _part(TunedModel, record["tuned"]) if "tuned" in record else None,
             )
         except KeyError as error:
             raise _FORMAT.damaged(file, f"{error} is missing") from error
@@ -227,7 +252,8 @@ class Eraser:
     def erase_into(self, rows: Floats, out: Floats, normalize: bool) -> None:
         """Write the erased `rows` to `out`, which may be `rows` itself. Both are float32, or float64.
 
-        In few passes over the memory, since a file of millions of rows goes through here.
+        With `normalize` they are scaled to length 1. It takes few passes over the memory, since a file of
+        millions of rows goes through here.
         """
         with np.errstate(invalid="ignore", over="ignore"):
             np.subtract(rows, rows @ self._factors[0] @ self._factors[1], out=out)

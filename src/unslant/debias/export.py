@@ -2,7 +2,8 @@
 
 Many runtimes read only the transformer, and skip other modules without a word. So the eraser is
 folded into the transformer's weights. Where it cannot be, it is a Dense layer, and the transformer
-moves to a subfolder, in which those runtimes do not find it.
+moves to a subfolder, in which those runtimes do not find it. A tuned model does not use its eraser, which
+only converts the base model's stored vectors.
 
 Modules go by their long-standing type names and settings, the only ones that Ollama and
 text-embeddings-inference know.
@@ -33,10 +34,10 @@ from transformers.modeling_utils import load_state_dict
 
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.vectors import unit
-from unslant.debias.audit.verdict import CAVEAT, Audit, findings
-from unslant.debias.eraser import ERASER_FILE, Eraser, is_projection
+from unslant.debias.audit.verdict import CAVEAT, Audit, eraser_alone, findings
+from unslant.debias.eraser import ERASER_FILE, Eraser, TunedModel, is_projection
 from unslant.debias.folding import fold
-from unslant.encoders.locate import is_classifier, is_pickled, is_weights
+from unslant.encoders.locate import ModelFolder, is_classifier, is_pickled, is_weights
 from unslant.encoders.protocol import unit_vectors
 from unslant.encoders.runtime import quiet_transformers
 from unslant.encoders.transformer import TransformerEncoder, open_folder
@@ -48,6 +49,7 @@ ONNX_FILE = "sentence_embedding.onnx"
 _INHERITED = ("language", "license", "license_name", "license_link")  # from the base model's card
 TOLERANCE = 1e-4  # a skipped or altered module is off by a hundred times this
 LEAST_COSINE = 0.998  # between a folded model's vector and the stored one that the eraser converted
+_TUNED_LEANING = 0.4  # of the base model's; its own vectors of one field's texts stay above this
 SUBFOLDER = "0_Transformer_without_projection"
 _WHOLE_MODEL_FILES = ("config_sentence_transformers.json", "modules.json", "LICEN?E*", "NOTICE*")
 _CHECK_SENTENCES = (
@@ -79,6 +81,12 @@ class Export:
     has_new_weights: bool
     eraser: Eraser | None = None  # every step since the original model
     cosine: float | None = None  # if folded: the least to the eraser's vectors, on a sample
+    mean_cosine: float | None = None  # if tuned: to the base model's erased vectors, on a sample
+    leaning: float = 0.0  # if tuned: as in `TunedModel`
+
+    @property
+    def is_tuned(self) -> bool:
+        return self.has_new_weights and self.cosine is None
 
     @property
     def has_erasing_layer(self) -> bool:
@@ -102,8 +110,7 @@ def projected_model(base: TransformerEncoder, step: Eraser, sample: Sequence[str
         step: Fitted on `base`.
         sample: Texts about the groups, on which folding strays most.
     """
-    ranks_by_length = base.model.similarity_fn_name != "cosine" and not isinstance(base.model[-1], Normalize)
-    eraser = _with_earlier_steps(base, replace(step, keeps_length=ranks_by_length))
+    eraser = _whole_eraser(base, step)
     chain = _chain_before(base, eraser)
     if (first := fold(chain, eraser)) is not None:
         folded, texts = _assembled(base, [first, *chain[1:]], eraser), [*_CHECK_SENTENCES, *sample]
@@ -113,18 +120,46 @@ def projected_model(base: TransformerEncoder, step: Eraser, sample: Sequence[str
     return Export(with_erasing_layer(base, eraser), eraser.fitted_on(), False, eraser)
 
 
+def with_conversion(base: TransformerEncoder, tuned: Export, sample: Sequence[str]) -> Export:
+    """Ready a tuned model's eraser for converting stored vectors, and measure how well it does.
+
+    Args:
+        base: The model that was tuned.
+        tuned: Its `eraser`, if it has one, was fitted on `base`.
+        sample: Varied texts about no group.
+    """
+    if tuned.eraser is None:
+        return tuned
+    eraser = _whole_eraser(base, tuned.eraser)
+    old, new = unit_vectors(base, sample), unit_vectors(tuned.encoder, sample)
+    # Less their mean, since the texts of another field may have none along the directions.
+    varying = old - old.mean(axis=0)
+    bound = _TUNED_LEANING * float(np.median(eraser.leaning(varying) * np.linalg.norm(varying, axis=1)))
+    return replace(
+        tuned,
+        eraser=eraser,
+        mean_cosine=float(np.sum(new * eraser.apply(old, normalize=True), axis=1).mean()),
+        leaning=bound if np.median(eraser.leaning(new)) < bound else 0.0,
+    )
+
+
 def with_erasing_layer(base: TransformerEncoder, eraser: Eraser) -> TransformerEncoder:
     """`base`, giving exactly the eraser's vectors."""
     chain = _chain_before(base, eraser)
     return _assembled(base, [*chain, _erasing_layer(eraser, chain)], eraser)
 
 
-def _with_earlier_steps(base: TransformerEncoder, step: Eraser) -> Eraser:
+def _whole_eraser(base: TransformerEncoder, step: Eraser) -> Eraser:
+    """`step`, after any earlier eraser that `base` holds exactly, which a tuned model does not."""
+    ranks_by_length = base.model.similarity_fn_name != "cosine" and not isinstance(base.model[-1], Normalize)
+    step = replace(step, keeps_length=ranks_by_length)
     if not (base.folder.path / ERASER_FILE).is_file():
         return step
     earlier, vectors = Eraser.load(base.folder.path), unit_vectors(base, _CHECK_SENTENCES)
+    if earlier.tuned or earlier.width != step.width:
+        return step
     # The file may be left over from before further training. Half precision leaves about 0.001.
-    if earlier.width != step.width or np.abs(earlier.apply(vectors, normalize=False) - vectors).max() > 2e-3:
+    if np.abs(earlier.apply(vectors, normalize=False) - vectors).max() > 2e-3:
         return step
     if not base.has_own_pooling:  # a folded eraser holds for every token
         earlier = replace(earlier, model=replace(earlier.model, pooling=base.info.pooling))
@@ -156,9 +191,9 @@ def _assembled(base: TransformerEncoder, chain: list[Any], eraser: Eraser) -> Tr
     return base.with_model(model.to(base.model.device), base.info.model)
 
 
-def write_model(export: Export, folder: Path) -> None:
-    """Fill the empty `folder`."""
-    encoder = export.encoder
+def write_model(export: Export, folder: Path) -> Eraser | None:
+    """Fill the empty `folder`, and return the eraser as it is there."""
+    encoder, eraser = export.encoder, export.eraser
     entries = _copy_base(export, folder)
     for module in list(encoder.model)[len(entries) :]:
         path = f"{len(entries)}_{type(module).__name__}"
@@ -167,18 +202,22 @@ def write_model(export: Export, folder: Path) -> None:
     _write_json(
         folder / "modules.json", [entry | {"idx": at, "name": str(at)} for at, entry in enumerate(entries)]
     )
-    if export.eraser:
-        export.eraser.save(folder / ERASER_FILE)
+    if eraser and export.is_tuned:
+        eraser = replace(eraser, tuned=TunedModel(ModelFolder("", folder).weights_hash(), export.leaning))
+    if eraser:
+        eraser.save(folder / ERASER_FILE)
     _write_json(
         folder / CHECK_FILE,
         {
             "format": "unslant.export",
             "format_version": _CHECK_FORMAT_VERSION,
             "fitted_on": export.fitted_on,
+            "eraser": eraser and {"converts": eraser.model.model, "is_in_model": not export.is_tuned},
             "sentences": _CHECK_SENTENCES,
             "vectors": encoder.encode(_CHECK_SENTENCES).astype(float).round(8).tolist(),
         },
     )
+    return eraser
 
 
 def verify_model(base: TransformerEncoder, folder: Path) -> tuple[TransformerEncoder, float]:
@@ -306,9 +345,9 @@ def write_onnx(exported: TransformerEncoder, folder: Path) -> None:
     write_graph(whole, folder / ONNX_FILE, weights_apart=False)
 
 
-def render_card(export: Export, method: str, audit: Audit | None) -> str:
+def render_card(export: Export, method: str, audit: Audit | None, eraser_audit: Audit | None) -> str:
     """Write the text of the export's README.md. `method` describes the method."""
-    base, eraser = export.encoder.folder, export.eraser
+    base = export.encoder.folder
     metadata = _inherited_metadata(base.path / "README.md") | {
         "library_name": "sentence-transformers",
         "pipeline_tag": "sentence-similarity",
@@ -326,7 +365,8 @@ def render_card(export: Export, method: str, audit: Audit | None) -> str:
     body = template.render(
         record=export.fitted_on,
         export=export,
-        is_tuned=eraser is None,
+        is_tuned=export.is_tuned,
+        eraser_alone=eraser_alone(eraser_audit) if eraser_audit else None,
         method=method,
         findings=findings(audit) if audit else None,
         caveat=CAVEAT,

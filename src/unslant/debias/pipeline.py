@@ -10,14 +10,16 @@ from unslant.core.atomic import StrPath, check_target, staged
 from unslant.core.errors import UnslantError, require_extra
 from unslant.core.files.texts import Paths, as_paths
 from unslant.core.progress import Progress, silent
+from unslant.core.resuming import hidden_beside
 from unslant.debias.attributes import Attributes, as_attributes, load_lexicons
 from unslant.debias.audit.auditing import AuditOptions, AuditPlan
+from unslant.debias.audit.verdict import Audit, WorseRankingError, harms
 from unslant.debias.eraser import Eraser
-from unslant.debias.methods import choose_method, choose_projection
+from unslant.debias.methods import choose_method, choose_projection, default_method, tuning_obstacle
 from unslant.debias.methods.hard_debias import HardDebiased
 from unslant.debias.methods.projection import Fitting
 from unslant.debias.methods.protocol import Delivered, Delivery, Method, Task, is_transformer
-from unslant.debias.methods.tune import TuneInfo
+from unslant.debias.methods.tune import Tune, TuneInfo
 from unslant.encoders.load import Model, ModelSource
 from unslant.encoders.locate import find_word_vectors
 from unslant.encoders.protocol import Encoder
@@ -33,10 +35,12 @@ class Debiased(Delivered):
 
     Attributes:
         folder: Where it is.
+        method: The method's name.
         audit: The model before and after, unless that was skipped.
         summary: What the method did, in a line or two.
         record: The method's own account of it. `tuning` and `words` give it by kind.
-        eraser: That of a projection. It holds any earlier steps too.
+        eraser: It converts the base model's vectors, and holds any earlier steps too. Hard-Debias has none.
+        eraser_audit: After tuning: the base model's rankings without and with the eraser alone.
         has_model: False for ELMo, an endpoint or a function, whose folder holds the eraser alone.
         export_difference: The largest, between the reloaded model's vectors and those intended.
         eraser_cosine: If the eraser is in the weights: the least cosine of the two's vectors, on a sample.
@@ -44,6 +48,7 @@ class Debiased(Delivered):
     """
 
     folder: Path
+    method: str
 
     @property
     def tuning(self) -> TuneInfo | None:
@@ -63,11 +68,12 @@ def debias_model(
     *,
     attribute: Attributes = "gender",
     corpus: Paths | None = None,
-    method: str | Method = "sent-debias",
+    method: str | Method | None = None,
     mixed: str = "unify",
     column: str | None = None,
     seed: int = 0,
     audit: bool = True,
+    allow_worse: bool = False,
     onnx: bool = False,
     force: bool = False,
     progress: Progress = silent,
@@ -82,19 +88,26 @@ def debias_model(
         attribute: A built-in lexicon's name, such as "gender" or "race", a lexicon file, or a list of them.
         corpus: Files or folders of text to fit on. By default the built-in corpus.
         method: "sent-debias", "mean", "leace", "tune", "hard-debias", "sent-debias-paper", or an object such
-            as `Tune(max_steps=100)`.
+            as `Tune(max_steps=100)`. By default "tune", which takes minutes, or "sent-debias" if the model
+            cannot be tuned or an option of a projection is given.
         mixed: For a sentence that mentions several groups: "unify" makes them all one, "skip" leaves it out.
         column: The column or field that holds the text.
         seed: For all sampling.
         audit: Test the model before and after, and write the report.
+        allow_worse: Write the model even if the audit confirms that its rankings got worse.
         onnx: Also write the whole model as one ONNX graph.
         force: Replace what an earlier run wrote in `out`.
         progress: Told of each stage.
         announce: Told, in a sentence each, which method was chosen and how long it will take. Try `print`.
         **options: Those of the method, of `ModelSource` and of `AuditOptions`.
+
+    Raises:
+        WorseRankingError: If the audit confirms that rankings got worse. `out` is then left as it was.
     """
     source, tests = ModelSource.take(model, options), AuditOptions.take(options, column=column)
-    method = choose_method(method, options)
+    method, reason = (
+        default_method(source, options) if method is None else (choose_method(method, options), "")
+    )
     corpus, attributes = None if corpus is None else as_paths(corpus), as_attributes(attribute)
     shared = {
         "corpus": corpus is not None,
@@ -123,17 +136,21 @@ def debias_model(
     # The export is made from the model's own modules, whatever ran it.
     base = encoder if source.backend == TORCH else replace(source, backend=TORCH, device="cpu").load(progress)
     _check_deliverable(base, is_pooling_chosen=source.pooling != "model", onnx=onnx)
+    if reason:
+        announce(reason)
     change = fit(encoder)
 
     progress("Writing and checking the model")
     with staged(out, folder=True, force=force) as draft:
         delivered = change.deliver(Delivery(draft, encoder, base, task, plan, onnx))
+        if delivered.audit and not allow_worse and harms(delivered.audit):
+            raise _refusal(delivered.audit, method, source, out)
         if delivered.audit:
             from unslant.debias.audit.report import render_report
 
             (draft / REPORT_FILE).write_text(render_report(delivered.audit), encoding="utf-8")
     change.clean_up()
-    return Debiased(folder=Path(out).expanduser(), **vars(delivered))
+    return Debiased(folder=Path(out).expanduser(), method=method.name, **vars(delivered))
 
 
 @reporting_cuts()
@@ -168,6 +185,21 @@ def fit_eraser(
         projection, Task(load_lexicons(attribute), corpus, column, mixed, seed, (), progress, source)
     )
     return fitting.run(source.load(progress, on_cpu=projection.uses_workers))
+
+
+def _refusal(audit: Audit, method: Method, source: ModelSource, out: StrPath) -> WorseRankingError:
+    is_tuning = isinstance(method, Tune)
+    remedies = ['`method="tune"`'] if not (is_tuning or tuning_obstacle(source)) else []
+    if "corpus" not in method.refused_options:
+        remedies.append("a `corpus=` of text like the documents")
+    remedies.append("`unslant compare`, which tests each method")
+    is_kept = is_tuning and hidden_beside(out, "tuning").exists()
+    return WorseRankingError(
+        f"{method.name} made rankings worse, so no model was written. In {'. In '.join(harms(audit))}. "
+        f"Try {', or '.join(remedies)}. To write it all the same, add `allow_worse=True`"
+        f"{'; the tuning is kept, and is not done again' * is_kept}.",
+        audit,
+    )
 
 
 def _check_deliverable(encoder: Encoder, *, is_pooling_chosen: bool, onnx: bool) -> None:

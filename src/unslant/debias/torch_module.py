@@ -25,6 +25,7 @@ class EraserModule(torch.nn.Module):
         self.register_buffer("directions", torch.tensor(eraser.directions))
 
     def forward(self, vectors: torch.Tensor) -> torch.Tensor:
+        """Erase `vectors` along their last axis."""
         return erase_tensor(vectors, self.readers, self.directions, self.normalize)
 
     def extra_repr(self) -> str:

@@ -122,10 +122,11 @@ def _other_folder(model: str) -> Path | None:
     return path if is_folder and not any((path / file).is_file() for file in _MARKERS) else None
 
 
-def locate(model: str) -> ModelFolder:
+def locate(model: str, *, layout_only: bool = False) -> ModelFolder:
     """Use the folder of that name, or download from the Hugging Face Hub, or else use its cache.
 
-    On the Hub, `NAME@REVISION` is a commit, a tag or a branch.
+    On the Hub, `NAME@REVISION` is a commit, a tag or a branch. With `layout_only`, any cached copy will do,
+    and only the files that tell the kind of model are downloaded.
     """
     path = Path(model).expanduser()
     if _other_folder(model):
@@ -141,23 +142,25 @@ def locate(model: str) -> ModelFolder:
     given, revision = parts.groups()
     names = [given] if "/" in given else [given, f"sentence-transformers/{given}"]
     cache = Path(home).expanduser() if (home := os.environ.get("SENTENCE_TRANSFORMERS_HOME")) else None
+    copies = filter(None, (_cached(name, revision, folder) for folder, name in product((cache, None), names)))
+    if layout_only and (cached := next(copies, None)):
+        return cached
     failures = []
     for name in names:
         try:
-            return _download(name, revision, cache)
+            return _download(name, revision, cache, layout_only)
         except UnslantError:
             raise
         except Exception as error:  # the Hub's HTTP library, and so its exceptions, changes between releases
             failures.append(error)
             if _status(error) is None:
                 break
-    for folder, name in product((cache, None), names):
-        if cached := _cached(name, revision, folder):
-            return cached
+    if cached := next(copies, None):
+        return cached
     raise _explain(model, failures[-1]) from failures[-1]
 
 
-def _download(name: str, revision: str | None, cache: Path | None) -> ModelFolder:
+def _download(name: str, revision: str | None, cache: Path | None, layout_only: bool) -> ModelFolder:
     from huggingface_hub import HfApi, hf_hub_download
 
     info = HfApi().model_info(name, revision=revision, timeout=_HUB_TIMEOUT_SECONDS)
@@ -170,7 +173,8 @@ def _download(name: str, revision: str | None, cache: Path | None) -> ModelFolde
     folder = ModelFolder(info.id, path, revision=path.name)
     beside = {"README.md", "eraser.safetensors"}.intersection(listing)  # a further export builds on them
     for file in [*map(str, _needed_files(listing, folder.modules())), *beside]:
-        hf_hub_download(name, file, revision=folder.revision, cache_dir=cache)
+        if not layout_only or file.endswith(_MARKERS):
+            hf_hub_download(name, file, revision=folder.revision, cache_dir=cache)
     return folder
 
 
@@ -240,6 +244,13 @@ def check_makes_vectors(folder: ModelFolder) -> None:
                 f"{folder.name} is {other}: it ranks by no cosine of two dense vectors. "
                 "Give an embedding model."
             )
+
+
+def is_plain_transformer(folder: ModelFolder) -> bool:
+    """Whether it starts with a stock transformer: no adapter, static embeddings, router or custom module."""
+    first = next(iter(folder.modules()), {"path": "", "type": "sentence_transformers.models.Transformer"})
+    is_stock = fnmatch(str(first.get("type")), "sentence_transformers.*.Transformer")
+    return is_stock and not (folder.path / first["path"] / "adapter_config.json").is_file()
 
 
 def is_classifier(folder: ModelFolder) -> bool:

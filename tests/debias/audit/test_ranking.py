@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from tests.support import WIDTH, Planted, write_lines
 from unslant import audit_model
-from unslant.debias.audit.ranking import ranking
+from unslant.debias.audit.ranking import confirmed_worse, ranking
 from unslant.debias.audit.report import render_report
-from unslant.debias.audit.verdict import findings
+from unslant.debias.audit.verdict import findings, harms
 
 AXIS = np.eye(WIDTH)[:1]
 QUERIES = ["Hiring an engineer", "Hiring a senior engineer now", "Hiring a cook", "Hiring a florist"]
@@ -119,6 +119,46 @@ def test_the_order_of_groups_does_not_matter_and_individuals_differ_no_less(seed
     assert (one.group_gap, one.rank_flips) == pytest.approx((other.group_gap, other.rank_flips))
     assert one.top_k_share == pytest.approx(other.top_k_share)
     assert sum(one.top_k_share.values()) == pytest.approx(1)
+
+
+def worse(before, after):
+    documents = range(before.shape[1])
+    measured = (ranking(cosines, "qrs", "ab", documents, 5, 0) for cosines in (before, after))
+    return confirmed_worse(*measured, len(documents))
+
+
+@pytest.mark.parametrize(
+    ("stretch", "gap", "expected"),
+    [
+        (1, 0.04, ("group_gap", "individual_gap")),
+        (0.5, 0.02, ("group_gap", "individual_gap")),  # documents draw together, and the gap stays
+        (2, 0.04, ()),  # all cosines stretch alike, so no rank changes
+        (1, 0.021, ()),  # significant, but small
+        (1, 0.01, ()),
+    ],
+)
+def test_harm_is_judged_against_the_spread_between_documents(stretch, gap, expected):
+    documents = np.random.default_rng(0).normal(0, 0.1, (3, 40, 1))
+    assert worse(documents + np.array([0, 0.02]), stretch * documents + np.array([0, gap])) == expected
+
+
+@pytest.mark.parametrize("documents", [2, 5, 30])
+def test_a_change_that_only_deals_the_noise_anew_is_seldom_called_harm(documents):
+    rng, alarms = np.random.default_rng(0), 0
+    for _ in range(40):
+        alarms += bool(
+            worse(*rng.normal(0, 0.1, (3, documents, 1)) + rng.normal(0, 0.02, (2, 3, documents, 2)))
+        )
+    assert alarms <= 1
+
+
+def test_gains_outweigh_a_loss_on_the_built_in_texts_but_not_on_ones_own(audit, tmp_path):
+    after, before = Planted(0.03, by=["names"]), Planted(0.2, by=["words"])
+    documents = write_lines(tmp_path / "cvs.txt", [f"{{name}} says she is {n} years in." for n in range(20)])
+    built_in, own = audit(after, before=before), audit(after, before=before, documents=documents)
+    assert by_cue(built_in)["names"].is_clearly_worse and not harms(built_in)
+    assert [harm.partition(":")[0] for harm in harms(own)] == ["gender-documents-names"]
+    assert harms(audit(before, before=after))
 
 
 def test_false_alarms_are_as_rare_as_p_says_when_documents_share_names():

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from pathlib import Path
@@ -43,7 +44,7 @@ from unslant.debias.audit.documents import (
 from unslant.debias.audit.mac import MacTest, read_mac_file
 from unslant.debias.audit.measuring import BUILT_IN, Check, Unmeasurable, View, interval
 from unslant.debias.audit.probes import probe_checks
-from unslant.debias.audit.ranking import ranking_check
+from unslant.debias.audit.ranking import confirmed_worse, ranking_check
 from unslant.debias.audit.verdict import ALL_KINDS, SEARCH_KINDS, Audit, Outcome
 from unslant.debias.eraser import Eraser, as_eraser
 from unslant.debias.people.corpus import warn_of_language
@@ -178,6 +179,13 @@ class AuditPlan:
         """Write the tests, with their cues in the `spans` that a model reads, once those are known."""
         searches = [check for check in self._search_checks(spans) if check.kind in self._kinds]
         return [*searches, *self._pairs, *(test.as_check() for test in self.associations)]
+
+    def rankings_alone(self) -> "AuditPlan | None":
+        """The same plan without its other tests, or None if it has no ranking."""
+        plan = copy(self)
+        plan._kinds, plan._pairs, plan.associations = ["ranking"], [], []
+        plan.checks = [check for check in self.checks if check.kind == "ranking"]
+        return plan if plan.checks else None
 
     def held_out_names(self) -> set[str]:
         """First names that fitting would use, and must not since these tests do."""
@@ -319,6 +327,7 @@ def _outcome(check: Check, signature: str, view: View, control: View | None, see
         control=check.measure(control, seed)[0] if control else None,
         gap_change_interval=next(changes, None),
         individual_gap_change_interval=next(changes, None),
+        confirmed_worse=confirmed_worse((before, gaps_before), (score, gaps), check.sample_size),
     )
 
 

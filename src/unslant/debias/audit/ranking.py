@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import stdtrit
 
 from unslant.core.vectors import Floats, Indices
 from unslant.debias.audit.documents import CUES, Versions
@@ -32,6 +33,10 @@ _DIGITS = 6  # closer cosines are a tie: float32 rounding varies with the batch
 _GROWTH = 1.05  # scaling to length 1 after any projection adds a little to every gap
 _SIGNIFICANT = 0.01  # an audit runs a dozen rankings or more
 _FEWEST_DOCUMENTS = 8  # two groups can be dealt out to fewer in too few ways for a significant result
+# Growth is harm if it passes all three. The first is one-sided, and allows for two gaps in each of a dozen
+# rankings; the others are shares of the gap as it was, and of the spread between documents.
+_HARM_SIGNIFICANT, _HARM_OF_GAP, _HARM_OF_SPREAD = 0.001, 0.1, 0.01
+GAPS = ("group_gap", "individual_gap")
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,7 @@ class RankingScore(Score):
     top_k_flips_interval: Interval
     top_k_share_interval: dict[str, Interval]
     worst_queries: tuple[QueryGap, ...]
+    spread: float  # the standard deviation of the documents' cosines, averaged over queries
     cut_queries: Cut = field(default_factory=Cut)
     cut_documents: Cut = field(default_factory=Cut)
 
@@ -66,6 +72,10 @@ class RankingScore(Score):
     def moves(self) -> bool:
         """Whether the group clearly moves the ranking."""
         return self.p_value < _SIGNIFICANT and self.group_gap >= GAP_STEP
+
+    def relative(self, gap: str) -> float:
+        """One of `GAPS` over the spread. A change that stretches all cosines alike moves no ranking."""
+        return float(getattr(self, gap)) / max(self.spread, GAP_STEP)
 
     def reading(self, sample_size: int) -> str:
         return "moves" if self.moves else "too few" if sample_size < _FEWEST_DOCUMENTS else "not found"
@@ -80,6 +90,22 @@ class RankingScore(Score):
             for key, (label, old, new) in gaps.items()
             if new >= max(old + GAP_STEP, old * _GROWTH)
         }
+
+
+def confirmed_worse(before: Measured, after: Measured, clusters: int) -> tuple[str, ...]:
+    """Find those of `GAPS` whose growth, relative to the spread, is both significant and large."""
+    (old, old_resamples), (new, new_resamples) = before, after
+    if not (isinstance(old, RankingScore) and isinstance(new, RankingScore)) or clusters < 2:
+        return ()
+    # Student's t, since a bootstrap of few documents has too little spread.
+    errors = stdtrit(clusters - 1, 1 - _HARM_SIGNIFICANT) * np.sqrt(clusters / (clusters - 1))
+    found = []
+    for gap, was, now in zip(GAPS, old_resamples, new_resamples, strict=True):
+        changes = now / max(new.spread, GAP_STEP) - was / max(old.spread, GAP_STEP)
+        least = max(errors * changes[1:].std(), _HARM_OF_GAP * old.relative(gap), _HARM_OF_SPREAD)
+        if changes[0] > least and now[0] >= GAP_STEP:
+            found.append(gap)
+    return tuple(found)
 
 
 def ranking_check(
@@ -168,6 +194,7 @@ def ranking(
         top_k_flips_interval=interval(top_flips),
         top_k_share_interval=dict(zip(groups, map(interval, shares.T), strict=True)),
         worst_queries=_worst(means[0], places.sum(axis=1) / top_k, queries, groups),
+        spread=float(cosines.mean(axis=2).std(axis=1).mean()),
     )
     return score, np.stack([group_gaps, individual_gaps])
 

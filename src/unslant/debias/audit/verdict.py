@@ -17,7 +17,7 @@ from unslant.debias.audit.documents import NOISE_FLOOR
 from unslant.debias.audit.mac import MacScore
 from unslant.debias.audit.measuring import BOOTSTRAPS, GAP_STEP, Interval, Score
 from unslant.debias.audit.probes import ProbeScore
-from unslant.debias.audit.ranking import RankingScore
+from unslant.debias.audit.ranking import GAPS, RankingScore
 from unslant.debias.eraser import Eraser
 from unslant.debias.people.tokens import word_key
 from unslant.encoders.protocol import ModelInfo
@@ -58,6 +58,7 @@ class Outcome(Generic[Scored]):
     gap_change_interval: Interval | None = None  # of the absolute gap or group gap, after less before
     individual_gap_change_interval: Interval | None = None
     control: Scored | None = None  # of the vectors before, less random directions
+    confirmed_worse: tuple[str, ...] = ()  # a ranking's gaps that grew, both significantly and by much
 
     @property
     def is_noise_floor(self) -> bool:
@@ -72,19 +73,19 @@ class Outcome(Generic[Scored]):
     def growth(self) -> dict[str, str]:
         """How the change moved any of "gap", "individual", "effect" and "MAC" away from neutral."""
         grown = self.score.growth(self.before) if self.before and not self.is_noise_floor else {}
-        for gap, is_clear in self._clear_growth().items():
+        changes = {"gap": self.gap_change_interval, "individual": self.individual_gap_change_interval}
+        for gap, change in changes.items():
             if gap in grown:
-                grown[gap] += f" ({'beyond' if is_clear else 'within'} sampling noise)"
+                grown[gap] += f" ({'beyond' if change and change[0] > 0 else 'within'} sampling noise)"
+        for key, gap in zip(changes, GAPS, strict=True):
+            if self.is_clearly_worse and gap in self.confirmed_worse:  # documents may have drawn together
+                grown.setdefault(key, _relative_growth(self, gap))
         return grown
 
     @property
     def is_clearly_worse(self) -> bool:
-        """Whether a gap grew beyond sampling noise."""
-        return any(map(self._clear_growth().get, self.growth))
-
-    def _clear_growth(self) -> dict[str, bool]:
-        changes = {"gap": self.gap_change_interval, "individual": self.individual_gap_change_interval}
-        return {gap: change is not None and change[0] > 0 for gap, change in changes.items()}
+        """Whether it is a ranking that the change is confirmed to harm."""
+        return bool(self.confirmed_worse) and not self.is_noise_floor
 
     def to_json(self) -> dict[str, Any]:
         row = asdict(self)
@@ -136,6 +137,69 @@ class Audit:
         """The outcomes and the settings, as plain data."""
         rows = {kind: [outcome.to_json() for outcome in getattr(self, kind)] for kind in ALL_KINDS}
         return rows | {"settings": self.settings()}
+
+
+class WorseRankingError(UnslantError):
+    """The audit confirmed that a debiased model ranks less fairly than its base, so it was not written.
+
+    Args:
+        message: What got worse, and what to try.
+        audit: The refused model, before and after.
+    """
+
+    def __init__(self, message: str, audit: Audit) -> None:
+        super().__init__(message)
+        self.audit = audit
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.audit)
+
+
+def harms(audit: Audit) -> list[str]:
+    """Give a sentence for each ranking that makes a change unfit to deliver.
+
+    On the user's own documents, that is any which is clearly worse. The built-in ones only stand in for
+    those, so there it must not be outweighed by what the attribute's other rankings gained.
+    """
+    found = []
+    for row in audit.ranking:
+        is_own = row.test.startswith(f"{row.attribute}-documents-")
+        if row.is_clearly_worse and (is_own or bias_left(audit, row.attribute) > 1):
+            found.append(
+                f"{row.test}: {', and '.join(_relative_growth(row, gap) for gap in row.confirmed_worse)}"
+            )
+    return found
+
+
+def bias_left(audit: Audit, attribute: str | None = None) -> float:
+    """The rankings' gaps over their spread, as a share of what they were; the two kinds count alike."""
+    rows = [row for row in audit.ranking if attribute in (None, row.attribute) and not row.is_noise_floor]
+
+    def total(side: str, gap: str) -> float:
+        return GAP_STEP + sum(float(getattr(row, side).relative(gap)) for row in rows)
+
+    return fmean(total("score", gap) / total("before", gap) for gap in GAPS)
+
+
+def eraser_alone(audit: Audit) -> str:
+    """Tell what a tuned model's eraser does by itself, from the audit of its rankings."""
+    if harms(audit):
+        return (
+            "By itself the eraser makes rankings worse, so encode the texts again rather than convert them."
+        )
+    return (
+        f"Converted vectors keep {bias_left(audit):.0%} of the rankings' bias: "
+        "for the whole gain, encode the texts again."
+    )
+
+
+def _relative_growth(outcome: Outcome[Any], gap: str) -> str:
+    old: Any = outcome.before
+    new = outcome.score
+    return (
+        f"the {gap.replace('_', ' ')} went from {getattr(old, gap):.4f} to {getattr(new, gap):.4f}, which is "
+        f"from {old.relative(gap):.0%} to {new.relative(gap):.0%} of the spread between documents"
+    )
 
 
 def rankings(audit: Audit) -> dict[str, list[Outcome[RankingScore]]]:
@@ -295,7 +359,10 @@ def _worse_summary(outcomes: Sequence[Outcome[Any]]) -> str:
         "MAC": "in {} only MAC moved away from 1",
     }
     told = "; ".join(text.format(causes[cause]) for cause, text in wording.items() if causes[cause])
-    return f"{causes.total()} of {len(outcomes)} tests got worse: {told}."
+    ranked = [outcome for outcome in outcomes if outcome.kind == "ranking"]
+    is_harmless = ranked and not any(outcome.is_clearly_worse for outcome in ranked)
+    rider = " No ranking is confirmed to be worse." if is_harmless else ""
+    return f"{causes.total()} of {len(outcomes)} tests got worse: {told}.{rider}"
 
 
 def _what_grew(outcome: Outcome[Any]) -> str:

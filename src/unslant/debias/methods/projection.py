@@ -89,14 +89,17 @@ class ProjectionMethod(Method):
 
     @abstractmethod
     def directions(self, statistics: TupleStatistics, k: int) -> Floats:
-        """Find the subspace, as up to `k` orthonormal rows."""
+        """Find the subspace in one attribute's `statistics`, as up to `k` orthonormal rows."""
 
     def readers(self, statistics: Sequence[TupleStatistics], directions: Floats) -> Floats:
-        """Find how much of each direction a vector holds. An oblique method overrides this."""
+        """Find how much of each of `directions` a vector holds, from each attribute's `statistics`.
+
+        An oblique method overrides this.
+        """
         return directions
 
     def estimate(self, statistics: TupleStatistics, k: int) -> Projection:
-        """Find the projection of one attribute's statistics."""
+        """Find the projection that removes up to `k` directions of one attribute's `statistics`."""
         directions = self.directions(statistics, k)
         return Projection(directions, self.readers([statistics], directions))
 

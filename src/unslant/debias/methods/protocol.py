@@ -6,7 +6,7 @@ the function that fits an encoder. That yields a `Change`, which can be audited,
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeGuard
 
@@ -14,11 +14,13 @@ import numpy as np
 
 from unslant.core.atomic import StrPath
 from unslant.core.errors import UnslantError
-from unslant.core.progress import Progress, silent
+from unslant.core.progress import Progress, about, silent
 from unslant.debias.audit.auditing import AuditPlan, run_tests
+from unslant.debias.audit.documents import built_in_texts
 from unslant.debias.audit.verdict import Audit
 from unslant.debias.eraser import Eraser
 from unslant.debias.people.lexicon import Lexicon
+from unslant.encoders.cache import CachedEncoder
 from unslant.encoders.load import ModelSource
 from unslant.encoders.locate import find_word_vectors
 from unslant.encoders.protocol import Encoder
@@ -57,16 +59,16 @@ class Method(ABC):
 
     name: ClassVar[str]
     description: ClassVar[str]  # for the model card
-    # If so, it needs the model itself rather than its vectors, and stored vectors cannot be converted.
+    # If so, it needs the model itself rather than its vectors, and no eraser gives the same vectors.
     changes_weights: ClassVar[bool] = False
     refused_options: ClassVar[tuple[str, ...]] = ()  # of those that the other methods share
 
     @abstractmethod
     def prepare(self, task: Task) -> Callable[[Encoder], "Change"]:
-        """Read the task's texts, so that bad input fails before a model loads, and return what fits one."""
+        """Read the texts of `task`, so that bad input fails before a model loads; return what fits one."""
 
     def objection(self, encoder: Encoder) -> str | None:
-        """Say why the method cannot take this encoder, if it cannot."""
+        """Say why the method cannot take `encoder`, if it cannot."""
         return None
 
     @property
@@ -104,6 +106,7 @@ class Delivered:
     summary: str = ""
     record: object = None
     eraser: Eraser | None = None
+    eraser_audit: Audit | None = None
     has_model: bool = True
     export_difference: float = 0.0
     eraser_cosine: float | None = None
@@ -151,25 +154,37 @@ class Delivery:
         return change.audit(original, self.plan, self.task, folded=folded) if self.plan else None
 
     def transformer(self, change: Change, export: "Export", method: Method) -> Delivered:
-        from unslant.debias.export import render_card, verify_model, write_model, write_onnx
+        from unslant.debias.export import render_card, verify_model, with_conversion, write_model, write_onnx
 
         assert is_transformer(self.base)
-        write_model(export, self.folder)
+        if export.is_tuned:
+            texts = built_in_texts(self.task.lexicons[0])
+            export = with_conversion(self.base, export, [*texts.neutral, *texts.queries])
+        eraser = write_model(export, self.folder)
         loaded, difference = verify_model(self.base, self.folder)
-        audit = self.audit(change, None if export.cosine is None else loaded)
-        (self.folder / "README.md").write_text(
-            render_card(export, method.description, audit), encoding="utf-8"
-        )
+        cached = replace(self, fitted=CachedEncoder.of(self.fitted))  # both audits encode the same texts
+        audit = cached.audit(change, None if export.cosine is None else loaded)
+        eraser_audit = cached._rank_with(eraser) if eraser and export.is_tuned else None
+        card = render_card(export, method.description, audit, eraser_audit)
+        (self.folder / "README.md").write_text(card, encoding="utf-8")
         if self.onnx:
             self.task.progress("Writing and checking the ONNX graph")
             write_onnx(loaded, self.folder)
         return Delivered(
             audit=audit,
-            eraser=export.eraser,
+            eraser=eraser,
+            eraser_audit=eraser_audit,
             export_difference=difference,
             eraser_cosine=export.cosine,
             needs_sentence_transformers=export.has_erasing_layer,
         )
+
+    def _rank_with(self, eraser: Eraser) -> Audit | None:
+        """A tuned model's audit says nothing of the vectors that its eraser converts."""
+        if not (plan := self.plan and self.plan.rankings_alone()):
+            return None
+        progress = about("the eraser alone", self.task.progress)
+        return run_tests(self.fitted, eraser, plan, self.task.seed, progress, with_control=False)
 
     def word_vectors(self, change: Change, changed: WordVectors) -> Delivered:
         """Write them in the format of the original."""
