@@ -59,7 +59,7 @@ SHRUNK = {
     "unslant compare": [*FEW_TEXTS, "--corpus news.txt", "--seat few.json", "--max-steps 8"],
     "unslant experiment": ["--seat few.json"],
     "unslant train classifier": ["--corpus news.txt", "--seat few.json"],
-    "--method tune": ["--max-steps 8"],
+    f"unslant debias {MINILM} --out": ["--max-steps 8"],
     "unslant train rewriter": [" ".join(toy.BRIEFLY)],
     "unslant serve": ["--port 0", "--no-browser"],
 }

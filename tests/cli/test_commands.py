@@ -137,7 +137,7 @@ def test_force_replaces_the_export_and_nothing_else(unslant, tiny_model, tmp_pat
     [
         ("debias ./absent/model --out out", "neither a model's folder"),
         ("debias model --out out --corpus empty.txt", "empty.txt is empty"),
-        ("debias model --out out --corpus neutral.txt", "no sentence in neutral.txt"),
+        ("debias model --out out --method mean --corpus neutral.txt", "no sentence in neutral.txt"),
         ("debias model --out out --corpus absent.txt", "absent.txt: no such file"),
         ("debias model --out out --attribute ragged.csv", "ragged.csv, line 3"),
         ("swap neutral.txt --attribute race --attribute gender", "one lexicon at a time"),
