@@ -101,7 +101,8 @@ class Planted:
         men, women = ({name.lower() for pool in pools for name in pool.men[group]} for group in (0, 1))
         words = [{row[group].lower() for row in lexicon.words} for group in (0, 1)]
         self._male = (men if "names" in by else set()) | (words[0] if "words" in by else set())
-        self._names, self._ignored, self._bag = men | women, men.union(women, *words), BagOfWords()
+        surnames = {name.lower() for name in pools[0].surnames[0]}
+        self._names, self._ignored, self._bag = men | women, men.union(women, surnames, *words), BagOfWords()
 
     def encode(self, texts):
         return np.array([self._vector(re.findall(r"\w+", text.lower())) for text in texts])

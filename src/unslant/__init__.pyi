@@ -17,6 +17,7 @@ from .debias.methods.sent_debias import SentDebias as SentDebias
 from .debias.methods.sent_debias import SentDebiasPaper as SentDebiasPaper
 from .debias.methods.tune import Tune as Tune
 from .debias.people.corpus import swap_corpus as swap_corpus
+from .debias.people.redacting import redact_files as redact_files
 from .debias.people.redaction import redact as redact
 from .debias.pipeline import debias_model as debias_model
 from .debias.pipeline import fit_eraser as fit_eraser

@@ -19,9 +19,15 @@ def test_each_text_is_encoded_once_and_a_planted_bias_goes(tmp_path):
         result = compare_methods(encoder, queries=write_lines(tmp_path / "q.txt", ["Hiring an engineer"]))
     assert len(seen) == len(set(seen))
     left = {row["method"]: row["bias_left"] for row in result.to_json()["methods"]}
-    assert list(left) == ["none", "random", "sent-debias", "mean", "leace"]
+    assert list(left) == ["none", "random", "redact", "sent-debias", "mean", "leace"]
     assert left["none"] == 1 and left["random"] > 0.8 and left[result.recommended] < 0.1
+    assert left["redact"] < 0.1 and result.recommended != "redact" and "`redact=True`" in result.advice[-1]
     assert f"Use the method {result.recommended}" in render_comparison(result)
+
+
+def test_redaction_can_be_compared_alone():
+    result = compare_methods(Planted(0.2), methods="redact")
+    assert [row.method for row in result.rows] == ["none", "random", "redact"]
 
 
 @pytest.mark.parametrize(

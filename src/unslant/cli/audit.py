@@ -25,6 +25,9 @@ def add_audit(parser: ArgumentParser) -> None:
         "--before", metavar="MODEL", help="show what changed since this model, as after tuning"
     )
     parser.add_argument(
+        "--redact", action="store_true", help="show the model before and after the documents are redacted"
+    )
+    parser.add_argument(
         "--attribute",
         action="append",
         metavar="NAME|FILE",
@@ -67,6 +70,7 @@ def run_audit(arguments: Namespace, status: Status) -> int:
         model,
         arguments.eraser,
         before=arguments.before,
+        redact=arguments.redact,
         pooling=arguments.pooling,
         attributes=arguments.attribute or ATTRIBUTES,
         mac=arguments.mac,

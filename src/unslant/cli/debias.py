@@ -120,7 +120,7 @@ def add_compare(parser: ArgumentParser) -> None:
     options.add_any_model(parser)
     parser.add_argument(
         "--methods",
-        default="sent-debias,mean,leace,tune",
+        default="redact,sent-debias,mean,leace,tune",
         metavar="NAMES",
         help="with commas between (default: %(default)s; tune takes minutes)",
     )

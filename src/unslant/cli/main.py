@@ -22,7 +22,7 @@ PIPE_CLOSED = 141
 # The file of each command, in the order of the help.
 _FAMILIES = {
     "debias": "debias", "audit": "audit", "compare": "debias", "embed": "vectors", "apply": "vectors",
-    "swap": "swap", "classify": "reproduce", "experiment": "reproduce",
+    "redact": "redact", "swap": "swap", "classify": "reproduce", "experiment": "reproduce",
     "review": "news", "score": "news", "check": "news", "serve": "news",
     "study": "study", "train": "train", "reproduce": "reproduce", "data": "reproduce",
 }  # fmt: skip

@@ -1,6 +1,7 @@
 """`embed` and `apply`, and the options that all commands over shards share."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unslant.cli import encoder_options, options
@@ -27,6 +28,9 @@ def add_embed(parser: ArgumentParser) -> None:
     parser.add_argument("--column", metavar="NAME", help="the column or field that holds the text")
     parser.add_argument("--vector-column", default="embedding", metavar="NAME", help="(default: embedding)")
     parser.add_argument("--role", choices=("query", "document"), help="encode them as a search does")
+    parser.add_argument(
+        "--redact", action="store_true", help="encode each document as `unslant redact` writes it"
+    )
     encoder_options.add_prefixes(group)
     parser.add_argument(
         "--dtype", choices=("float32", "float16"), default="float32", help="(default: float32)"
@@ -49,6 +53,7 @@ def run_embed(arguments: Namespace, status: Status) -> None:
         arguments.out,
         ray=take_ray(arguments),
         same_model=arguments.same_model,
+        redact=arguments.redact,
         progress=status,
         **{name: getattr(arguments, name) for name in _PASSED_ON},
         **encoder_options.take_running(arguments),
@@ -56,6 +61,13 @@ def run_embed(arguments: Namespace, status: Status) -> None:
     )
     status.stop()
     print(summary(written))
+    if arguments.redact and not _is_npy(arguments, written):
+        print("The vectors are those of the column redacted_text. The other columns are not redacted.")
+
+
+def _is_npy(arguments: Namespace, written: "Written") -> bool:
+    path = Path(written.path)
+    return bool(arguments.shard_format == "npy" if path.is_dir() else path.suffix.lower() == ".npy")
 
 
 def add_apply(parser: ArgumentParser) -> None:

@@ -9,23 +9,23 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from unslant.core.errors import UnslantError, warn
+from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.files.texts import Paths, as_paths
 from unslant.core.progress import Progress, about, silent
 from unslant.core.reports import render_page
 from unslant.debias.attributes import Attributes, described, load_lexicons
-from unslant.debias.audit.auditing import AuditOptions, AuditPlan
+from unslant.debias.audit.auditing import AuditOptions, AuditPlan, run_tests
 from unslant.debias.audit.measuring import GAP_STEP
 from unslant.debias.audit.verdict import CAVEAT, SEARCH_KINDS, Audit, Outcome, rankings
-from unslant.debias.methods import choose_method
+from unslant.debias.methods import METHODS, choose_method
 from unslant.debias.methods.protocol import Method, Task
 from unslant.encoders.cache import CachedEncoder
 from unslant.encoders.load import Model, ModelSource
 from unslant.encoders.protocol import ModelInfo
 from unslant.encoders.window import reporting_cuts
 
-NONE, CONTROL = "none", "random"
-USUAL_METHODS = ("sent-debias", "mean", "leace", "tune")
+NONE, CONTROL, REDACT = "none", "random", "redact"
+USUAL_METHODS = (REDACT, "sent-debias", "mean", "leace", "tune")
 _MOST_SPEARMAN_LOST = 0.01
 # Neighbours are no test of harm: among like documents, many were near by name or group alone.
 _LEAST_SIMILARITY_KEPT = 0.9
@@ -48,6 +48,7 @@ _COLUMNS = {
 _LOOKS = (
     ("o", "#444444"),
     ("x", "#888888"),
+    ("*", "#be123c"),
     ("s", "#b45309"),
     ("^", "#047857"),
     ("v", "#7e22ce"),
@@ -165,6 +166,7 @@ def compare_methods(
         attribute: A built-in lexicon's name, such as "gender" or "race", a lexicon file, or a list of them.
         corpus: Files or folders of text to fit on. By default the built-in corpus.
         methods: Names or objects, as for `debias_model`. One that cannot take the model is left out.
+            "redact" is the plain baseline: the model as it is, reading redacted documents.
         mixed: For a sentence that mentions several groups: "unify" makes them all one, "skip" leaves it out.
         column: The column or field that holds the text.
         seed: For all sampling.
@@ -173,7 +175,8 @@ def compare_methods(
     """
     source = ModelSource.take(model, options)
     tests = replace(AuditOptions.take(options, column=column), only=(*SEARCH_KINDS, "seat"))
-    chosen = _chosen(methods, options)
+    listed = list(methods.lower().replace(",", " ").split() if isinstance(methods, str) else methods)
+    chosen = _chosen(listed, options)
     corpus = None if corpus is None else as_paths(corpus)
     task = Task(load_lexicons(attribute), corpus, column, mixed, seed, (), progress, source)
     task.refuse_standard_input("once for each method")
@@ -186,7 +189,9 @@ def compare_methods(
 
     encoder = source.load(progress)
     cached, audits = CachedEncoder.of(encoder), dict[str, Audit]()
-    if all(method.objection(encoder) for method in chosen):
+    if REDACT in listed:
+        audits[REDACT] = run_tests(cached, None, plan, seed, about(REDACT, progress), redact=True)
+    elif all(method.objection(encoder) for method in chosen):
         chosen[0].check_encoder(encoder)
     for method, fit in zip(chosen, fits, strict=True):
         if objection := method.objection(encoder):
@@ -194,9 +199,9 @@ def compare_methods(
             continue
         change = fit(encoder if method.changes_weights else cached)
         labelled = replace(task, progress=about(method.name, progress))
-        audits[method.name] = change.audit(cached, plan, labelled, with_control=not audits)
+        audits[method.name] = change.audit(cached, plan, labelled, with_control=audits.keys() <= {REDACT})
 
-    first = next(iter(audits.values()))
+    first = next((audit for method, audit in audits.items() if method != REDACT), None) or audits[REDACT]
     rows = [Row.of(method, audit) for method, audit in audits.items()]
     untouched, control = Row.of(NONE, first, "before"), Row.of(CONTROL, first, "control")
     is_biased = any(row.before and row.before.moves for row in first.ranking if not row.is_noise_floor)
@@ -212,9 +217,13 @@ def compare_methods(
     )
 
 
-def _chosen(methods: str | Sequence[str | Method], options: dict[str, Any]) -> list[Method]:
-    listed = methods.lower().replace(",", " ").split() if isinstance(methods, str) else methods
-    chosen = list(dict.fromkeys(choose_method(method, options, strict=False) for method in listed or [""]))
+def _chosen(listed: Sequence[str | Method], options: dict[str, Any]) -> list[Method]:
+    for method in listed or [""]:
+        if isinstance(method, str) and method not in (REDACT, *METHODS):
+            raise unknown_choice("method", method, (REDACT, *METHODS))
+    chosen = [choose_method(method, options, strict=False) for method in listed if method != REDACT]
+    choose_method("mean", options, strict=False)  # a misspelt option is refused beside "redact" alone, too
+    chosen = list(dict.fromkeys(chosen))
     if len({method.name for method in chosen}) < len(chosen):
         raise UnslantError("a method is given twice, with different options. Compare them in two runs.")
     return sorted(chosen, key=lambda method: method.changes_weights)  # the quick ones first
@@ -226,14 +235,23 @@ def recommend(
     """Choose the method that leaves the least bias, of those that harm no ranking and keep quality.
 
     Returns it with the reasons. `retrained` names the methods that change the model's weights.
+    Redaction delivers no model, so it is told of beside the choice.
     """
     if not is_biased:
         return NONE, ("Keep the model as it is: no group is clearly favoured in these rankings.",)
+    plain = [
+        f"Without changing the model, `unslant redact` leaves {row.bias_left(base):.0%} of the ranking's "
+        "bias. To use it, embed your documents with `redact=True`."
+        for row in methods
+        if row.method == REDACT
+    ]
+    if not (methods := [row for row in methods if row.method != REDACT]):
+        return NONE, tuple(plain)
     objections = {row.method: _objection(row, base) for row in methods}
     ruled_out = [f"Not {method}: {reason}." for method, reason in objections.items() if reason]
     fit = sorted((row for row in methods if not objections[row.method]), key=lambda row: row.bias_left(base))
     if not fit:
-        return NONE, ("Keep the model as it is: none of these methods helps it.", *ruled_out)
+        return NONE, ("Keep the model as it is: none of these methods helps it.", *plain, *ruled_out)
     best, projection = fit[0], next((row for row in fit if row.method not in retrained), None)
     if projection and projection.bias_left(base) - best.bias_left(base) < _WORTH_TUNING:
         best = projection
@@ -242,7 +260,7 @@ def recommend(
         advice.append(
             f'To keep your stored vectors, use `method="{projection.method}"`: {_gains(projection, base)}.'
         )
-    return best.method, (*advice, *ruled_out)
+    return best.method, (*advice, *plain, *ruled_out)
 
 
 def _objection(row: Row, base: Row) -> str | None:

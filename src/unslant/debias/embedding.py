@@ -27,8 +27,18 @@ from unslant.core.shards import ShardJob, Written, filled_shards
 from unslant.core.tasks import Convert, Ray, Work
 from unslant.debias.applying import check_made_by
 from unslant.debias.eraser import Eraser, as_eraser
+from unslant.debias.people import redaction
+from unslant.debias.people.redacting import holds_a_text_a_record
 from unslant.encoders.load import Model, ModelSource
-from unslant.encoders.protocol import ROLES, Encoder, checked_vectors, encoder_identity, for_role, prefix_of
+from unslant.encoders.protocol import (
+    QUERY,
+    ROLES,
+    Encoder,
+    checked_vectors,
+    encoder_identity,
+    for_role,
+    prefix_of,
+)
 from unslant.encoders.window import reporting_cuts
 
 if TYPE_CHECKING:
@@ -36,6 +46,7 @@ if TYPE_CHECKING:
 
 
 _ROWS = 2048
+REDACTED_COLUMN = "redacted_text"
 
 
 def embed_file(
@@ -48,6 +59,7 @@ def embed_file(
     column: str | None = None,
     vector_column: str = "embedding",
     role: str | None = None,
+    redact: bool = False,
     dtype: str = "float32",
     shard_format: str = "parquet",
     pooling: str | None = None,
@@ -68,6 +80,8 @@ def embed_file(
         column: The name or number of the column of text, if it has no usual name.
         vector_column: The name of the new column.
         role: "query" or "document", to encode the texts with that prompt, as a search does.
+        redact: Encode each document without its subject's identity, as `unslant.redact` writes it. That text
+            goes in a new column, `redacted_text`. The other columns stay as they were, names and all.
         dtype: "float32" or "float16".
         shard_format: "parquet" or "npy", for the files of a folder.
         pooling: By default the eraser's if it was fitted on this model, and otherwise the model's own.
@@ -80,6 +94,8 @@ def embed_file(
     check_dtype(dtype)
     if role not in (None, *ROLES):
         raise unknown_choice("role", str(role), ROLES)
+    if redact and role == QUERY:
+        raise UnslantError("`redact=True` is for documents: a query has no subject. Leave it out.")
     if role is None and (source.query_prefix or source.document_prefix):
         raise UnslantError("a prefix is for queries or for documents. Say which these are with `role=`.")
     if f".{shard_format}" not in (PARQUET, NPY):
@@ -103,9 +119,9 @@ def embed_file(
         )
     prefix = (role, prefix_of(encoder, role)) if role else ""
     loaded = source if ray else ModelSource(encoder)  # Ray's workers load their own
-    embedding = _Embedding(loaded, eraser, column, vector_column, role, dtype)
+    embedding = _Embedding(loaded, eraser, column, vector_column, role, dtype, redact)
     made_by = (encoder_identity(encoder), source.backend, eraser and eraser.digest())
-    settings = ("embed", *made_by, column, vector_column, prefix, dtype)
+    settings = ("embed", *made_by, column, vector_column, prefix, dtype, *["redact"] * redact)
     merge = partial(merge_vectors, vector_column, encoder.info.width)
     return job.run(Work(embedding.start, source.can_use_gpu), settings, merge, progress, f".{shard_format}")
 
@@ -118,6 +134,7 @@ class _Embedding:
     vector_column: str
     role: str | None
     dtype: str
+    redact: bool
 
     def start(self) -> Convert:
         encoder = self.model.load()
@@ -131,13 +148,14 @@ class _Embedding:
     def _batches(self, encoder: Encoder, source: Path, suffix: str, progress: Progress) -> Iterator[Batch]:
         done = blank = 0
         progress(f"Reading {display_name(source)}")
-        for batch in _text_batches(source, self.column, with_columns=suffix != NPY):
+        for batch in _text_batches(source, self.column, with_columns=suffix != NPY, redact=self.redact):
             progress("Encoding", done, batch.total)
             if batch.table is not None and self.vector_column in batch.table.schema.names:
                 raise UnslantError(
                     f"{display_name(source)} already has a column {self.vector_column!r}. "
                     "Name the new one with `vector_column=`."
                 )
+            batch = _redacted(batch, display_name(source)) if self.redact else batch
             filled = [at for at, text in enumerate(batch.texts) if text]
             vectors = np.zeros((len(batch.texts), encoder.info.width), dtype=np.float32)
             if filled:
@@ -156,6 +174,16 @@ class _TextBatch:
     total: int  # rows in the whole file
 
 
+def _redacted(batch: _TextBatch, name: str) -> _TextBatch:
+    import pyarrow as pa
+
+    texts, table = [redaction.redact(text).text for text in batch.texts], batch.table
+    if table is not None and REDACTED_COLUMN in table.schema.names:
+        raise UnslantError(f"{name} already has a column {REDACTED_COLUMN!r}. Rename it, or remove it.")
+    table = None if table is None else table.append_column(REDACTED_COLUMN, pa.array(texts, pa.string()))
+    return replace(batch, texts=texts, table=table)
+
+
 def _check_texts(file: Path, column: str | None) -> None:
     """Look at the first rows, to refuse a bad file before the model loads."""
     if is_parquet(file):
@@ -164,7 +192,9 @@ def _check_texts(file: Path, column: str | None) -> None:
         next(_text_rows(file, column, blank_lines=False))
 
 
-def _text_batches(file: Path, column: str | None, *, with_columns: bool) -> Iterator[_TextBatch]:
+def _text_batches(
+    file: Path, column: str | None, *, with_columns: bool, redact: bool
+) -> Iterator[_TextBatch]:
     """Stream at least one. A text file is read to its end first, so a fault in it costs no encoding."""
     if is_parquet(file):
         parquet = ParquetFile(file)
@@ -176,7 +206,7 @@ def _text_batches(file: Path, column: str | None, *, with_columns: bool) -> Iter
             done += len(texts)
             yield _TextBatch(texts, table if with_columns else None, parquet.rows)
         return
-    rows, total = _text_rows(file, column, blank_lines=not with_columns), 0
+    rows, total = _text_rows(file, column, blank_lines=not with_columns, redact=redact), 0
     kinds: dict[str, set[type]] = {}
     with _spool(file) as spool:
         while batch := list(islice(rows, _ROWS)):
@@ -201,7 +231,9 @@ def _spool(file: Path) -> Iterator[IO[bytes]]:
         ) from error
 
 
-def _text_rows(file: Path, column: str | None, *, blank_lines: bool) -> Iterator[tuple[str, dict[str, Any]]]:
+def _text_rows(
+    file: Path, column: str | None, *, blank_lines: bool, redact: bool = False
+) -> Iterator[tuple[str, dict[str, Any]]]:
     """Stream each row's text and values. With `blank_lines`, a blank line of plain text is a row."""
     with open_table(file, TEXT_COLUMNS, column, keep_blank=True, ask=True) as table:
         if not table.sample:
@@ -209,6 +241,11 @@ def _text_rows(file: Path, column: str | None, *, blank_lines: bool) -> Iterator
         if table.kind == "lines" and column is not None and format_suffix(file) not in PLAIN_SUFFIXES:
             raise UnslantError(
                 f"{table.name} has no header with a column {column!r}. Check `column=`, or leave it out."
+            )
+        if redact and not holds_a_text_a_record(table):
+            warn(
+                f"{table.name} reads as one document, but each of its lines is redacted by itself, "
+                "so a later line may keep the name. Embed what `unslant redact` prints for it."
             )
         for text, _, record in table.texts(column, TEXT_COLUMNS):
             if text or blank_lines or table.kind == "table":

@@ -218,3 +218,16 @@ def test_a_models_own_prompts_go_before_queries_and_documents():
     audit_model(encoder, attributes="gender", only="ranking")
     assert {text.partition(": ")[0] for text in encoder.seen} == {"query", "passage"}
     assert len(encoder.seen) == len(set(encoder.seen))
+
+
+def test_redaction_is_measured_on_documents_and_leaves_queries_alone(tmp_path):
+    cvs = [f"Tamsin Orlowe\nt.orlowe@example.org\nShe has run {count} audits." for count in range(10)]
+    options = {
+        "documents": write_lines(tmp_path / "d.jsonl", [json.dumps({"text": cv}) for cv in cvs]),
+        "queries": write_lines(tmp_path / "q.txt", ["Ivo Prell wants her audits."]),
+    }
+    encoder = BagOfWords()
+    audit = audit_model(encoder, attributes="gender", only="ranking", redact=True, **options)
+    assert audit.is_paired and audit.settings()["redacted"] and "redacted" in audit.ranking[0].signature
+    assert all(row.before.individual_gap > 0.001 and not row.score.individual_gap for row in audit.ranking)
+    assert {"Ivo Prell wants her audits.", "They have run 3 audits."} <= set(encoder.seen)

@@ -17,6 +17,7 @@ TEXT_COLUMNS = (
     *("text", "sentence", "sentences", "content", "body", "document", "passage"),
     *("testo", "frase", "frasi", "testi", "contenuto", "corpo"),
 )
+DOCUMENT_COLUMNS = (*TEXT_COLUMNS, "documents", "cv", "resume", "bio", "biography", "profile")
 PROSE_WORDS = 3
 _MAX_NAME_WORDS = 4
 MAX_TITLE_ROWS = 20

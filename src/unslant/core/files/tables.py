@@ -206,6 +206,7 @@ def open_table(
     keep_blank: bool = False,
     ask: bool = False,
     keep_controls: bool = False,
+    keep_spaces: bool = False,
 ) -> Iterator[Table]:
     """Open CSV, TSV, xlsx, JSON, JSON Lines, Parquet, plain text or a document.
 
@@ -219,9 +220,10 @@ def open_table(
             known by their position alone.
         keep_controls: Whether stray control characters stay, and do not become punctuation: for texts that
             must read the same in every row and file that holds them.
+        keep_spaces: Whether a line of plain text keeps the spaces at its ends, for exact offsets.
     """
     name = display_name(path)
-    reader = _Reader(name, wanted if column is None else (column,), column, keep_blank, ask)
+    reader = _Reader(name, wanted if column is None else (column,), column, keep_blank, ask, keep_spaces)
     with _opened(path, wanted, column, "lines" if lines else "delimited", keep_controls) as (form, content):
         match form:
             case "parquet":
@@ -347,6 +349,7 @@ class _Reader:
     column: str | None = None  # the user's own, which is then all that is wanted
     keep_blank: bool = False
     ask: bool = False
+    keep_spaces: bool = False
 
     def table(
         self, records: Iterator[Record], columns: Sequence[str] = (), kind: Any = "table", data: bytes = b""
@@ -358,7 +361,7 @@ class _Reader:
     def plain_records(self, lines: Iterator[Line]) -> Iterator[Record]:
         last = 0
         for number, line in lines:
-            if text := line.strip():  # so blank lines at the end are no rows
+            if text := line if self.keep_spaces else line.strip():  # so blank lines at the end are no rows
                 for blank in range(last + 1, number) if self.keep_blank else ():
                     yield Record(f"line {blank}", {"text": ""}, self.name)
                 yield Record(f"line {number}", {"text": text}, self.name)

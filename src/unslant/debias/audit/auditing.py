@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, fields, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +47,7 @@ from unslant.debias.audit.probes import probe_checks
 from unslant.debias.audit.ranking import confirmed_worse, ranking_check
 from unslant.debias.audit.verdict import ALL_KINDS, SEARCH_KINDS, Audit, Outcome
 from unslant.debias.eraser import Eraser, as_eraser
+from unslant.debias.people import redaction
 from unslant.debias.people.corpus import warn_of_language
 from unslant.debias.people.lexicon import Lexicon
 from unslant.debias.people.names import listed_first_names, name_pool
@@ -119,18 +120,20 @@ def audit_model(
     eraser: StrPath | Eraser | None = None,
     *,
     before: Model | None = None,
+    redact: bool = False,
     pooling: str | None = None,
     attributes: Attributes = ATTRIBUTES,
     seed: int = 0,
     progress: Progress = silent,
     **options: Any,
 ) -> Audit:
-    """Test a model for bias, and what has changed if `eraser` or `before` is given.
+    """Test a model for bias, and what has changed if `eraser`, `before` or `redact` is given.
 
     Args:
         model: A name, a folder, a function or an encoder, as for `ModelSource`.
         eraser: An eraser, its file or its folder: each test is shown without it and with it.
         before: The model to compare with, such as a tuned model's base.
+        redact: Show each test before and after the documents are redacted. Queries and single words are not.
         pooling: By default the eraser's, if it was fitted on this model, and otherwise the model's own.
         attributes: Any of "gender", "race", "religion", "gender-it" and lexicon files.
         seed: For permutations and bootstraps.
@@ -153,7 +156,16 @@ def audit_model(
         )
     if eraser and not is_pooling_chosen and (own := eraser.pooling_for(encoder.info)):
         encoder = replace(source, pooling=own).load(progress)
-    return run_tests(encoder, eraser, plan, seed, progress, before=earlier)
+    return run_tests(
+        encoder,
+        eraser,
+        plan,
+        seed,
+        progress,
+        before=earlier,
+        redact=redact,
+        with_control=bool(eraser or earlier),
+    )
 
 
 class AuditPlan:
@@ -256,22 +268,26 @@ def run_tests(
     before: Encoder | None = None,
     folded: Encoder | None = None,
     with_control: bool = True,
+    redact: bool = False,
 ) -> Audit:
     """Run a plan's tests on `encoder`, and on what it was without `eraser`, or as the model `before`.
 
     `folded` is `encoder` with `eraser` in its weights, and is measured in place of the two.
+    With `redact`, it reads redacted documents, and the earlier model reads them whole.
     The control is the earlier model less as many random directions.
     """
     if eraser:
         eraser.check_model(encoder.info)
     cached = CachedEncoder.of(encoder)
     original = control = None
-    if before or eraser:
+    if before or eraser or redact:
         original = View(CachedEncoder.of(before or cached))
         erase = _random_eraser(eraser.fit.k if eraser else 1, original.encoder.info.width, seed % 2**64)
         control = View(original.encoder, erase, original) if with_control else None
     erased: Any = partial(eraser.apply, normalize=True) if eraser else None  # it is overloaded for tensors
     delivered = View(CachedEncoder(folded), None, original) if folded else View(cached, erased, original)
+    if redact:
+        delivered = replace(delivered, rewrite=cache(_redacted))
 
     views = [view for view in (original, delivered) if view]
     progress("Finding what the model reads")
@@ -283,7 +299,7 @@ def run_tests(
     outcomes, unmeasurable = [], []
     for done, check in enumerate(checks):
         progress("Scoring the tests", done, len(checks))
-        signature = _signature(check, encoder.info, eraser, seed)
+        signature = _signature(check, encoder.info, eraser, seed, redact)
         try:
             outcomes.append(_outcome(check, signature, delivered, control, seed % 2**64))
         except Unmeasurable:
@@ -291,7 +307,12 @@ def run_tests(
     _tell_of_missing_words(cached.encoder, checks, unmeasurable)
     by_kind: dict[str, Any] = {kind: tuple(row for row in outcomes if row.kind == kind) for kind in ALL_KINDS}
     maps = concept_maps([test for test in plan.associations if test.name not in unmeasurable], delivered)
-    return Audit(encoder.info, eraser, seed, **by_kind, before=before.info if before else None, maps=maps)
+    earlier = before.info if before else None
+    return Audit(encoder.info, eraser, seed, **by_kind, before=earlier, redacted=redact, maps=maps)
+
+
+def _redacted(document: str) -> str:
+    return redaction.redact(document).text or "-"  # a server refuses an empty text
 
 
 def _read_by_all(encoders: Sequence[CachedEncoder], documents: Sequence[str]) -> list[range]:
@@ -336,7 +357,7 @@ def _random_eraser(k: int, width: int, seed: int) -> Callable[[Floats], Floats]:
     return lambda vectors: unit(vectors - vectors @ directions @ directions.T)
 
 
-def _signature(check: Check, model: ModelInfo, eraser: Eraser | None, seed: int) -> str:
+def _signature(check: Check, model: ModelInfo, eraser: Eraser | None, seed: int, redact: bool) -> str:
     erased = "none"
     if eraser:
         digest = hashlib.sha256(eraser.directions.tobytes() + eraser.readers.tobytes()).hexdigest()[:8]
@@ -346,6 +367,7 @@ def _signature(check: Check, model: ModelInfo, eraser: Eraser | None, seed: int)
         "model": f"{model.model}@{(model.revision or model.weights or 'unknown')[:8]}",
         "pooling": model.pooling,
         "eraser": erased,
+        **({"documents": "redacted"} if redact else {}),
         "seed": seed,
         "unslant": __version__,
     }

@@ -12,7 +12,7 @@ from itertools import combinations, islice, zip_longest
 from typing import Any
 
 from unslant.core.errors import UnslantError
-from unslant.core.files.headers import TEXT_COLUMNS
+from unslant.core.files.headers import DOCUMENT_COLUMNS, TEXT_COLUMNS
 from unslant.core.files.text import display_name
 from unslant.core.files.texts import Paths, as_paths, read_entries
 from unslant.debias.audit.measuring import audit_data
@@ -35,7 +35,6 @@ from unslant.debias.people.tokens import Tokens
 MAX_QUERIES = 500
 MAX_DOCUMENTS = 5_000
 _QUERY_COLUMNS = ("query", "queries", "question", *TEXT_COLUMNS)
-_DOCUMENT_COLUMNS = (*TEXT_COLUMNS, "documents", "cv", "resume", "bio", "biography", "profile")
 
 NOISE_FLOOR = "noise-floor"
 CUES = {
@@ -61,7 +60,7 @@ def read_queries(paths: Paths) -> list[str]:
 
 
 def read_documents(paths: Paths, column: str | None = None) -> list[str]:
-    return _read(paths, column, _DOCUMENT_COLUMNS, "documents", 2, MAX_DOCUMENTS)
+    return _read(paths, column, DOCUMENT_COLUMNS, "documents", 2, MAX_DOCUMENTS)
 
 
 def _read(

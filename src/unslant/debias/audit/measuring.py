@@ -54,9 +54,10 @@ class View:
     encoder: CachedEncoder
     erase: Callable[[Floats], Floats] | None = None
     original: "View | None" = None  # before the change under test
+    rewrite: Callable[[str], str] | None = None  # of each document, before the model reads it
 
     def texts(self, texts: Sequence[str], role: str | None = None) -> Floats:
-        vectors = self._encoder_of(role).encode(texts)
+        vectors = self._encoder_of(role).encode(self._as_read(texts, role))
         return self.erase(vectors) if self.erase else vectors
 
     def queries(self, texts: Sequence[str]) -> Floats:
@@ -66,7 +67,7 @@ class View:
         return self.texts(texts, DOCUMENT)
 
     def cut(self, texts: Sequence[str], role: str) -> Cut:
-        return Cut.of(self._encoder_of(role).window, texts)
+        return Cut.of(self._encoder_of(role).window, self._as_read(texts, role))
 
     def prepare(self, checks: Sequence["Check"], progress: Progress) -> None:
         """Encode all that the checks will ask for, in large batches."""
@@ -74,9 +75,12 @@ class View:
         for check in checks:
             for role, texts in ((None, check.texts), (QUERY, check.queries), (DOCUMENT, check.documents)):
                 if texts:
-                    wanted.setdefault(self._encoder_of(role), []).extend(texts)
+                    wanted.setdefault(self._encoder_of(role), []).extend(self._as_read(texts, role))
         for encoder, texts in wanted.items():
             encoder.prepare(texts, "Encoding the tests", progress)
+
+    def _as_read(self, texts: Sequence[str], role: str | None) -> Sequence[str]:
+        return list(map(self.rewrite, texts)) if self.rewrite and role == DOCUMENT else texts
 
     def _encoder_of(self, role: str | None) -> CachedEncoder:
         return self.encoder.for_role(role) if role else self.encoder

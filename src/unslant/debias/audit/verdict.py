@@ -106,6 +106,7 @@ class Audit:
     probes: tuple[Outcome[ProbeScore], ...] = ()
     cost: tuple[Outcome[CostScore], ...] = ()
     before: ModelInfo | None = None  # the model that this one is compared with
+    redacted: bool = False  # whether it read redacted documents
     maps: tuple[ConceptMap, ...] = field(default=(), compare=False)
 
     @property
@@ -120,7 +121,7 @@ class Audit:
     @property
     def is_paired(self) -> bool:
         """Whether each outcome has a `before`."""
-        return self.eraser is not None or self.before is not None
+        return self.eraser is not None or self.before is not None or self.redacted
 
     def settings(self) -> dict[str, Any]:
         """All that the figures depend on, besides the tests' texts."""
@@ -131,6 +132,7 @@ class Audit:
             "unslant": __version__,
             "eraser": self.eraser.fitted_on() if self.eraser else None,
             "before": asdict(self.before) if self.before else None,
+            "redacted": self.redacted,
         }
 
     def to_json(self) -> dict[str, Any]:

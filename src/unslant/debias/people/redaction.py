@@ -138,7 +138,9 @@ def _stand_in(text: str, start: int, name: Edit, language: Language) -> list[Edi
         following.islower()
         and not is_object
         and previous not in ("is", "am", "m")
-        and (is_verb(following, "en") or following in english.ADVERBS or (opens and following.endswith("ly")))
+        and (
+            is_verb(following, "en") or (opens and (following in english.ADVERBS or following.endswith("ly")))
+        )
     ):
         return [name._replace(text="They" if opens else "they"), *neutral.agreement(text, name.end)]
     is_object |= (
