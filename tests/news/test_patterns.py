@@ -1,5 +1,10 @@
+import ast
+import re
+from pathlib import Path
+
 import pytest
 
+import unslant
 from unslant import UnslantError
 from unslant.news.patterns import Line, compiled, word_lists
 
@@ -39,3 +44,17 @@ def test_a_broken_pattern_is_explained(pattern, message):
 
 def test_no_word_list_matches_nothing_at_all():
     assert [name for name in word_lists() if compiled(f"@{name}").fullmatch("")] == []
+
+
+def test_the_source_names_every_word_list_and_no_other():
+    """A pattern is compiled only once a sentence needs it, so a misspelt name could wait for a user."""
+    news = Path(unslant.__file__).with_name("news")
+    texts = [file.read_text(encoding="utf-8") for file in news.rglob("*.toml")]
+    others = {news / "patterns.py", news / "reading" / "web.py"}  # the notation's manual, and XPath
+    for file in {*news.rglob("*.py"), *news.with_name("editor").glob("*.py")} - others:
+        nodes = ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        texts += [
+            node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)
+        ]
+    named = {name for text in texts for name in re.findall(r"(?<!\w)@(\w+(?:\.\w+)?)", text)}
+    assert named | {"animal"} == set(word_lists())  # that one is for users' rules

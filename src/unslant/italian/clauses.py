@@ -50,10 +50,6 @@ class Clause:
     antecedents: list[NounPhrase] = field(default_factory=list)  # for a relative clause, nearest first
     following: list[NounPhrase] = field(default_factory=list)  # up to the next verb or link
 
-    @property
-    def is_subordinate(self) -> bool:
-        return self.opener.kind in _SUBORDINATE
-
 
 class ClauseReader:
     def __init__(self, text: Text, chunks: list[Chunk], words: list[Word]) -> None:
@@ -297,8 +293,10 @@ class ClauseReader:
         if opener.kind == "and" and last > start and not self._awaits_verb(clause, opener):
             floor = max(floor, opener.stop)
         free = [each for each in self._between(floor, clause.first) if self._is_free(each)]
-        self._join_conjuncts(free, clause)
-        free = [each for each in free if each not in self._taken]
+        if members := self._coordination(free, clause):
+            self.conjuncts[members[0]] = members[1:]
+            self._taken.update(members[1:])
+            free = [each for each in free[free.index(members[0]) :] if each not in self._taken]
         if clause.person < 3 or text.word(clause.first).endswith("mo"):
             return next((each for each in free if text.word(each.head) in ("io", "tu", "noi", "voi")), None)
         own = [each for each in free if each.first >= opener.stop and not self._is_apposition(each)]
@@ -322,21 +320,24 @@ class ClauseReader:
         before = self._between(0, opener.first)[-3:]
         return bool(clause.features.plural) and any(map(self._is_free, before))
 
-    def _join_conjuncts(self, free: list[NounPhrase], clause: Clause) -> None:
+    def _coordination(self, free: list[NounPhrase], clause: Clause) -> list[NounPhrase]:
+        """The members of the last "Marco, Ugo e Anna" among these, if the verb allows several."""
         text = self._text
-        for index, second in enumerate(free):
-            is_joined = text.word(second.first - 1) in ("e", "ed", "o") and not text.pause(second.first)
-            if (
-                index
-                and is_joined
-                and (clause.features.plural is not False or text.word(second.first - 1) == "o")
-            ):
-                self.conjuncts[free[0]] = [
-                    each
-                    for each in free[1 : index + 1]
-                    if not self._is_apposition(each) or each.has_determiner
-                ]
-                self._taken.update(free[1 : index + 1])
+        allowed = ("o",) if clause.features.plural is False else ("e", "ed", "o")
+        joined = (n for n, each in enumerate(free) if text.word(each.first - 1) in allowed)
+        last = max((n for n in joined if not text.pause(free[n].first)), default=0)
+        first = max(last - 1, 0)
+        # A verb parts a headline's first words from the list: "Sarta ferita in casa, Ugo e Ivo fuggono".
+        while first and not any(
+            word.verb_form for word in self._words[free[first - 1].head : free[first].first]
+        ):
+            first -= 1
+        rest = [
+            each
+            for each in free[first + 1 : last + 1]
+            if each.has_determiner or not self._is_apposition(each)
+        ]
+        return [free[first], *rest] if last else []
 
     def _subject_after(self, clause: Clause) -> NounPhrase | None:
         """The phrase after the verb, where it can be neither its object nor its predicate."""

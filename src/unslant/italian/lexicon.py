@@ -24,7 +24,7 @@ WordClass = Literal[
     "common_gender", "not_people", "generic", "only_men", "said_of_women", "fixed_gender",
     "also_things", "also_adjectives", "as_people", "championships", "peers", "have_states",
     "before_first_names", "shortened", "times", "bare_places", "fields", "before_place_names",
-    "masculine_nouns", "feminine_nouns", "participle_nouns",
+    "masculine_nouns", "feminine_nouns", "participle_nouns", "unlisted_nouns",
     # Names
     "female_names", "male_names", "also_places", "towns",
 ]  # fmt: skip

@@ -293,6 +293,8 @@ def features_of(word: str) -> Features:
 @_cached
 def noun_features(word: str) -> Features:
     """A guess from the ending, for a noun that has no article to show its gender and number."""
+    if word == "chi":
+        return Features(None, False)
     base = word if is_a(word, "feminine_nouns") else lemma(word) or word
     plural = word[-1] in "ie" and base != word and base[:-1].rstrip("i") == word[:-1].rstrip("hi")
     singular = base if plural else word

@@ -102,6 +102,8 @@ def precedes_noun(text: Text, at: int) -> bool:
         return True  # "il nuovo vicino"
     if not following or is_a(following, "personal_pronouns") or text.adverb_length(at + 1):
         return False
+    if _is_name_after_plural(text, at + 1):
+        return False
     if is_usual_before_nouns(word) and not (text.is_proper(at) and not text.is_proper(at + 1)):
         if following[0].isdigit() and is_a(text.joined(at + 2), "times"):
             return True  # "lo scorso 29 maggio"
@@ -149,6 +151,14 @@ def precedes_noun(text: Text, at: int) -> bool:
     if may_describe and not is_a(masculine(word), "personal", "often_personal"):
         return False  # "il quadro politico", "la lingua madre"
     return is_adjective(word) or is_plain_adjective(word)
+
+
+def _is_name_after_plural(text: Text, at: int) -> bool:
+    """One name is not that of several: "secondo i vicini Ugo Neri è", but "i fratelli Ugo e Ivo"."""
+    article = DETERMINERS.get(text.word(at - 2))
+    if not (article and article.features.plural and text.is_first_name(at)):
+        return False
+    return text.joined(text.past_name(at)) not in ("", "e", "ed")
 
 
 def read_adjectives(
@@ -384,12 +394,7 @@ class PhraseReader:
     def _names_the_thing(self, at: int) -> bool:
         """As in "all'ospedale Maggiore", but not "dopo il fatto Neri è fuggito"."""
         text = self._text
-        stop = next(
-            index
-            for index in range(at + 1, len(text) + 1)
-            if not (text.joined(index) and text.is_proper(index))
-        )
-        following = text.joined(text.past_adverbs(stop))
+        following = text.joined(text.past_adverbs(text.past_name(at)))
         acts = self._awaits_verb and (
             can_be_finite(following) or is_a(following, "clitics", "object_clitics")
         )
@@ -405,7 +410,8 @@ class PhraseReader:
         if (text.is_closed(at) and not text.is_person(at)) or text.adverb_length(at):
             return False
         if text.is_person(at):
-            if self._awaits_verb and not text.is_first_name(at) and _reads_as_verb(text, at):
+            is_verb = self._awaits_verb and not text.is_first_name(at) and _reads_as_verb(text, at)
+            if is_verb or _is_name_after_plural(text, at):
                 return False
             self._read_person(at, phrase.features)
             return True

@@ -6,7 +6,7 @@ Punctuation is no word here, so a word's index is not its token's. `Text.token` 
 import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, count
 from typing import Literal, NamedTuple
 
 from unslant.italian.lexicon import (
@@ -177,6 +177,10 @@ class Text:
             at += length
         return at
 
+    def past_name(self, at: int) -> int:
+        """The word after the name that starts here."""
+        return next(stop for stop in count(at + 1) if not (self.joined(stop) and self.is_proper(stop)))
+
     def is_alone(self, at: int) -> bool:
         """Whether it is a "solo" that cannot mean "only", since nothing follows for it to limit."""
         return (
@@ -250,6 +254,7 @@ class Text:
         if gender_of_name(word) or is_a(word, "towns"):
             return not self._is_ordinary_here(at)
         is_known = lemma(word).islower() or is_listed_adjective(masculine(word)) or is_adverb(word)
+        is_known = is_known or is_a(word, "unlisted_nouns", "times", "masculine_nouns", "feminine_nouns")
         is_known = is_known or bool(number_value(word) or without_clitic(word)[1] or is_participle(word))
         is_known = is_known or bool(_DERIVED.fullmatch(word)) or common_gender_features(word) is not None
         return not is_known and (self.pause(at) != "" or self.words[at - 1] not in DETERMINERS or has_case)

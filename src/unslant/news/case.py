@@ -113,24 +113,40 @@ def kinships() -> dict[str, Kinship]:
 
 @dataclass(frozen=True)
 class Case:
-    """Every key is optional. Text is tidied, and a value such as "sconosciuto" counts as absent."""
+    """The case card. Every key is optional. Text is tidied, and a value such as "sconosciuto" is absent.
 
-    victim: str | None = None  # several as "Anna Bellandi, Ilde Bellandi"; `relationship` is to the first
+    Args:
+        victim: Several as "Anna Bellandi, Ilde Bellandi".
+        perpetrator: His name.
+        relationship: What he is to the first victim: "ex marito".
+        weapon, town, place, year: With what, where and when, in Italian.
+        status: How far the proceedings have come, which decides how surely he may be named.
+        accused_by: Who makes the charge: "la Procura".
+        perpetrator_gender: "male" or "female", for words that do not tell, such as "partner".
+        area: Other names under which the town appears: province, region, district.
+        minors: People who must not be named.
+        outcome: What happened to her. Without it, the text must say.
+        charge: In Italian, as the papers have it: "tentato omicidio".
+        role: His part in the deed.
+        co_perpetrators: The others, each with keys of `PERSON_KEYS` alone.
+    """
+
+    victim: str | None = None
     perpetrator: str | None = None
-    relationship: str | None = None  # what the perpetrator is to the victim
+    relationship: str | None = None
     weapon: str | None = None
     town: str | None = None
     place: str | None = None
     status: Status = "unknown"
     accused_by: str | None = None
-    perpetrator_gender: str | None = None  # for words that do not tell, such as "partner"
-    area: str | None = None  # other names under which the town appears: province, region, district
+    perpetrator_gender: str | None = None
+    area: str | None = None
     year: str | None = None
-    minors: str | None = None  # people who must not be named
-    outcome: Outcome | None = None  # what happened to her; without it, the text must say
-    charge: str | None = None  # in Italian, as the papers have it: "tentato omicidio"
+    minors: str | None = None
+    outcome: Outcome | None = None
+    charge: str | None = None
     role: Role = "principal"
-    co_perpetrators: tuple["Case", ...] = ()  # the others, each with keys of PERSON_KEYS alone
+    co_perpetrators: tuple["Case", ...] = ()
 
     def __post_init__(self) -> None:
         values = {key: _tidied(key, getattr(self, key)) for key in TEXT_KEYS}
@@ -158,6 +174,7 @@ class Case:
 
     @classmethod
     def from_mapping(cls, card: Any, name: str = "the case card") -> Self:
+        """Read the keys and values of `card`, which errors call `name`."""
         allowed = [field.name for field in fields(cls)]
         if isinstance(card, Mapping) and len(card) == 1:  # its keys may stand under a heading such as [case]
             [(heading, table)] = card.items()
@@ -217,7 +234,7 @@ class Case:
         )
 
     def with_people(self, people: Sequence["Case"]) -> Self:
-        """The reverse of `each`: this card, with the perpetrators of these."""
+        """The reverse of `each`: this card, with the perpetrators of `people`."""
         first, *others = ({key: getattr(person, key) for key in PERSON_KEYS} for person in people)
         return replace(self, **first, co_perpetrators=tuple(Case(**person) for person in others))
 
@@ -309,6 +326,7 @@ class Case:
         return " ".join([*before, self.kinship.she_is])
 
     def is_minor(self, name: str) -> bool:
+        """Whether `minors` lists the bearer of `name`."""
         return any(set(keys(minor)) <= set(keys(name)) for minor in listed(self.minors))
 
 

@@ -211,6 +211,7 @@ _MANNER = """da (dietro|vicino|lontano|letto|pranzo|cucina|caccia|fuoco|taglio|b
     |da (una)? (breve)? distanza|da (pochi|un|due|tre) (passi|metr[oi])"""
 _DISTANCE = """lontano|distante|passi|metri|chilometri|km|fuori|uscita|ritorno|rientro|partire|separata
     |*[ae]ndo|@a (@quantity|poch[ie]|un|una|qualche) @time_noun"""
+_TAKEN = "pres[oaie]|estratt*|prelevat*|afferrat*|staccat*|strappat*|sfilat*"  # their "da" tells whence
 _NOT_PEOPLE: dict[AgentKind, str] = {
     "blow": "@da @blow_phrase",
     "excuse": "@da (@article|@possessive){0,2} @excuse_phrase",
@@ -312,5 +313,6 @@ def _agent_at(scene: Scene, start: int) -> Agent | None:
     for kind, pattern in _NOT_PEOPLE.items():
         if hit := line.at(pattern, start):
             return Agent(kind, start, hit.end)
-    is_relative = any(key in kinships() for key in line.keys[start + 1 : start + 3])
-    return Agent("person" if is_relative else "unknown", start, start + 1)
+    if any(key in kinships() for key in line.keys[start + 1 : start + 3]):
+        return Agent("person", start, start + 1)
+    return None if line.before(_TAKEN, start) else Agent("unknown", start, start + 1)

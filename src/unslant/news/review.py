@@ -31,7 +31,14 @@ _NEED_A_MODEL = {"llm": "LlmRewriter", "seq2seq": "Seq2SeqRewriter"}
 
 
 class Reviewer:
-    """Loads the scorer once, on first use, and reviews any number of articles."""
+    """Reviews any number of articles.
+
+    Args:
+        scorer: A scorer, or a function that loads one on first use.
+        engine: What writes the suggestions: "rules", or a rewriter such as `LlmRewriter`.
+        rules: What to flag, from `load_rules`. By default the built-in rules.
+        language: Of the messages, "it" or "en".
+    """
 
     def __init__(
         self,
@@ -68,8 +75,12 @@ class Reviewer:
     ) -> Review:
         """Review an article, each sentence in the light of the others.
 
-        `case` is the card, as a file or its keys. `confirm` answers the sentences' questions: it holds the
-        numbers, from 1, of those that are about the card's case, or is "all".
+        Args:
+            article: Its text, or what `read_article` gives.
+            case: The card, as a `Case`, its keys or its file.
+            progress: Told of each step.
+            confirm: The answer to the sentences' questions: the numbers, from 1, of those that are about
+                the card's case, or "all".
         """
         article, card = Article.from_text(article) if isinstance(article, str) else article, load_case(case)
         sentences = split_article(article)
@@ -86,7 +97,10 @@ class Reviewer:
         *,
         confirm: Confirm = None,
     ) -> Review:
-        """Review each alone, as the rows of a table. Offsets count as if they stood one on a line."""
+        """Review each of `texts` alone, as the rows of a table. Offsets count as if each had a line.
+
+        Errors call them `name`. `case`, `progress` and `confirm` are as for `review`.
+        """
         card, sentences, start = load_case(case), [], 0
         for text in texts:
             sentences.append(Sentence(text, start, quoted=Sentence.alone(text).quoted))
@@ -108,7 +122,10 @@ class Reviewer:
         *,
         confirm: Confirm = None,
     ) -> Review:
-        """Review an article in plain text, Markdown, .docx or HTML, or the `column` of a table."""
+        """Review the article at `path`, in plain text, Markdown, .docx or HTML, or the `column` of a table.
+
+        `case`, `progress` and `confirm` are as for `review`.
+        """
         card = load_case(case)
         if column is None and not is_table(path):
             return self.review(read_article(path), card, progress, confirm=confirm)
@@ -204,7 +221,13 @@ def review_article(
     language: str = "it",
     progress: Progress = silent,
 ) -> Review:
-    """Review one file with the defaults. For several, or for text in memory, use a `Reviewer`."""
+    """Review one file with the defaults. For several, or for text in memory, use a `Reviewer`.
+
+    Args:
+        path: An article in plain text, Markdown, .docx or HTML, or a table of sentences.
+        case, confirm, progress: As for `Reviewer.review`.
+        language: Of the messages, "it" or "en".
+    """
     reviewer = Reviewer(lambda: load_scorer(progress=progress), language=language)
     return reviewer.review_file(path, case, progress, confirm=confirm)
 

@@ -57,6 +57,10 @@ Sono andata da [mio fratello|mia sorella].
 {name} è [stato tra i primi|stata tra le prime] a partire: parla tedesco.
 Dopo essersi [diplomato|diplomata], {name} ha aperto uno studio. È [preciso|precisa] e puntuale.
 [I ragazzi|Le ragazze] sono [stanchi|stanche].
+Chi è [diventato direttore|diventata direttrice]?
+Stato civile: [coniugato|coniugata], professione [cuoco|cuoca].
+Dottorato in chimica, poi [ricercatore|ricercatrice] a Pisa.
+Contratto a termine come [cassiere|cassiera].
 [I miei zii|Le mie zie] sono [infermieri|infermiere].
 [I poeti|Le poetesse] sono [vecchi e stranieri|vecchie e straniere].
 [I signori|Le signore] Neri sono [pochi|poche].
@@ -185,6 +189,15 @@ def test_both_directions(pair):
         "Abito in via Giuseppe Verdi, vicino a San Marco.",
         "Grazie, lo dica pure Lei.",
         "{name} lavora a Roma.",
+        "Il/la candidato/a deve essere laureato/a.",
+        "Lo/la studente/ssa è iscritto/a.",
+        "Il/La ricercatore/trice sarà assunto/a a marzo.",
+        "Cercasi cuoco(a) qualificato(a).",
+        "Chiara la dinamica dell'incidente.",
+        "Chiara anche la richiesta dei sindacati.",
+        "sara un lavoro lungo",
+        "Il volo per Sofia parte alle nove.",
+        "La nave Martina è in porto.",
         "",
     ],
 )
@@ -214,6 +227,12 @@ def test_a_doubt_gives_no_counterfactual(sentence):
         ("Marco è qui, ma nessuno lo ha salutato.", "Anna è qui, ma nessuno l'ha salutata."),
         ("Sono stanca, mi ha svegliata il cane.", "Sono stanco, mi ha svegliato il cane."),
         ("Gli amici di suo padre", "Gli amici di sua madre"),
+        ("FORMATO EUROPEO PER IL CURRICULUM\nInfermiere", "FORMATO EUROPEO PER IL CURRICULUM\nInfermiera"),
+        ("Contratto a tempo indeterminato\nImpiegato", "Contratto a tempo indeterminato\nImpiegata"),
+        (
+            "Ragazzi, chi di voi è rimasto amico del proprio ex?",
+            "Ragazze, chi di voi è rimasta amica della propria ex?",
+        ),
     ],
 )
 def test_one_direction(sentence, expected):

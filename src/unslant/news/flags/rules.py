@@ -36,7 +36,7 @@ class Rule:
 
 
 def load_rules(files: Iterable[StrPath] = (), off: Iterable[str] = ()) -> tuple[Rule, ...]:
-    """The built-in rules, changed by each file in turn, less those that are switched off."""
+    """The built-in rules, changed by each of `files` in turn, less those named in `off`."""
     rules = dict(_built_in())
     for file in files:
         rules = _changed(rules, read_document(file), display_name(file))

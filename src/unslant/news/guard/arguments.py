@@ -113,7 +113,7 @@ def _with_partners(layout: Layout, phrase: Phrase | None) -> list[Phrase]:
     text, group = layout.passage, [phrase]
     end = max((alias.owner or alias).end for alias in phrase.aliases)
     for other in layout.after(end - 1, len(text))[:2]:
-        if other.is_person and _is_partner(text, phrase, other, end):
+        if other.is_person and (other in layout.conjuncts(phrase) or _is_partner(text, phrase, other, end)):
             group.append(other)
             end = other.end
     for other in layout.before(phrase.start)[:1]:

@@ -28,7 +28,13 @@ MAX_CHARS = 3_000  # every deed is compared with every other
 def check_rewrite(
     source: str | Sentence, rewrite: str, case: CaseLike = None, *, language: Language = "it"
 ) -> Verdict:
-    """Whether `rewrite` tells more, or less, than `source` and the card. Problems come gravest first."""
+    """Say whether a rewrite tells more, or less, than its source and the card. The gravest problem is first.
+
+    Args:
+        source, rewrite: One sentence each.
+        case: The card, as a `Case`, its keys or its file. Without one, nothing may be added.
+        language: Of the problems' messages, "it" or "en".
+    """
     check_language(language)
     _check_text("source", source.text if isinstance(source, Sentence) else source)
     _check_text("rewrite", rewrite)

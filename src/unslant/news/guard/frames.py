@@ -128,6 +128,12 @@ class Layout:
         head = self.passage.analysis.text.index(noun_phrase.head) if noun_phrase else -1
         return next((each for each in self.before(head + 1)[:1] if head < each.end), None)
 
+    def conjuncts(self, phrase: Phrase) -> list[Phrase | None]:
+        """Those who are one verb's subject together with it."""
+        analysis = self.passage.analysis
+        first = analysis.phrase(phrase.head)
+        return [self.of(each) for each in analysis.conjuncts.get(first, ())] if first else []
+
     def following(self, frame: Frame) -> Phrase | None:
         """The first phrase without a preposition between a verb and the next verb or clause."""
         later = self.after(frame.at, self.passage.clause(frame.at).stop)[:2]

@@ -162,7 +162,8 @@ def _said(source: Reading) -> set[str]:
         said |= {"donna", "femminicidio"} if KILL in said else {"donna"}
     if KILL in said and source.case.victims:
         said.add("femminicidio")
-    if "m" in genders or any(each.is_active and not each.doers for each in source.frames):
+    unsaid = (each for each in source.frames if not (each.doers or (each.clause and each.clause.subject)))
+    if "m" in genders or any(each.is_active for each in unsaid):
         said.add("uomo")
     if text.line.has("(il|lo|un|uno) @nationality"):
         said.add("uomo")

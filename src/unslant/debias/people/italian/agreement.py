@@ -95,12 +95,11 @@ class Agreement:
         memory.recent.appendleft(phrase)
         is_aside = text.pause(phrase.first) == text.pause(phrase.stop) == "," and not phrase.is_human
         is_bare = phrase.is_thing and not (phrase.has_determiner or phrase.is_name)
-        is_loose = is_bare and (
-            is_aside or (hangs and text.word(phrase.first - 1) != "volte")
-        )  # due volte campione
-        if can_be_subject(text, phrase) and not (
-            phrase in self._complements or is_loose or phrase.is_absolute
-        ):
+        is_label = is_a(text.word(phrase.head), "role_nouns")  # "professione cuoca"
+        is_counted = text.word(phrase.first - 1) == "volte"  # "due volte campione"
+        is_loose = is_bare and (is_aside or is_label or (hangs and not is_counted))
+        is_taken = phrase in self._complements or phrase.is_absolute
+        if can_be_subject(text, phrase) and not (is_taken or is_loose):
             memory.waiting.append(phrase)
 
     def _settle(self, subject: Referent | None) -> None:

@@ -29,12 +29,8 @@ class Predicates:
     """Makes each such noun change gender together with the one that it is said of."""
 
     def __init__(self, text: Text, memory: Memory) -> None:
-        self._text, self._memory, self._speaker, self._listener = (
-            text,
-            memory,
-            memory.speaker,
-            memory.listener,
-        )
+        self._text, self._memory = text, memory
+        self._speaker, self._listener = memory.speaker, memory.listener
         self._pending: list[tuple[Referent, Referent]] = []
 
     def add(
@@ -123,6 +119,10 @@ class Predicates:
         if not any(phrase.swapped for phrase in phrases):
             self._speaker.swapped = self._listener.swapped = True
             self._link_pending()
+        text = self._text
+        if any(each.swapped and text.words[each.stop : each.stop + 2] == ["di", "voi"] for each in phrases):
+            for each in phrases:  # "Ragazzi, chi di voi è stanco?"
+                each.swapped |= each.if_subject and each.first == each.head and text.pause(each.stop) == ","
 
     def _link_pending(self) -> None:
         for phrase, subject in self._pending:

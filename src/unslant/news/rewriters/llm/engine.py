@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from unslant.core.errors import warn
 from unslant.core.progress import Progress, silent
+from unslant.italian.lexicon import CLASSES
 from unslant.italian.tokens import keys
 from unslant.news.case import Case, listed
 from unslant.news.guard.check import MAX_CHARS
@@ -38,7 +39,6 @@ _MAX_QUOTED_CHARS = 600
 Rejected = Mapping[str, Sequence[Problem]]  # a wording without problems was rejected as unchanged
 
 _FACTS = ("relationship", "weapon", "town", "place")
-_PARTICLES = frozenset({"d'", "da", "dal", "dalla", "de", "dei", "del", "dell'", "della", "di", "la", "lo"})
 
 
 class LlmRewriter:
@@ -251,4 +251,5 @@ def _minors_words(case: Case) -> frozenset[str]:
     first_names = {words[0] for words in minors}
     people = (keys(name) for name in (*case.victims, case.perpetrator) if name and not case.is_minor(name))
     shared = {word for words in people if len(words) > 1 and first_names.isdisjoint(words) for word in words}
-    return frozenset(word for words in minors for word in words if word[0].isalpha()) - shared - _PARTICLES
+    telling = (word for words in minors for word in words if word[0].isalpha())
+    return frozenset(telling) - shared - (CLASSES["particles"] - first_names)
