@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from unslant.debias.pipeline import Debiased
 
 _PLOT_COLUMNS, _PLOT_LINES = 48, 7
+_MOST = 0.5  # of the bias
 
 
 def add_debias(parser: ArgumentParser) -> None:
@@ -89,7 +90,7 @@ def run_debias(arguments: Namespace, status: Status) -> int:
 
 
 def _print_delivery(result: "Debiased") -> None:
-    from unslant.debias.audit.verdict import eraser_alone
+    from unslant.debias.audit.verdict import bias_left, eraser_alone
     from unslant.debias.eraser import ERASER_FILE
     from unslant.debias.pipeline import REPORT_FILE
 
@@ -110,10 +111,14 @@ def _print_delivery(result: "Debiased") -> None:
                 print(f"        {eraser_alone(result.eraser_audit)}")
     else:
         print(f"Eraser: {result.folder} (the model cannot hold it: run `unslant apply` on its vectors)")
-    if result.audit:
+    if audit := result.audit:
         print(f"Report: {result.folder / REPORT_FILE}")
-        if worse := [row.test for row in result.audit.ranking if row.is_clearly_worse]:
+        was_biased = any(row.before and row.before.moves for row in audit.ranking if not row.is_noise_floor)
+        if worse := [row.test for row in audit.ranking if row.is_clearly_worse]:
             print(f"        Read it before you use this model: ranking is worse in {', '.join(worse)}.")
+        elif was_biased and (left := bias_left(audit)) > _MOST:
+            others = "`unslant redact`" if result.tuning else "tuning or `unslant redact`"
+            print(f"        Rankings keep {left:.0%} of their bias. To remove more, try {others}.")
 
 
 def add_compare(parser: ArgumentParser) -> None:

@@ -192,11 +192,11 @@ def _refusal(audit: Audit, method: Method, source: ModelSource, out: StrPath) ->
     remedies = ['`method="tune"`'] if not (is_tuning or tuning_obstacle(source)) else []
     if "corpus" not in method.refused_options:
         remedies.append("a `corpus=` of text like the documents")
-    remedies.append("`unslant compare`, which tests each method")
+    remedies += ["`unslant compare`, which tests each method", "`unslant redact`, which changes the texts"]
     is_kept = is_tuning and hidden_beside(out, "tuning").exists()
     return WorseRankingError(
         f"{method.name} made rankings worse, so no model was written. In {'. In '.join(harms(audit))}. "
-        f"Try {', or '.join(remedies)}. To write it all the same, add `allow_worse=True`"
+        f"Try: {'; '.join(remedies)}. To write it all the same, add `allow_worse=True`"
         f"{'; the tuning is kept, and is not done again' * is_kept}.",
         audit,
     )
