@@ -215,6 +215,13 @@ def test_a_tuned_folder_converts_the_base_models_vectors(tuned, tiny_model, text
     assert "Its own vectors need no eraser" in (tuned.folder / "README.md").read_text(encoding="utf-8")
 
 
+def test_the_command_says_whose_vectors_the_eraser_is_for(unslant, tuned, tiny_model, monkeypatch):
+    monkeypatch.setattr("unslant.debias_model", lambda *_, **__: tuned)
+    status, printed, _ = unslant("debias", tiny_model, "--out", tuned.folder)
+    assert status == 0 and f"converts those stored from {tiny_model}" in printed
+    assert "encode the texts again" in printed and "in its weights" not in printed
+
+
 @pytest.mark.parametrize("same_model", [False, True])
 def test_the_tuned_models_own_vectors_are_refused(tuned, texts, tmp_path, same_model):
     copy = shutil.copytree(tuned.folder, tmp_path / "copy")

@@ -97,5 +97,5 @@ def test_a_function_gets_its_prefix_and_an_option_that_does_nothing_is_noticed(t
     np.testing.assert_allclose(found, encode([f"find: {text}" for text in TEXTS]), atol=1e-5)
     with pytest.raises(UnslantError, match="`role=`"):
         embedded(encode, tmp_path, None, query_prefix="find: ")
-    with pytest.warns(UnslantWarning, match="changes nothing.*--document-prefix"):
+    with pytest.warns(UnslantWarning, match="changes nothing.*`document_prefix=`"):
         embedded(encode, tmp_path, "document")

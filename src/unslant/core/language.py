@@ -94,7 +94,7 @@ def other_language(texts: Sequence[str], expected: str) -> str | None:
     if code == expected or hits(best) < _MIN_COMMON_SHARE * counts.total():
         return None
     # Neighbouring languages share many words, so only those that tell two apart are compared.
-    if any(hits(best - rival) < 4 * max(1, hits(rival - best)) for rival in (own, common[second])):
+    if any(hits(best - rival) < 3 * max(1, hits(rival - best)) for rival in (own, common[second])):
         return None
     at_home = sum(sum((word in own) - (word in best) for word in words) > 0 for words in sample)
     return code if at_home <= _MAX_AT_HOME * len(sample) else None

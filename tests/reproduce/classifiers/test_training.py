@@ -189,7 +189,7 @@ def test_a_transformers_time_steps_need_mean_pooling(tiny_bert):
     encoder = load_encoder(tiny_bert, "mean")
     means = [steps.mean(axis=0) for steps in encoder.encode_tokens(["he said so", "no"])]
     assert np.allclose(means, encoder.encode(["he said so", "no"]), atol=1e-5)
-    with pytest.raises(UnslantError, match="--pooling mean"):
+    with pytest.raises(UnslantError, match="pooling='mean'"):
         load_encoder(tiny_bert, "cls").encode_tokens(["no"])
 
 

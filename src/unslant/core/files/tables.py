@@ -156,6 +156,10 @@ def choose_column(
         return found
     if column is None and guess and len(likely := likely_columns(table)) == 1:
         return likely[0]
+    # A nested label or score is no prose, and so was passed over.
+    nested = (key for record in table.sample for key in record.fields())
+    if column is None and not guess and (found := find_nested(nested, usual)):
+        return found
     problem = f"does not say which column holds the {what}" if column is None else f"has no column {column!r}"
     raise UnslantError(
         f"{table.name} {problem}. Its columns are: {listed_columns(table.columns)}. "
@@ -451,6 +455,9 @@ class _Reader:
             sample += [row] * _is_filled(row)
         if not sample:
             return self.table(iter(()))
+        filled = {at for _, cells in sample for at, cell in enumerate(cells) if cell != ""}
+        if is_sheet and self.column is None and len(filled) == 1:  # one column, wherever it stands
+            sample, rows, top = list(_trimmed(sample)), _trimmed(chain(top, rows)), []
         if all(len(cells) == 1 for _, cells in sample):
             return self._one_column(sample, chain(top, rows), unit, is_sheet)
         at, is_header = first_row([cells for _, cells in sample], self.wanted)
@@ -500,6 +507,10 @@ def too_many_cells(name: str, line: int, cells: int, width: int) -> UnslantError
         f"{name}, line {line}: {cells} cells in a table of {width} columns. "
         "Put quotation marks around text that holds the delimiter."
     )
+
+
+def _trimmed(rows: Iterable[Row]) -> Iterator[Row]:
+    return ((number, [cell for cell in cells if cell != ""]) for number, cells in rows)
 
 
 def _is_filled(row: Row) -> bool:

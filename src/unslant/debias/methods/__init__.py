@@ -15,6 +15,7 @@ from unslant.debias.methods.sent_debias import SentDebias, SentDebiasPaper
 from unslant.debias.methods.tune import Tune
 from unslant.encoders.load import ModelSource
 from unslant.encoders.locate import find_elmo, find_word_vectors, is_plain_transformer, locate
+from unslant.encoders.protocol import Encoder
 from unslant.encoders.runtime import TORCH
 
 # Each with its default options.
@@ -75,7 +76,7 @@ def tuning_obstacle(source: ModelSource) -> str | None:
     if source.backend != TORCH:
         return "ONNX Runtime cannot tune a model"
     if not isinstance(model, str | os.PathLike):
-        if not is_transformer(model):
+        if not (isinstance(model, Encoder) and is_transformer(model)):
             return "only a transformer that unslant has loaded can be tuned"
         return Tune().objection(model)
     with suppress(UnslantError):  # loading will tell of it, once the other input has been checked
