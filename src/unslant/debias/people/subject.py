@@ -6,54 +6,34 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from unslant.core.language import Language, check_language, looks_italian
-from unslant.debias.people.identity import details
-from unslant.debias.people.identity.details import CONTACTS
+from unslant.debias.people.identity import contacts, particulars
 from unslant.debias.people.identity.mentions import find_mentions
-from unslant.debias.people.identity.naming import HIDDEN, Name, Word, find_name, titles_before
+from unslant.debias.people.identity.naming import Name, Role, find_name
+from unslant.debias.people.identity.runs import Reader, Run, Word, titles_before
 from unslant.debias.people.identity.words import (
-    NO_NAME,
+    HEAD_CHARS,
+    HIDDEN,
+    HISTORY,
     SUFFIXES,
-    VOCABULARY,
     Span,
     WordIndex,
-    is_role,
+    classes,
+    either,
     keys,
-    weight,
+    line_around,
 )
 from unslant.debias.people.tokens import plain
 
-_ENGLISH = keys(["the", "and", "of", "to", "with", "for", "is", "at", "on", "from", "was", "my", "has"])
-_ITALIAN = keys(
-    [
-        "di",
-        "il",
-        "la",
-        "del",
-        "della",
-        "e",
-        "è",
-        "per",
-        "con",
-        "che",
-        "un",
-        "una",
-        "nel",
-        "presso",
-        "dal",
-        "al",
-        "sono",
-        "ho",
-        "ha",
-        "le",
-        "dei",
-    ]
+_ENGLISH, _ITALIAN = map(keys, classes("common_english common_italian"))
+_HISTORY_WORDS = keys(HISTORY)
+_HISTORY_HEADING = re.compile(rf"\W*(?:\w+ ){{0,2}}{either(HISTORY)}\b(?: \w+){{0,3}}\W*", re.I)
+_AFTER_NAME = re.compile(
+    r"(?:, | ?\()(?:(?P<age>1[6-9]|[2-7]\d)|(?P<pronouns>lei|lui|she|he|they)(?=\)))(?=[,)]|[ \t]*(?:$|[\n\r|]))"
 )
-_SITE = re.compile(r"@.*|^(?:https?://)?(?:www\.)?(?:[\w.-]+\.\w+/(?:in/|pub/)?(?=.))?|\.\w+/?$")
-_AGE_AFTER_NAME = re.compile(r"(?:, | ?\()(1[6-9]|[2-7]\d)(?=[,)]|[ \t]*(?:$|[\n\r|]))")
 
 
 class NamePart(NamedTuple):
-    role: str  # first, middle or last
+    role: Role
     start: int
     end: int
 
@@ -87,18 +67,20 @@ def find_subject(text: str, language: Language | None = None) -> Subject:
     """
     index = WordIndex(text)
     check_language(language := language or _language(text, index))
-    head = details.head_end(text, index)
-    found = _apart(details.find_details(text, index, head), len(text))
-    hidden = _hidden(text, found)
-    handles = [_handle(text[start:end]) for kind, start, end in found if kind in ("email", "link")][:10]
-    name = find_name(hidden, index, found, handles, language)
+    head = _head_end(text, index)
+    found = contacts.find_channels(text, index, head)
+    found += particulars.find_particulars(text, index, head)
+    found = _apart([*found, *contacts.find_addresses(text, index, head, found)])
+
+    hidden, reachable = _hidden(text, found), [span for span in found if span.kind in contacts.KINDS]
+    name = find_name(Reader(hidden, contacts.handles(text, reachable), language), index, reachable)
     runs = find_mentions(hidden, index, name, language) if name.places else []
-    named = [span for run in runs for span in _name_spans(hidden, run)]
-    found = _apart([*found, *named, *name.labels], len(text))
-    found = _apart([*found, *_beside(_hidden(text, found), found, name, head, language)], len(text))
+    found = _apart([*found, *(span for run in runs for span in _name_spans(hidden, run)), *name.labels])
+    if reachable or runs:
+        anchors = [*(Span("name", run[0].start, run[-1].end) for run in name.places), *reachable]
+        found = _apart([*found, *contacts.find_beside(_hidden(text, found), anchors, name.roles, head)])
     starts = {span.start for span in found if span.kind == "name"}
-    mentions = (_parts(run, name) for run in runs if run[0].start in starts)
-    return Subject(tuple(found), tuple(mentions), language)
+    return Subject(tuple(found), tuple(_parts(run, name) for run in runs if run[0].start in starts), language)
 
 
 def _language(text: str, index: WordIndex) -> Language:
@@ -107,9 +89,21 @@ def _language(text: str, index: WordIndex) -> Language:
     return "it" if lead > 2 or (lead > -2 and looks_italian(text[:2_000])) else "en"
 
 
-def _apart(spans: Sequence[Span], length: int) -> list[Span]:
-    """Put spans in order. Where two overlap, the later one keeps what stands before the other."""
-    taken, kept = bytearray(length), []
+def _head_end(text: str, index: WordIndex) -> int:
+    """The head ends at the heading of a work history or the like, at the latest."""
+    for at in index.starts(_HISTORY_WORDS):
+        if at > HEAD_CHARS:
+            break
+        start, end = line_around(text, at)
+        is_heading = text[start:end].lstrip()[:1].isupper() and end - start < 50
+        if text[at : at + 5].isupper() or (is_heading and _HISTORY_HEADING.fullmatch(text, start, end)):
+            return at
+    return min(len(text), HEAD_CHARS)
+
+
+def _apart(spans: Sequence[Span]) -> list[Span]:
+    """Put spans in order. Where two overlap, the later one keeps only what stands before the other."""
+    taken, kept = bytearray(max((span.end for span in spans), default=0)), []
     for kind, start, end in spans:
         end = clash if (clash := taken.find(1, start, end)) >= 0 else end
         if start < end:
@@ -126,77 +120,23 @@ def _hidden(text: str, spans: Sequence[Span]) -> str:
     return "".join([*parts, text[done:]])
 
 
-def _handle(address: str) -> str:
-    """The words of an e-mail address or a link that may be a name."""
-    return " ".join(map(plain, re.findall(r"[^\W\d_]+", _SITE.sub("", address.removeprefix("mailto:")))))
-
-
-def _name_spans(text: str, run: list[Word]) -> Iterator[Span]:
+def _name_spans(text: str, run: Run) -> Iterator[Span]:
     start, end = run[0].start, run[-1].end
-    is_short = len(run[-1].text) == 1 or run[-1].text.lower() in ("jr", "sr", "jnr", "snr")
-    yield Span("name", start, end + (is_short and text[end : end + 1] == "."))
+    is_short = len(run[-1].text) == 1 or run[-1].key in ("jr", "sr", "jnr", "snr")
+    yield Span("name", start, end + (is_short and text.startswith(".", end)))
     if (title := titles_before(text, start)) < start:
         yield Span("title", title, title + len(text[title:start].rstrip()))
-    if age := _AGE_AFTER_NAME.match(text, end):
-        yield Span("age", *age.span(1))
+    if (more := _AFTER_NAME.match(text, end)) and more.lastgroup:
+        yield Span(more.lastgroup, *more.span(more.lastgroup))
 
 
-def _parts(run: list[Word], name: Name) -> tuple[NamePart, ...]:
-    def role(word: Word) -> str:
-        if word.is_initial and plain(word.text) not in name.roles:
-            return next((r for key, r in name.roles.items() if key[:1] == plain(word.text)[:1]), "middle")
-        if plain(word.text) in SUFFIXES:
-            return "middle"
-        whole = next((key for key in name.roles if plain(word.text) in key), "")  # half of "Simms-Reed"
-        return name.roles.get(plain(word.text)) or name.roles.get(whole, "middle")
+def _parts(run: Run, name: Name) -> tuple[NamePart, ...]:
+    def role(word: Word) -> Role:
+        letters = plain(word.text)
+        if letters in name.roles or letters in SUFFIXES:
+            return name.roles.get(letters, "middle")
+        # An initial, or half of "Simms-Reed".
+        alike = (key for key in name.roles if (key[:1] == letters[:1] if word.is_initial else letters in key))
+        return name.roles.get(next(alike, ""), "middle")
 
     return tuple(NamePart(role(word), word.start, word.end) for word in run)
-
-
-def _beside(text: str, found: Sequence[Span], name: Name, head: int, language: str) -> Iterator[Span]:
-    """Find what is the subject's only by the company it keeps: a town, or a site's bare address."""
-    given = {run[0].start for run in name.places}
-    surname = [key for key, role in name.roles.items() if role == "last" and len(key) > 2]
-    others = [key for key, role in name.roles.items() if role != "last" and len(key) > 1]
-    for key in surname[-1:]:
-        for match in re.finditer(re.escape(key), text):
-            start, end = details.line_around(text, match.start(), 60)
-            for link in details.BARE_LINK.finditer(text, start, end):
-                if key in link[0] and (link.start() < head or any(other in link[0] for other in others)):
-                    yield Span("link", *link.span())
-    for kind, start, end in [span for span in found if span.kind in CONTACTS or span.start in given][:30]:
-        low, high = details.line_around(text, start)
-        is_list = kind != "name" and not re.search(r"\b[a-z]+ [a-z]+ [a-z]+\b", text[low:high])
-        if is_list:
-            yield from (Span("link", *link.span()) for link in details.BARE_LINK.finditer(text, low, high))
-        if start > head and not is_list:
-            continue
-        below = [line.span() for line in re.compile(r"[^\n]+").finditer(text, high, high + 150)][:3]
-        above = [details.line_around(text, low - 1)] if low and kind != "name" else []
-        for at, (low, high) in enumerate([(low, high), *below, *above]):
-            is_address = kind == "address" and at == 1
-            for span in details.localities(text, low, high):
-                said = text[span.start : span.end]
-                is_alone = len(said) > len(text[low:high].strip()) - 3
-                parts = re.findall(r"[^\W\d_]+", said.lower())
-                if any(
-                    part in VOCABULARY
-                    or is_role(part)
-                    or (len(part) > 3 and weight(part, language) == NO_NAME)
-                    for part in parts
-                ):
-                    continue
-                if (
-                    (at == 0 or is_alone)
-                    and start < head
-                    and (
-                        details.is_locality(said)
-                        or (
-                            is_address
-                            and is_alone
-                            and len(parts) < 3
-                            and max(weight(part, language) for part in parts or [""]) > 0
-                        )
-                    )
-                ):
-                    yield span
