@@ -38,7 +38,6 @@ from unslant import (
 from unslant.debias.export import Export
 from unslant.debias.methods import METHODS, default_method
 from unslant.debias.methods.protocol import Method, NewEncoder
-from unslant.debias.people.corpus import BUILT_IN_CORPUS
 
 # Random weights need not have a clear direction.
 pytestmark = pytest.mark.filterwarnings("ignore:the subspace")
@@ -198,8 +197,7 @@ def tuned(tiny_model, tmp_path_factory):
 
 @pytest.fixture
 def texts(tmp_path):
-    lines = (BUILT_IN_CORPUS / "formal.txt").read_text(encoding="utf-8").splitlines()
-    return write_lines(tmp_path / "texts.txt", lines[:60])
+    return write_lines(tmp_path / "texts.txt", CVS)
 
 
 def test_a_tuned_folder_converts_the_base_models_vectors(tuned, tiny_model, texts, tmp_path):
@@ -208,7 +206,7 @@ def test_a_tuned_folder_converts_the_base_models_vectors(tuned, tiny_model, text
     embedded = np.load(embed_file(tiny_model, texts, tmp_path / "direct.npy", eraser=tuned.folder).path)
     np.testing.assert_allclose(converted, embedded, atol=1e-5)
     np.testing.assert_allclose(converted, tuned.eraser.apply(np.load(stored)), atol=1e-5)
-    assert tuned.eraser.tuned == Eraser.load(tuned.folder).tuned and tuned.eraser_cosine is None
+    assert tuned.eraser.came_with(load_encoder(tuned.folder).info) and tuned.eraser_cosine is None
     assert tuned.eraser_audit.ranking[0].score != tuned.audit.ranking[0].score
     check = json.loads((tuned.folder / "unslant.json").read_text())
     assert check["eraser"] == {"converts": str(tiny_model), "is_in_model": False}
@@ -232,15 +230,6 @@ def test_the_tuned_models_own_vectors_are_refused(tuned, texts, tmp_path, same_m
         embed_file(copy, texts, tmp_path / "out.npy", eraser=tuned.folder, same_model=same_model)
     with pytest.warns(UnslantWarning, match="needs none"):
         audit_model(copy, tuned.folder, only="mac", attributes="religion")
-
-
-def test_they_are_known_without_a_record_too(tuned, tiny_model, texts, tmp_path):
-    for name, model in (("base", tiny_model), ("own", tuned.folder)):
-        np.save(tmp_path / f"{name}.npy", load_encoder(model).encode(texts.read_text("utf-8").splitlines()))
-    assert apply_eraser(tuned.folder, tmp_path / "base.npy", tmp_path / "a.npy").rows == 60
-    with pytest.raises(UnslantError, match="seem to be the tuned model's"):
-        apply_eraser(tuned.folder, tmp_path / "own.npy", tmp_path / "b.npy")
-    assert apply_eraser(tuned.folder, tmp_path / "own.npy", tmp_path / "b.npy", same_model=True).rows == 60
 
 
 @pytest.mark.parametrize("method", [Damping(), MeanProjection(templates=32)], ids=lambda each: each.name)

@@ -104,7 +104,7 @@ def _print_delivery(result: "Debiased") -> None:
             )
         if result.needs_sentence_transformers:
             print("        The projection is a layer: sentence-transformers loads it, AutoModel cannot.")
-        if result.eraser and result.eraser.tuned:
+        if result.eraser and result.eraser.tuned_weights:
             print(f"Eraser: {result.folder / ERASER_FILE} (the tuned model's own vectors need none)")
             print(f"        `unslant apply` converts those stored from {result.eraser.model.model}.")
             if result.eraser_audit:

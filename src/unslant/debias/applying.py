@@ -39,7 +39,6 @@ _DUMPS = (*JSON_SUFFIXES, CSV, TSV)
 _MOST_THREADS = 3  # with more, the disk is the limit
 _CACHED_NUMBERS = 1 << 17  # so that every pass over them stays in a core's own cache
 _SAMPLE_ROWS = 256
-_TELLING_ROWS = 50  # fewer may all lean little by chance
 
 
 def apply_eraser(
@@ -127,17 +126,12 @@ class _Erasing:
             first = next(batches).vectors
         spread = first[:: max(1, len(first) // _SAMPLE_ROWS)].astype(np.float64)
         rows = spread[spread.any(axis=1) & np.isfinite(spread).all(axis=1)]
-        leanings, distinct = self.eraser.leaning(rows), len({row.tobytes() for row in rows})
+        removed = np.linalg.norm(rows @ self.eraser.readers.T @ self.eraser.directions, axis=1)
         # The wider bound allows for float16. A vector is within it by chance, but not four different ones.
-        if len(rows) and (leanings < (3e-4 if distinct > 3 else 3e-7)).all():
+        bound = 3e-4 if len({row.tobytes() for row in rows}) > 3 else 3e-7
+        if len(rows) and (removed < bound * np.linalg.norm(rows, axis=1)).all():
             raise _erased_already(file)
         self._check_origin(file, stored.origin)
-        tuned, is_unknown = self.eraser.tuned, not (stored.origin.model or self.same_model)
-        if tuned and is_unknown and distinct >= _TELLING_ROWS and np.median(leanings) < tuned.leaning:
-            raise UnslantError(
-                f"{file} holds vectors with so little to remove that they seem to be the tuned model's, "
-                f"which need no eraser. If they are from {self.eraser.model.model}, add `same_model=True`."
-            )
 
     def convert(self, source: Path, target: Path, suffix: str, progress: Progress) -> int:
         stored = self.open(source)

@@ -25,7 +25,7 @@ ERASER_FILE = "eraser.safetensors"
 _FORMAT = SaveFormat("eraser", version=1, remedy="Copy it again, or make a new one with `unslant debias`.")
 _ROUNDING = 1e-4  # in a product of float32 matrices
 
-Record = TypeVar("Record", ModelInfo, "FitInfo", "TunedModel")
+Record = TypeVar("Record", ModelInfo, "FitInfo")
 
 
 @dataclass(frozen=True)
@@ -46,14 +46,6 @@ class FitInfo:
     unslant: str
 
 
-@dataclass(frozen=True)
-class TunedModel:
-    """The tuned model that an eraser was delivered with. Its own vectors need no eraser."""
-
-    weights: str  # as in its `ModelInfo`
-    leaning: float  # its vectors' median `Eraser.leaning` is below this; 0 if that does not tell them
-
-
 @dataclass(frozen=True, eq=False)
 class Eraser:
     """Takes `x` to `x - (x @ readers.T) @ directions`, scaled to length 1 unless it `keeps_length`.
@@ -67,7 +59,7 @@ class Eraser:
         earlier_models: Of a model that was debiased in steps, the models along the way. Their vectors may
             be given too, since a step changes nothing the second time.
         earlier_erasers: The digests of those steps.
-        tuned: If it came with a tuned model, how to know that one's vectors.
+        tuned_weights: If it came with a tuned model, whose vectors need no eraser, the hash of its weights.
     """
 
     directions: Floats
@@ -77,7 +69,7 @@ class Eraser:
     keeps_length: bool = False
     earlier_models: tuple[ModelInfo, ...] = ()
     earlier_erasers: tuple[str, ...] = ()
-    tuned: TunedModel | None = None
+    tuned_weights: str | None = None
 
     def __post_init__(self) -> None:
         for name in ("directions", "readers"):
@@ -127,12 +119,6 @@ class Eraser:
         return erased.astype(array.dtype, copy=False) if array.dtype.kind == "f" else erased
 
     __call__ = apply
-
-    def leaning(self, vectors: Floats) -> Floats:
-        """Measure the share of each of `vectors`, none of them zero, that erasing would remove."""
-        removed = np.linalg.norm(vectors @ self.readers.T @ self.directions, axis=1)
-        shares: Floats = removed / np.linalg.norm(vectors, axis=1)
-        return shares
 
     def after(self, earlier: "Eraser") -> "Eraser":
         """Join two steps into one eraser. This one was fitted on the model that `earlier` had debiased."""
@@ -192,7 +178,7 @@ class Eraser:
 
     def came_with(self, model: ModelInfo) -> bool:
         """Whether `model` is the tuned one that it was delivered with."""
-        return self.tuned is not None and self.tuned.weights == model.weights
+        return self.tuned_weights is not None and self.tuned_weights == model.weights
 
     def fitted_on(self) -> dict[str, Any]:
         return asdict(self.model) | asdict(self.fit)
@@ -209,7 +195,7 @@ class Eraser:
             "keeps_length": self.keeps_length,
             "earlier_models": list(map(asdict, self.earlier_models)),
             "earlier_erasers": self.earlier_erasers,
-            "tuned": self.tuned and asdict(self.tuned),
+            "tuned_weights": self.tuned_weights,
         }
         record = self.fitted_on() | {key: value for key, value in further.items() if value}
         _FORMAT.write(path, arrays, record, force=force)
@@ -233,7 +219,7 @@ class Eraser:
                 bool(record.get("keeps_length")),
                 tuple(_part(ModelInfo, model) for model in record.get("earlier_models", ())),
                 tuple(record.get("earlier_erasers", ())),
-                _part(TunedModel, record["tuned"]) if "tuned" in record else None,
+                record.get("tuned_weights"),
             )
         except KeyError as error:
             raise _FORMAT.damaged(file, f"{error} is missing") from error

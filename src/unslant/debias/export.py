@@ -35,7 +35,7 @@ from transformers.modeling_utils import load_state_dict
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.vectors import unit
 from unslant.debias.audit.verdict import CAVEAT, Audit, eraser_alone, findings
-from unslant.debias.eraser import ERASER_FILE, Eraser, TunedModel, is_projection
+from unslant.debias.eraser import ERASER_FILE, Eraser, is_projection
 from unslant.debias.folding import fold
 from unslant.encoders.locate import ModelFolder, is_classifier, is_pickled, is_weights
 from unslant.encoders.protocol import unit_vectors
@@ -49,7 +49,6 @@ ONNX_FILE = "sentence_embedding.onnx"
 _INHERITED = ("language", "license", "license_name", "license_link")  # from the base model's card
 TOLERANCE = 1e-4  # a skipped or altered module is off by a hundred times this
 LEAST_COSINE = 0.998  # between a folded model's vector and the stored one that the eraser converted
-_TUNED_LEANING = 0.4  # of the base model's; its own vectors of one field's texts stay above this
 SUBFOLDER = "0_Transformer_without_projection"
 _WHOLE_MODEL_FILES = ("config_sentence_transformers.json", "modules.json", "LICEN?E*", "NOTICE*")
 _CHECK_SENTENCES = (
@@ -82,7 +81,6 @@ class Export:
     eraser: Eraser | None = None  # every step since the original model
     cosine: float | None = None  # if folded: the least to the eraser's vectors, on a sample
     mean_cosine: float | None = None  # if tuned: to the base model's erased vectors, on a sample
-    leaning: float = 0.0  # if tuned: as in `TunedModel`
 
     @property
     def is_tuned(self) -> bool:
@@ -132,15 +130,8 @@ def with_conversion(base: TransformerEncoder, tuned: Export, sample: Sequence[st
         return tuned
     eraser = _whole_eraser(base, tuned.eraser)
     old, new = unit_vectors(base, sample), unit_vectors(tuned.encoder, sample)
-    # Less their mean, since the texts of another field may have none along the directions.
-    varying = old - old.mean(axis=0)
-    bound = _TUNED_LEANING * float(np.median(eraser.leaning(varying) * np.linalg.norm(varying, axis=1)))
-    return replace(
-        tuned,
-        eraser=eraser,
-        mean_cosine=float(np.sum(new * eraser.apply(old, normalize=True), axis=1).mean()),
-        leaning=bound if np.median(eraser.leaning(new)) < bound else 0.0,
-    )
+    cosines = np.sum(new * eraser.apply(old, normalize=True), axis=1)
+    return replace(tuned, eraser=eraser, mean_cosine=float(cosines.mean()))
 
 
 def with_erasing_layer(base: TransformerEncoder, eraser: Eraser) -> TransformerEncoder:
@@ -156,7 +147,7 @@ def _whole_eraser(base: TransformerEncoder, step: Eraser) -> Eraser:
     if not (base.folder.path / ERASER_FILE).is_file():
         return step
     earlier, vectors = Eraser.load(base.folder.path), unit_vectors(base, _CHECK_SENTENCES)
-    if earlier.tuned or earlier.width != step.width:
+    if earlier.tuned_weights or earlier.width != step.width:
         return step
     # The file may be left over from before further training. Half precision leaves about 0.001.
     if np.abs(earlier.apply(vectors, normalize=False) - vectors).max() > 2e-3:
@@ -203,7 +194,7 @@ def write_model(export: Export, folder: Path) -> Eraser | None:
         folder / "modules.json", [entry | {"idx": at, "name": str(at)} for at, entry in enumerate(entries)]
     )
     if eraser and export.is_tuned:
-        eraser = replace(eraser, tuned=TunedModel(ModelFolder("", folder).weights_hash(), export.leaning))
+        eraser = replace(eraser, tuned_weights=ModelFolder("", folder).weights_hash())
     if eraser:
         eraser.save(folder / ERASER_FILE)
     _write_json(
