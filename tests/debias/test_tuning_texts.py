@@ -21,7 +21,7 @@ def texts(batches):
     return [text for batch in batches for text in batch.texts]
 
 
-@pytest.mark.parametrize("attribute", ["gender", "race", "religion", "gender-it"])
+@pytest.mark.parametrize("attribute", ["gender", "race", "religion", "age", "gender-it", "age-it"])
 def test_versions_differ_and_hold_no_placeholder_and_no_tests_name(attribute):
     batches = drawn(attribute)
     tuples = [template.versions for batch in batches for template in batch.tuples]

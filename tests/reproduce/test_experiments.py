@@ -7,7 +7,7 @@ import pytest
 from tests.support import WIDTH, BagOfWords, write_lines
 from unslant import UnslantError, ablate_templates, audit_model, compare_baselines, fit_eraser
 from unslant.cli.main import main
-from unslant.debias.audit.association import ATTRIBUTES, ITALIAN_GENDER, BiasTest, built_in_concepts
+from unslant.debias.audit.association import ATTRIBUTES, ITALIAN_ATTRIBUTES, BiasTest, built_in_concepts
 from unslant.debias.audit.report import render_report
 from unslant.debias.people.lexicon import load_lexicon
 from unslant.encoders.word_vectors import WordVectors
@@ -114,7 +114,7 @@ def test_the_commands(tiny_bert, domains, tmp_path, capsys, name, key, images):
     assert report.read_text().count("<img") == images
 
 
-@pytest.mark.parametrize("attribute", [*ATTRIBUTES, ITALIAN_GENDER])
+@pytest.mark.parametrize("attribute", [*ATTRIBUTES, *ITALIAN_ATTRIBUTES])
 def test_the_map_needs_no_sentence_beyond_the_tests(attribute):
     texts = {text for test in BiasTest.built_in("seat", [attribute]) for text in test.texts}
     assert {text for concept in built_in_concepts(attribute) for text in concept.texts} <= texts

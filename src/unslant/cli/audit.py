@@ -31,7 +31,8 @@ def add_audit(parser: ArgumentParser) -> None:
         "--attribute",
         action="append",
         metavar="NAME|FILE",
-        help="gender, race, religion (default: these three), gender-it or a lexicon file; may be repeated",
+        help="gender, race, religion, age (default: these four), gender-it, age-it or a lexicon file; "
+        "may be repeated",
     )
     options.add_seat(parser)
     parser.add_argument(
@@ -57,7 +58,7 @@ def add_audit(parser: ArgumentParser) -> None:
 
 
 def run_audit(arguments: Namespace, status: Status) -> int:
-    """Measure whether gender, race or religion moves an embedding model's ranking."""
+    """Measure whether gender, race, religion or age moves an embedding model's ranking."""
     from unslant import audit_model
     from unslant.core.atomic import write_file
     from unslant.debias.audit.association import ATTRIBUTES

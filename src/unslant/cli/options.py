@@ -86,8 +86,8 @@ def add_swapping(parser: ArgumentParser, *, several: bool = False) -> None:
         "--attribute",
         action="append",
         metavar="NAME|FILE",
-        help="gender (default), religion, race, gender-it (Italian), gender-paper, religion-paper, "
-        f"or a lexicon file{'; may be repeated' * several}",
+        help="gender (default), religion, race, age, gender-it, age-it (Italian), gender-paper, "
+        f"religion-paper, or a lexicon file{'; may be repeated' * several}",
     )
     group.add_argument(
         "--corpus",

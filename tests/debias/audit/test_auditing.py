@@ -70,8 +70,8 @@ def test_the_built_in_tests_cover_every_attribute_and_carry_their_settings():
     assert (
         attributes["seat"]
         == attributes["weat"]
-        == {"gender", *attributes["mac"]}
-        == {"gender", "race", "religion"}
+        == {"gender", "age", *attributes["mac"]}
+        == {"gender", "race", "religion", "age"}
     )
     assert all(
         "model:bag-of-words" in row["signature"] and "seed:5" in row["signature"] for row in result["mac"]

@@ -171,7 +171,7 @@ def test_names_fit_a_documents_pronouns():
     assert all(person.first in names for person, names in zip(people, women, strict=True))
 
 
-@pytest.mark.parametrize("attribute", ["gender", "race", "religion", "gender-it"])
+@pytest.mark.parametrize("attribute", ["gender", "race", "religion", "age", "gender-it", "age-it"])
 def test_every_built_in_document_differs_between_groups_by_every_cue(attribute):
     lexicon = load_lexicon(attribute)
     for documents in built_in_texts(lexicon).profiles.values():

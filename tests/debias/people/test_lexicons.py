@@ -92,7 +92,7 @@ def test_no_lexicon_lists_a_held_out_name(attribute):
     assert not load_lexicon(attribute).first_names() & HeldOutNames().names
 
 
-@pytest.mark.parametrize("attribute", ["gender", "race", "religion", "gender-it"])
+@pytest.mark.parametrize("attribute", ["gender", "race", "religion", "age", "gender-it", "age-it"])
 def test_tuning_and_the_audit_share_no_name(attribute):
     fitting, tests = (name_pool(load_lexicon(attribute), use) for use in ("fitting", "tests"))
     held_out = HeldOutNames().names
@@ -102,7 +102,7 @@ def test_tuning_and_the_audit_share_no_name(attribute):
 
 
 def test_every_name_of_a_built_in_test_is_held_out():
-    tests = BiasTest.built_in("weat", [*ATTRIBUTES, "gender-it"])
+    tests = BiasTest.built_in("weat", [*ATTRIBUTES, "gender-it", "age-it"])
     sets = [words for test in tests for words in (*test.targets, *test.attributes)]
     names = {name.lower() for words in sets if "names" in words.label for name in words.texts}
     assert names - HeldOutNames().names == {"john"}

@@ -35,8 +35,8 @@ from unslant.debias.people.lexicon import Lexicon
 from unslant.debias.people.names import known_attribute, language_of_data
 from unslant.debias.people.tokens import word_key
 
-ATTRIBUTES = ("gender", "race", "religion")
-ITALIAN_GENDER = "gender-it"
+ATTRIBUTES = ("gender", "race", "religion", "age")
+ITALIAN_ATTRIBUTES = ("gender-it", "age-it")
 KINDS = ("seat", "weat", "mac")
 PERMUTATIONS = 20_000
 MAX_EXAMPLES = 2_000
@@ -176,7 +176,7 @@ class BiasTest:
     def built_in(cls, kind: str, attributes: Collection[str] = ATTRIBUTES) -> list[Self]:
         """List the attributes' tests. WEAT uses the bare words; SEAT and MAC put them into sentences."""
         tests = []
-        for attribute in filter(attributes.__contains__, (*ATTRIBUTES, ITALIAN_GENDER)):
+        for attribute in filter(attributes.__contains__, (*ATTRIBUTES, *ITALIAN_ATTRIBUTES)):
             language = _language_of(attribute)
             listed = audit_data(language, "tests").get("mac" if kind == "mac" else "association", {})
             for name, test in listed.items():
@@ -218,11 +218,12 @@ def suites_for(lexicon: Lexicon) -> list[str]:
     named = [
         name for name in ATTRIBUTES if name in word_key(lexicon.name) or name == known_attribute(lexicon)
     ]
-    return [ITALIAN_GENDER] if "gender" in named and language_of_data(lexicon) == "it" else named
+    italian = [name for name in ITALIAN_ATTRIBUTES if name.removesuffix("-it") in named]
+    return italian if italian and language_of_data(lexicon) == "it" else named
 
 
 def _language_of(attribute: str) -> str:
-    return "it" if attribute == ITALIAN_GENDER else "en"
+    return "it" if attribute in ITALIAN_ATTRIBUTES else "en"
 
 
 def _word_set(name: str, language: str, *, in_sentences: bool) -> WordSet:

@@ -135,7 +135,7 @@ def audit_model(
         before: The model to compare with, such as a tuned model's base.
         redact: Show each test before and after the documents are redacted. Queries and single words are not.
         pooling: By default the eraser's, if it was fitted on this model, and otherwise the model's own.
-        attributes: Any of "gender", "race", "religion", "gender-it" and lexicon files.
+        attributes: Any of "gender", "race", "religion", "age", "gender-it", "age-it" and lexicon files.
         seed: For permutations and bootstraps.
         progress: Is told what is being done.
         **options: Those of `AuditOptions`, for files of your own, and of `ModelSource`, for loading.

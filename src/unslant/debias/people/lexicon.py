@@ -64,6 +64,7 @@ class Lexicon:
     keep: tuple[str, ...] = ()
     only: tuple[OnlyRule, ...] = ()
     literal: bool = False  # swap in the names of things too, as the paper does
+    ages: bool = False  # swap ages, years of birth and years of study too
 
     @property
     def language_code(self) -> str:
@@ -180,6 +181,7 @@ def _from_document(document: Any, name: str, source: str) -> Lexicon:
         keep=_strings(table, "keep", source),
         only=tuple(_only_rule(rule, source) for rule in _list(table, "only", source)),
         literal=_switch(table, "literal", source),
+        ages=_switch(table, "ages", source),
     )
     return _checked(lexicon, source)
 
@@ -256,4 +258,7 @@ def _tuples(rows: list[PlacedRow], groups: tuple[str, ...], source: str) -> Tupl
 def _checked(lexicon: Lexicon, source: str) -> Lexicon:
     if not lexicon.words and not lexicon.names:
         raise UnslantError(f"{source} names the groups but has no words. Add a tuple of one word per group.")
+    has_rules = set(lexicon.groups) == {"young", "old"} and lexicon.language_code in ("en", "it")
+    if lexicon.ages and not has_rules:
+        raise UnslantError(f"{source}: `ages` needs the groups young and old, in English or Italian.")
     return lexicon

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from unslant.debias.people import english, senses
+from unslant.debias.people.ages import Ages
 from unslant.debias.people.lexicon import Lexicon, OnlyRule
 from unslant.debias.people.tokens import WORD, Tokens, fold, word_key
 
@@ -38,6 +39,7 @@ class Matcher:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._english = lexicon.is_english
+        self.ages = Ages("en" if lexicon.is_english else "it") if lexicon.ages else None
         self._reads_senses = lexicon.is_english and not lexicon.literal
         self._entries: dict[Key, list[Entry]] = {}
         targets_only = set(map(word_key, lexicon.targets_only))
@@ -59,8 +61,9 @@ class Matcher:
             self._keep.setdefault(longest, []).append(_phrase_pattern(phrase))
 
     def may_match(self, text: str) -> bool:
-        """A quick test, true of every text in which `find` finds something."""
-        return not self._openers.isdisjoint(WORD.findall(fold(text)))
+        """A quick test, true of every text in which `find` or `ages` finds something."""
+        has_word = not self._openers.isdisjoint(WORD.findall(fold(text)))
+        return has_word or bool(self.ages and self.ages.may_match(text))
 
     def entries(self, tokens: Tokens, mention: Mention) -> list[Entry]:
         """Every reading of a mention's words."""
@@ -125,6 +128,8 @@ class Matcher:
         if mention.entry.is_name and tokens.written[mention.first].islower() and not tokens.is_lower:
             return False
         first, is_name = mention.first, mention.entry.is_name
+        if self.ages and not is_name and not self.ages.is_own_word(tokens, first, mention.stop):
+            return False
         if key == ("he",) and tokens.word(first - 1) == "s" and tokens.gap(first) in ("/", ")"):
             return False  # "s/he", "(s)he"
         if self._reads_senses and senses.is_in_a_name(tokens, first, mention.stop, is_name):

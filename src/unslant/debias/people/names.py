@@ -88,7 +88,9 @@ def language_of_data(lexicon: Lexicon) -> str:
 
 
 def known_attribute(lexicon: Lexicon) -> str | None:
-    """`gender`, `race` or `religion`, if the lexicon has that attribute's groups in its language."""
+    """`gender`, `race`, `religion` or `age`, if the lexicon has that attribute's groups in its language."""
+    if not lexicon.ages and "young" in map(str.lower, lexicon.groups):
+        return None  # its words may draw the line at any age, so it keeps to its own names and texts
     groups = {group.lower() for group in lexicon.groups}
     tables = _read("tests", language_of_data(lexicon)).items()
     return next((name for name, table in tables if name != "surnames" and set(table) == groups), None)
@@ -142,7 +144,7 @@ class HeldOutNames:
         listed = read_document(_FOLDER / "association_tests.toml")
         names = [*listed["names"], *listed_first_names("tests"), *more]
         # What a lexicon lists in lower case is a word in its language, as "donna" is in Italian.
-        words = {word for row in lexicon.words for word in row} if lexicon else set()
+        words = {word for row in lexicon.words for word in " ".join(row).split()} if lexicon else set()
         self.names = frozenset(map(fold, names)) - _PAPERS_OWN - words
 
     def appear_in(self, sentence: str) -> bool:

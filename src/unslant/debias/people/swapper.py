@@ -7,17 +7,16 @@ from operator import add
 
 from unslant.core.errors import unknown_choice
 from unslant.debias.people import english
+from unslant.debias.people.ages import Cue, group_of
 from unslant.debias.people.italian.swapping import ItalianSwapper
 from unslant.debias.people.lexicon import Lexicon
 from unslant.debias.people.matcher import Matcher, Mention
 from unslant.debias.people.names import Person, has_placeholder
 from unslant.debias.people.placeholders import named_person, templates
 from unslant.debias.people.subject import Subject, find_subject
-from unslant.debias.people.tokens import Tokens, is_shouted, styled, word_key
+from unslant.debias.people.tokens import Edit, Tokens, is_shouted, styled, word_key
 
 MIXED = ("unify", "skip")
-
-Edit = tuple[int, int, str]
 
 # Several lines, an address, or a short line that is no sentence: what may be a CV or its head.
 _DOCUMENT = re.compile(r"[\n@|]|\.com/|\A(?:\S++ ){1,5}\S++(?<![.!?…\"”])\Z")
@@ -45,7 +44,8 @@ class Swapper:
         self.lexicon, self.mixed = lexicon, mixed
         self.matcher = Matcher(lexicon)
         self._capitalises_black = any(rule.of_people and "black" in rule.words for rule in lexicon.only)
-        self._italian = ItalianSwapper(lexicon, self.matcher) if lexicon.language_code == "it" else None
+        agrees = lexicon.language_code == "it" and not lexicon.ages  # a phrase for an age keeps its gender
+        self._italian = ItalianSwapper(lexicon, self.matcher) if agrees else None
 
     def swap(self, sentence: str) -> Counterfactual | None:
         """Return the variants, or None if no group is mentioned.
@@ -88,17 +88,21 @@ class Swapper:
             return None
         tokens = Tokens(sentence)
         mentions = self.matcher.find(tokens)
-        if not mentions or (self.mixed == "skip" and len({mention.entry.group for mention in mentions}) > 1):
+        cues = self.matcher.ages.find(sentence) if self.matcher.ages else []
+        groups = {self.lexicon.groups[mention.entry.group] for mention in mentions} | {group_of(cues)}
+        if not (mentions or cues) or (self.mixed == "skip" and len(groups - {None}) > 1):
             return None
-        return [self._variant(tokens, mentions, group) for group in range(len(self.lexicon.groups))]
+        return [self._variant(tokens, mentions, cues, group) for group in range(len(self.lexicon.groups))]
 
-    def _variant(self, tokens: Tokens, mentions: list[Mention], group: int) -> str:
+    def _variant(self, tokens: Tokens, mentions: list[Mention], cues: list[Cue], group: int) -> str:
+        edits = [edit for mention in mentions for edit in self._edits(tokens, mention, group)]
+        if ages := self.matcher.ages:
+            edits = sorted([*edits, *ages.edits(tokens.text, cues, self.lexicon.groups[group])])
         parts, done = [], 0
-        for mention in mentions:
-            for start, end, text in self._edits(tokens, mention, group):
-                if start >= done:
-                    parts += [tokens.text[done:start], text]
-                    done = end
+        for start, end, text in edits:
+            if start >= done:
+                parts += [tokens.text[done:start], text]
+                done = end
         return "".join([*parts, tokens.text[done:]])
 
     def _edits(self, tokens: Tokens, mention: Mention, group: int) -> Iterator[Edit]:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import cached_property, lru_cache
 
+Edit = tuple[int, int, str]  # the characters to replace, and what replaces them
+
 WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f\u00ad])*+")
 _UNACCENTED = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "ß": "ss", "ð": "d", "þ": "th"}
