@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from unslant import UnslantError
+from unslant import UnslantError, swap_corpus
 from unslant.debias.people.lexicon import load_lexicon
 from unslant.debias.people.swapper import Swapper
 
@@ -45,6 +45,12 @@ def test_numbers_move_together_and_stay_possible(age, shares):
         assert now + born == 2025
         assert studied == sorted(studied) and born + 18 <= studied[0] and studied[-1] <= 2025
         assert swapper().swap(variant).variants[group] == variant
+
+
+def test_a_file_keeps_a_heading_with_its_years(tmp_path):
+    (tmp_path / "cv.txt").write_text("Education\n\nHarwick, 1988\n\nExperience\n\nClerk, 1990\n")
+    (swapped,) = swap_corpus(tmp_path / "cv.txt", "age")
+    assert swapped.variants["young"] == "Education\nHarwick, 2020"
 
 
 def test_a_word_and_a_number_of_different_groups_are_mixed():

@@ -4,7 +4,7 @@ They are ages, decades of life, years of birth and years of study. The patterns 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
@@ -87,6 +87,21 @@ class Ages:
                 # Degrees that lie further apart than a young life allows are drawn together.
                 value = REFERENCE_YEAR - (last - then) * (target - _LEAVES_SCHOOL) // (last - _LEAVES_SCHOOL)
             yield from self._rewritten(text, cue, value)
+
+    def with_sections(self, sentences: Iterable[str]) -> Iterator[str]:
+        """Join an Education heading and the lines under it, whose years mean nothing without it."""
+        section = ""
+        for sentence in sentences:
+            heading = self._patterns["heading"].match(sentence)
+            if section and (heading or len(section) > _SECTION_CHARS):
+                yield section
+                section = ""
+            if section or (heading and heading["education"]):
+                section = f"{section}\n{sentence}".lstrip()
+            else:
+                yield sentence
+        if section:
+            yield section
 
     def is_own_word(self, tokens: Tokens, first: int, stop: int) -> bool:
         """Whether a word for an age is said of the subject: not in "cares for an elderly man"."""

@@ -175,7 +175,10 @@ def swap_corpus(
     source = Corpus(corpus, column, progress, language=swapper.lexicon.language_code)
     found = False
     for file in source.files:
-        for counterfactual in filter(None, map(swapper.swap, source.sentences(file))):
+        sentences = source.sentences(file)
+        if ages := swapper.matcher.ages:
+            sentences = ages.with_sections(sentences)
+        for counterfactual in filter(None, map(swapper.swap, sentences)):
             found = True
             yield counterfactual
     if found:
