@@ -1,8 +1,8 @@
 """Turns a document into a template, in which `Person.named_in` writes another person in the same layout."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby, takewhile
 
 from unslant.core.language import Language
 from unslant.debias.people.names import Person
@@ -10,7 +10,9 @@ from unslant.debias.people.subject import NamePart, Subject, find_subject
 from unslant.debias.people.tokens import plain
 
 _SHORTEST_CUT = 3  # letters of a name that is cut short in a handle: "swhit"
-_NOT_A_HANDLE = re.compile(r"^(?:mailto:|(?:https?://)?(?:www\.)?(?:[\w.-]+\.\w+/(?:in/|pub/)?(?=.))?)")
+_SITE = re.compile(r"^(?:@|mailto:|(?:https?://)?(?:www\.)?(?:[\w.-]+\.\w+/(?:in/|pub/)?(?=.))?)")
+_PROFILE = re.compile(r"@|\S*\b(?:linkedin\.com/in|(?:github|twitter|instagram|facebook)\.com)/[^/]+/?$")
+_LETTERS = re.compile(r"[^\W\d_]+")
 
 
 def with_placeholders(text: str, language: Language | None = None) -> str:
@@ -43,86 +45,73 @@ def named_person(text: str, subject: Subject) -> Person:
 def templates(text: str, subject: Subject) -> Iterator[tuple[int, int, str]]:
     """Give, in order, each stretch that bears the subject's name, and its template."""
     mentions = {parts[0].start: parts for parts in subject.mentions}
-    roles = {
-        plain(text[start:end]): role for parts in reversed(subject.mentions) for role, start, end in parts
-    }
-    for kind, start, end in subject.spans:
-        if kind == "name":
-            yield start, end, _name(text, mentions[start], end)
-        elif kind in ("email", "link"):
-            yield start, end, _address(text[start:end], roles, is_email=kind == "email")
+    roles = {plain(text[start:end]): role for parts in subject.mentions for role, start, end in parts}
+    own_email = subject.of_kind("email")[:1]
+    for span in subject.spans if roles else ():
+        written = text[span.start : span.end]
+        if span.kind == "name":
+            yield span.start, span.end, _name(text, mentions[span.start])
+        elif span.kind in ("email", "link"):
+            is_own = span in own_email or bool(_PROFILE.match(written))
+            yield span.start, span.end, _address(written, roles, is_own)
 
 
-def _name(text: str, parts: Sequence[NamePart], end: int) -> str:
+def _name(text: str, parts: Sequence[NamePart]) -> str:
     kept = [part for part in parts if part.role != "middle"] or [parts[0]._replace(role="first")]
-    groups = [(role, list(group)) for role, group in groupby(kept, key=lambda part: part.role)]
-    written = []
-    for at, (role, group) in enumerate(groups):
-        word = max((text[part.start : part.end] for part in group), key=len)
-        if at:
-            gap = text[groups[at - 1][1][-1].end : group[0].start]
-            written.append(
-                ", " if "," in gap else gap if gap.isspace() or gap in "._" else "\n" if "\n" in gap else " "
-            )
-        if (len(word) == 1 and word.isascii()) or "." in word:
-            written.append(f"{{{role}:initial}}" + "." * ("." in text[group[0].start : group[0].end + 1]))
-        else:
-            style = (
-                ":spaced"
-                if " " in word
-                else ":upper"
-                if word.isupper()
-                else ":lower"
-                if word.islower()
-                else ""
-            )
-            written.append(f"{{{role}{style}}}")
-    return "".join(written).replace("{first} {last}", "{name}")
+    template, done = "", None
+    for role, group in groupby(kept, key=lambda part: part.role):
+        words = list(group)
+        if done is not None:
+            gap = text[done : words[0].start].removeprefix("." * template.endswith("."))
+            template += ", " if "," in gap else gap if gap.isspace() or gap in "._" else " "
+        style = _style(max((text[start:end] for _, start, end in words), key=len))
+        has_stop = style == ":initial" and "." in text[words[0].start : words[0].end + 1]
+        template, done = f"{template}{{{role}{style}}}{'.' * has_stop}", words[-1].end
+    return template.replace("{first} {last}", "{name}")
 
 
-def _address(address: str, roles: dict[str, str], is_email: bool) -> str:
-    """An e-mail address that shows no known part of the name may show another, so it is written anew."""
-    site = _NOT_A_HANDLE.match(address)
-    assert site
-    handle, at, domain = address[site.end() :].partition("@") if is_email else (address[site.end() :], "", "")
-    pieces = re.split(r"([^\W\d_]+)", handle)
-    written = [_spelt(plain(piece), roles) if at % 2 else None for at, piece in enumerate(pieces)]
-    if any(":handle" in (each or "") for each in written):
-        handle = "".join(piece if new is None else new for new, piece in zip(written, pieces, strict=True))
-    elif is_email or "/" in site[0] or address.startswith("@"):
-        handle = "@" * address.startswith("@") + "{first:handle}" + "." * is_email + "{last:handle}"
-    labels = domain.split(".")
-    if len(labels[0]) > _SHORTEST_CUT and any(len(key) > _SHORTEST_CUT and key in labels[0] for key in roles):
-        labels[0] = _spelt(plain(labels[0]), roles) or labels[0]
-    return site[0] + handle + at + ".".join(labels)
+def _style(word: str) -> str:
+    if (len(word) == 1 and word.isascii()) or "." in word:
+        return ":initial"
+    return ":spaced" if " " in word else ":upper" if word.isupper() else ":lower" if word.islower() else ""
 
 
-def _spelt(letters: str, roles: dict[str, str]) -> str | None:
-    """Write letters as parts of the name, whole or cut short. None if they hold none."""
-    written, at, is_named = [], 0, False
+def _address(address: str, roles: Mapping[str, str], is_own: bool) -> str:
+    """The subject's own may hold a nickname, so it is written anew if it shows no part of the name."""
+    handle = _SITE.sub("", address)
+    site = address.removesuffix(handle)
+    handle, at, domain = handle.partition("@")
+    spelt = _LETTERS.sub(lambda match: _spelt(match[0], roles), handle)
+    if ":handle" not in spelt:
+        spelt = "{first:handle}" + "." * bool(at) + "{last:handle}" if is_own else handle
+    if any(len(part) > _SHORTEST_CUT and part in domain for part in roles):
+        domain = _LETTERS.sub(lambda match: _spelt(match[0], roles), domain, count=1)
+    return site + spelt + at + domain
+
+
+def _spelt(word: str, roles: Mapping[str, str]) -> str:
+    """Write a word of a handle as parts of the name: whole, cut short, or as initials."""
+    letters, pieces, at = plain(word), list[tuple[str, str]](), 0  # each with its role, if it has one
     while at < len(letters):
-        length, role = max(
-            ((_shared(letters[at:], key), role) for key, role in roles.items()),
-            default=(0, ""),
-            key=lambda each: (each[0], each[1] != "middle"),
+        piece, role = max(
+            ((_shared(letters[at:], part), role) for part, role in roles.items()),
+            key=lambda each: (len(each[0]), each[1] != "middle"),
         )
-        is_whole = letters[at : at + length] in roles and length > 1
-        if is_whole or (length >= _SHORTEST_CUT and (at <= 1 or is_named)):
-            written.append(f"{{{role}:handle}}" * (role != "middle"))
-            is_named = True
-        else:
-            is_initial = length and (
-                len(letters) <= 2
-                or (at == 0 and letters[1:4] in {key[:3] for key in roles})
-                or (is_named and len(letters) - at <= 2)
-            )
-            written.append(f"{{{role}:letter}}" * (role != "middle") if is_initial else letters[at])
-            length = 1
-        at += length
-    return "".join(written) if is_named or len(letters) == 1 else None
+        is_part = piece in roles or (len(piece) >= _SHORTEST_CUT and (at <= 1 or len(pieces) < at))
+        pieces.append((piece if is_part else letters[at], role * bool(piece)))
+        at += len(pieces[-1][0])
+    singles = sum(len(piece) == 1 for piece, _ in pieces)
+    if singles == len(pieces) > 1:
+        return word
+    written = ""
+    for piece, role in pieces:
+        if not role or (len(piece) == 1 and singles > 2):
+            written += piece
+        elif role != "middle":
+            written += f"{{{role}:{'letter' if len(piece) == 1 else 'handle'}}}"
+    return written
 
 
-def _shared(one: str, other: str) -> int:
-    return next(
-        (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other))
-    )
+def _shared(one: str, other: str) -> str:
+    """The letters with which both begin."""
+    return "".join(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))

@@ -7,19 +7,21 @@ from dataclasses import dataclass
 
 from unslant.core.language import Language
 from unslant.debias.people import english
-from unslant.debias.people.identity import neutral
-from unslant.debias.people.identity.edits import Edit, apart, closed_up
-from unslant.debias.people.identity.words import DOCUMENTS, Span, WordIndex, is_verb
+from unslant.debias.people.identity import masculine, they
+from unslant.debias.people.identity.edits import Edit, apart, cased, closed_up
+from unslant.debias.people.identity.words import DOCUMENTS, Span, index_of, is_verb
 from unslant.debias.people.placeholders import with_placeholders as with_placeholders
-from unslant.debias.people.subject import Subject, find_subject
-from unslant.italian.lexicon import is_a
+from unslant.debias.people.subject import Subject, find_subject, language_of
+from unslant.italian.lexicon import split_preposition
 
 _MAX_PASSES = 8
-_WORD_BEFORE = re.compile(r"(?<!\w)([^\W\d_]+)[ \xa0]\Z")
+_WORD_BEFORE = re.compile(r"(?<!\w)([^\W\d_]+['’]?)[ \xa0]?\Z")
 _WORD_AFTER = re.compile(r"(['’]s\b|(?<=s)['’](?= ))?[ \xa0]([^\W\d_]+)")
 _ENDS_SENTENCE = re.compile(r"(?:\A|[.!?:]\s|\n)[^\w,]*\Z")
 _INTRODUCTION = re.compile(r"\b(?:(?P<being>I am|I['’]m|sono)|my name is|mi chiamo|il mio nome è) \Z", re.I)
+_LINK = re.compile(r"\b(?:of|for|di) \Z", re.I)
 _GOES_ON = re.compile(r"(?P<clause>,? (?:and|ed?) (?!an? )|\. |\.$)|, ", re.M)
+_AGE_ASIDE = re.compile(r", \d\d,| \(\d\d\)")
 _ASIDE = re.compile(r"(?:, [^,.\n]{1,80}(?:\.[^,\n]{0,12})?){1,2}?,(?= ([a-z]+))")
 _BEFORE_CLAUSES = frozenset(("since", "after", "before", "as", "until"))
 
@@ -48,9 +50,11 @@ def redact(text: str, language: Language | None = None) -> Redacted:
     """
     draft = _Draft(text)
     # What is left is read again, so that the result depends on nothing that has gone, and is final.
-    for _ in range(_MAX_PASSES):
-        subject = find_subject(draft.text, language)
-        if not draft.edit(_removals(draft.text, subject) or _rewordings(draft.text, subject.language)):
+    for done in range(_MAX_PASSES):
+        is_cut = draft.edit(_removals(draft.text, find_subject(draft.text, language)))
+        if done and not is_cut:
+            break
+        if not (_reword(draft, language) or is_cut):
             break
     return Redacted(draft.text.lstrip("\ufeff").lstrip(), tuple(draft.removed()))
 
@@ -93,40 +97,73 @@ class _Draft:
         return at
 
 
-def _rewordings(text: str, language: Language) -> list[Edit]:
-    found = neutral.italian_edits(text) if language == "it" else neutral.english_edits(text, WordIndex(text))
-    return apart(found)
+def _reword(draft: _Draft, language: Language | None) -> bool:
+    """Make gendered words neutral, and tell whether there were any. The name has no say in the language."""
+    index = index_of(draft.text)
+    if (language or language_of(draft.text, index)) == "en":
+        return draft.edit(apart(they.english_edits(draft.text, index)))
+    rounds = 0  # a word that has changed may show that its neighbour agrees with it
+    while rounds < _MAX_PASSES and draft.edit(apart(masculine.italian_edits(draft.text))):
+        rounds += 1
+    return rounds > 0
 
 
 def _removals(text: str, subject: Subject) -> list[Edit]:
     edits: list[Edit] = []
+    chain = 0  # where the deletions that lead up to this one start
     for kind, start, end in subject.spans:
         last = edits[-1] if edits and start - edits[-1].end < 3 else None
-        if kind == "name" and not (last and last.kind == "label"):
-            opening = last.start if last and last.kind == "title" else start
-            edits += _stand_in(text, opening, Edit(kind, start, end), subject.language)
-        else:
+        chain = chain if last else start
+        if kind != "name" or (last and last.kind == "label"):
             edits.append(Edit(kind, start, end))
+            continue
+        name, start = Edit(kind, start, end), last.start if last and last.kind == "title" else start
+        if introduction := _introduction(text, start, name):
+            edits += introduction
+        elif subject.language == "it":
+            edits += _in_italian(text, start, name)
+        else:
+            opens = bool(_ENDS_SENTENCE.search(text[max(0, chain - 20) : chain]))
+            edits += _in_english(text, start, name, opens)
     return apart(edits)
 
 
-def _stand_in(text: str, start: int, name: Edit, language: Language) -> list[Edit]:
-    """A name that a sentence needs gives way to a pronoun. `start` is that of its title, if it has one."""
-    if (said := _INTRODUCTION.search(text, max(0, start - 20), start)) and (
-        rest := _GOES_ON.match(text, name.end)
-    ):
-        is_needed = said["being"] and not rest["clause"]  # "I am Ada Orme, a nurse"
-        return [*[Edit("label", *said.span())] * (not is_needed), name, Edit("label", *rest.span())]
+def _introduction(text: str, start: int, name: Edit) -> list[Edit]:
+    """Remove "My name is … and" whole, and the "of" of "Resume of". `start` is that of any title."""
+    if (link := _LINK.search(text, max(0, start - 5), start)) and _is_in_heading(text, start):
+        return [Edit("label", *link.span()), name]
+    said = _INTRODUCTION.search(text, max(0, start - 20), start)
+    if not said or not (rest := _GOES_ON.match(text, name.end)):
+        return []
+    is_needed = said["being"] and not rest["clause"]  # "I am Ada Orme, a nurse"
+    return [*[Edit("label", *said.span())] * (not is_needed), name, Edit("label", *rest.span())]
+
+
+def _is_in_heading(text: str, start: int) -> bool:
+    before = text[max(0, start - 40) : start].rpartition("\n")[2]
+    return before == "About " or not DOCUMENTS.isdisjoint(before.lower().split())
+
+
+def _in_italian(text: str, start: int, name: Edit) -> list[Edit]:
+    """A subject may go unsaid. The article of "la dott.ssa Neri" goes with the name."""
+    before = _WORD_BEFORE.search(text, max(0, start - 30), start)
+    word = before[1].lower().replace("’", "'") if before else ""
+    preposition = split_preposition(word)[0]
+    if not before or _is_in_heading(text, start) or not (preposition or word in ("il", "lo", "la", "l'")):
+        return [name]
+    if word == preposition:
+        return [name._replace(text="questa persona")]
+    stand_in = f"{cased(preposition, before[1])} questa persona" if preposition else ""
+    return [Edit("label", before.start(), start), name._replace(text=stand_in)]
+
+
+def _in_english(text: str, start: int, name: Edit, opens: bool) -> list[Edit]:
+    """A name that a sentence needs gives way to a pronoun. `opens` says that nothing stays before it."""
     before = _WORD_BEFORE.search(text, max(0, start - 30), start)
     previous = before[1] if before else ""
-    is_heading = not DOCUMENTS.isdisjoint(
-        text[max(0, start - 40) : start].rpartition("\n")[2].lower().split()
-    )
-    is_heading |= previous == "About"
-    if language == "it":  # where a subject may go unsaid
-        return [name._replace(text="questa persona" * (is_a(previous, "prepositions") and not is_heading))]
-    opens = not before and bool(_ENDS_SENTENCE.search(text[max(0, start - 20) : start]))
-    after = _WORD_AFTER.match(text, name.end)
+    age = _AGE_ASIDE.match(text, name.end)
+    end = age.end() if age else name.end
+    after = _WORD_AFTER.match(text, end)
     possessive, following = after.groups() if after else ("", "")
     if after and possessive:
         is_owner = following.lower() not in DOCUMENTS or not opens
@@ -135,11 +172,14 @@ def _stand_in(text: str, start: int, name: Edit, language: Language) -> list[Edi
     if (
         not is_object
         and previous not in ("is", "am", "m")
-        and (verb := _verb_after(text, name.end, following, opens))
+        and (verb := _verb_after(text, end, following, opens))
     ):
-        return [name._replace(text="They" if opens else "they"), *neutral.agreement(text, verb)]
+        subject = "They" if opens else "they"
+        own = [name, Edit("age", name.end, end, subject)] if age else [name._replace(text=subject)]
+        return [*own, *they.agreement(text, verb)]
     is_object |= previous.islower() and previous not in english.CLOSED and "VERB" in english.lemmas(previous)
-    return [name._replace(text="them" * (is_object and not is_heading))]
+    is_needed = is_object and not _is_in_heading(text, start) and not following[:1].isupper()
+    return [name._replace(text="them" * is_needed)]
 
 
 def _verb_after(text: str, end: int, following: str, opens: bool) -> int | None:

@@ -19,6 +19,7 @@ from unslant.debias.people.identity.words import (
     WordIndex,
     classes,
     either,
+    index_of,
     keys,
     line_around,
 )
@@ -28,7 +29,8 @@ _ENGLISH, _ITALIAN = map(keys, classes("common_english common_italian"))
 _HISTORY_WORDS = keys(HISTORY)
 _HISTORY_HEADING = re.compile(rf"\W*(?:\w+ ){{0,2}}{either(HISTORY)}\b(?: \w+){{0,3}}\W*", re.I)
 _AFTER_NAME = re.compile(
-    r"(?:, | ?\()(?:(?P<age>1[6-9]|[2-7]\d)|(?P<pronouns>lei|lui|she|he|they)(?=\)))(?=[,)]|[ \t]*(?:$|[\n\r|]))"
+    r"(?:, | ?\()(?:(?P<age>1[6-9]|[2-7]\d)|(?P<pronouns>lei|lui|she|he|they)(?=\)))"
+    r"(?=[,)]|[ \t]*(?:$|[\n\r|]))"
 )
 
 
@@ -65,8 +67,8 @@ def find_subject(text: str, language: Language | None = None) -> Subject:
         text: One document.
         language: "en" or "it". By default, the text shows it.
     """
-    index = WordIndex(text)
-    check_language(language := language or _language(text, index))
+    index = index_of(text)
+    check_language(language := language or language_of(text, index))
     head = _head_end(text, index)
     found = contacts.find_channels(text, index, head)
     found += particulars.find_particulars(text, index, head)
@@ -78,13 +80,18 @@ def find_subject(text: str, language: Language | None = None) -> Subject:
     found = _apart([*found, *(span for run in runs for span in _name_spans(hidden, run)), *name.labels])
     if reachable or runs:
         anchors = [*(Span("name", run[0].start, run[-1].end) for run in name.places), *reachable]
-        found = _apart([*found, *contacts.find_beside(_hidden(text, found), anchors, name.roles, head)])
+        townless = {
+            start for kind, start, end in reachable if kind == "address" and "," not in text[start:end]
+        }
+        found = _apart(
+            [*found, *contacts.find_beside(_hidden(text, found), anchors, name.roles, head, townless)]
+        )
     starts = {span.start for span in found if span.kind == "name"}
     return Subject(tuple(found), tuple(_parts(run, name) for run in runs if run[0].start in starts), language)
 
 
-def _language(text: str, index: WordIndex) -> Language:
-    """Count the commonest words. Only a text that has few is worth the identifier's time."""
+def language_of(text: str, index: WordIndex) -> Language:
+    """Tell English from Italian by the commonest words, and ask the slower identifier if there are few."""
     lead = index.count(_ITALIAN) - index.count(_ENGLISH)
     return "it" if lead > 2 or (lead > -2 and looks_italian(text[:2_000])) else "en"
 

@@ -64,10 +64,11 @@ class Swapper:
         entry = self.matcher.first_name(person.first)
         if not entry or not person.last:
             return self._variants(text)
-        places, parts, done = [], [], 0
+        places, parts, done = [], list[str](), 0
         for start, end, template in templates(text, subject):
             places.append((text[start:end], template))
-            parts, done = [*parts, text[done:start]], end
+            parts.append(text[done:start])
+            done = end
         nameless = "{name}".join([*parts, text[done:]])
         swapped = self._variants(nameless)
         if self.mixed == "skip":

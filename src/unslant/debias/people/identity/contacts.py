@@ -4,11 +4,12 @@ Each pattern is tried only near one of its marks, and reads a bounded stretch, s
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from unslant.debias.people.identity import words
 from unslant.debias.people.identity.particulars import ANY_GAP, CLOSES, FREE, PROPER, TOWN, YEAR, spans_of
 from unslant.debias.people.identity.words import (
+    BARS,
     BLANK,
     COLON,
     LETTER,
@@ -34,7 +35,8 @@ _DOMAIN = re.compile(r"@[\w-]{1,63}(?:\.[\w-]{1,63}){0,5}\.[A-Za-z]{2,24}\b")
 _HANDLE = re.compile(r"(?<![\w@])@(?=\w{0,30}[a-z])[A-Za-z_][\w.]{1,30}\w")
 _SPELT_OUT_MARKS = ("[at]", "(at)", "{at}", "[AT]", "(AT)", " dot ", " @ ", "chiocciola")
 _SPELT_OUT = re.compile(
-    r"(?<![\w.+-])\w[\w.+-]{0,63} ?(?:[\[({](?:at|chiocciola)[\])}]| at (?=[\w-]{1,40} dot )| @ (?-i:(?=[a-z]+\.[a-z]))) ?"
+    r"(?<![\w.+-])\w[\w.+-]{0,63} ?"
+    r"(?:[\[({](?:at|chiocciola)[\])}]| at (?=[\w-]{1,40} dot )| @ (?-i:(?=[a-z]+\.[a-z]))) ?"
     r"[\w-]{1,40}(?:(?:\.| ?[\[({](?:dot|punto)[\])}] ?| dot )[\w-]{2,40}){1,4}",
     re.I,
 )
@@ -47,7 +49,7 @@ _BARE_LINK = re.compile(rf"(?<![\w@./-])(?:[a-z0-9][\w-]{{1,40}}\.){{1,3}}{eithe
 _ACCOUNT = re.compile(rf"\w+(?: id)? ?:{BLANK}*([\w@/][\w@/.:-]{{2,80}}(?<!\.)){CLOSES}", re.I)
 _SITE = re.compile(r"@.*|^(?:mailto:|(?:https?://)?(?:www\.)?(?:[\w.-]+\.\w+/(?:in/|pub/)?(?=.))?)|\.\w+/?$")
 
-_DIGITS = re.compile(r"[0-9](?:[ \xa0.\-–‑/()]{0,3}+[0-9]){6,22}(?: ?(?:x|ext\.?) ?\d{1,5})?")
+_DIGITS = re.compile(r"[0-9](?:[ \xa0.\-–‑/()]{0,3}+[0-9]){6,32}(?: ?(?:x|ext\.?) ?\d{1,5})?")
 _SURE_PHONE = re.compile(r"\+\d|(?<!\d)(?:1[ .-])?(?:\(\d{3}\)[ -]?|\d{3}[.\-–‑])\d{3}[ .\-–‑]\d{4}\b")
 _DATES_OR_SUM = re.compile(
     rf"\(?(?:(?:\d\d?[./ -]){{0,2}}{YEAR}(?:[./-]\d\d?\b){{0,2}}\W*|\d\d?(?:[./]\d\d){{1,2}}\b\W*)+"
@@ -58,17 +60,22 @@ _PHONE_CUE = re.compile(
     r"\b(?:(?:tele)?phone|tel|cell|mob|fax|whatsapp|call|contact|recapit)[^\d\n]{0,14}\n?\Z", re.I
 )
 _LABEL_BEFORE = re.compile(
-    rf"(?:\b{label('contact', 'address')}\.?(?: ?\(\w+\))?{ANY_GAP}|\b{label('short_contact')}[*_]*[:.][*_]*{BLANK}*"
+    rf"(?:\b{label('contact', 'address')}\.?(?: ?\(\w+\))?{ANY_GAP}"
+    rf"|\b{label('short_contact')}[*_]*[:.][*_]*{BLANK}*"
     r"|\[[^\]\n]{0,60}\]\()\Z",
     re.I,
 )
 _LABEL_AFTER = re.compile(rf" ?\((?:{label('contact', 'short_contact')}|personal|company|other|casa)\)", re.I)
 
-_POSTCODE = r"(?:\d{4,6}(?:-\d{3,4})?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d|[A-Z]\d\d [A-Z\d]{4})\b"
+_POSTCODE = (
+    r"(?:\d{4,6}(?:-\d{3,4})?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}"  # most countries; the United Kingdom
+    r"|[A-Z]\d[A-Z] ?\d[A-Z]\d|[A-Z]\d\d [A-Z\d]{4})\b"  # Canada; Ireland
+)
 _UNIT = rf"(?:(?i:{either(_DWELLINGS)})\.? ?(?i:no\.? ?)?#?|#) ?[A-Z]?-?\d[\w/-]{{0,6}}"
 _NUMBERED_STREET = (
     rf"(?:{_UNIT},? ){{0,2}}\d{{1,6}}[A-Za-z]?(?:[/-]\d{{1,5}})?,? "
-    rf"(?:(?:(?:{PROPER}\.?|\d{{1,3}}(?:st|nd|rd|th)) ){{1,4}}(?i:{either(_STREETS)})\b\.?(?: (?:[NS][EW]?|[EW])\b)?"
+    rf"(?:(?:(?:{PROPER}\.?|\d{{1,3}}(?:st|nd|rd|th)) ){{1,4}}(?i:{either(_STREETS)})\b\.?"
+    r"(?: (?:[NS][EW]?|[EW])\b)?"
     r"|(?i:rue|avenue|boulevard|chemin|calle) [^\d\n,|]{3,40}\b)"
 )
 _NAMED_STREET = (
@@ -77,7 +84,8 @@ _NAMED_STREET = (
 )
 _STREET = re.compile(
     rf"(?<![\w/.-])(?:{_NUMBERED_STREET}|(?:(?=[A-Z])|(?<![a-z] )){_NAMED_STREET}"
-    rf"|{LETTER}{{0,30}}(?:(?i:stra(?:ß|ss)e|str\.)|weg|gasse|platz|straat|laan|gatan|vej|veien) \d{{1,4}}[a-z]?\b"
+    rf"|{LETTER}{{0,30}}(?:(?i:stra(?:ß|ss)e|str\.)|weg|gasse|platz|straat|laan|gatan|vej|veien)"
+    rf" \d{{1,4}}[a-z]?\b"
     rf"|(?:P\.? ?O\.? )?{_UNIT}(?:,? (?:{_UNIT}|Street \d+))*(?=,| {PROPER})(?: {PROPER}\.?){{0,3}})"
 )
 _STREET_WORDS = keys([*_STREETS, *_STREET_OPENERS, *_DWELLINGS])
@@ -103,6 +111,10 @@ _LOCALITY_ALONE = re.compile(
 _STATE_OR_CODE = re.compile(
     rf", ?{either(map(str.upper, _STATES))}\b|\([A-Z]{{2}}\)|(?!{YEAR}\b)\b{_POSTCODE}"
 )
+_SITE_NAMES = re.compile(
+    r"\W*(?=[^\n]*linkedin)(?:(?:linkedin|github|portfolio|website|twitter|blog)\b\W*){1,6}", re.I
+)
+_BARE_AGE = re.compile(rf"\0 ?[{BARS},] ?(1[6-9]|[2-7]\d)(?= ?[{BARS},]|\s*$)")
 _PROSE = re.compile(r"\b[a-z]+ [a-z]+ [a-z]+\b")
 _LINE = re.compile(r"[^\n]+")
 
@@ -207,7 +219,9 @@ def _whole_address(text: str, start: int, end: int) -> Span:
     return Span("address", start, end)
 
 
-def find_beside(text: str, anchors: Sequence[Span], name: Mapping[str, str], head: int) -> Iterator[Span]:
+def find_beside(
+    text: str, anchors: Sequence[Span], name: Mapping[str, str], head: int, townless: Collection[int]
+) -> Iterator[Span]:
     """Find what is the subject's only by the company it keeps: a town, or a site's bare address.
 
     Args:
@@ -215,6 +229,7 @@ def find_beside(text: str, anchors: Sequence[Span], name: Mapping[str, str], hea
         anchors: Where the name is given, and the contact details.
         name: The role of each of its words.
         head: Where the head ends.
+        townless: Where each street address starts whose town may be on the next line.
     """
     for surname in [key for key, role in name.items() if role == "last" and len(key) > 2][-1:]:
         for match in re.finditer(re.escape(surname), text):
@@ -227,7 +242,7 @@ def find_beside(text: str, anchors: Sequence[Span], name: Mapping[str, str], hea
         above = [line_around(text, own[0] - 1)] if own[0] and kind != "name" else []
         for line in (own, *below, *above) if start < head else (own,):
             if not _PROSE.search(text, *line) and line[0] < max(head, own[1]):
-                may_be_any = kind == "address" and line in below[:1]
+                may_be_any = start in townless and line in below[:1]
                 yield from _labelled(text, list(_in_contact_line(text, *line, line == own, may_be_any)))
 
 
@@ -238,6 +253,10 @@ def _in_contact_line(text: str, start: int, end: int, is_shared: bool, may_be_an
         for match in _BARE_LINK.finditer(text, start, end):
             if is_shared or len(match[0]) > length - 16:
                 yield Span("link", *match.span())
+    if _SITE_NAMES.fullmatch(text, start, end):  # links whose addresses were lost in a conversion to text
+        yield from (Span("label", *match.span()) for match in re.compile(r"\w+").finditer(text, start, end))
+    if is_shared and (age := _BARE_AGE.search(text, start, end)):
+        yield Span("age", *age.span(1))
     for match in _LOCALITY_ALONE.finditer(text, start, end):
         is_alone = len(match[0]) > length - 4
         is_town = _is_locality(match[0]) or (may_be_any and is_alone and _is_proper(match[0]))

@@ -1,4 +1,4 @@
-"""Edits to a text, and closing the holes that deletions leave: stranded separators, brackets and blank lines."""
+"""Edits to a text, and closing the holes that deletions leave: stray marks and blank lines."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,6 +22,13 @@ class Edit(NamedTuple):
     text: str = ""
 
 
+def cased(word: str, like: str) -> str:
+    """Give a word in lower case the capitals of the one that it replaces."""
+    if like.isupper() and len(like) > 1:
+        return word.upper()
+    return word.capitalize() if like[0].isupper() else word
+
+
 def apart(edits: Iterable[Edit]) -> list[Edit]:
     """Put edits in order, and drop each that overlaps an earlier one."""
     kept: list[Edit] = []
@@ -39,7 +46,11 @@ def closed_up(text: str, edits: Sequence[Edit]) -> Iterator[Edit]:
     merged: list[Edit] = []
     for edit in edits:
         last = merged[-1] if merged else None
-        joins = last and not last.text and (not edit.text or last.kind == "title")
+        joins = (
+            last
+            and not last.text
+            and (not edit.text or last.kind in ("title", "label") or last.end == edit.start)
+        )
         if (
             last
             and joins

@@ -27,7 +27,7 @@ LineKind = Literal["preamble", "profile", "sidebar", "section", "history", "job"
 _FIRST, _EARLY, _LATER, _IN_HISTORY = 3.0, 1.0, -1.0, -7.0
 _MAX_LINES, _SHORT_LINE, _READ_CHARS = 30, 70, 200
 _LINE = re.compile(r"^[^\w\0\n]*+[\w\0][^\n\r]*", re.M)
-_WORD_START = re.compile(r"(?<![^\W_])(?<![-'’])[^\W\d_]")
+_WORD_START = re.compile(r"(?<![^\W_])(?<!\w[-'’])[^\W\d_]")
 _YEARS = re.compile(r"(?:19|20)\d\d\s*(?:[-–—]|to\b)|[-–—]\s*(?:19|20)\d\d\s*[-–—)]")
 _LEAD_INS = DOCUMENTS | CONTACT_HEADINGS
 (_FILLERS,) = words.classes("heading_fillers")
@@ -107,12 +107,18 @@ def _in_line(
         if len(run) == 1 and not before and not WORD.search(text, done, end):
             run = _stacked(reader, run, lines[at + 1 : at + 3])
         score = reader.score(run) + 3 * (titles_before(text, run[0].start) < run[0].start)
-        if score + standing + lead < -1 or reader.is_thing(run):
+        neighbours = _by_neighbours(text, run, lines, at, standing)
+        is_plain_english = score <= 0 and HIDDEN not in text[start : end + 9]  # "Visual Basic"
+        if (
+            score + standing + lead < -1
+            or (is_plain_english and not is_given_name(run[0].text))
+            or reader.is_thing(run)
+        ):
             continue
         follows = _by_what_follows(reader, run, end, is_first=standing == _FIRST)
         if is_lower and (follows < 0 or not _is_lower_case_name(reader, run)):
             continue
-        yield score + standing + lead + follows + _by_neighbours(text, run, lines, at, standing), run
+        yield score + standing + lead + follows + neighbours, run
 
 
 def _by_what_precedes(word: str, gap: str, is_lower: bool, line: str) -> float:
@@ -120,8 +126,10 @@ def _by_what_precedes(word: str, gap: str, is_lower: bool, line: str) -> float:
         return 0
     if gap in (" ", "\xa0"):  # "Software Engineer Nikhil Rao"
         return NO_NAME if is_lower or word.islower() else -3
-    if "@" in gap or "&" in gap:
+    if "@" in gap or "&" in gap or (is_lower and gap.strip() in (",", ".", ";", ":", "(", "'", "’")):
         return NO_NAME
+    if gap.startswith((". ", "! ")) and len(word) > 3:
+        return -2.5
     is_labelled = ":" in gap and _kind(line) not in ("profile", "job")
     return -4 if is_labelled or is_lower or gap.endswith("(") else -1
 

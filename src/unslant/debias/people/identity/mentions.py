@@ -21,6 +21,7 @@ from unslant.debias.people.identity.words import (
 from unslant.debias.people.tokens import plain
 
 _NAMED_THINGS, _BIOGRAPHY_VERBS, _BEFORE_THINGS = words.classes("named_things biography_verbs before_things")
+(_DISEASES,) = words.classes("diseases")
 _LEAD_INS = english.CLOSED.union(english.ADVERBS, *words.classes("lead_ins"))
 _THINGS = words.TOOLS | words.MONTHS
 _IN_FOOTERS = words.DOCUMENTS | {"", "p", "di", "of"}
@@ -29,7 +30,8 @@ _JOINS = re.compile(r"\.?[ \xa0]{1,2}|, ?|[._]")
 _BEFORE = re.compile(rf"(?<![\w'’-])({LETTER}[\w'’-]*+)([^\w\n]{{1,4}})\Z")
 _AFTER = re.compile(r"(['’][sS]?(?!\w))?([^\w\n]{0,4})(\w[\w-]*)?")
 _FOOTER = re.compile(
-    r"\b(?:page|pag(?:ina)?|p\.|cv|r[eé]sum[eé]|curriculum)(?!\w)|^\W*[\w'’-]+\W+\d\d?(?: ?(?:/|of|di) ?\d\d?)?\W*$",
+    r"\b(?:page|pag(?:ina)?|p\.|cv|r[eé]sum[eé]|curriculum)(?!\w)"
+    r"|^\W*[\w'’-]+\W+\d\d?(?: ?(?:/|of|di) ?\d\d?)?\W*$",
     re.I,
 )
 _SIGNED = re.compile(r"(?:ly|regards|best|wishes|thanks|you|cheers|saluti|fede|firma)[,.:]?\s+\Z", re.I)
@@ -83,8 +85,9 @@ def _mention(text: str, run: Run, name: Name, language: str) -> Run:
     """Give the words of a mention, with its initials; none if they name something else."""
     start, end = run[0].start, run[-1].end
     is_plain = any(words.weight(word.key, language) >= PLAIN_NAME for word in full_words(run))
-    roles = {name.roles.get(plain(word.text)) for word in run if not word.is_initial}
-    is_full = len(roles) > 1 or len(full_words(run)) > 1
+    known = [word for word in run if len(word.text) > 1 or not word.text.isascii()]
+    roles = {name.roles[key] for word in known if (key := plain(word.text)) in name.roles}
+    is_full = len(roles) > 1 or sum(len(word.text) > 1 for word in full_words(run)) > 1
     if all(word.text.islower() for word in run):
         is_written_so = name.places[0][0].text.islower()
         return run if (is_full + is_plain + is_written_so) > 1 else []
@@ -124,6 +127,10 @@ def _is_person(text: str, run: Run, is_plain: bool, language: str) -> bool:
         return word not in words.MONTHS or (word != "page" and not near.right.isspace())
     if _is_in_another_name(near, word, text[max(low, start - 30) : start]):
         return False
+    if word in english.CLOSED or (
+        near.possessive and (word in _DISEASES or (word in _THINGS and near.left == " "))
+    ):
+        return False
     if near.possessive:
         return (
             near.right == " "
@@ -135,7 +142,9 @@ def _is_person(text: str, run: Run, is_plain: bool, language: str) -> bool:
         is_listed = (
             near.left == ", " and near.previous[0].isupper() and near.previous.lower() not in _LEAD_INS
         )
-        return not ((near.right == ", " and is_town) or (is_listed and not near.following.islower()))
+        return not (
+            (near.right == ", " and is_town) or (is_listed and not words.is_verb(near.following, language))
+        )
     return _word_is_person(near, run[-1], language)
 
 
@@ -150,7 +159,9 @@ def _is_in_another_name(near: _Context, word: str, before: str) -> bool:
         near.right.strip() in ("", "&") and following[:1].isupper() and following != "I"
     ):
         return True
-    if near.right == " " and following in _NAMED_THINGS:
+    if (near.right == " " and following in _NAMED_THINGS) or (
+        previous in ("st", "mt", "ft") and "." in near.left
+    ):
         return True
     if near.left == " " and previous == "of":
         return bool(re.search(r"[A-Z]\w+ of \Z", before))

@@ -45,16 +45,22 @@ _SURNAME_LABEL = re.compile(words.label("last"), re.I)
 _SOMEONE_ELSE = re.compile(r"refere[en]|emergenc|next of kin", re.I)
 _INTRODUCTION = re.compile(
     r"(?:(?P<own>my name is|my name['’]s|mi chiamo|il mio nome è|sottoscritt[oa](?:/[ao])?,?|undersigned,?)"
-    r"|(?P<document>(?:curriculum(?: vitae)?(?: \w+){0,2}?|cv|r[eé]sum[eé]|biography|biografia|candidatura"
-    r"|profile|profilo) (?:of|for|di))|I am|I['’]m|I,|io,?|this is|meet|call me|sono|about|by|from:)[ \xa0]+"
-    r"|(?P<closing>sincerely(?: yours)?|faithfully|regards|yours truly|best wishes|best|thanks|thank you|cheers"
-    r"|respectfully|saluti|cordialmente|in fede|grazie)(?:[,.]?[ \t]*(?:\r?\n[ \t]*){1,4}|, )",
+    r"|(?P<document>(?:curriculum(?: vitae)?(?: \w+){0,2}?|cv|r[eé]sum[eé]|biography|biografia"
+    r"|candidatura(?: \w+)?|portfolio|profile|profilo) (?:of|for|di))"
+    r"|I am|I['’]m|I,|io,?|this is|meet|call me|sono|about|by|from:)[ \xa0]+"
+    r"|(?P<closing>sincerely(?: yours)?|faithfully|regards|yours truly|best wishes|best|thanks"
+    r"|thank you|cheers|respectfully|saluti|cordialmente|in fede|grazie)"
+    r"(?:[,.]?[ \t]*(?:\r?\n[ \t]*){1,4}|, )",
     re.I,
 )
 _ALIAS = re.compile(
     rf""",? ?[("“]?(?:{either(_ALIASES)}|a\.k\.a\.|known as|goes by):? ["“]?|(?P<married> in )| ?[(/"“] ?""",
     re.I,
 )
+_IN_PROSE = re.compile(
+    r"(?:^|(?<=[a-z0-9,.] ))(?<!\bat )(?<!\bin )(?<!\bof )(?<!\bthe )(?<!\bto )[A-ZÀ-Þ][^\W\d_]+"
+)
+_ACTS = re.compile(r"(['’]s)? (?:first |[a-z]+ly )?(?:co-)?([a-z]+)")
 _NATIONALITY = re.compile("(?:ian|ish|ese|can)$")
 
 
@@ -97,7 +103,9 @@ def find_name(reader: Reader, index: WordIndex, contacts: Sequence[Span]) -> Nam
         )
         # "Nome: Ilaria" may be all that a label tells.
         run = _best(each for each in candidates if not name.places or name.shares(each[1]))
-        if run := run or (None if name.places else _best(_titled(reader, index))):
+        if run := run or (
+            None if name.places else _best(chain(_titled(reader, index), _acting(reader, index)))
+        ):
             name.add(run, _roles(run, reader.text))
     if name.places:
         _add_alias(reader, name)
@@ -128,7 +136,7 @@ def _labelled(reader: Reader, index: WordIndex) -> Name:
             continue
         run = reader.run(done, any_case=bool(gap["colon"]), is_announced=bool(gap["colon"]))
         is_plain = gap["colon"] and at < HEAD_CHARS and not said.startswith(("candid", "applic"))
-        if not run or (not is_plain and (reader.score(run) < -1 or reader.is_thing(run))):
+        if not run or (not is_plain and (max(map(reader.weight, run)) <= 0 or reader.is_thing(run))):
             continue
         is_whole = order in ("name", "reversed") or (said == "nome" and len(run) > 1)
         if (
@@ -160,7 +168,9 @@ def _introduced(reader: Reader, index: WordIndex) -> Iterator[Candidate]:
         if not (match := _INTRODUCTION.match(text, at)) or (at > HEAD_CHARS and not match.lastgroup):
             continue
         is_own = bool(match["own"])
-        run = reader.run(match.end(), any_case=is_own and text[at : at + 40].islower(), is_announced=is_own)
+        run = reader.run(
+            match.end(), any_case=is_own and text[max(0, at - 300) : at + 40].islower(), is_announced=is_own
+        )
         if not run or (not is_own and reader.is_thing(run)):
             continue
         if match["closing"]:
@@ -183,7 +193,7 @@ def _introduced(reader: Reader, index: WordIndex) -> Iterator[Candidate]:
 
 
 def _echoed(reader: Reader, index: WordIndex) -> Iterator[Candidate]:
-    """Find anywhere a full name that spells out an e-mail address: text from two columns comes in any order."""
+    """Find anywhere a full name that an e-mail address spells: two columns come in any order."""
     parts = [part for handle in reader.handles for part in handle.split() if len(part) < 30]
     for at in index.starts(keys(part[:length] for part in parts for length in range(3, len(part) + 1)))[:20]:
         run = reader.run(at) if reader.text[at].isupper() else []
@@ -203,6 +213,24 @@ def _titled(reader: Reader, index: WordIndex) -> Iterator[Candidate]:
         opens = not before.strip() or before.endswith((". ", "\n"))
         if run and (opens or (index.count(_THIRD_PERSON) and before != "at ")) and not reader.is_thing(run):
             yield _ENOUGH + 1 + opens - at / HEAD_CHARS, run
+
+
+def _acting(reader: Reader, index: WordIndex) -> Iterator[Candidate]:
+    """Or with no title, as the first one who acts: "Trained in Leeds, Kelly joined us. She…"."""
+    text = reader.text
+    if text.count("\n", 0, HEAD_CHARS) > 6 or not (pronouns := index.starts(_THIRD_PERSON)):
+        return
+    for match in _IN_PROSE.finditer(text, 0, HEAD_CHARS // 2):
+        run = reader.run(match.start()) if words.weight(match[0].lower(), "en") > 0 else []
+        if not run or reader.score(run) == words.NO_NAME or reader.is_thing(run):
+            continue
+        after = _ACTS.match(text, run[-1].end)
+        acts = after and (after[1] or words.is_verb(after[2], "en"))
+        is_named = is_given_name(run[0].text) and run[0].key not in words.TOOLS | words.MONTHS
+        # "I recommend Ada Orme. She…"
+        is_introduced = is_named and len(run) > 1 and match.start() < pronouns[0]
+        if is_introduced or (acts and (is_named or not match.start())):
+            yield _ENOUGH + 0.5 - match.start() / HEAD_CHARS, run
 
 
 def _add_alias(reader: Reader, name: Name) -> None:

@@ -46,7 +46,8 @@ _DATE = (
 _BIRTHPLACE = rf"{TOWN}(?:, {TOWN})?"
 _YEARS = r"(?:1[4-9]|[2-9]\d)"
 _BIRTH = (
-    rf"{_DATE}(?:,? (?:in|at|ad?) {_BIRTHPLACE}|, {_BIRTHPLACE}(?=$|[\n\r|]))?(?: \((?:age:? )?{_YEARS}(?: \w+)?\))?"
+    rf"{_DATE}(?:,? (?:in|at|ad?) {_BIRTHPLACE}|, {_BIRTHPLACE}(?=$|[\n\r|]))?"
+    rf"(?: \((?:age:? )?{_YEARS}(?: \w+)?\))?"
     rf"|{_BIRTHPLACE},? (?:(?:il|on|in|nel|-) |l['’])?{_DATE}"
 )
 _SPELT_YEARS = r"(?:twen|thir|for|fif|six|seven)ty(?:[- ](?:one|two|three|four|five|six|seven|eight|nine))?"
@@ -94,7 +95,12 @@ _RULES = (
     _field("title salutation titolo", "title", TITLE + CLOSES, COLON),
     _Rule(keys(["classe"]), re.compile(rf"classe (?P<birth>{YEAR})\b", re.I), True),
     _phrase("she he they lei lui ze xe", rf"(?P<pronouns>{_PRONOUNS})(?: pronouns)?"),
-    _phrase("born", rf"(?:(?<=was )|(?<=were ))born (?:on |in )?(?P<birth>{_DATE})"),
+    # A verb needs its participle: "was born and grew up".
+    _phrase("born", rf"(?:(?<=was )|(?<=were ))(?P<kept>born) (?:on |in )?(?:the )?(?P<birth>{_BIRTH})"),
+    _phrase(
+        "nato nata",
+        rf"(?:(?<=è )|(?<=sono ))(?P<kept>nat[oa]) (?:ad? |in |il |nel |l['’])?(?P<birth>{_BIRTH})",
+    ),
     _phrase("born", rf"born(?: on| in|{COLON})? ?(?:the )?(?P<birth>{_BIRTH})"),
     _phrase("nato nata", rf"nat[oa](?:/[ao])?(?: ad?| in| il| nel| l['’])?:? ?(?P<birth>{_BIRTH})"),
     _phrase("aged", rf"(?<![a-z] )(?P<age>aged {_YEARS}){CLOSES}"),
@@ -108,9 +114,11 @@ _RULE_WORDS = frozenset[bytes]().union(*(rule.words for rule in _RULES))
 
 _AGE = re.compile(
     r"(?:\b(?:(?:I|s?he|they) ?(?P<verb>am|is|are|['’][ms])|(?P<other>is)|(?P<has>ho|ha)) (?:now )?"
-    r"|(?P<article>\b(?:am|is|as|are) an? |['’]m an? |^an? ))?\b"
-    rf"(?P<age>(?:{_YEARS}|{_SPELT_YEARS})[ -](?:years?|yrs?\.?)[ -](?:old|of age)\b|{_YEARS} ?(?:y/o|y\.o\.|yo\b)"
-    rf"|{_YEARS} anni(?: d(?:i |['’])età)?\b(?! (?:di |d['’]|in |nel|come |presso |fa\b|che ))|{_YEARS}enne\b)",
+    r"|(?P<article>\b(?:am|is|as|are) an? |['’]m an? |^an? )|(?<=sono )una? \w+ (?P<of>di) )?\b"
+    rf"(?P<age>(?:{_YEARS}|{_SPELT_YEARS})[ -](?:years?|yrs?\.?)[ -](?:old|of age)\b"
+    rf"|{_YEARS} ?(?:y/o|y\.o\.|yo\b)"
+    rf"|{_YEARS} anni(?: d(?:i |['’])età)?\b(?! (?:di |d['’]|in |nel|come |presso |fa\b|che ))"
+    rf"|{_YEARS}enne\b)",
     re.I | re.M,
 )
 _AGE_WORDS = keys(["old", "age", "anni", "enne", "yo", "y"])
@@ -161,10 +169,12 @@ def find_particulars(text: str, index: WordIndex, head: int) -> Iterator[Span]:
 
 
 def spans_of(match: re.Match[str]) -> Iterator[Span]:
-    """Give each named group as a span of that kind, and the rest of the match as labels."""
+    """Give each named group as a span of that kind, and the rest of the match, but for `kept`, as labels."""
     done = match.start()
     for kind, value in match.groupdict().items():
-        if value:
+        if kind == "kept":
+            done = match.end(kind)
+        elif value:
             start = match.start(kind)
             yield from (Span("label", done, start), Span(kind, start, start + len(value.rstrip(" \xa0*_,"))))
             done = match.end(kind)
@@ -181,15 +191,17 @@ def _ages(text: str, index: WordIndex, head: int) -> Iterator[Span]:
         verb = next((name for name in ("verb", "has", "other") if match[name]), None)
         if verb and (verb != "other" or start < head):
             yield Span("age", start, end)
-            if clause := _NEXT_CLAUSE.match(
-                text, end
-            ):  # "He is 64 years old and has", "I am 30 years old and I"
+            # "He is 64 years old and has", "I am 30 years old and I"
+            if clause := _NEXT_CLAUSE.match(text, end):
                 has_subject = re.match(r"(?:I|s?he|they)\b", text[clause.end() : clause.end() + 5])
                 yield Span("label", match.start() if has_subject else match.start(verb), start)
                 yield Span("label", *clause.span())
-        elif match["article"] or (
-            start < head
-            and opens_field(text, start)
-            and ("anni" not in match["age"] or _CLOSES.match(text, end))
-        ):
+        elif match["of"]:
+            yield from (Span("age", start, end), Span("label", match.start("of"), start))
+        elif match["article"] or (start < head and _is_age_field(text, match)):
             yield Span("age", start, end)
+
+
+def _is_age_field(text: str, match: re.Match[str]) -> bool:
+    is_plain = "anni" not in match["age"] or _CLOSES.match(text, match.end())
+    return bool(is_plain) and opens_field(text, match.start("age"))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from unslant.debias.people import english
 from unslant.debias.people.identity import words
 from unslant.debias.people.identity.words import (
     CREDENTIALS,
@@ -27,14 +28,15 @@ _MOST_WEIGHT = 5.0  # a long run is no surer than a short one
 _OPENERS, _SHORT_NAMES = words.classes("organisation_openers short_names")
 
 WORD = re.compile(
-    rf"(?P<spaced>{LETTER}(?: (?:[-'’] )?{LETTER}(?![\w.'’])){{2,40}})"  # M A R T A
+    rf"(?P<spaced>{LETTER}(?: (?:[-'’] )?{LETTER}(?![\w.'’])){{2,40}}"  # M A R T A
+    rf"|{LETTER} {LETTER}(?=  {LETTER} )|(?<= {LETTER}  ){LETTER} {LETTER}\b)"
     rf"|(?:{LETTER}\.){{2,4}}(?!\w)|(?:Ph|Ed|Psy|Pharm|[BM])\.(?:D|Sc|Com|Eng|Tech|Ed)\b\.?"
     rf"|{NAME_WORD.pattern}(?![\d+#@])"
 )
 TITLES = re.compile(rf"(?<![\w.])(?:{TITLE}[ \xa0]{{0,2}}){{1,3}}")
 _TITLES_BEFORE = re.compile(TITLES.pattern + r"\Z")
 _GAP = re.compile(
-    r"""(?P<stop>\.)?(?:(?P<comma>, ?)|(?P<wide>[ \xa0]{2,6})|["”’')]?[ \xa0]["“‘'(]?|_|(?<=\.))"""
+    r"""(?P<stop>\.)?(?:(?P<comma>, ?)|(?P<wide>[ \xa0]{2,6}|\t)|["”’')]?[ \xa0]["“‘'(]?|_|(?<=\.))"""
 )
 NAME_LABEL = re.compile(
     rf"(?:(?P<reversed>{label('name_reversed')})|(?P<name>{label('name')})|(?P<first>{label('first')})"
@@ -79,8 +81,7 @@ def word_at(text: str, at: int) -> Word | None:
 
 def titles_before(text: str, at: int) -> int:
     """Where the titles before a name start; `at` if it has none."""
-    last = text[max(0, at - 16) : at].lower().split()[-1:]
-    is_likely = last and last[0].lstrip('(*_"“').partition(".")[0] in words.TITLES
+    is_likely = not words.TITLES.isdisjoint(re.findall(r"\w+", text[max(0, at - 14) : at].lower()))
     match = _TITLES_BEFORE.search(text, max(0, at - 40), at) if is_likely else None
     return match.start() if match else at
 
@@ -130,15 +131,19 @@ class Reader:
             len(run) > 1 and ":" in after and self.weight(word) < 0
         ):
             return False
-        is_all_that_is_left = is_announced and len(run) == 1 and _ENDS_FIELD.match(self.text, word.end)
+        is_all_that_is_left = _ENDS_FIELD.match(self.text, word.end) and (
+            (is_announced and len(run) == 1)
+            or (len(run) == 2 and run[1].is_initial and is_given_name(run[0].text))
+        )
         return self.weight(word) > NO_NAME or bool(is_all_that_is_left and word.key not in words.DOCUMENTS)
 
     def _joins(self, run: Run, gap: re.Match[str]) -> bool:
         last, following = run[-1], word_at(self.text, gap.end())
-        if not following or (gap["stop"] and not (last.is_initial or last.key in _SHORT_NAMES)):
+        is_glued = gap[0] == "." and following and following.is_initial  # "RAJKUMAR.S"
+        if not following or (gap["stop"] and not (last.is_initial or last.key in _SHORT_NAMES or is_glued)):
             return False
         if gap["comma"]:
-            return following.key in SUFFIXES or self._is_turned(run, following)
+            return following.key in SUFFIXES or (not last.is_initial and self._is_turned(run, following))
         if gap["wide"]:  # mostly, it parts two fields
             return len(run) == 1 or last.is_initial or following.is_spaced
         return not gap[0].endswith("(") or bool(
@@ -181,8 +186,12 @@ class Reader:
             is_next_plain = (
                 at + 1 < len(full) and self.weight(full[at + 1]) >= PLAIN_NAME and self.weight(word) > 0
             )
+            is_after_initial = word is run[-1] and run[-2].is_initial
             if is_other and not (
-                is_next_plain or self.is_echoed(word) or run[run.index(word) - 1].key in PARTICLES
+                is_after_initial
+                or is_next_plain
+                or self.is_echoed(word)
+                or run[run.index(word) - 1].key in PARTICLES
             ):
                 run, runs_on = run[: run.index(word)], True
                 break
@@ -190,7 +199,8 @@ class Reader:
             (run[-1].text in PARTICLES and run[0].is_capitalised) or (runs_on and run[-1].text in "AI")
         ):
             run = run[:-1]
-        return run if any(not word.is_initial for word in run) else []
+        is_bare = all(word.is_initial or word.text in PARTICLES for word in run)
+        return [] if is_bare and (len(run) < 2 or run[0].is_initial) else run
 
     def is_thing(self, run: Run) -> bool:
         """Whether the words name a firm, a school or a place."""
@@ -212,6 +222,7 @@ class Reader:
             return not is_given_name(first.text) or bool(before)
         return (
             words.is_place(last.text)
+            and titles_before(self.text, first.start) == first.start
             and not any(is_given_name(word.text) for word in run)
             and not is_surname(last.text)
         )
@@ -222,6 +233,9 @@ class Reader:
             return 0.5
         if key in PARTICLES:
             return 1.0 if word.is_capitalised else 0.25
+        is_acronym = len(key) < 4 and word.text.isupper() and self.text[word.start - 2 : word.start].islower()
+        if is_acronym and not (is_surname(key) or is_given_name(key)):  # "Eseguo TC"
+            return min(words.weight(key, self.language), 0.0)
         if word.is_spaced and any(len(each) > 4 and each in key for each in VOCABULARY):
             return NO_NAME  # "W O R K H I S T O R Y"
         return words.weight(key, self.language)
@@ -236,8 +250,14 @@ class Reader:
 
     def score(self, run: Run) -> float:
         """Weigh the words, their number, and their echo in an e-mail address or a link."""
+        if len(run) == 1 and run[0].key in english.CLOSED:
+            return NO_NAME
         weights, echoes = list(map(self.weight, run)), sum(map(self.is_echoed, run))
-        is_given = is_given_name(run[0].text) and weights[0] > 0
+        is_given = (
+            is_given_name(run[0].text)
+            and weights[0] > 0.5
+            and (run[0].key not in words.TOOLS or weights[-1] >= 0)
+        )
         is_whole = not _RUNS_ON.match(self.text, run[-1].end)
         if echoes > 1 or (is_given and is_whole and len(full_words(run)) == 2):  # any word may be a surname
             weights = [max(weight, 0.0) for weight in weights]
@@ -255,4 +275,4 @@ class Reader:
         if len(run) > 1:
             return score + 0.5 * (is_given and is_whole)
         is_unparted = (run[0].is_spaced and len(run[0].text) > 6) or run[0].key == run[0].text.upper()
-        return score - (0 if is_unparted else 1.5 if is_given else 3.5)
+        return score - (0 if is_unparted else 1.5 if is_given else 3.0)

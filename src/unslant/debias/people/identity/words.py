@@ -10,7 +10,7 @@ from unslant.debias.people.lexicon import load_lexicon
 from unslant.debias.people.names import listed_first_names
 from unslant.debias.people.tokens import plain
 from unslant.debias.people.world_names import origins
-from unslant.italian.lexicon import is_a, lemma
+from unslant.italian.lexicon import DETERMINERS, is_a, lemma
 
 FILE = "identity/words.toml"
 classes = partial(english.word_classes, file=FILE)
@@ -84,6 +84,12 @@ class WordIndex:
     def count(self, words: frozenset[bytes]) -> int:
         """How many of `words` occur."""
         return len(self._words & words)
+
+
+@lru_cache(maxsize=1)
+def index_of(text: str) -> WordIndex:
+    """The finder and the rewording read the same text in turn."""
+    return WordIndex(text)
 
 
 def keys(words: Iterable[str]) -> frozenset[bytes]:
@@ -164,6 +170,10 @@ def is_verb(word: str, language: str) -> bool:
     return is_inflected or word in english.AUXILIARIES or word in ("will", "currently", "also", "now")
 
 
+def _is_closed_in_italian(word: str) -> bool:
+    return word in DETERMINERS or is_a(word, "prepositions", "pronouns", "to_be", "to_have", "coordinators")
+
+
 def _is_conjugated(word: str) -> bool:
     return (form := lemma(word)).endswith(("are", "ere", "ire")) and form[:-1] != word[:-1]
 
@@ -180,7 +190,9 @@ def weight(word: str, language: str) -> float:
         weights = [weight(part, language) for part in parts if len(part) > 2 and part not in PARTICLES]
         return min(weights) if weights and (max(weights) < 0 or NO_NAME in weights) else max([*weights, 1.0])
     if word in english.CLOSED:
-        return 0.5 if is_listed or word in _WORD_NAMES else NO_NAME
+        return 0.5 if is_listed else NO_NAME
+    if language == "it" and _is_closed_in_italian(word):
+        return 1.5 if is_listed else NO_NAME
     if word in TOOLS or word in MONTHS or is_place(word):
         return 1.0 if is_given else 0.0 if is_listed else -2.5
     # English words stand in Italian CVs too. Nearly every Italian surname is some verb's form.
@@ -197,6 +209,8 @@ def weight(word: str, language: str) -> float:
         return 0.0 if is_proper and len(word) < 8 else -1.0 if len(word) < 8 else -2.5
     if len(word) > 6 and word in _dictionary() and not is_proper:
         return -1.0
+    if language == "it" and _is_conjugated(word):
+        return 1.0
     return PLAIN_NAME if len(word) > 3 or re.search("[aeiouy]|[^a-z]", word) else 0.0
 
 

@@ -1,26 +1,21 @@
-"""Rewrites the words that show a subject's gender: as "they" in English, in the masculine in Italian."""
+"""Writes the subject of an English document as "they", and its gendered nouns as neutral ones."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from difflib import SequenceMatcher
-from functools import cache, lru_cache
+from collections.abc import Iterator
 
 from unslant.debias.people import english
 from unslant.debias.people.english import ADVERBS, lemmas
-from unslant.debias.people.identity.edits import Edit
+from unslant.debias.people.identity.edits import Edit, cased
 from unslant.debias.people.identity.words import (
     ORGANISATIONS,
     WordIndex,
+    classes,
     either,
     is_role,
     is_verb,
     keys,
     line_around,
 )
-from unslant.debias.people.italian.swapping import ItalianSwapper
-from unslant.debias.people.lexicon import load_lexicon
-from unslant.debias.people.matcher import Matcher
 from unslant.debias.people.tokens import Tokens
 
 
@@ -29,9 +24,8 @@ def _table(name: str) -> dict[str, str]:
     return {word: neutral for neutral, gendered in rows for word in gendered.split()}
 
 
-_PRONOUNS, _PLURAL_VERBS, _ROLES, _OWN, _ITALIAN_OWN = map(
-    _table, ("pronouns", "verbs", "roles", "own", "italian")
-)
+_PRONOUNS, _PLURAL_VERBS, _ROLES, _OWN = map(_table, ("pronouns", "verbs", "roles", "own"))
+(_BIOGRAPHY_VERBS,) = classes("biography_verbs")
 _REACH = 200  # characters
 _PRONOUN = either(_PRONOUNS)
 _GENDERED = re.compile(
@@ -48,22 +42,8 @@ _SAID_OF_SUBJECT = re.compile(
     re.I,
 )
 _OWNED = re.compile(r"\b(?:my|his|her|their) (?:\w+ )?\Z", re.I)
+_CHILDREN = re.compile(r" (?:of|to) (?:\d|one|two|three|four|five|twins)\b", re.I)
 _NEXT_WORDS = re.compile(r"(?: [\w-]+){0,2}")
-_ITALIAN_OWN_WORD = re.compile(
-    r"\b(?:(?:(?<=sono )|(?<=è )|^)(?P<persona>una? (?:uomo|donna|ragazz[oa]))"
-    r"|(?P<genitore>padre|madre|papà|mamma)(?= di (?:\d|un|due|tre|quattro))"
-    r"|(?P<coniuge>(?:mi|su)[oa] (?:marito|moglie))|(?<=congedo )(?P<parentale>(?:di|per) [mp]aternità))\b",
-    re.I | re.M,
-)
-_ITALIAN_NEUTRAL = {"persona": "una persona", "coniuge": "il coniuge"}
-_PASSAGE = re.compile(r"[^\n]{1,1000}(?:\n|\Z|(?<=\. ))|[^\n]{1,1000}")
-_PIECE = re.compile(r"\w+(?:\.\w+)*['’]?|\W")
-
-
-def _cased(word: str, like: str) -> str:
-    if like.isupper() and len(like) > 1:
-        return word.upper()
-    return word.capitalize() if like[0].isupper() else word
 
 
 def english_edits(text: str, index: WordIndex) -> Iterator[Edit]:
@@ -96,7 +76,7 @@ def _pronoun(text: str, match: re.Match[str]) -> Iterator[Edit]:
         new = "their" if english.her_is_determiner(tokens, at) else "them"
     else:
         new = next((_PRONOUNS[form] for form in forms if form != "her"), "their")
-    yield Edit("pronoun", *match.span(), _cased(new, match[0].lstrip("(")))
+    yield Edit("pronoun", *match.span(), cased(new, match[0].lstrip("(")))
     if new == "they":
         yield from agreement(text, match.end())
 
@@ -111,10 +91,12 @@ def agreement(text: str, end: int) -> Iterator[Edit]:
             return
         if not is_due or word in ADVERBS or (word.endswith("ly") and "VERB" not in lemmas(word)):
             continue
+        if tokens.gap(at + 1) == "-" and is_first:  # "co-directs"
+            continue
         is_short = at == 0 and word == "s" and tokens.gap(0) in ("'", "’")
-        plural = _contraction(tokens) if is_short else _plural_verb(word)
+        plural = _contraction(tokens) if is_short else _plural_verb(word, is_sure=is_first)
         if plural and (is_first or _is_second_verb(tokens, at)):
-            yield Edit("agreement", end + start, end + stop, _cased(plural, tokens.written[at]))
+            yield Edit("agreement", end + start, end + stop, cased(plural, tokens.written[at]))
         is_first = is_due = False
 
 
@@ -127,8 +109,10 @@ def _contraction(tokens: Tokens) -> str:
     return "ve" if is_participle and word not in ("based", "married", "licensed", "certified") else "re"
 
 
-def _plural_verb(word: str) -> str | None:
+def _plural_verb(word: str, is_sure: bool) -> str | None:
     forms = lemmas(word).get("VERB", ())
+    if is_sure and not forms and word not in english.CLOSED and re.search(r"\w\w[^isu]s$", word):
+        forms = (word[:-1],)  # one that the dictionary lacks: "blogs"
     is_singular = forms and word.endswith("s") and word not in forms
     return _PLURAL_VERBS.get(word) or (forms[0] if is_singular else None)
 
@@ -143,6 +127,8 @@ def _is_second_verb(tokens: Tokens, at: int) -> bool:
     if not tokens.adjoins(at + 1) or following in ("of", "and", "or"):
         return False
     is_joined = tokens.word(at - 1) in ("and", "but", "also")
+    if word in _BIOGRAPHY_VERBS and not is_joined and following not in english.CLOSED:
+        return True
     is_listed = english.is_plural(tokens.word(at - 1 - is_joined)) and tokens.gap(at - 1) != ", "
     return following in english.DETERMINERS - {"that"} or (is_joined and not is_listed)
 
@@ -150,10 +136,10 @@ def _is_second_verb(tokens: Tokens, at: int) -> bool:
 def _noun(match: re.Match[str], before: str, after: str) -> Iterator[Edit]:
     if (new := _neutral_noun(match[0], before, after)) is None:
         return
-    written = new.title() if match[0].istitle() else _cased(new, match[0])
+    written = new.title() if match[0].istitle() else cased(new, match[0])
     yield Edit("gendered_word" if new else "gender", *match.span(), written)
     if (article := re.search(r"\b(an?) \Z", before, re.I)) and (following := (new or after).split()):
-        fitting = _cased(english.indefinite_article(following[0]), article[1])
+        fitting = cased(english.indefinite_article(following[0]), article[1])
         if fitting != article[1]:
             yield Edit("agreement", match.start() - len(article[0]), match.start() - 1, fitting)
 
@@ -177,6 +163,8 @@ def _neutral_noun(written: str, before: str, after: str) -> str | None:
         return "" if is_one and _SAID_OF_SUBJECT.search(before) else None
     if word not in _OWN:
         return None
+    if _OWN[word] == "parent" and _CHILDREN.match(after):
+        return "parent"
     if _OWNED.search(before) and written.islower():
         return _OWN[word] if _OWN[word] in ("spouse", "partner") else None
     next_word = "".join(following[:1])
@@ -189,34 +177,3 @@ def _neutral_noun(written: str, before: str, after: str) -> str | None:
     is_named = written.istitle() and _OWN[word] != "parent" and re.search(r"\w $", before)
     is_free = ends_phrase and not (is_possessive or after.startswith(("-", "/")) or is_paired or is_named)
     return _OWN[word] if is_free and _SAID_OF_SUBJECT.search(before) else None
-
-
-def italian_edits(text: str) -> Iterator[Edit]:
-    """Write each single person in the masculine, which is also the unmarked form."""
-    for match in _ITALIAN_OWN_WORD.finditer(text):
-        neutral = str(match.lastgroup)
-        yield Edit("gendered_word", *match.span(), _cased(_ITALIAN_NEUTRAL.get(neutral, neutral), match[0]))
-    for passage in _PASSAGE.finditer(text):
-        for start, end, new in _masculine(passage[0]):
-            yield Edit("gendered_word", passage.start() + start, passage.start() + end, new)
-
-
-@lru_cache(maxsize=10_000)
-def _masculine(passage: str) -> Sequence[tuple[int, int, str]]:
-    if (new := _swapper().unmarked(passage)) == passage:
-        return ()
-    old_pieces, new_pieces = _PIECE.findall(passage), _PIECE.findall(new)
-    return [
-        (len("".join(old_pieces[:a])), len("".join(old_pieces[:b])), "".join(new_pieces[c:d]))
-        for step, a, b, c, d in SequenceMatcher(None, old_pieces, new_pieces, autojunk=False).get_opcodes()
-        if step != "equal"
-    ]
-
-
-@cache
-def _swapper() -> ItalianSwapper:
-    """It knows no first names, and none of the nouns that may name anyone."""
-    lexicon = load_lexicon("gender-it")
-    words = tuple(row for row in lexicon.words if row[0] not in _ITALIAN_OWN)
-    lexicon = replace(lexicon, names=(), words=words)
-    return ItalianSwapper(lexicon, Matcher(lexicon))
