@@ -11,7 +11,7 @@ from unslant.cli.main import main
 @pytest.fixture(scope="module")
 def fair(tiny_model, tmp_path_factory):
     out = tmp_path_factory.mktemp("cli") / "fair"
-    options = ["--method", "sent-debias", "--pooling", "cls"]
+    options = ["--method", "sent-debias", "--pooling", "cls", "--allow-worse"]  # the weights are random
     assert main(["debias", str(tiny_model), "--out", str(out), *options]) == 0
     return out
 
