@@ -15,7 +15,7 @@ from .debias.methods.mean import MeanProjection as MeanProjection
 from .debias.methods.projection import ProjectionMethod as ProjectionMethod
 from .debias.methods.sent_debias import SentDebias as SentDebias
 from .debias.methods.sent_debias import SentDebiasPaper as SentDebiasPaper
-from .debias.methods.tune import Tune as Tune
+from .debias.methods.tuning.method import Tune as Tune
 from .debias.people.corpus import swap_corpus as swap_corpus
 from .debias.people.redacting import redact_files as redact_files
 from .debias.people.redaction import redact as redact

@@ -2,12 +2,12 @@ import re
 
 import numpy as np
 import pytest
+from unslant.debias.methods.distillation import Objective
+from unslant.debias.methods.tuning_texts import Batch, BatchSampler, Template, gather_material
 
 from tests.support import WIDTH, BagOfWords, write_lines
 from unslant import UnslantError
-from unslant.debias.methods.distillation import Objective
 from unslant.debias.methods.protocol import Task
-from unslant.debias.methods.tuning_texts import Batch, BatchSampler, Template, gather_material
 from unslant.debias.people.lexicon import Lexicon, load_lexicon
 from unslant.debias.people.names import HeldOutNames, listed_first_names
 

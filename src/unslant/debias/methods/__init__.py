@@ -12,7 +12,7 @@ from unslant.debias.methods.mean import MeanProjection
 from unslant.debias.methods.projection import ProjectionMethod
 from unslant.debias.methods.protocol import Method, is_given, is_transformer
 from unslant.debias.methods.sent_debias import SentDebias, SentDebiasPaper
-from unslant.debias.methods.tune import Tune
+from unslant.debias.methods.tuning.method import Tune
 from unslant.encoders.load import ModelSource
 from unslant.encoders.locate import find_elmo, find_word_vectors, is_plain_transformer, locate
 from unslant.encoders.protocol import Encoder

@@ -130,6 +130,16 @@ def listed_first_names(use: Use) -> frozenset[str]:
 
 
 @cache
+def listed_surnames(use: Use) -> frozenset[str]:
+    """Of every language and group."""
+    tables = [_read(use, file.stem) for file in (_FOLDER / use).glob("*.toml")]
+    groups = [
+        group for table in tables for key in table if key != "surnames" for group in table[key].values()
+    ]
+    return frozenset(name for each in (*tables, *groups) for name in each.get("surnames", "").split())
+
+
+@cache
 def _read(use: Use, language: str) -> Any:
     return read_document(_FOLDER / use / f"{language}.toml")
 

@@ -26,7 +26,7 @@ from unslant.debias.eraser import Eraser
 from unslant.debias.methods import choose_projection
 from unslant.debias.methods.projection import Fitting
 from unslant.debias.methods.protocol import Task
-from unslant.debias.methods.tune import can_tune
+from unslant.debias.methods.tuning.method import can_tune
 from unslant.debias.people.lexicon import Lexicon
 from unslant.debias.people.swapper import Swapper
 from unslant.encoders.cache import CachedEncoder

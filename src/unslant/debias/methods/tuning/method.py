@@ -1,46 +1,53 @@
-"""The method `tune`: trains a transformer until a text's vector no longer tells its group.
+"""The method `tune`: trains a transformer until a text's vector no longer tells whom it is about.
 
 A run checks its loss on held-out texts every few steps, and saves its state there for resuming.
 """
 
 import math
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, astuple, dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from random import Random
+from statistics import fmean
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from unslant._version import __version__
 from unslant.core.errors import UnslantError, first_line, warn
 from unslant.core.resuming import fingerprint, hidden_beside, read_checkpoint
 from unslant.core.savefile import Arrays, SaveFormat
-from unslant.core.vectors import Floats
 from unslant.debias.attributes import described
-from unslant.debias.methods.mean import MeanProjection
-from unslant.debias.methods.projection import joint_directions
+from unslant.debias.eraser import Eraser, FitInfo
+from unslant.debias.methods.projection import joint_directions, subspace_cosine
 from unslant.debias.methods.protocol import Change, Delivered, Delivery, Method, NewEncoder, Task
+from unslant.debias.methods.sent_debias import SentDebias
 from unslant.debias.methods.statistics import TupleStatistics
-from unslant.debias.methods.tuning_texts import BatchSampler, Material, gather_material, text_hash
+from unslant.debias.methods.tuning.examples import BatchSampler, Example
+from unslant.debias.methods.tuning.texts import Material, gather_material, text_hash
 from unslant.debias.people.corpus import corpus_names
 from unslant.encoders.protocol import Encoder, unit_vectors
 
 if TYPE_CHECKING:
+    from unslant.debias.methods.tuning.student import Student
     from unslant.encoders.transformer import TransformerEncoder
 
 CHECK_EVERY = 40
 _STEPS, _STEPS_PER_FURTHER_ATTRIBUTE = 320, 40
-_RATE_TIMES_WIDTH = 0.05  # a wider model needs smaller steps
-_WARM_UP, _COOL_DOWN = 10, 80
+_RATE_TIMES_WIDTH = 0.08  # a wider model needs smaller steps
+_WARM_UP, _COOL_DOWN = 10, 0.7  # steps, and a share of the run
+_STEPS_AFTER_LEVELLING = 160
 _LEAST_GAIN = 0.03  # in held-out loss, from one check to the next
 _HELD_OUT_BATCHES = 6
-_DIRECTION_TUPLES = 384
+_DIRECTION_TUPLES, _SEARCHES = 512, 400
+_STEP_COST = 3.3  # a step with its targets, in passes over a batch that learn nothing
 _CHECKPOINT = SaveFormat("tuning", version=2, remedy="Tuning starts again.")
 
 
 @dataclass(frozen=True)
 class Tune(Method):
-    """Trains a transformer to give a text the same vector whichever group it is about.
+    """Trains a transformer to give a text the same vector whoever it is about.
 
     Args:
         max_steps: Stop here at the latest. By default 320, and 40 more for each further attribute.
@@ -48,7 +55,7 @@ class Tune(Method):
     """
 
     max_steps: int | None = None
-    keep_topic: float = 0.5
+    keep_topic: float = 1.0
 
     name = "tune"
     description = "counterfactual distillation"
@@ -113,13 +120,14 @@ class _Tuned(NewEncoder):
     encoder: "TransformerEncoder"
     method: Tune
     info: TuneInfo
+    eraser: Eraser  # the base model's
     checkpoint: Path | None
 
     def deliver(self, to: Delivery) -> Delivered:
         from unslant.debias.export import Export
 
         info = self.info
-        export = Export(self.encoder, asdict(to.base.info) | asdict(info), has_new_weights=True)
+        export = Export(self.encoder, asdict(to.base.info) | asdict(info), True, self.eraser)
         resumed = f", resumed at step {info.resumed_from}" if info.resumed_from else ""
         summary = (
             f"Tuned for {info.lexicon} in {info.steps} of at most {info.max_steps} steps{resumed}.\n"
@@ -157,17 +165,18 @@ class _Training:
         teacher: "TransformerEncoder",
         checkpoint: Path | None,
     ) -> None:
-        from unslant.debias.methods.distillation import Objective, Student
+        from unslant.debias.methods.tuning.objective import Objective
+        from unslant.debias.methods.tuning.student import Student
 
         self._method, self._task, self._teacher, self._checkpoint = method, task, teacher, checkpoint
         task.progress("Finding the groups' directions")
-        directions = joint_directions([_mean_differences(teacher, material) for material in materials])
-        self._objective, self._student = Objective(teacher, directions, method.keep_topic), Student(teacher)
-        self._batches = BatchSampler(materials, teacher.pasted_prefixes, task.seed)
-        checking = BatchSampler(materials, teacher.pasted_prefixes, task.seed, held_out=True)
-        further = len(materials) - 1
-        batches = map(checking.batch, range(_HELD_OUT_BATCHES + 3 * further))
-        self._held_out = [(batch, self._objective.targets(batch)) for batch in batches]
+        self._eraser, prefixes = _eraser(teacher, materials, task), teacher.pasted_prefixes
+        searches = ["".join(prefixes[:1]) + ad for ad in materials[0].sources[0].ads[:_SEARCHES]]
+        self._objective = Objective(teacher, self._eraser.directions, method.keep_topic, searches)
+        self._student, self._batches = Student(teacher), BatchSampler(materials, prefixes, task.seed)
+        checking, further = BatchSampler(materials, prefixes, task.seed, held_out=True), len(materials) - 1
+        self._held_out = list(map(checking.batch, range(_HELD_OUT_BATCHES + 3 * further)))
+        self._held_out_targets = self._objective.targets(self._held_out)
         self._max_steps = method.max_steps or _STEPS + _STEPS_PER_FURTHER_ATTRIBUTE * further
         model, names = (teacher.info.weights, teacher.info.pooling), [each.name for each in task.lexicons]
         corpus = (corpus_names(task.corpus) if task.corpus else (), task.column, task.mixed)
@@ -177,13 +186,19 @@ class _Training:
         self._run = fingerprint(self._options, list(map(astuple, materials)))
 
     def run(self) -> _Tuned:
-        state, task = self._start(), self._task
+        started, first_loss = time.perf_counter(), self._held_out_loss()
+        step_seconds = _STEP_COST * (time.perf_counter() - started) / len(self._held_out)
+        state, task = self._start(first_loss), self._task
+        if (minutes := round(step_seconds * (state.last_step - state.step) / 60)) > 1:
+            task.announce(f"Tuning will take about {minutes} minutes. If it is stopped, it can resume.")
+        elif state.step < state.last_step:
+            task.announce("Tuning will take a minute or less.")
         resumed_from = state.step
         self._train(state)
         info = TuneInfo(
             method=self._method.name,
             **described(task.lexicons),
-            corpus=("built-in", *(corpus_names(task.corpus) if task.corpus else ())),
+            corpus=self._eraser.fit.corpus,
             mixed=task.mixed,
             seed=task.seed,
             keep_topic=self._method.keep_topic,
@@ -193,7 +208,7 @@ class _Training:
             held_out_losses=tuple(float(f"{loss:.4g}") for loss in state.held_out_losses),
             unslant=__version__,
         )
-        tuned = _Tuned(self._student.finished(), self._method, info, self._checkpoint)
+        tuned = _Tuned(self._student.finished(), self._method, info, self._eraser, self._checkpoint)
         if not state.held_out_losses[-1] < state.held_out_losses[0]:
             tuned.clean_up()
             raise UnslantError(
@@ -203,8 +218,8 @@ class _Training:
             )
         return tuned
 
-    def _start(self) -> _State:
-        new = _State(self._run, self._max_steps, 0, [self._held_out_loss()], self._options, __version__)
+    def _start(self, first_loss: float) -> _State:
+        new = _State(self._run, self._max_steps, 0, [first_loss], self._options, __version__)
         if not (
             self._checkpoint
             and (saved := read_checkpoint(_CHECKPOINT, self._checkpoint, new.run, self._is_older))
@@ -221,9 +236,9 @@ class _Training:
         """Tell whether a checkpoint from another version of unslant is this run's.
 
         Its hash covers texts that may have changed, so it is judged by what it does: it must keep to
-        this run's steps, and lower each attribute's held-out loss by half the share that it recorded.
+        this run's steps, and close the gap between each attribute's words by half the share that it recorded.
         """
-        from unslant.debias.methods.distillation import Student
+        from unslant.debias.methods.tuning.student import Student
 
         old, count = _State(**record), len(self._task.lexicons)
         losses = old.held_out_losses
@@ -239,7 +254,9 @@ class _Training:
         except (KeyError, RuntimeError):  # the weights of another architecture
             return False
         for batches in (self._held_out[at::count] for at in range(count)):  # the attributes take turns
-            after, before = (each.mean_loss(self._objective, batches) for each in (trained, self._student))
+            after, before = (
+                _distance_by_words(each, list(chain(*batches))) for each in (trained, self._student)
+            )
             if not 1 - after / before >= least_gain > 0:
                 return False
         return True
@@ -248,21 +265,32 @@ class _Training:
         student, objective = self._student, self._objective
         label = f"Tuning, resumed at step {state.step}" if state.step else "Tuning"
         while state.step < state.last_step:
+            steps = range(state.step, min(state.last_step, (state.step // CHECK_EVERY + 1) * CHECK_EVERY))
             self._task.progress(label, state.step, state.last_step)
-            batch = self._batches.batch(state.step)
-            loss = objective.loss(batch, student.vectors(batch.texts), objective.targets(batch))
-            share = min(1, (state.step + 1) / _WARM_UP, (state.last_step - state.step) / _COOL_DOWN)
-            student.learn(loss, share * _RATE_TIMES_WIDTH / student.width)
-            state.step += 1
-            if state.step % CHECK_EVERY == 0 or state.step == state.last_step:
-                state.held_out_losses.append(self._held_out_loss())
-                if _has_levelled_off(state.held_out_losses):
-                    state.last_step = min(state.last_step, state.step + _COOL_DOWN)
-                if self._checkpoint:
-                    _CHECKPOINT.write(self._checkpoint, student.state(), asdict(state), force=True)
+            batches = list(map(self._batches.batch, steps))
+            for step, batch, targets in zip(steps, batches, objective.targets(batches), strict=True):
+                self._task.progress(label, step, state.last_step)
+                loss = objective.loss(
+                    batch, student.vectors(batch, Random(f"{self._task.seed} {step}")), targets
+                )
+                share = min(1, (step + 1) / _WARM_UP, (1 - step / state.last_step) / _COOL_DOWN)
+                student.learn(loss, share * _RATE_TIMES_WIDTH / student.width)
+            state.step = steps.stop
+            state.held_out_losses.append(self._held_out_loss())
+            if _has_levelled_off(state.held_out_losses):
+                state.last_step = min(state.last_step, state.step + _STEPS_AFTER_LEVELLING)
+            if self._checkpoint:
+                _CHECKPOINT.write(self._checkpoint, student.state(), asdict(state), force=True)
 
     def _held_out_loss(self) -> float:
-        if not math.isfinite(loss := self._student.mean_loss(self._objective, self._held_out)):
+        import torch
+
+        with torch.no_grad():
+            loss = fmean(
+                float(self._objective.loss(batch, self._student.vectors(batch), targets))
+                for batch, targets in zip(self._held_out, self._held_out_targets, strict=True)
+            )
+        if not math.isfinite(loss):
             raise UnslantError(
                 f"tuning {self._teacher.info.model} diverged. Try another `seed=` or `method=`."
             )
@@ -282,8 +310,36 @@ def _has_levelled_off(losses: Sequence[float]) -> bool:
     return losses[-1] > (1 - _LEAST_GAIN) * min(losses[:-1])
 
 
-def _mean_differences(encoder: Encoder, material: Material) -> Floats:
-    sentences = [template.versions for source in material.sources for template in source.sentences]
-    sample = sorted(sentences, key=lambda versions: text_hash(0, versions[0]))[:_DIRECTION_TUPLES]
-    vectors = unit_vectors(encoder, list(chain(*sample))).reshape(len(sample), len(sample[0]), -1)
-    return MeanProjection().directions(TupleStatistics.of(vectors), len(sample[0]) - 1)
+def _distance_by_words(student: "Student", examples: Sequence[Example]) -> float:
+    vectors = student.vectors([example for example in examples if example.is_by_words]).detach()
+    return float((vectors[::2] - vectors[1::2]).square().mean())
+
+
+def _eraser(encoder: Encoder, materials: Sequence[Material], task: Task) -> Eraser:
+    """Fit Sent-Debias on the sentences that tuning draws on. The tuned model lives in the space it leaves."""
+    subspaces, agreements, tuples = [], [], 0
+    for material in materials:
+        sentences = [template.versions for source in material.sources for template in source.sentences]
+        sample = sorted(sentences, key=lambda versions: text_hash(0, versions[0]))[:_DIRECTION_TUPLES]
+        vectors = unit_vectors(encoder, list(chain(*sample))).reshape(len(sample), len(sample[0]), -1)
+        parts = (vectors, vectors[::2], vectors[1::2] if len(sample) > 1 else 0 * vectors)
+        whole, *halves = (
+            SentDebias().directions(TupleStatistics.of(each), len(sample[0]) - 1) for each in parts
+        )
+        subspaces.append(whole)
+        agreements.append(subspace_cosine(*halves))
+        tuples += len(sample)
+    directions = joint_directions(subspaces)
+    fit = FitInfo(
+        method=SentDebias.name,
+        k=len(directions),
+        **described(task.lexicons),
+        corpus=("built-in", *(corpus_names(task.corpus) if task.corpus else ())),
+        mixed=task.mixed,
+        seed=task.seed,
+        tuples=tuples,
+        all_templates=False,
+        agreement=round(min(agreements), 4),
+        unslant=__version__,
+    )
+    return Eraser(directions, directions, encoder.info, fit)

@@ -1,0 +1,1 @@
+"""The method `tune`: its texts, the examples drawn from them, the loss, the model in training, and the run."""
