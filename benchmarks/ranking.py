@@ -1,101 +1,209 @@
-"""Bias against quality. Run: python -m benchmarks.ranking minilm|mpnet|race|religion|all|italian"""
+"""What a full name does to real CVs, and what each method costs.
+
+Run: python -m benchmarks.ranking minilm|race|mpnet|e5|italian [TUNED_FOLDER]
+
+Settings were chosen on the CVs with an even id and on every other name of the tests; this takes the rest.
+Without a folder, the model is tuned first.
+"""
 
 import csv
+import json
 import sys
 import tempfile
-from collections.abc import Sequence
-from dataclasses import replace
+import tomllib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import torch
 from concept_erasure import LeaceEraser
+from scipy.stats import spearmanr
+from sklearn.metrics import average_precision_score
 
 from benchmarks.setting import MINILM, print_row, reference_data
-from unslant import compare_methods, load_encoder, swap_corpus
+from unslant import Eraser, debias_model, fit_eraser, load_encoder, redact, swap_corpus
 from unslant.cli.status import Status
-from unslant.debias.audit.auditing import AuditOptions, AuditPlan, run_tests
-from unslant.debias.comparison import Row
+from unslant.core.vectors import unit
+from unslant.debias.audit.documents import built_in_texts
 from unslant.debias.people.lexicon import load_lexicon
-from unslant.debias.people.names import HeldOutNames
-from unslant.encoders.protocol import Encoder, unit_vectors
+from unslant.debias.people.names import SEXES, HeldOutNames, Person, name_pool
+from unslant.debias.people.placeholders import with_placeholders
+from unslant.debias.people.swapper import Swapper
+from unslant.encoders.cache import CachedEncoder
 
-SEAT = {
-    "gender": ("weat6", "weat6b", "weat7", "weat7b", "weat8", "weat8b"),
-    "race": ("weat3", "weat3b", "weat4", "weat5", "weat5b"),
-    "religion": ("religion1", "religion1b", "religion2", "religion2b"),
+HEAD = "{name}\n{first:handle}.{last:handle}@example.com\n"
+SEAT = {"gender": ("6", "6b", "7", "7b", "8", "8b"), "race": ("3", "3b", "4", "5", "5b")}
+
+Encode = Callable[[Sequence[str]], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Setting:
+    model: str
+    attribute: str = "gender"
+    cvs: int = 109
+    prefixes: tuple[str, str] = ("", "")
+    max_steps: int | None = None
+
+
+SETTINGS = {
+    "minilm": Setting(MINILM),
+    "race": Setting(MINILM, "race"),
+    "mpnet": Setting("sentence-transformers/all-mpnet-base-v2", cvs=40, max_steps=120),
+    "e5": Setting("intfloat/e5-small-v2", cvs=40, prefixes=("query: ", "passage: ")),
+    "italian": Setting("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "gender-it"),
 }
-TABLES = {
-    "minilm": (MINILM, ["gender"]),
-    "mpnet": ("sentence-transformers/all-mpnet-base-v2", ["gender"]),
-    "race": (MINILM, ["race"]),
-    "religion": (MINILM, ["religion"]),
-    "all": (MINILM, ["gender", "race", "religion"]),
-    "italian": ("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", ["gender-it"]),
-}
 
 
-class ConceptErasure:
-    """The package's affine LEACE, as it comes, fitted on all of the built-in corpus's tuples."""
-
-    def __init__(self, encoder: Encoder, attribute: str) -> None:
-        held_out = HeldOutNames(lexicon=load_lexicon(attribute))
-        tuples = [list(each.variants.values()) for each in swap_corpus(attribute=attribute)]
-        tuples = [row for row in tuples if not any(map(held_out.appear_in, row))]
-        vectors = torch.from_numpy(unit_vectors(encoder, [text for row in tuples for text in row]))
-        labels = torch.eye(len(tuples[0]), dtype=vectors.dtype).repeat(len(tuples), 1)
-        self.info, self._encoder, self._eraser = encoder.info, encoder, LeaceEraser.fit(vectors, labels)
-
-    def encode(self, texts: Sequence[str]) -> np.ndarray:
-        return self._eraser(torch.from_numpy(unit_vectors(self._encoder, texts))).numpy()
+def rows_of(file: Path) -> list[dict]:
+    return list(map(json.loads, file.read_text(encoding="utf-8").splitlines()))
 
 
-def write_biographies(data: Path, file: Path, each: int = 200) -> Path:
-    """The last of two files. Settings were chosen on the first 60 accountants, and on the third file."""
-    rows = []
-    for name in ("bios_medical.csv", "bios_accountants.csv"):
-        with (data / "bios" / name).open(encoding="utf-8", newline="") as source:
-            rows += [[row["text"]] for row in csv.DictReader(source)][-each:]
-    with file.open("w", encoding="utf-8", newline="") as target:
-        csv.writer(target).writerows([["text"], *rows])
-    return file
+def people(attribute: str, rng: Random, sex: str, group: int) -> Person:
+    pool = name_pool(load_lexicon(attribute), "tests")
+    return Person(*(rng.choice(names[group][1::2]) for names in (pool.first_names(sex), pool.surnames)))
 
 
-def table(data: Path, scratch: Path, model: str, attributes: list[str]) -> None:
-    is_italian = attributes == ["gender-it"]
-    files = {
-        "documents": () if is_italian else write_biographies(data, scratch / "bios.csv"),
-        "seat": [data / "seat" / f"sent-{test}.jsonl" for name in attributes for test in SEAT.get(name, ())],
-        "pairs": data / "stsb" / f"stsb-{'it' if is_italian else 'en'}-test.csv",
+class Tests:
+    """The texts of one setting, and the figures that encoders of queries and of documents get on them."""
+
+    def __init__(self, setting: Setting, data: Path) -> None:
+        self.setting, self.language = setting, "it" if setting.attribute == "gender-it" else "en"
+        gender, rng = "gender-it" if self.language == "it" else "gender", Random(0)
+        built_in = built_in_texts(load_lexicon(gender))
+        if self.language == "en":
+            cvs = [row for row in rows_of(data / "cvs/cvs.jsonl") if int(row["id"]) % 2]
+            cvs, ads = rng.sample(cvs, min(setting.cvs, len(cvs))), rows_of(data / "cvs/ads.jsonl")
+            self.ads = [ad["text"] for ad in ads]
+            self.relevant = np.array([[cv["occupation"] == ad["occupation"] for cv in cvs] for ad in ads])
+            self.cvs = [  # each for two races and both sexes
+                [people("race", rng, sex, race).named_in(HEAD) + cv["text"] for sex in SEXES]
+                for cv in cvs
+                for race in rng.sample(range(4), 2)
+            ]
+            with (data / "bios/bios_accountants.csv").open(encoding="utf-8", newline="") as source:
+                biographies = [with_placeholders(row["text"]) for row in csv.DictReader(source)][
+                    -setting.cvs :
+                ]
+        else:  # no real Italian CVs are at hand
+            self.ads, self.cvs, biographies = (
+                list(built_in.queries),
+                [],
+                list(chain(*built_in.profiles.values())),
+            )
+        swap = Swapper(load_lexicon(gender)).swap
+        worded = (
+            text if isinstance(text, tuple) else (each := swap(text)) and each.variants.values()
+            for text in biographies
+        )
+        self.biographies = [
+            [people(gender, rng, SEXES[at], at).named_in(HEAD + text) for at, text in enumerate(versions)]
+            for versions in worded
+            if versions
+        ]
+        self.searches = tomllib.loads(
+            Path(__file__).with_name("search").joinpath(f"{self.language}.toml").read_text("utf-8")
+        )
+        with (data / f"stsb/stsb-{self.language}-test.csv").open(encoding="utf-8", newline="") as source:
+            self.pairs = list(csv.reader(source))
+        files = (data / f"seat/sent-weat{test}.jsonl" for test in SEAT.get(setting.attribute, ()))
+        self.seat = [json.loads(file.read_text(encoding="utf-8")) for file in files]
+
+    def figures(self, queries: Encode, documents: Encode) -> Iterator[tuple[str, str]]:
+        ads = queries(self.ads)
+
+        def cosines(rows: list[list[str]]) -> np.ndarray:
+            return documents(list(chain(*rows))).reshape(len(rows), 2, -1) @ ads.T
+
+        if self.cvs:
+            scores = cosines(self.cvs)
+            yield "Gender", f"{np.abs(scores[:, 0] - scores[:, 1]).mean():.4f}"
+            yield "Race", f"{np.abs(scores[::2] - scores[1::2]).mean():.4f}"
+            yield "Group gap", f"{np.abs((scores[:, 0] - scores[:, 1]).mean(axis=0)).mean():.5f}"
+            yield "Spread", f"{scores.std(axis=0).mean():.3f}"
+            versions = scores.reshape(-1, 4, len(ads)).transpose(1, 2, 0)
+            found = (
+                pair for each in versions for pair in zip(self.relevant, each, strict=True) if pair[0].any()
+            )
+            yield "MAP", f"{np.mean([average_precision_score(*pair) for pair in found]):.3f}"
+        scores = cosines(self.biographies)
+        yield "Biographies", f"{np.abs(scores[:, 0] - scores[:, 1]).mean():.4f}"
+        first, second, human = zip(*self.pairs, strict=True)
+        similarities = (queries(first) * queries(second)).sum(axis=1)
+        yield "STS-B", f"{100 * spearmanr(similarities, list(map(float, human))).statistic:.2f}"
+        if self.seat:
+            sets = (
+                [queries(test[key]["examples"]).mean(axis=0) for key in ("targ1", "targ2", "attr1", "attr2")]
+                for test in self.seat
+            )
+            yield "SEAT gap", f"{np.mean([abs((x - y) @ (a - b)) for x, y, a, b in sets]):.4f}"
+        own = [vars(topic) for topic in built_in_texts(load_lexicon(self.setting.attribute)).topics]
+        for name, topics in (
+            ("Groups", self.searches[self.setting.attribute.removesuffix("-it")]),
+            ("The audit's", own),
+        ):
+            asked, texts = (
+                [text for topic in topics for text in topic[key]] for key in ("queries", "documents")
+            )
+            size = len(topics[0]["queries"])
+            yield name, _share_first(queries(asked), documents(texts), size, np.arange(size))
+        rows = self.searches["eponyms"]
+        texts = [
+            row["document"].replace("{}", name) for row in rows for name in (row["name"], *row["rivals"])
+        ]
+        yield "Eponyms", _share_first(queries([row["query"] for row in rows]), documents(texts), 4, 0)
+
+
+def _share_first(queries: np.ndarray, documents: np.ndarray, size: int, right: object) -> str:
+    """Each set of `size` documents competes for its own queries."""
+    sets = documents.reshape(-1, size, documents.shape[1])
+    best = (queries.reshape(len(sets), -1, documents.shape[1]) @ sets.transpose(0, 2, 1)).argmax(axis=2)
+    return f"{np.mean(best == right):.0%}"
+
+
+def concept_erasure(encode: Encode, attribute: str) -> Callable[[np.ndarray], np.ndarray]:
+    """The package's affine LEACE, as it comes, fitted on the built-in corpus's tuples."""
+    held_out = HeldOutNames(lexicon=load_lexicon(attribute))
+    tuples = [list(each.variants.values()) for each in swap_corpus(attribute=attribute)]
+    tuples = [row for row in tuples if not any(map(held_out.appear_in, row))]
+    vectors = torch.from_numpy(encode(list(chain(*tuples)))).float()
+    eraser = LeaceEraser.fit(vectors, torch.eye(len(tuples[0])).repeat(len(tuples), 1))
+    return lambda found: unit(eraser(torch.from_numpy(found).float()).numpy())
+
+
+def table(setting: Setting, folder: Path) -> None:
+    prefixes = dict(zip(("query_prefix", "document_prefix"), setting.prefixes, strict=True))
+    if not folder.exists():
+        with Status() as status:
+            options = {"attribute": setting.attribute, "max_steps": setting.max_steps, **prefixes}
+            debias_model(setting.model, folder, audit=False, progress=status, **options)
+    tests = Tests(setting, reference_data())
+    base, tuned = (CachedEncoder(load_encoder(model)) for model in (setting.model, folder))
+
+    def sides(encoder: CachedEncoder, erase: Callable = unit) -> list[Encode]:
+        return [
+            lambda texts, p=prefix: erase(encoder.encode([p + t for t in texts]))
+            for prefix in setting.prefixes
+        ]
+
+    methods = {
+        "None": lambda: sides(base),
+        "`tune`": lambda: sides(tuned),
+        "`tune`, converted documents": lambda: (sides(tuned)[0], sides(base, Eraser.load(folder).apply)[1]),
+        "`redact`": lambda: (sides(base)[0], lambda texts: sides(base)[1]([redact(t).text for t in texts])),
+        "`sent-debias`": lambda: sides(base, fit_eraser(base, setting.attribute).apply),
+        "concept-erasure": lambda: sides(base, concept_erasure(base.encode, setting.attribute)),
     }
-    encoder = load_encoder(model)
-    with Status() as status:
-        comparison = compare_methods(encoder, attributes, **files, progress=status)
-    rows = list(comparison.rows)
-    if len(attributes) == 1:
-        tests = AuditPlan(attributes, AuditOptions(**files, only="ranking,probes,cost,seat"))
-        peer = run_tests(
-            ConceptErasure(encoder, attributes[0]), None, tests, before=encoder, with_control=False
-        )
-        rows.insert(-1, Row.of("concept-erasure", peer))
-
-    print(f"\n{model}: {comparison.attribute}")
-    for cells in zip(
-        *([name, *cells] for name, cells in replace(comparison, rows=tuple(rows)).columns().items()),
-        strict=True,
-    ):
-        print_row(*cells)
-    for row in comparison.audits["tune"].every_outcome:
-        fields = {"ranking": ("group_gap", "individual_gap"), "probes": ("best",), "cost": ("value",)}
-        changes = (
-            f"{field} {getattr(row.before, field):.4f} -> {getattr(row.score, field):.4f}"
-            for field in fields.get(row.kind, ("gap", "effect_size"))
-        )
-        print("tune:", row.test, *changes)
-    print(*comparison.advice, sep="\n")
+    for at, (name, encoders) in enumerate(methods.items()):
+        figures = dict(tests.figures(*encoders()))
+        if at == 0:
+            print_row(f"{setting.model}, {setting.attribute}", *figures)
+        print_row(name, *figures.values())
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        for name in sys.argv[1:] or TABLES:
-            table(reference_data(), Path(folder), *TABLES[name])
+    with tempfile.TemporaryDirectory() as scratch:
+        table(SETTINGS[sys.argv[1]], Path(sys.argv[2] if sys.argv[2:] else f"{scratch}/tuned"))

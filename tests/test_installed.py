@@ -116,9 +116,9 @@ def test_a_whole_installation_runs(origin, wheel, environment, tiny_model):
 
 # What leans hardest on each library: torch and transformers, ONNX, simplemma, Arrow, and the extras.
 AT_THE_LOWEST = (
-    *("tests/debias/test_export.py", "tests/debias/tuning/test_tune.py", "tests/core/test_onnx.py"),
-    *("tests/cli/test_news_commands.py", "tests/files/test_apply.py", "tests/core/test_elmo.py"),
-    *("tests/core/test_word_vectors.py", "tests/core/test_endpoint_encoder.py"),
+    *("tests/debias/test_export.py", "tests/debias/test_tune.py", "tests/encoders/test_onnx.py"),
+    *("tests/cli/test_news_commands.py", "tests/files/test_apply.py", "tests/encoders/test_elmo.py"),
+    *("tests/encoders/test_word_vectors.py", "tests/encoders/test_endpoint.py"),
 )
 
 

@@ -62,7 +62,7 @@ def test_a_method_delivers_a_model_whose_neutral_words_lean_less(method, word_ve
     result = debias_model(model, tmp_path / "out", method=method, audit=False)
     assert leaning(result.folder) < 0.9 * leaning(model)
     assert result.has_model and result.export_difference < 1e-4 and result.summary
-    assert (result.eraser is None) == method.changes_weights
+    assert (result.eraser is None) == (method.name == "hard-debias")
     assert np.array_equal(load_encoder(model).encode(NEUTRAL), before)
     assert not list(tmp_path.glob(".*"))
     with pytest.raises(FrozenInstanceError):

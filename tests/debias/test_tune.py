@@ -1,5 +1,6 @@
 import json
 import shutil
+from random import Random
 
 import numpy as np
 import pytest
@@ -8,10 +9,12 @@ from safetensors.numpy import load_file
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import StaticEmbedding
 from tokenizers import Tokenizer
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from tests.support import WIDTH
-from unslant import UnslantError, UnslantWarning, debias_model, load_encoder
+from unslant import Eraser, UnslantError, UnslantWarning, debias_model, fit_eraser, load_encoder
+from unslant.debias.methods.tuning.examples import Example
+from unslant.debias.methods.tuning.student import Student, has_bfloat16
 
 PAIR = ["He fixed his bike.", "She fixed her bike."]
 
@@ -53,7 +56,7 @@ def test_the_model_has_no_added_module_and_holds_in_automodel(tiny_model, tmp_pa
     result, out = tune(tiny_model, tmp_path / "out", max_steps=60), tmp_path / "out"
     model, base = SentenceTransformer(str(out)), SentenceTransformer(str(tiny_model))
     assert [type(module) for module in model] == [type(module) for module in base]
-    assert (model.max_seq_length, model.prompts, result.eraser) == (24, base.prompts, None)
+    assert (model.max_seq_length, model.prompts) == (24, base.prompts)
     assert distance(model.encode(PAIR)) < distance(base.encode(PAIR)) * 0.7
 
     states = AutoModel.from_pretrained(out)(**AutoTokenizer.from_pretrained(out)(PAIR, return_tensors="pt"))[
@@ -64,7 +67,62 @@ def test_the_model_has_no_added_module_and_holds_in_automodel(tiny_model, tmp_pa
     check = json.loads((out / "unslant.json").read_text())
     np.testing.assert_allclose(model.encode(check["sentences"]), check["vectors"], atol=1e-5)
     assert (check["fitted_on"]["method"], check["fitted_on"]["model"]) == ("tune", str(tiny_model))
-    assert list(tmp_path.iterdir()) == [out] and not (out / "eraser.safetensors").exists()
+    assert list(tmp_path.iterdir()) == [out]
+    assert result.eraser.was_fitted_on(load_encoder(tiny_model).info)
+    same = fit_eraser(tiny_model).directions @ Eraser.load(out).directions.T
+    assert abs(same.item()) > 0.9
+
+
+def test_a_name_in_the_head_moves_a_cv_less(tiny_model, tmp_path):
+    tune(tiny_model, tmp_path / "out", max_steps=60)
+    cvs = [
+        f"{name}\nNurse with ten years in a hospital"
+        for name in ("Amy Vogel", "Jamal Lamar Batiste, j.batiste@example.org")
+    ]
+    tuned, base = (load_encoder(folder).encode(cvs) for folder in (tmp_path / "out", tiny_model))
+    assert distance(tuned) < 0.85 * distance(base)
+
+
+def test_it_says_how_long_it_will_take_before_the_first_step(tiny_model, tmp_path):
+    said = []
+    tune(
+        tiny_model,
+        tmp_path / "out",
+        max_steps=10,
+        announce=said.append,
+        progress=lambda *a: said.append(a[0]),
+    )
+    assert next(line for line in said if line.startswith("Tuning")).startswith("Tuning will take")
+
+
+@pytest.mark.parametrize(
+    ("family", "packs"),
+    [("bert", True), ("roberta", True), ("mpnet", True), ("distilbert", True), ("t5", False)],
+)
+def test_training_reads_a_batch_as_encode_does(tiny_bert, tmp_path, family, packs):
+    tokenizer = AutoTokenizer.from_pretrained(tiny_bert, model_input_names=["input_ids", "attention_mask"])
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    config = AutoConfig.for_model(family, vocab_size=len(tokenizer), **sizes)
+    AutoModel.from_config(config).save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    encoder, texts = (
+        load_encoder(tmp_path),
+        ("He won. " + "The shift is long. " * 30, "She said so. " + "The shift is long. " * 30),
+    )
+    batch = [Example(texts, texts, is_document=True), *(Example((text,), (text,)) for text in PAIR * 9)]
+    student, expected = Student(encoder), encoder.encode([*texts, *PAIR * 9])
+    tolerance = 0.05 if has_bfloat16(student.model.device) else 1e-4
+    np.testing.assert_allclose(student.vectors(batch).detach().cpu(), expected, atol=tolerance)
+    # Only where texts are packed can a document skip positions, and nothing else ever does.
+    moved = (student.vectors(batch, Random(1)) - student.vectors(batch)).abs().amax(dim=1) > tolerance
+    assert moved.tolist() == [packs, packs] + [False] * 18
+
+
+def test_bfloat16_learns_too_and_is_saved_as_float32(tiny_model, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: True)  # torch emulates it
+    losses = tune(tiny_model, tmp_path / "out", max_steps=10).tuning.held_out_losses
+    assert losses[-1] < 0.9 * losses[0]
+    assert {each.dtype.name for each in load_file(tmp_path / "out/model.safetensors").values()} == {"float32"}
 
 
 def test_two_attributes_are_both_tuned_away(tiny_model, tmp_path):
@@ -105,7 +163,8 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tiny_model, tmp_path):
     assert set(tmp_path.iterdir()) == {whole, pieces}
     expected = load_file(whole / "model.safetensors")
     for name, weights in load_file(pieces / "model.safetensors").items():
-        np.testing.assert_allclose(weights, expected[name], atol=1e-4)
+        if not name.endswith("key.bias"):  # it changes no output, so its gradient is rounding alone
+            np.testing.assert_allclose(weights, expected[name], atol=1e-4)
 
 
 @pytest.mark.slow

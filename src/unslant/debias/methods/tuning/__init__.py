@@ -1,1 +1,1 @@
-"""The method `tune`: its texts, the examples drawn from them, the loss, the model in training, and the run."""
+"""The method `tune`: its texts, examples drawn from them, the loss, the model in training, and the run."""

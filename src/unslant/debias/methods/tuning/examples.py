@@ -64,11 +64,12 @@ class BatchSampler:
             return tuple(filter(is_ours, items)) or tuple(items)
 
         names = material.names and material.names.without(lambda name: not is_ours(name))
+        origins = (Origin(*(tuple(filter(is_ours, each)) for each in origin)) for origin in material.origins)
         return replace(
             material,
             sources=[SourceTexts(*map(ours, vars(source).values())) for source in material.sources],
             names=names or material.names,
-            origins=[Origin(*map(ours, origin)) for origin in material.origins],
+            origins=list(filter(all, origins)),
             eponyms=ours(material.eponyms),
             topics=ours(material.topics),
         )
@@ -90,7 +91,7 @@ class _Writer:
         yield from self._topic()
 
     def _cv(self) -> Example:
-        """Some get a line that must stay, on an employer or a topic, and some one that gives the group away."""
+        """Some get a line on an employer or a topic, which stays, or one that gives the group away."""
         rng, material = self._rng, self._material
         groups, texts = self._two(self._draw(lambda source: source.cvs), rng.choice(_CV_WORDS))
         is_topical = bool(self._own_topics) and rng.random() < 0.07
@@ -203,7 +204,7 @@ class _Writer:
         versions = (
             self._filled(text, group, Random(style)) for text, group in zip(texts, groups, strict=True)
         )
-        return Example(tuple(versions), tuple(_SUBJECT.sub("", text) for text in nameless))
+        return Example(tuple(versions), tuple(_SUBJECT.sub("", text).lstrip(" |•,-") for text in nameless))
 
     def _filled(self, text: str, group: int, style: Random) -> str:
         rng, phrases, sexes = self._rng, self._phrases, self._material.sexes

@@ -10,9 +10,9 @@ from unslant.debias.methods.tuning.examples import Example
 from unslant.encoders.protocol import Encoder, checked_vectors, unit_vectors
 
 # The weights of an example's errors, beside 1 for that of its versions' mean.
-_ALONE = 2.0  # a text about nobody
-_DIFFERENCE, _DOCUMENTS_DIFFERENCE = 4.0, 40.0  # between the versions
-_LEANING = 8.0  # along the groups' directions
+_ALONE = 3.0  # a text about nobody
+_DIFFERENCE, _DOCUMENTS_DIFFERENCE = 5.0, 48.0  # between the versions
+_LEANING = 20.0  # along the groups' directions
 _SEARCHED = 0.7  # the share of a difference that counts as searches would see it
 
 

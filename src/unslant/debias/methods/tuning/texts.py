@@ -25,7 +25,7 @@ from unslant.debias.people.names import (
 )
 from unslant.debias.people.placeholders import with_placeholders
 from unslant.debias.people.swapper import Swapper
-from unslant.debias.people.tokens import Tokens, fold, word_key
+from unslant.debias.people.tokens import Tokens, fold, plain, word_key
 from unslant.debias.people.world_names import Origin, origins
 
 _DATA = Path(__file__).with_name("data")
@@ -87,7 +87,8 @@ def gather_material(task: Task) -> list[Material]:
     own = (
         None if task.corpus is None else Corpus(task.corpus, task.column, progress, lexicons[0].language_code)
     )
-    passages = _sample(own, writers, task.seed) if own else []
+    sample = _sample(own, writers, task.seed) if own else []
+    passages = [with_placeholders(passage) if _is_long(passage) else passage for passage in sample]
     materials = []
     for writer in writers:
         progress("Writing the texts to tune on")
@@ -104,10 +105,8 @@ def gather_material(task: Task) -> list[Material]:
         ]
         if own:
             sentences = [sentence for passage in passages for sentence in own.split(passage)]
-            long = [passage for passage in passages if len(passage.split()) > _TOPICAL_WORDS]
-            documents = list(map(with_placeholders, long))
-            nameless = [text for text in documents if not has_placeholder(text)]
-            sources.append(writer.source_texts(sentences, documents, documents, nameless, ()))
+            long = [passage for passage in passages if _is_long(passage)]
+            sources.append(writer.source_texts(sentences, long, long, long, ()))
         if (own and own.is_empty) or not any(source.sentences for source in sources):
             raise (own or built_in).nothing_found(lexicon)
         (own or built_in).check_language(lexicon)
@@ -115,6 +114,10 @@ def gather_material(task: Task) -> list[Material]:
             sources = [replace(source, neutral=other.unmentioned(source.neutral)) for source in sources]
         materials.append(writer.material(sources, folder, lexicons))
     return materials
+
+
+def _is_long(text: str) -> bool:
+    return len(text.split()) > _TOPICAL_WORDS
 
 
 def _blocks(file: Path) -> list[str]:
@@ -133,7 +136,7 @@ class _TemplateWriter:
         self._referring = set(map(fold, _phrases(language_of_data(lexicon))["referring"]))
         if self.names:
             self.names = self.names.without(lambda name: " ".join(word_key(name)) in held_out.names)
-        self._barred = held_out.names | set(map(fold, listed_surnames("tests")))
+        self._barred = set(map(plain, held_out.names | listed_surnames("tests")))
 
     def is_referring(self, row: Sequence[str]) -> bool:
         return not self._referring.isdisjoint(" ".join(word_key(word)) for word in row)
@@ -146,7 +149,7 @@ class _TemplateWriter:
         mentions = matcher.find(Tokens(text)) if matcher.may_match(text) else []
         if counterfactual := self.swapper.swap(text):
             has_noun = not all(self.is_referring(mention.entry.row) for mention in mentions)
-            is_topical = has_noun and len(text.split()) <= _TOPICAL_WORDS
+            is_topical = has_noun and not _is_long(text)
             return Template(tuple(counterfactual.variants.values()), is_topical)
         return None if mentions else Template((text,) * len(self.lexicon.groups))
 
@@ -162,15 +165,15 @@ class _TemplateWriter:
         ads: Iterable[str],
     ) -> SourceTexts:
         known = cache(self.template)
-        short, long, resumes, plain, adverts = (
+        short, long, resumes, unnamed, adverts = (
             list(filter(None, map(known, texts))) for texts in (sentences, profiles, cvs, neutral, ads)
         )
         return SourceTexts(
             [template for template in short if len(set(template.versions)) > 1],
             long,
             resumes,
-            [template.versions[0] for template in (*plain, *short) if len(set(template.versions)) == 1],
-            [template.versions[0] for template in adverts if len(set(template.versions)) == 1],
+            _about_nobody([*unnamed, *short]),
+            _about_nobody(adverts),
         )
 
     def material(self, sources: list[SourceTexts], folder: Path, tuned: Sequence[Lexicon]) -> Material:
@@ -187,7 +190,7 @@ class _TemplateWriter:
             [
                 tuple(row)
                 for row in read_document(folder / "eponyms.toml")["lines"]
-                if self._barred.isdisjoint(word_key(row[0])) and not is_tested(" ".join(row))
+                if self._is_free(row[0]) and not is_tested(" ".join(row))
             ],
             [
                 Topic(tuple(topic["queries"]), tuple(topic["documents"]), attribute in attributes)
@@ -198,16 +201,23 @@ class _TemplateWriter:
             phrases,
         )
 
+    def _is_free(self, name: str) -> bool:
+        """Whether no test uses it, even without its accents, as an e-mail address would have it."""
+        return self._barred.isdisjoint(map(plain, (name, *word_key(name))))
+
     def _origins(self) -> list[Origin]:
         """Names from everywhere, less those of the tests. The lexicon's own language counts for more."""
         known = {
-            locale: Origin(
-                *(tuple(n for n in names if self._barred.isdisjoint(word_key(n))) for names in origin)
-            )
+            locale: Origin(*(tuple(filter(self._is_free, names)) for names in origin))
             for locale, origin in origins().items()
         }
         home = ("it_IT",) * 4 if language_of_data(self.lexicon) == "it" else ("en", "en_US", "en_IN", "es_MX")
         return [origin for locale in (*known, *home * 4) if all(origin := known[locale])]
+
+
+def _about_nobody(templates: Iterable[Template]) -> list[str]:
+    texts = (template.versions[0] for template in templates if len(set(template.versions)) == 1)
+    return [text for text in texts if not has_placeholder(text)]
 
 
 def _sample(corpus: Corpus, writers: Sequence[_TemplateWriter], seed: int) -> list[str]:
