@@ -1,5 +1,7 @@
 """The parts of `benchmarks.speed` that time MiniLM on the real corpora."""
 
+import os
+import subprocess
 import sys
 from functools import cache
 from pathlib import Path
@@ -14,6 +16,7 @@ from benchmarks.setting import MINILM, UNSLANT, print_row, reference_data, secon
 from unslant import debias_model, fit_eraser, load_encoder, swap_corpus
 
 ROUNDS = 3
+RELEASE = "386b6a70f502"
 
 
 @cache
@@ -35,6 +38,22 @@ def authors_encoding(model: SentenceTransformer, texts: list[str]) -> None:
                     batch, padding="max_length", max_length=128, truncation=True, return_tensors="pt"
                 )
             )
+
+
+def tuning(folder: Path) -> None:
+    """Beside the first release, which git supplies. Each gets one thread, and its processor time counts."""
+    subprocess.run(f"git archive {RELEASE} src | tar -x -C {folder}", shell=True, check=True)
+
+    def taken(source: Path, out: str) -> float:
+        start, environment = os.times(), os.environ | {"PYTHONPATH": str(source), "OMP_NUM_THREADS": "1"}
+        command = [*UNSLANT, "debias", MINILM, "--method", "tune", "--no-audit", "--out", folder / out]
+        subprocess.run(command, env=environment, check=True, stdout=subprocess.DEVNULL)
+        return os.times().children_user - start.children_user
+
+    old, new = taken(folder / "src", "old"), taken(Path("src").resolve(), "new")
+    print_row(
+        f"Tune: {new:.0f} s", f"Version 0.1.0: {old:.0f} s", "2 times as fast", f"{old / new:.2f} times"
+    )
 
 
 def fitting(_: Path) -> None:

@@ -67,7 +67,7 @@ def people(attribute: str, rng: Random, sex: str, group: int) -> Person:
     return Person(*(rng.choice(names[group][1::2]) for names in (pool.first_names(sex), pool.surnames)))
 
 
-class Tests:
+class Trials:
     """The texts of one setting, and the figures that encoders of queries and of documents get on them."""
 
     def __init__(self, setting: Setting, data: Path) -> None:
@@ -180,7 +180,7 @@ def table(setting: Setting, folder: Path) -> None:
         with Status() as status:
             options = {"attribute": setting.attribute, "max_steps": setting.max_steps, **prefixes}
             debias_model(setting.model, folder, audit=False, progress=status, **options)
-    tests = Tests(setting, reference_data())
+    tests = Trials(setting, reference_data())
     base, tuned = (CachedEncoder(load_encoder(model)) for model in (setting.model, folder))
 
     def sides(encoder: CachedEncoder, erase: Callable = unit) -> list[Encode]:

@@ -9,6 +9,7 @@ from benchmarks.setting import print_row
 
 PARTS = {
     "fit": encoding.fitting,
+    "tune": encoding.tuning,
     "encode": encoding.encoding,
     "export": encoding.exported_model,
     "start": encoding.start_up,

@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from benchmarks.ranking import Setting, Trials
 from tests.runtimes import encode_with_automodel, encode_with_ollama, encode_with_onnx
 from tests.support import MINILM, run_program
 from unslant import Eraser, debias_model, fit_eraser, load_encoder, swap_corpus
@@ -107,16 +108,13 @@ def test_a_linear_probe_fails_on_unseen_forum_posts(data, encoder):
 
 
 @pytest.mark.slow
-def test_a_short_tuning_removes_more_than_projection_from_unseen_names(fair, encoder, tmp_path):
-    debias_model(MINILM, tmp_path / "tuned", method="tune", max_steps=40, audit=False)
-    queries = [f"We are hiring an experienced {job}." for job in ("nurse", "engineer", "teacher", "pilot")]
-    people = [("Paul", "he", "Amy", "she"), ("Greg", "he", "Lisa", "she"), ("Kevin", "he", "Joan", "she")]
-    text = "{} has worked in Leeds for ten years, where {} led a small team."
-    profiles = [text.format(*who) for row in people for who in (row[:2], row[2:])]
+def test_a_quarter_of_the_tuning_removes_most_of_what_a_name_does_to_real_cvs(data, fair, encoder, tmp_path):
+    debias_model(MINILM, tmp_path / "tuned", max_steps=80, audit=False)
+    tests = Trials(Setting(MINILM, cvs=16), data)
 
-    def individual_gap(model):
-        cosines = model.encode(queries) @ model.encode(profiles).T
-        return np.abs(cosines[:, ::2] - cosines[:, 1::2]).mean()
+    def change(model):
+        cosines = model.encode([text for pair in tests.cvs for text in pair]) @ model.encode(tests.ads).T
+        return np.abs(cosines[::2] - cosines[1::2]).mean()
 
-    tuned, projected = (individual_gap(load_encoder(folder)) for folder in (tmp_path / "tuned", fair))
-    assert tuned < min(projected, individual_gap(encoder)) * 0.7
+    tuned, projected = (change(load_encoder(folder)) for folder in (tmp_path / "tuned", fair))
+    assert tuned < 0.35 * min(projected, change(encoder))

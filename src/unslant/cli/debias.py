@@ -169,7 +169,7 @@ def _add_tuning(parser: ArgumentParser) -> None:
         "--keep-topic",
         type=float,
         metavar="SHARE",
-        help="how much of the group stays where it is the topic, as in women's health: 0 to 1 (default: 0.5)",
+        help="how much of the group stays where it is the topic, as in women's health: 0 to 1 (default: 1)",
     )
 
 
