@@ -39,8 +39,7 @@ def test_tuning_resumes(tuning):
     assert [file.name for file in tuning.iterdir()] == ["out"]
 
 
-def test_a_tuning_checkpoint_of_version_2_resumes_with_its_own_seed_alone(tmp_path, monkeypatch):
-    monkeypatch.setattr("unslant.debias.methods.tuning.method.__version__", "a later one")
+def test_a_tuning_checkpoint_of_version_2_resumes_with_its_own_seed_alone(tmp_path):
     shutil.copy(FIXTURES / "tuning-v2.safetensors", tmp_path / ".out.unslant-tuning")
     with pytest.warns(UnslantWarning, match="is kept for it"), pytest.raises(KeyboardInterrupt):
         tune(tmp_path, progress=stop_at_the_start, seed=1, keep_topic=0.5)

@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 CHECK_EVERY = 40
 _STEPS, _STEPS_PER_FURTHER_ATTRIBUTE = 320, 40
-_RATE_TIMES_WIDTH = 0.08  # a wider model needs smaller steps
+_RATE_TIMES_WIDTH = 0.13  # a wider model needs smaller steps
 _WARM_UP, _COOL_DOWN = 10, 0.7  # steps, and a share of the run
 _STEPS_AFTER_LEVELLING = 160
 _LEAST_GAIN = 0.03  # in held-out loss, from one check to the next
