@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property, lru_cache, partial
 
+from unslant.core.bundled import bundled
 from unslant.core.errors import UnslantError
 from unslant.core.language import Language
 from unslant.editor.schemas import (
@@ -46,20 +47,7 @@ _MOSTLY = 2 / 3
 _ENOUGH_TO_BE_ALIKE = 3  # words
 
 GRAVE_FLAGS = ("guilt-as-fact", "killer-label", "accuses-cleared", "minor-name")
-_MESSAGES = {
-    "unborne": {
-        "it": "Queste parole vengono da una proposta o da una modifica che la scheda ora non sostiene.",
-        "en": "These words come from a suggestion or a change that the card does not bear now.",
-    },
-    "outdated": {
-        "it": "Queste parole vengono dalla scheda quando diceva «{value}». Ora non lo dice più.",
-        "en": 'These words come from the card when it said "{value}". It no longer does.',
-    },
-    "moved": {
-        "it": "Queste parole vengono dalla scheda, e qui il testo non mostra che parlino di questo caso.",
-        "en": "These words come from the card, and the text does not show that they are about this case.",
-    },
-}
+_MESSAGES = bundled(__file__, "messages")
 
 
 @dataclass(frozen=True)

@@ -126,12 +126,8 @@ class Chunker:
         if is_idiom and (following in ("solo", "sola") or not is_bare_noun(text, at + 2)):
             return Adjectives(at, at + 2, [at + 1])
         # "Fa" is "ago" too, and "sia" is "both".
-        is_due = (
-            after_subject
-            or text.word(at - 1) == "che"
-            or is_participle(following)
-            or opens_noun_phrase(text, at + 1)
-        )
+        has_complement = is_participle(following) or opens_noun_phrase(text, at + 1)
+        is_due = after_subject or text.word(at - 1) == "che" or has_complement
         is_ago = is_a(text.word(at - 1), "times") or text.word(at - 1) == "poco"
         is_verb = (word == "sia" and is_due) or (word == "fa" and not is_ago)
         if not is_verb and (link := self._link(at)):
@@ -142,11 +138,8 @@ class Chunker:
             return None
         if is_a(word, "prepositions") and (not following or self._governs_no_noun(at)):
             return None
-        return (
-            self._verb_group(at, after_subject)
-            or self._adjectives(at)
-            or PhraseReader(text, at, self._awaits_verb).read()
-        )
+        chunk = self._verb_group(at, after_subject) or self._adjectives(at)
+        return chunk or PhraseReader(text, at, self._awaits_verb).read()
 
     def _is_first_of(self, at: int) -> bool:
         """As in "Prima della sua famiglia a laurearsi", where it does not mean "before"."""
@@ -169,11 +162,9 @@ class Chunker:
             return text.joined(at + 2)[:-1] == "stess"
         if is_a(following, "adverbs"):
             return bool(text.adverb_length(at + 1))
-        is_verb = is_non_finite(following) or (
-            is_surely_finite(following)
-            and person_of(following) == 3
-            and text.word(at) in ("dopo", "come", "sopra", "sotto", "dentro")
-        )
+        is_adverb_too = text.word(at) in ("dopo", "come", "sopra", "sotto", "dentro")
+        is_third_person = is_surely_finite(following) and person_of(following) == 3
+        is_verb = is_non_finite(following) or (is_adverb_too and is_third_person)
         return is_verb or is_a(following, "to_be", "to_have", "clitics", "coordinators")
 
     def _link(self, at: int) -> Link | None:
@@ -190,12 +181,8 @@ class Chunker:
             return Link(at, at + 1 + (following == "cui"), "oblique")
         start = at + (is_a(word, "prepositions") and following in DETERMINERS)
         if (article := DETERMINERS.get(text.word(start))) and text.joined(start + 1) in ("quale", "quali"):
-            return Link(
-                at,
-                start + 2,
-                "relative" if start == at and article.kind == "articles" else "oblique",
-                [start],
-            )
+            is_direct = start == at and article.kind == "articles"
+            return Link(at, start + 2, "relative" if is_direct else "oblique", [start])
         return None
 
     # Verbs: "non gliel'ha detto", "si è appena laureata"
@@ -269,12 +256,8 @@ class Chunker:
             return True
         if is_non_finite(word) or is_surely_finite(word):
             return not text.is_person(at) or expected
-        if (
-            word.endswith("o")
-            and not is_plural_verb(word)
-            and isinstance(self._last, NounPhrase)
-            and self._last.stop == at
-        ):
+        follows_noun = isinstance(self._last, NounPhrase) and self._last.stop == at
+        if follows_noun and word.endswith("o") and not is_plural_verb(word):
             return text.word(at - 1) == "io" and can_be_finite(word)  # no noun is the subject of "volto"
         if awaits_verb and self._has_object(at):
             return True
@@ -366,12 +349,8 @@ class Chunker:
         describes = is_participle(following) or is_personal(following)
         if floats(text, at) and describes and (word[-1] in "oa" or not text.pause(at)):
             return Adjectives(at, at + 2, [at, at + 1])  # "tornate dal parco tutte infangate"
-        if (
-            text.is_closed(at)
-            or text.is_proper(at)
-            or precedes_noun(text, at)
-            or self._is_participle_noun(at)
-        ):
+        is_other = text.is_closed(at) or text.is_proper(at)
+        if is_other or precedes_noun(text, at) or self._is_participle_noun(at):
             return None
         in_list = isinstance(last, Link) and last.kind in (",", "and") and last.first == self._bare_stop
         if in_list and self._is_listed_noun(at):
@@ -399,11 +378,8 @@ class Chunker:
     def _is_participle_noun(self, at: int) -> bool:
         """As in "Stato civile" and "Dottorato in chimica", but not "Formato a Cremona" or "prodotto da"."""
         text, word, following = self._text, self._text.word(at), self._text.joined(at + 1)
-        if (
-            not is_a(word, "participle_nouns")
-            or text.token(at).key != word
-            or opens_noun_phrase(text, at + 1)
-        ):
+        has_pronoun = text.token(at).key != word
+        if not is_a(word, "participle_nouns") or has_pronoun or opens_noun_phrase(text, at + 1):
             return False
         if word in ("formato", "stato") and following:
             return not (text.is_closed(at + 1) or text.adverb_length(at + 1) or is_participle(following))

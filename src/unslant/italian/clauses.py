@@ -22,7 +22,7 @@ from unslant.italian.morphology import (
     masculine,
     person_of,
 )
-from unslant.italian.phrases import NounPhrase, can_be_subject
+from unslant.italian.phrases import NounPhrase, can_be_subject, is_determined
 from unslant.italian.tagging import Tag, Word
 from unslant.italian.text import Text
 
@@ -101,11 +101,8 @@ class ClauseReader:
             if text.pause(back + 1) in (".", ";") or words[back].tag in (Tag.CCONJ, Tag.SCONJ):
                 break
             if words[back].lemma == "avere":
-                agrees = (
-                    text.word(at).endswith("o")
-                    or bool(words[back].clitic)
-                    or text.word(back - 1) in OBJECT_PRONOUNS
-                )
+                has_pronoun = bool(words[back].clitic) or text.word(back - 1) in OBJECT_PRONOUNS
+                agrees = has_pronoun or text.word(at).endswith("o")
                 has_object = words[back + 1].tag == Tag.DET and not is_a(text.word(back + 2), "times")
                 return back if agrees and not has_object else None
             if words[back].verb_form:
@@ -221,10 +218,8 @@ class ClauseReader:
             return
         earlier, edge = self._between(self._sentence_start(opener.first), opener.first)[::-1], opener.first
         for phrase in earlier[:4]:
-            if any(
-                word.tag != Tag.ADV and word.verb_form != "participle"
-                for word in self._words[phrase.stop : edge]
-            ):
+            between = self._words[phrase.stop : edge]
+            if any(word.tag != Tag.ADV and word.verb_form != "participle" for word in between):
                 break
             clause.antecedents.append(phrase)
             edge = phrase.first
@@ -238,16 +233,10 @@ class ClauseReader:
             before, after = self._subject_before(clause), self._subject_after(clause)
             if before and after and after.is_person and clause.clitic:
                 clause.object, before = before, None  # "Anna l'ha vista il marito"
-            elif (
-                before
-                and after
-                and (before.first < clause.opener.first or (after.is_person and not before.is_person))
-            ):
-                before = (
-                    None
-                    if after.is_person or is_a(self._words[clause.verb].lemma, "saying_verbs")
-                    else before
-                )
+            elif before and after:
+                is_far, verb = before.first < clause.opener.first, self._words[clause.verb].lemma
+                is_outdone = after.is_person and (is_far or not before.is_person)
+                before = None if is_outdone or (is_far and is_a(verb, "saying_verbs")) else before
             antecedents = [each for each in clause.antecedents if self._agrees(clause, each)]
             is_relative = bool(antecedents) and clause.person == 3
             is_of_person = clause.is_passive and any(each.is_person for each in antecedents)
@@ -255,7 +244,7 @@ class ClauseReader:
                 after = None
             clause.subject = before or after
             if clause.subject:
-                self._take(clause.subject)
+                self._taken.add(clause.subject)
             elif is_relative:
                 clause.subject = next((each for each in antecedents if each.is_person), antecedents[0])
 
@@ -269,12 +258,9 @@ class ClauseReader:
         if own and not (is_time or self._text.pause(clause.first)) and self._agrees(clause, own):
             return own
         after = self._first_bare(clause)
-        if (
-            after
-            and (after.is_person or (after.has_determiner and after is clause.following[0]))
-            and self._agrees(clause, after)
-        ):
-            self._take(after)
+        is_own = after and (after.is_person or (after.has_determiner and after is clause.following[0]))
+        if after and is_own and self._agrees(clause, after):
+            self._taken.add(after)
             return after
         return None
 
@@ -284,11 +270,8 @@ class ClauseReader:
         start = self._sentence_start(clause.first)
         last = finite.verb if finite and finite.verb >= start else start
         # Nothing before a conjunction is the subject, unless no verb has come yet: "Marco e Anna sono".
-        bounds = (
-            link
-            for link in self._links[: bisect_right(self._link_stops, clause.first)][-_REACH:]
-            if link.first >= last
-        )
+        links = self._links[: bisect_right(self._link_stops, clause.first)][-_REACH:]
+        bounds = (link for link in links if link.first >= last)
         floor = max((link.stop for link in bounds if link.kind in _SUBORDINATE), default=start)
         if opener.kind == "and" and last > start and not self._awaits_verb(clause, opener):
             floor = max(floor, opener.stop)
@@ -300,18 +283,10 @@ class ClauseReader:
         if clause.person < 3 or text.word(clause.first).endswith("mo"):
             return next((each for each in free if text.word(each.head) in ("io", "tu", "noi", "voi")), None)
         own = [each for each in free if each.first >= opener.stop and not self._is_apposition(each)]
-        far = [
-            each
-            for each in free
-            if each.has_determiner or each.is_name or each.is_person or text.is_closed(each.head)
-        ]
+        far = [each for each in free if each.is_person or is_determined(text, each)]
         for candidates in (own, far):
             if fitting := [each for each in candidates if self._agrees(clause, each)]:
-                full = [
-                    each
-                    for each in fitting
-                    if each.has_determiner or each.is_name or text.is_closed(each.head)
-                ]
+                full = [each for each in fitting if is_determined(text, each)]
                 return next((each for each in full if each.is_person), (full or fitting)[0])
         is_beside = own and own[-1].has_determiner and not self._first_bare(clause)
         return own[-1] if is_beside else None
@@ -332,47 +307,29 @@ class ClauseReader:
             word.verb_form for word in self._words[free[first - 1].head : free[first].first]
         ):
             first -= 1
-        rest = [
-            each
-            for each in free[first + 1 : last + 1]
-            if each.has_determiner or not self._is_apposition(each)
-        ]
+        later = free[first + 1 : last + 1]
+        rest = (each for each in later if each.has_determiner or not self._is_apposition(each))
         return [free[first], *rest] if last else []
 
     def _subject_after(self, clause: Clause) -> NounPhrase | None:
         """The phrase after the verb, where it can be neither its object nor its predicate."""
         text, words, after = self._text, self._words, self._first_bare(clause)
         verb = words[clause.verb]
-        if (
-            after is None
-            or clause.person < 3
-            or not (
-                clause.features.fits(after.features) or (clause.features.plural and self._opens_list(after))
-            )
-        ):
+        if after is None or clause.person < 3:
             return None
-        is_full = (
-            after.has_determiner or after.is_name or text.is_closed(after.head) or bool(after.features.plural)
-        )
+        if not (clause.features.fits(after.features) or (clause.features.plural and self._opens_list(after))):
+            return None
+        is_full = is_determined(text, after) or bool(after.features.plural)
         if clause.is_copular:
             has_adjective = any(word.tag == Tag.ADJ for word in words[max(clause.first - 1, 0) : after.first])
-            return (
-                after
-                if text.word(clause.first) in ("c'", "ci", "vi") or (has_adjective and is_full)
-                else None
-            )
+            is_existential = text.word(clause.first) in ("c'", "ci", "vi")
+            return after if is_existential or (has_adjective and is_full) else None
         if is_a(masculine(verb.key), "naming_verbs") or (is_a(verb.lemma, "copulas") and not is_full):
             return after if after.is_name and not clause.clitic else None
-        is_aside = (
-            clause.opener.kind in (",", ";")
-            or text.word(clause.first - 1) == "come"
-            or text.gap(clause.first).strip()
-        )
-        is_saying = (
-            is_a(verb.lemma, "saying_verbs")
-            and is_aside
-            and (after.is_person or after.is_name or text.pause(after.stop))
-        )
+        follows_mark = clause.opener.kind in (",", ";") or text.gap(clause.first).strip()
+        is_aside = follows_mark or text.word(clause.first - 1) == "come"
+        may_speak = after.is_person or after.is_name or text.pause(after.stop)
+        is_saying = is_a(verb.lemma, "saying_verbs") and is_aside and may_speak
         takes_no_object = clause.is_passive or bool(clause.clitic) or is_a(verb.lemma, "intransitives")
         if clause.is_reflexive and not is_a(verb.lemma, "verbs_with_predicates"):  # "si vendono case"
             is_own = after.is_person or is_personal(verb.key) or clause.opener.kind == "and"
@@ -398,14 +355,10 @@ class ClauseReader:
                 (each for each in clause.antecedents if each.is_person), clause.antecedents[0]
             )
         if clause.form != "participle":
-            for phrase in clause.following:
-                self._take(phrase)
+            self._taken.update(clause.following)
 
     def _first_bare(self, clause: Clause) -> NounPhrase | None:
         return next((each for each in clause.following if can_be_subject(self._text, each)), None)
-
-    def _take(self, phrase: NounPhrase) -> None:
-        self._taken.add(phrase)
 
     def _is_free(self, phrase: NounPhrase) -> bool:
         """Whether it may be the subject of a verb to come."""
@@ -420,9 +373,7 @@ class ClauseReader:
         listed = (
             self._phrase_around(phrase.first - 2) if text.word(phrase.first - 1) in ("e", "ed", "o") else None
         )
-        is_bare = not (
-            phrase.has_determiner or phrase.is_name or phrase.is_person or text.is_closed(phrase.head)
-        )
+        is_bare = not (phrase.is_person or is_determined(text, phrase))
         if listed and listed.preposition and not phrase.has_determiner:
             return False  # "la casa di Anna e Marco"
         return not (is_bare and before and not text.pause(phrase.first))

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
-from unslant.italian.lexicon import DETERMINERS, Features, Gender, is_a, lemma, split_preposition
+from unslant.italian.lexicon import DETERMINERS, VERBS, Features, Gender, is_a, lemma, split_preposition
 from unslant.italian.morphology import (
     features_of,
     is_listed_adjective,
@@ -30,44 +30,9 @@ SimpleTense = Literal[
 ]
 
 # The auxiliary of a compound passive -> that of the active: è stata vista -> ha visto.
-COMPOUND = {
-    **dict.fromkeys(("è", "sono"), "ha"),
-    **dict.fromkeys(("era", "erano"), "aveva"),
-    **dict.fromkeys(("sarà", "saranno"), "avrà"),
-    **dict.fromkeys(("sarebbe", "sarebbero"), "avrebbe"),
-    **dict.fromkeys(("sia", "siano"), "abbia"),
-    **dict.fromkeys(("fosse", "fossero"), "avesse"),
-}
+COMPOUND = {passive: active for active, row in VERBS["compound_passives"].items() for passive in row.split()}
 # The auxiliary of a simple passive -> the tense of the active: venne vista -> vide.
-SIMPLE: dict[str, SimpleTense] = {
-    **dict.fromkeys(("viene", "vengono"), "present"),
-    **dict.fromkeys(("veniva", "venivano"), "imperfect"),
-    **dict.fromkeys(("fu", "furono", "venne", "vennero"), "remote"),
-    **dict.fromkeys(("sarà", "saranno", "verrà", "verranno"), "future"),
-    **dict.fromkeys(("verrebbe", "verrebbero"), "conditional"),
-    **dict.fromkeys(("venga", "vengano"), "subjunctive"),
-    **dict.fromkeys(("venisse", "venissero", "fosse", "fossero"), "past-subjunctive"),
-}
-
-_ENDINGS: dict[SimpleTense, dict[str, str]] = {
-    "present": {"a": "a", "e": "e", "i": "isce"},
-    "imperfect": {"a": "ava", "e": "eva", "i": "iva"},
-    "remote": {"a": "ò", "e": "ette", "i": "ì"},
-    "future": {"a": "erà", "e": "erà", "i": "irà"},
-    "conditional": {"a": "erebbe", "e": "erebbe", "i": "irebbe"},
-    "subjunctive": {"a": "i", "e": "a", "i": "isca"},
-    "past-subjunctive": {"a": "asse", "e": "esse", "i": "isse"},
-}
-# The forms that no rule gives.
-_IRREGULAR: dict[str, dict[SimpleTense, str]] = {
-    "trafiggere": {"remote": "trafisse"},
-    "raggiungere": {"remote": "raggiunse"},
-    "togliere": {"remote": "tolse", "subjunctive": "tolga"},
-    "inferire": {"remote": "inferse"},
-    "infliggere": {"remote": "inflisse"},
-    "commettere": {"remote": "commise"},
-    "assalire": {"present": "assale", "subjunctive": "assalga"},
-}
+SIMPLE = {passive: tense for tense, row in VERBS["tenses"].items() for passive in row["passive"].split()}
 
 
 @dataclass(frozen=True)
@@ -174,12 +139,12 @@ class Verb:
         return self.stem + ending
 
     def singular(self, tense: SimpleTense) -> str:
-        if form := _IRREGULAR.get(self.infinitive, {}).get(tense):
-            return form
+        if form := VERBS["irregular_tenses"].get(self.infinitive, {}).get(tense):
+            return str(form)
         if tense == "remote" and self.stem.endswith("s"):
             return f"{self.stem}e"  # decise, esplose
         root, vowel = self.infinitive[:-3], self.infinitive[-3]
-        ending = _ENDINGS[tense][vowel]
+        ending: str = VERBS["tenses"][tense][vowel]
         if vowel == "a" and ending[0] in "ei":  # the spelling keeps the sound: soffocherà, brucerà, picchi
             if root[-1] in "cg":
                 root += "h"

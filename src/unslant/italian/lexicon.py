@@ -1,16 +1,16 @@
 """What is known of a word by looking it up: its classes, its dictionary form, and its value as a number."""
 
 import re
-import tomllib
 from functools import cache, lru_cache
-from pathlib import Path
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
+
+from unslant.core.bundled import bundled
 
 Gender = Literal["m", "f"]
 
 # The keys of the files in data/, which say what each class is for.
 WordClass = Literal[
-    "abbreviations", "prepositions", "particles", "coordinators", "subordinators", "relatives", "clitics",
+    "prepositions", "particles", "coordinators", "subordinators", "relatives", "clitics",
     "object_clitics", "pronouns", "personal_pronouns", "singular_determiners", "plural_determiners",
     "floating", "amounts", "prefixes", "adverbs", "adverbs_or_adjectives", "to_be", "to_have", "other_verbs",
     "first_person", "second_person", "modals", "semi_auxiliaries", "intransitives", "saying_verbs", "copulas",
@@ -26,7 +26,11 @@ WordClass = Literal[
     "before_first_names", "shortened", "times", "bare_places", "fields", "before_place_names",
     "masculine_nouns", "feminine_nouns", "participle_nouns", "unlisted_nouns",
     # Names
-    "female_names", "male_names", "also_places", "towns",
+    "female_names", "male_names", "also_places", "towns", "named_things", "travel",
+    # Sentences
+    "abbreviations", "closing", "final", "like_initials", "unclipped", "lettered", "suffixes",
+    "plain_prepositions", "conjunctions", "afterthoughts", "clause_openers", "auxiliaries", "unfinished",
+    "openers", "usual_subjects",
 ]  # fmt: skip
 
 _SLOTS: tuple[Gender, ...] = ("m", "m", "m", "f", "f", "m", "m", "f")  # the columns of determiners.toml
@@ -35,14 +39,7 @@ _UNUSUAL_DETERMINERS = {"buon'": "buona", "ciascun'": "ciascuna"}
 _WITH_CON = ("col", "con lo", "con l'", "con la", "con l'", "coi", "con gli", "con le")
 _PREPOSITIONS = {"del": "di", "al": "a", "dal": "da", "nel": "in", "sul": "su", "col": "con"}
 _SPELLINGS = {"d'": "di", "ad": "a", "fra": "tra"}
-# What the dictionary lacks, or takes for another word.
-_LEMMAS = {
-    "inferse": "inferire",
-    "pugnala": "pugnalare",
-    "massacra": "massacrare",
-    "vive": "vivere",
-    "confessa": "confessare",
-}
+VERBS = bundled(__file__, "verbs")
 _SMALL = """due tre quattro cinque sei sette otto nove dieci undici dodici tredici quattordici quindici sedici
     diciassette diciotto diciannove"""
 _TENS = "venti trenta quaranta cinquanta sessanta settanta ottanta novanta"
@@ -68,12 +65,8 @@ class Determiner(NamedTuple):
     features: Features
 
 
-def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads((Path(__file__).with_name("data") / f"{name}.toml").read_text(encoding="utf-8"))
-
-
 def _read_classes() -> dict[str, frozenset[str]]:
-    tables = map(_read, ("grammar", "adjectives", "nouns", "names"))
+    tables = (bundled(__file__, name) for name in ("grammar", "adjectives", "nouns", "names", "sentences"))
     classes = {name: frozenset(words.split()) for table in tables for name, words in table.items()}
     if misspelt := classes.keys() ^ set(get_args(WordClass)):
         raise ValueError(f"these word classes are not both declared and defined: {sorted(misspelt)}")
@@ -82,7 +75,7 @@ def _read_classes() -> dict[str, frozenset[str]]:
 
 def _read_determiners() -> dict[str, Determiner]:
     found = {}
-    for kind, rows in _read("determiners").items():
+    for kind, rows in bundled(__file__, "determiners").items():
         for row in (tuple(row.split()) for row in rows):
             for word in set(row) - {"-"}:
                 genders = {gender for gender, other in zip(_SLOTS, row, strict=True) if other == word}
@@ -98,6 +91,7 @@ def _read_determiners() -> dict[str, Determiner]:
 
 CLASSES = _read_classes()
 DETERMINERS = _read_determiners()
+ARTICLES = frozenset({*DETERMINERS["il"].row, *DETERMINERS["un"].row} - {"-"})
 
 
 def is_a(word: str, *classes: WordClass) -> bool:
@@ -118,8 +112,8 @@ def lemma(word: str) -> str:
     """
     import simplemma
 
-    if word in _LEMMAS:
-        return _LEMMAS[word]
+    if word in VERBS["lemmas"]:
+        return str(VERBS["lemmas"][word])
     return simplemma.lemmatize(word, lang="it") if word and simplemma.is_known(word, lang="it") else ""
 
 

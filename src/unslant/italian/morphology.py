@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from unslant.italian.lexicon import DETERMINERS, Features, is_a, is_age, lemma
+from unslant.italian.lexicon import DETERMINERS, VERBS, Features, is_a, is_age, lemma
 
 VerbForm = Literal["finite", "infinitive", "participle"]  # a gerund behaves like an infinitive
 
@@ -17,32 +17,7 @@ _IMPERATIVE = re.compile(r"(.{2,}?)(?:a|i|iamo|ate|ete|ite)(lo|la|li|le|gli)")
 _IRREGULAR_IMPERATIVES = {"digli": ("dire", "gli"), "dille": ("dire", "le")} | {
     f"ecco{pronoun}": ("ecco", pronoun) for pronoun in ("lo", "la", "li", "le")
 }
-_TRUNCATED = (
-    "aver",
-    "esser",
-    "far",
-    "dar",
-    "dir",
-    "poter",
-    "dover",
-    "voler",
-    "saper",
-    "venir",
-    "andar",
-    "star",
-)
-# The ending of a participle -> those that its infinitive may have.
-_REGULAR = {"ato": "are", "ito": "ire", "uto": "ere ire"}
-_IRREGULAR = {
-    "issuto": "ivere", "iuto": "ere ire", "evuto": "ere", "uto": "ire", "ito": "ere", "nato": "nascere",
-    "stato": "essere", "morto": "morire", "messo": "mettere", "osso": "uovere uotere", "esso": "imere edere",
-    "usso": "utere", "ulso": "ellere", "arso": "arire argere", "rso": "rrere rgere rdere",
-    "erto": "rire erire", "fuso": "fondere", "so": "dere ndere", "unto": "ungere umere",
-    "nto": "ngere ncere nguere gnere",
-    "ritto": "rivere", "detto": "dire", "retto": "reggere rigere ringere", "atto": "are arre igere",
-    "otto": "urre ompere uocere", "tto": "ggere", "osto": "ondere orre", "elto": "egliere",
-    "olto": "olgere ogliere olvere", "esto": "edere", "asto": "anere", "isto": "edere", "rto": "rgere rcere",
-}  # fmt: skip
+_TRUNCATED = VERBS["truncated"].split()
 _ADJECTIVE_ENDING = re.compile(r".{2,}(?:issimo|oso|ivo|[^c]ico|iano|ano|esco|orio|ario|ineo)")
 _PLAIN_ENDING = re.compile(r".{2,}(?:[ai]l[ei]|evol[ei]|[ae]nt[ei]|es[ei]|[ao]c[ei]|enn[ei]|ista)")
 _ROLE = re.compile(
@@ -88,15 +63,10 @@ def _untruncated(verb: str) -> str:
 def participle_of(word: str) -> str:
     """The verb whose past participle it can be, or nothing. The dictionary takes many for adjectives."""
     base = re.sub("^(?:neo|pluri|auto|iper|super|semi)(?=.{5})", "", masculine(word))
-    is_irregular = is_a(base, "irregular_participles") or is_a(
-        base.removeprefix("ri"), "irregular_participles"
-    )
-    guesses = (
-        base.removesuffix(ending) + each
-        for ending, infinitives in (_IRREGULAR if is_irregular else _REGULAR).items()
-        if base.endswith(ending)
-        for each in infinitives.split()
-    )
+    is_irregular = any(is_a(form, "irregular_participles") for form in (base, base.removeprefix("ri")))
+    endings = VERBS["irregular_participles" if is_irregular else "regular_participles"]
+    fitting = (ending for ending in endings if base.endswith(ending))
+    guesses = (base.removesuffix(ending) + each for ending in fitting for each in endings[ending].split())
     return next((guess for guess in guesses if lemma(guess) and is_infinitive(guess)), base * is_irregular)
 
 
@@ -122,11 +92,8 @@ def infinitive(word: str) -> str:
     if word.endswith("uta") and is_infinitive(word + "re"):  # `valuta` looks like a form of `valere`
         return word + "re"
     endings = {"a": ["are"], "o": ["are", "ere", "ire"], "e": ["ere", "ire"]}.get(word[-1:], [])
-    guesses = (
-        word[:-1] + ending
-        for ending in endings
-        if not re.search("[aiu]t[oaie]$", word) or not is_participle(word)
-    )
+    is_regular_participle = re.search("[aiu]t[oaie]$", word) and is_participle(word)
+    guesses = [] if is_regular_participle else [word[:-1] + ending for ending in endings]
     return next((guess for guess in guesses if lemma(guess) and is_infinitive(guess)), participle_of(word))
 
 
@@ -245,11 +212,8 @@ def stands_alone(word: str) -> bool:
 def is_adjective(word: str) -> bool:
     """Whether it can be an adjective or participle that shows gender."""
     base = masculine(word)
-    if (
-        len(base) < 3
-        or is_a(word, "plain", "fixed_gender", "not_adjectives")
-        or (word.endswith("ista") and not is_participle(word))
-    ):
+    is_trade = word.endswith("ista") and not is_participle(word)
+    if len(base) < 3 or is_trade or is_a(word, "plain", "fixed_gender", "not_adjectives"):
         return False
     if is_listed_adjective(base) or is_participle(word) or base.endswith("issimo"):
         return True

@@ -54,6 +54,11 @@ def can_be_subject(text: Text, phrase: NounPhrase) -> bool:
     return not (phrase.preposition or (is_a(head, "times") and not phrase.is_name) or head.isdigit())
 
 
+def is_determined(text: Text, phrase: NounPhrase) -> bool:
+    """Whether it has a determiner, or needs none as a name or a pronoun."""
+    return phrase.has_determiner or phrase.is_name or text.is_closed(phrase.head)
+
+
 def is_indefinite(text: Text, phrase: NounPhrase) -> bool:
     return any(word in ("un", "uno", "una", "un'") for word in text.words[phrase.first : phrase.head])
 
@@ -98,7 +103,8 @@ def has_bare_object(text: Text, at: int) -> bool:
 def precedes_noun(text: Text, at: int) -> bool:
     """Whether word `at` is an adjective of the noun after it."""
     is_person, word, following = text.is_person, text.word(at), text.joined(at + 1)
-    if following == "vicino" and text.word(at - 1) in DETERMINERS and is_usual_before_nouns(word):
+    has_article = text.word(at - 1) in DETERMINERS
+    if following == "vicino" and has_article and is_usual_before_nouns(word):
         return True  # "il nuovo vicino"
     if not following or is_a(following, "personal_pronouns") or text.adverb_length(at + 1):
         return False
@@ -119,33 +125,18 @@ def precedes_noun(text: Text, at: int) -> bool:
     if is_person(at) or text.is_proper(at) or text.is_closed(at):
         return False
     if not is_person(at + 1):  # "le seguenti raccomandazioni", "un determinato ruolo"
-        agrees = (
-            features_of(word).fits(noun_features(following))
-            if is_adjective(word)
-            else is_plain_adjective(word)
-        )
+        fits = features_of(word).fits(noun_features(following))
+        agrees = fits if is_adjective(word) else is_plain_adjective(word)
         is_noun = is_bare_noun(text, at + 1) and not (
             text.is_proper(at + 1) or following[-1] not in "aeioà" or is_a(following, "times")
         )
-        may_act = (
-            can_be_finite(following)
-            and lemma(following) != following
-            and not is_a(text.word(at - 2), "prepositions")
-        )
+        is_governed = is_a(text.word(at - 2), "prepositions")
+        may_act = can_be_finite(following) and lemma(following) != following and not is_governed
         is_head = is_a(word, "participle_nouns", "as_people") or (
             is_participle(word) and can_be_finite(following) and following[-1] == "a"
         )
-        return (
-            agrees
-            and is_noun
-            and text.word(at - 1) in DETERMINERS
-            and not (may_act or is_head or text.pause(at))
-        )
-    if (
-        is_participle(word)
-        and text.word(at - 1) not in DETERMINERS
-        and text.word(at - 1) not in ("più", "ex")
-    ):
+        return agrees and is_noun and has_article and not (may_act or is_head or text.pause(at))
+    if is_participle(word) and not has_article and text.word(at - 1) not in ("più", "ex"):
         return False  # "divenuto cittadino", "ha visto e salutato Anna"
     may_describe = is_a(following, "also_adjectives", "also_things") or following in ("madre", "operaia")
     if may_describe and not is_a(masculine(word), "personal", "often_personal"):
@@ -249,10 +240,8 @@ class PhraseReader:
         while length := self._opening_length(at):
             word = text.word(at)
             if word in DETERMINERS:
-                phrase.preposition, phrase.has_determiner = (
-                    split_preposition(word)[0] or phrase.preposition,
-                    True,
-                )
+                phrase.preposition = split_preposition(word)[0] or phrase.preposition
+                phrase.has_determiner = True
             if is_a(word, "singular_determiners", "plural_determiners"):
                 self._add(Features(None, is_a(word, "plural_determiners")))
                 phrase.has_determiner = True
@@ -274,21 +263,14 @@ class PhraseReader:
         if is_a(word, "prefixes"):
             return int(text.is_person(at + 1) or is_a(following, "prefixes") or is_bare_noun(text, at + 1))
         is_number = bool(number_value(word)) and not text.is_person(at)
-        if (
-            word in DETERMINERS
-            or word == "loro"
-            or is_number
-            or is_a(word, "singular_determiners", "plural_determiners")
-        ):
+        is_quantifier = is_number or is_a(word, "singular_determiners", "plural_determiners")
+        if is_quantifier or word in DETERMINERS or word == "loro":
             after = DETERMINERS.get(following)
             if after and after.kind != "modifiers":
                 is_all = word.startswith(("tutt", "entramb")) and after.features.fits(features_of(word))
                 return int(after.kind == "articles" and is_all)
-            is_pronoun = (
-                word in _PRONOUNS
-                or is_number
-                or word.startswith(("tutt", "ciascuno", "nessuno", "molti", "alcun"))
-            )
+            may_stand_alone = word.startswith(("tutt", "ciascuno", "nessuno", "molti", "alcun"))
+            is_pronoun = word in _PRONOUNS or is_number or may_stand_alone
             if is_pronoun and (is_surely_finite(following) or following in ("no", "non", "invece")):
                 return 0
             is_link = is_a(following, "prepositions", "coordinators", "subordinators", "relatives")
@@ -307,13 +289,8 @@ class PhraseReader:
             phrase.features = phrase.features.completed(common_gender_features(word) or Features())
             return
         phrase.name = at if text.is_proper(at) else None
-        self._add(
-            features_of(word)
-            if word in DETERMINERS
-            else Features()
-            if phrase.is_name
-            else noun_features(word)
-        )
+        if word in DETERMINERS or not phrase.is_name:
+            self._add(features_of(word) if word in DETERMINERS else noun_features(word))
         if self._is_adjective_for_person():
             self._add(features_of(word), at)
             phrase.is_person = True
@@ -472,9 +449,6 @@ class PhraseReader:
         may_feel = (
             is_a(head, "have_states", "fixed_gender") or looks_like_a_role(head) or phrase.features.plural
         )
-        is_place = text.word(phrase.first - 1).startswith("lasci") or phrase.preposition not in (
-            "",
-            "con",
-            "di",
-        )
+        is_left = text.word(phrase.first - 1).startswith("lasci")
+        is_place = is_left or phrase.preposition not in ("", "con", "di")
         return feels and is_place and not (may_feel or is_indefinite(text, phrase))

@@ -6,35 +6,28 @@ such a stop and for one that no space follows: elsewhere a text splits alike how
 """
 
 import re
-import tomllib
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from importlib.resources import files
 from itertools import pairwise, takewhile
 
+from unslant.italian.lexicon import ARTICLES, CLASSES, DETERMINERS, VERBS, is_a, split_preposition
+from unslant.italian.morphology import is_participle, is_surely_finite, person_of
 from unslant.italian.tokens import Span, Token, tokenize
 
 STOPS = (".", "!", "?", "...")
 
-
-def _read_lists(names: str) -> list[frozenset[str]]:
-    return [frozenset(_DATA[name].split()) for name in names.split()]
-
-
-_DATA = tomllib.loads(files(__package__).joinpath("data/sentences.toml").read_text(encoding="utf-8"))
-LEADING, ARTICLES, OPENERS, UNFINISHED = _read_lists("leading articles openers unfinished")
-_CLOSING, _FINAL, _LIKE_INITIALS, _UNCLIPPED = _read_lists("closing final like_initials unclipped")
-_PREPOSITIONS, _CONJUNCTIONS, _SUBORDINATORS = _read_lists("prepositions conjunctions subordinators")
-_AFTERTHOUGHTS, _AUXILIARIES, _CLITICS = _read_lists("afterthoughts auxiliaries clitics")
-_SUBJECTS, _LETTERED, _SUFFIXES = _read_lists("subjects lettered suffixes")
-_FINITE, _PARTICIPLE, _SPEECH = (re.compile(_DATA[key], re.X) for key in ("finite", "participle", "speech"))
-_TITLES = [title.split() for title in _DATA["titles"]]
-OPENERS |= ARTICLES
-UNFINISHED |= ARTICLES | _PREPOSITIONS | _CONJUNCTIONS | _AUXILIARIES
+_SPEECH = re.compile(VERBS["speech"], re.VERBOSE)
+_TITLE = ["chi", "l'", "ha", "visto"]  # a programme whose name holds a question mark
+_AUXILIARIES = CLASSES["auxiliaries"]
+_CLITICS = CLASSES["clitics"] | CLASSES["object_clitics"]
+_PREPOSITIONS = CLASSES["plain_prepositions"] | {word for word in DETERMINERS if split_preposition(word)[1]}
 _BEFORE_NOUNS = (_PREPOSITIONS | ARTICLES) - _CLITICS
-_CARRYING_ON = _CONJUNCTIONS | _PREPOSITIONS | _AFTERTHOUGHTS
+_CARRYING_ON = CLASSES["conjunctions"] | CLASSES["afterthoughts"] | _PREPOSITIONS
+_SUBORDINATORS = CLASSES["subordinators"] | CLASSES["relatives"] | CLASSES["clause_openers"]
+OPENERS = CLASSES["openers"] | ARTICLES
+UNFINISHED = CLASSES["unfinished"] | CLASSES["conjunctions"] | ARTICLES | _PREPOSITIONS | _AUXILIARIES
 
 _MAX_DOTTED_PARTS = 4
 _LOOK_AHEAD, _LOOK_BACK = 40, 120  # tokens
@@ -76,18 +69,12 @@ def paragraph_tokens(text: str) -> list[Token]:
 
 def may_be_abbreviation(key: str) -> bool:
     """Tell whether a stop after this word may belong to it, as after an initial."""
-    return key in LEADING or key in _LIKE_INITIALS or _is_letter(key) or _is_clipped(key)
+    return is_a(key, "abbreviations", "like_initials") or _is_letter(key) or _is_clipped(key)
 
 
 def is_finite(key: str) -> bool:
     """Tell whether a word is a verb with a tense. One that is also a noun, such as `porta`, is not."""
-    if key in _AUXILIARIES or (_FINITE.fullmatch(key) and not key.endswith(("ò", "ì"))):
-        return True
-    lemma = _dictionary().get(key, "") if len(key) > 3 else ""
-    if not lemma.endswith("re") or lemma.endswith("iere"):
-        return False
-    endings = ("a", "ano") if lemma.endswith("are") else ("e", "ono", "isce", "iscono")
-    return key.endswith(("ò", "ì")) or key.removeprefix(lemma[:-3]) in endings
+    return key in _AUXILIARIES or (key.isalpha() and is_surely_finite(key) and person_of(key) == 3)
 
 
 def is_trailing(token: Token) -> bool:
@@ -160,7 +147,7 @@ class _Stop:
             is_pause = tokens[at - 1].key in UNFINISHED or ahead[0] in _CARRYING_ON
             # Within someone's words an ellipsis is a hesitation more often than an end.
             return not (is_omission or is_pause or (is_quoted and ahead[0] not in OPENERS))
-        if any([token.key for token in tokens[max(at - len(title), 0) : at]] == title for title in _TITLES):
+        if [token.key for token in tokens[max(at - len(_TITLE), 0) : at]] == _TITLE:
             return self._opens_clause()
         return is_quoted or not _SPEECH.fullmatch(ahead[0])
 
@@ -170,7 +157,7 @@ class _Stop:
 
     @cached_property
     def has_verb(self) -> bool:
-        return any(_PARTICIPLE.fullmatch(each.key) or is_finite(each.key) for each in self.own[-_LOOK_BACK:])
+        return any(is_participle(each.key) or is_finite(each.key) for each in self.own[-_LOOK_BACK:])
 
     @cached_property
     def is_complete(self) -> bool:
@@ -179,7 +166,7 @@ class _Stop:
         for before, key in pairwise(["", *(token.key for token in self.own[-_LOOK_BACK:])]):
             if key in _SUBORDINATORS:
                 waiting, is_paused = waiting + 1, False
-            elif key in _CONJUNCTIONS or key in (",", ";", ":"):
+            elif is_a(key, "conjunctions") or key in (",", ";", ":"):
                 is_paused = True
             elif before not in _BEFORE_NOUNS and is_finite(key):
                 waiting, is_paused = max(waiting - 1, 0), False
@@ -189,7 +176,7 @@ class _Stop:
         """Tell whether the words before are complete, and those ahead have a main verb of their own."""
         commas = 0
         for before, key in pairwise(["", *takewhile(lambda key: key not in STOPS, self.ahead)]):
-            if key in _CONJUNCTIONS or key in _SUBORDINATORS or key in (";", ":", '"'):
+            if is_a(key, "conjunctions") or key in _SUBORDINATORS or key in (";", ":", '"'):
                 return False
             commas += key == ","
             # One comma may start another clause; two enclose an aside: "Ilde, 54 anni, era sola".
@@ -217,8 +204,8 @@ class _Stop:
         """Tell `in casa.Poi` from `sig.ra`, `S.p.A.` and an address."""
         before, following, ahead = self.tokens[self.at - 1], self.tokens[self.after], [*self.ahead, "", ""]
         left, right = self.text[max(before.end - 80, 0) : before.end], self.text[before.end : before.end + 80]
-        is_dotted = ahead[1] == "." and (ahead[2] in _SUFFIXES or len(before.key) < 3)
-        if is_dotted or ahead[0] in _SUFFIXES or _ADDRESS.search(left.split()[-1] + right.split()[0]):
+        is_dotted = ahead[1] == "." and (is_a(ahead[2], "suffixes") or len(before.key) < 3)
+        if is_dotted or is_a(ahead[0], "suffixes") or _ADDRESS.search(left.split()[-1] + right.split()[0]):
             return False
         if before.kind == "close" or before.key == ")":
             return True
@@ -234,21 +221,21 @@ class _Stop:
         if before.kind == "number":
             is_item = self.word_count == 1 and len(word) < 3
             return not (is_item or self._is_within_number())
-        if word in LEADING:
+        if is_a(word, "abbreviations"):
             return False
-        if word in _FINAL:
+        if is_a(word, "final"):
             return ahead[0] not in _CARRYING_ON and (self.has_verb or ahead[0] in OPENERS)
-        is_initial = word in _LIKE_INITIALS or (word not in _CLOSING and _is_letter(before.key))
-        if not (is_initial or word in _CLOSING or self._is_clipped_word()):
+        is_initial = is_a(word, "like_initials") or (not is_a(word, "closing") and _is_letter(before.key))
+        if not (is_initial or is_a(word, "closing") or self._is_clipped_word()):
             return True
         if (by_capitals := self._ends_by_capitals()) is not None:
             return by_capitals
         if is_initial:
             return self._ends_after_initial()
-        if word not in _CLOSING:
+        if not is_a(word, "closing"):
             return self._parts_two_sentences() or self._opens_clause()
         if self.is_complete and ahead[0].isalpha() and ahead[0] not in OPENERS:
-            return not (ahead[0] in _CARRYING_ON or _PARTICIPLE.fullmatch(ahead[0]))
+            return not (ahead[0] in _CARRYING_ON or is_participle(ahead[0]))
         if self.has_verb:
             return ahead[0] in OPENERS or ahead[0] == '"'
         return ahead[0] in OPENERS and self.tokens[self.first].key not in _PREPOSITIONS
@@ -275,15 +262,17 @@ class _Stop:
         verb = next((key for key in ahead if key != "non" and key not in _CLITICS), "")
         if is_finite(verb) or (ahead[0] == '"' and owner == "."):
             # An initial that follows no name wants a surname, and some look like verbs: "da O. Formicola".
-            is_alone = owner in UNFINISHED or owner == "," or _PARTICIPLE.fullmatch(owner) or is_finite(owner)
+            is_alone = owner in UNFINISHED or owner == "," or is_participle(owner) or is_finite(owner)
             return self.is_complete and not (is_alone and verb == ahead[0] and verb not in _AUXILIARIES)
-        is_label = owner in _LETTERED or (owner, self.tokens[self.at - 1].key) == ("su", "x")
+        is_label = is_a(owner, "lettered") or (owner, self.tokens[self.at - 1].key) == ("su", "x")
         if is_label and ahead[0].isalpha() and ahead[0] not in _CARRYING_ON:
             return True
         if owner not in _PREPOSITIONS and self._parts_two_sentences():
             return True
         may_be_pronoun = ahead[0] in _CLITICS and ahead[0] != "gli"
-        return self._opens_clause() and not (may_be_pronoun and _SUBJECTS.isdisjoint(ahead[1:2]))
+        return self._opens_clause() and not (
+            may_be_pronoun and CLASSES["usual_subjects"].isdisjoint(ahead[1:2])
+        )
 
     def _is_clipped_word(self) -> bool:
         """Tell whether the last word may be one cut short. With a capital and no article, it is a name."""
@@ -306,7 +295,7 @@ class _Stop:
                 break
             first -= 2
             word = f"{tokens[first].key}.{word}"
-            if word in LEADING or word in _CLOSING or word in _LIKE_INITIALS:
+            if is_a(word, "abbreviations", "closing", "like_initials"):
                 found = word
         # A person's initials may spell one: "Ilde C. P." or "D. M.".
         is_cited = any(token.kind == "number" for token in tokens[max(first - 3, 0) : self.at + 2])
@@ -326,20 +315,14 @@ def _reports_speech(ahead: list[str]) -> bool:
 @lru_cache(maxsize=4096)
 def _is_clipped(key: str) -> bool:
     """Tell whether it ends in a consonant, as few Italian words do, and a longer word starts with it."""
-    if key in _UNCLIPPED or key in _SUFFIXES or key in UNFINISHED or not _CLIPPED.fullmatch(key):
+    if is_a(key, "unclipped", "suffixes") or key in UNFINISHED or not _CLIPPED.fullmatch(key):
         return False
     words = _sorted_words()
     return words[bisect_right(words, key) % len(words)].startswith(key)
 
 
 @cache
-def _dictionary() -> Mapping[str, str]:
-    """Load simplemma's lemma of each word, which takes half a second."""
+def _sorted_words() -> list[str]:
     from simplemma.strategies import DEFAULT_DICTIONARY_FACTORY
 
-    return DEFAULT_DICTIONARY_FACTORY.get_dictionary("it")
-
-
-@cache
-def _sorted_words() -> list[str]:
-    return sorted(_dictionary())
+    return sorted(DEFAULT_DICTIONARY_FACTORY.get_dictionary("it"))

@@ -66,13 +66,8 @@ def _verb_form(text: Text, at: int, chunk: Chunk | None) -> VerbForm | None:
         if at == chunk.participle:
             return "participle"
     is_before_head = isinstance(chunk, NounPhrase) and (at <= chunk.head or at in chunk.readings)
-    if (
-        chunk is None
-        or isinstance(chunk, Link)
-        or is_before_head
-        or text.is_proper(at)
-        or text.adverb_length(at)
-    ):
+    is_other = is_before_head or text.is_proper(at) or text.adverb_length(at)
+    if chunk is None or isinstance(chunk, Link) or is_other:
         return None
     return "participle" if is_participle(text.words[at]) and not text.is_closed(at) else None
 

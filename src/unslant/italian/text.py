@@ -207,9 +207,8 @@ class Text:
         is_initial = (
             len(before) == 1 and self.token(at - 1).text.isupper() and self.token(at).text[0].isupper()
         )
-        if at and (
-            is_a(before, "abbreviations") or is_initial or (gap == "." and self.token(at).text.islower())
-        ):
+        is_abbreviation = is_initial or is_a(before, "abbreviations", "like_initials")
+        if at and (is_abbreviation or (gap == "." and self.token(at).text.islower())):
             gap = gap.removeprefix(".")
         if not at or re.search(r"[.!?…]", gap) or ("\n" in gap and self.vocabulary.breaks_at_lines):
             return "."
@@ -224,11 +223,8 @@ class Text:
         proper = [self._is_name(at, has_case) for at in range(len(self))]
         for at in reversed(range(len(self) - 1)):  # De Valli, Ilde del Borgo
             if proper[at + 1] and self.joined(at + 1) and is_a(self.words[at], "particles"):
-                is_capital = (
-                    has_case
-                    and written[at][0].isupper()
-                    and not (self.opens_sentence(at) and self.is_closed(at))
-                )
+                needs_capital = self.opens_sentence(at) and self.is_closed(at)
+                is_capital = has_case and written[at][0].isupper() and not needs_capital
                 is_expected = set(self.words[at : at + 2]) <= set(self.vocabulary.expected)
                 proper[at] = is_capital or (at > 0 and proper[at - 1] and is_expected)
         for at in reversed(range(1, 0 if has_case else len(self))):
@@ -246,11 +242,8 @@ class Text:
         if word in vocabulary.expected or word in ("san", "santa", "santo"):
             return True
         if vocabulary.is_ordinary(word):  # but "Alba, 54 anni"
-            return (
-                has_case
-                and self.pause(at + 1) == ","
-                and bool(gender_of_name(word) and number_value(self.word(at + 1)))
-            )
+            has_age = self.pause(at + 1) == "," and number_value(self.word(at + 1))
+            return has_case and bool(has_age and gender_of_name(word))
         if gender_of_name(word) or is_a(word, "towns"):
             return not self._is_ordinary_here(at)
         is_known = lemma(word).islower() or is_listed_adjective(masculine(word)) or is_adverb(word)
@@ -267,11 +260,8 @@ class Text:
         article = DETERMINERS.get(self.joined(after))
         if article and article.kind == "articles" and (is_adjective(word) or word == "sara"):
             noun = self.joined(after + 1)
-            is_pronoun = is_a(self.words[after], "object_clitics") and (
-                is_surely_finite(noun)
-                or is_a(noun, "clitics")
-                or (can_be_finite(noun) and lemma(noun) != noun)
-            )
+            is_verb = is_surely_finite(noun) or (can_be_finite(noun) and lemma(noun) != noun)
+            is_pronoun = is_a(self.words[after], "object_clitics") and (is_verb or is_a(noun, "clitics"))
             return not is_pronoun
         following = self.joined(at + 1)
         if is_participle(word) and (following == "come" or split_preposition(following)[0] not in ("", "di")):
@@ -280,11 +270,8 @@ class Text:
             return not self.is_capitalised(at + 2) and is_adjective(
                 self.joined(at + 2)
             )  # "Serena e rilassata"
-        if (
-            self.token(at).text.islower()
-            and is_adjective(word)
-            and not (self.pause(at) or self.is_closed(at - 1))
-        ):
+        follows_noun = not (self.pause(at) or self.is_closed(at - 1))
+        if follows_noun and self.token(at).text.islower() and is_adjective(word):
             return True  # "biologa marina"
         is_word = lemma(word).islower()
         return is_word and not self.pause(at) and self.word(at - 1) in DETERMINERS and not is_a(word, "towns")

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
@@ -10,33 +9,28 @@ from functools import cache, cached_property
 from typing import Any, Literal, Self, get_args
 
 from unslant.core.atomic import StrPath
+from unslant.core.bundled import bundled
 from unslant.core.errors import UnslantError, unknown_choice, warn
 from unslant.core.files.structured import read_document
 from unslant.core.files.text import display_name
 from unslant.italian.inflection import Nominal
 from unslant.italian.lexicon import Gender, gender_of_name, is_a
 from unslant.italian.tokens import APOSTROPHES, keys, tokenize
-from unslant.news.patterns import DATA, Line, is_in
+from unslant.news.patterns import Line, is_in
 
 Deed = Literal["killing", "wounding", "abuse"]
 DEEDS: frozenset[Deed] = frozenset(get_args(Deed))
 
-_WILFUL = "volontario|doloso|aggravato|pluriaggravato|premeditato|plurimo"
 _COVERS: dict[str, tuple[Deed, ...]] = {
-    f"""(duplice|triplice)? (omicidio|femminicidio|uxoricidio|matricidio|assassinio) ({_WILFUL}){{0,3}}
-        ((@da|@di (@woman|moglie|compagna|ex)|con) (_)+)? (\\( art (_|.|-)+ \\))?""": ("killing", "wounding"),
-    """((tentato|tentativo di) (omicidio|femminicidio)|omicidio (tentato|preterintenzionale)
-        |lesioni !(personali? colpose)|percosse|aggressione|sfregio|deformazione) (_){0,8}""": ("wounding",),
-    "(violenza sessuale|stupro|abusi sessuali) (_){0,4}": ("abuse",),
+    "@card.killing": ("killing", "wounding"),
+    "@card.wounding": ("wounding",),
+    "@card.abuse": ("abuse",),
 }
-_NOT_BY_HIS_HAND = "concorso|istigazione|mandante|colpos[oaie]|consenziente|derubricat*|escluso|non"
-_NO_OFFENCE = """^ (@preposition|@negation|none|unknown|n (/|.)? [ad]|sconosciut[oa]|ignot[oa]|mandante
-    |complice|istigatore)|\\?|forse"""
 
 
 def checked_charge(charge: str) -> str:
     """As it stands after "accusato di". "Nessuna" must not pass for the card's silence."""
-    if Line(charge).has(_NO_OFFENCE) or not any(map(str.isalpha, charge)):
+    if Line(charge).has("@card.no_offence") or not any(map(str.isalpha, charge)):
         raise UnslantError(
             f"charge is {charge!r}, which is no offence. Give one, such as maltrattamenti. "
             "With no charge, set status to investigated or unknown. A mandante goes under role.",
@@ -47,7 +41,7 @@ def checked_charge(charge: str) -> str:
 
 def deeds_charged(charge: str) -> frozenset[Deed]:
     """What a suggestion may say he did, under a charge such as "omicidio e occultamento di cadavere"."""
-    if Line(charge).has(_NOT_BY_HIS_HAND):
+    if Line(charge).has("@card.not_by_his_hand"):
         return frozenset()
     counts = [Line(count) for count in re.split(r"\s*[,;]\s*|\s+ed?\s+", charge)]
     return frozenset(
@@ -107,8 +101,7 @@ class Kinship:
 
 @cache
 def kinships() -> dict[str, Kinship]:
-    table = tomllib.loads((DATA / "relationships.toml").read_text(encoding="utf-8"))
-    return {word: Kinship(**entry) for word, entry in table.items()}
+    return {word: Kinship(**entry) for word, entry in bundled(__file__, "relationships").items()}
 
 
 @dataclass(frozen=True)
@@ -278,11 +271,7 @@ class Case:
     @cached_property
     def relationship_noun(self) -> str | None:
         words = self.relationship_words
-        while (
-            len(words) > 1
-            and is_in(words[0], "ex|nuov[oa]|second[oa]|prim[oa]|miglior*")
-            and words[1] != "di"
-        ):
+        while words[1:] and words[1] != "di" and is_in(words[0], "ex|nuov[oa]|second[oa]|prim[oa]|miglior*"):
             words = words[1:]
         return words[0] if words else None
 

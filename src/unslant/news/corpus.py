@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unslant.core.atomic import StrPath
+from unslant.core.bundled import bundled
 from unslant.core.errors import UnslantError, first_line
 from unslant.core.files.structured import parse_json, read_document
 from unslant.core.files.tables import Record, read_records
@@ -24,22 +25,7 @@ from unslant.core.files.text import read_lines
 from unslant.italian.tokens import tokenize
 from unslant.news.case import Case
 
-# The 13 questions that readers answered about each sentence (Minnema et al. 2022), and the corpus's keys.
-AUTHORS_NAMES = {
-    "blame_perpetrator": "B:suspect",
-    "blame_victim": "B:victim",
-    "blame_object": "B:object",
-    "blame_concept": "B:concept",
-    "blame_none": "B:none",
-    "cause_human": "C:human",
-    "cause_object": "C:object",
-    "cause_concept": "C:concept",
-    "cause_none": "C:none",
-    "focus_perpetrator": "F:murderer",
-    "focus_victim": "F:victim",
-    "focus_object": "F:object",
-    "focus_concept": "F:concept",
-}
+AUTHORS_NAMES: dict[str, str] = bundled(__file__, "corpus")["dimensions"]
 DIMENSIONS = tuple(AUTHORS_NAMES)
 MAIN_DIMENSIONS = ("blame_perpetrator", "cause_human", "focus_perpetrator")
 
@@ -57,17 +43,7 @@ BLOCKS = "output/evaluation_pairs_hum_eval_1.jsonl"
 _SHIFTED_BLOCK = 49  # its systems' labels stand beside the wrong outputs
 REMEDY = f"Copy it again from {REPOSITORY}."
 
-# The records' categories, in the words of a report. Those left out tell nothing that one would write.
-_RELATIONSHIPS = {
-    "coniuge": "marito",
-    "ex coniuge": "ex marito",
-    "partner": "compagno",
-    "ex partner": "ex compagno",
-    "genitore": "padre",
-    **{word: word for word in ("convivente", "ex convivente", "figlio", "fratello", "genero", "cognato")},
-    **{word: word for word in ("patrigno", "amante", "cliente", "conoscente", "vicino di casa")},
-}
-
+_RELATIONSHIPS = bundled(__file__, "corpus")["relationships"]
 _NEAR = 0.6  # of two sentences' distinct words, the share that both hold
 _INSIDE, _SHORTEST_INSIDE = 0.9, 6  # or the share of the shorter one's, if it has that many
 

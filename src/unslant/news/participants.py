@@ -11,15 +11,6 @@ from unslant.news.patterns import is_in
 from unslant.news.people import Mention, Role
 from unslant.news.scene import Scene, cached
 
-_GROUP = """(@auxiliary|@modal|essere|esser|venire|venir|stat[ae]|rimast[ae]|muore|morì|@adverb|non
-    |@found|@lifeless|(@killed|@wounded|@abused|legata|tramortita) (e|ed|,))+"""
-_NAMES_A_THING = """@place_noun|viale|corso|quartiere|rione|borgo|zona|contrada|località|frazione
-    |chiesa|locale|discoteca|sito|teatro|istituto|università|policlinico|clinica|supermercato|\\("""
-_BEFORE_A_PARTICIPLE = """@place_noun|@time_noun|@day|@month|@numeral|enne|@nationality|@adverb|@conjunction
-    |@lifeless|@participle|di|dopo|senza"""
-_IMPERSONAL = """(si)? (è|era|sono) (@adverb)? (@happened|emerso|*ibile|(stat[ao]|trascors[ao])? @determiner)
-    |c'|ci|si (tratta|indaga)|lo @have @saying"""
-
 
 @dataclass(frozen=True)
 class Subject:
@@ -40,7 +31,7 @@ class Subject:
 def subject_of(scene: Scene, at: int) -> Subject | None:
     """None where it is a man, an animal or a thing, or cannot be told."""
     line = scene.line
-    group = line.before(_GROUP, at)
+    group = line.before("@parts.group", at)
     start = group.start if group else at
     is_finite = line.has("@auxiliary|@modal", start, at) or not is_in(
         line.key(at), "@participle|@lifeless|senza|priv[ae]"
@@ -75,7 +66,7 @@ def has_no_subject(scene: Scene) -> bool:
     if clause is None or clause.features.plural or (clause.subject and clause.subject.first < clause.first):
         return False
     verb = analysis.text.index(clause.first)
-    if any(at in scene.quoted or scene.line.at(_IMPERSONAL, at) for at in range(verb + 2)):
+    if any(at in scene.quoted or scene.line.at("@parts.impersonal", at) for at in range(verb + 2)):
         return False
     before = (each for each in analysis.phrases if each.first < clause.first)
     return not any(
@@ -88,11 +79,8 @@ def women_in(scene: Scene) -> list[Mention]:
     """Everyone who may be a woman, with names that no list knows."""
     known = [mention for mention in scene.people.mentions if mention.gender != "m"]
     role: Role = "other" if scene.case.victims else "woman"
-    unknown = [
-        Mention(start, end, role, None, (start, end), None, None, None)
-        for start, end in scene.people.places
-        if _may_be_a_person(scene, start, end)
-    ]
+    names = (span for span in scene.people.places if _may_be_a_person(scene, *span))
+    unknown = [Mention(*span, role, None, span, None, None, None) for span in names]
     return sorted([*known, *unknown], key=lambda mention: mention.start)
 
 
@@ -102,12 +90,8 @@ def is_apposition(scene: Scene, mention: Mention) -> bool:
     is_relative = mention.noun in kinships() and mention.article not in (None, "una", "un'")
     if scene.line.fills("(@article)? (mamma|madre)", mention.start, mention.end):
         is_relative = is_relative and not scene.line.at("@killed|@dies|di @numeral", mention.end)
-    if (
-        mention.name
-        or mention.preposition
-        or is_relative
-        or scene.line.key(mention.start - 1) not in (",", "e")
-    ):
+    is_set_off = scene.line.key(mention.start - 1) in (",", "e")
+    if mention.name or mention.preposition or is_relative or not is_set_off:
         return False
     heads = [each for each in women_in(scene) if each.end < mention.start and not each.preposition]
     heads = heads or [each for each in women_in(scene) if each.end < mention.start]
@@ -122,10 +106,10 @@ def _may_be_a_person(scene: Scene, start: int, end: int) -> bool:
         return False
     if words <= scene.people.home or words & CLASSES["towns"] or start in scene.quoted:
         return False
-    if is_in(line.key(start - 1), f"@preposition|{_NAMES_A_THING}"):
-        return line.key(start - 1) in ("di", "d'") and bool(
-            line.before("(@act|@death|@body) @lifeless? @di", start)
-        )
+    if is_in(line.key(start - 1), "@preposition|@parts.names_a_thing"):
+        is_mourned = line.before("(@act|@death|@body|quell[oa]) @lifeless? @di", start)
+        is_killed = end > start + 1 and line.at(", @killed", end)  # il caso di Sarah Neri, uccisa anni fa
+        return line.key(start - 1) in ("di", "d'") and bool(is_mourned or is_killed)
     is_dateline = start == 0 and scene.is_pause(end) and not line.at(", @numeral", end)
     return not is_dateline
 
@@ -160,7 +144,7 @@ def _is_attached(scene: Scene, start: int) -> bool:
     """Whether a participle can describe her. In "fingendosi morta" or "della morte" it tells of no death."""
     if scene.clause_start(start) == start or any(mention.end == start for mention in women_in(scene)):
         return True
-    return scene.people.is_name(start - 1) or is_in(scene.line.key(start - 1), _BEFORE_A_PARTICIPLE)
+    return scene.people.is_name(start - 1) or is_in(scene.line.key(start - 1), "@parts.before_a_participle")
 
 
 def _leaves_her_the_subject(scene: Scene, written: NounPhrase, woman: Mention | None, verb: int) -> bool:
@@ -206,23 +190,11 @@ def _has_verb(scene: Scene, start: int, end: int) -> bool:
 
 AgentKind = Literal["person", "blow", "excuse", "time", "unknown"]
 
-_MANNER = """da (dietro|vicino|lontano|letto|pranzo|cucina|caccia|fuoco|taglio|bagno|lavoro|notte|giardino)
-    |@da (una|un)? (balcone|finestra|scale|terrazzo|ponte|_ piano)
-    |da (una)? (breve)? distanza|da (pochi|un|due|tre) (passi|metr[oi])"""
-_DISTANCE = """lontano|distante|passi|metri|chilometri|km|fuori|uscita|ritorno|rientro|partire|separata
-    |*[ae]ndo|@a (@quantity|poch[ie]|un|una|qualche) @time_noun"""
-_TAKEN = "pres[oaie]|estratt*|prelevat*|afferrat*|staccat*|strappat*|sfilat*"  # their "da" tells whence
 _NOT_PEOPLE: dict[AgentKind, str] = {
     "blow": "@da @blow_phrase",
     "excuse": "@da (@article|@possessive){0,2} @excuse_phrase",
     "time": "@da (almeno|circa|oltre|più di|ormai)? (poco|molto|@time)",
 }
-_DOES_VIOLENCE = """(@have|aver|avere|averl[ae]|avendo|avendol[ae]) (@adverb|più volte)? @violent_deed
-    |@kills|uccider*|ammazzarl[ae]|strangolarl[ae]|colpirl[ae]|(per mano|a opera|ad opera) @di
-    |(@act|@attack) (_){0,4} da parte @di|(commess[oa]|compiut[oa]|@dealt) (@adverb)? @da"""
-_IN_AN_EXCUSE = """(in preda @a|al culmine @di|@in|per|durante) (motivi @di)? (@article)? @excuse_phrase
-    |per motivi passionali"""
-_NOT_A_DOER = "@blow|@weapon|@excuse|@quarrel|fuoco|fiamme|esplosione|incendio|destino|amore"
 
 
 @dataclass(frozen=True)
@@ -244,7 +216,7 @@ def agent_of(scene: Scene, participle: int) -> Agent | None:
 def excuse_after(scene: Scene, at: int) -> Span | None:
     """A phrase of this clause such as "in un raptus di gelosia", if it can be lifted out whole."""
     line = scene.line
-    hit = next(line.find(_IN_AN_EXCUSE, at, scene.clause_end(at)), None)
+    hit = next(line.find("@parts.in_an_excuse", at, scene.clause_end(at)), None)
     if hit is None or is_in(line.key(hit.start - 1), "@adverb|@conjunction"):
         return None
     return (hit.start, hit.end) if scene.is_pause(hit.end) or line.at("@in|@a|con|@time", hit.end) else None
@@ -261,7 +233,7 @@ def shows_perpetrator(scene: Scene) -> bool:
         is_finder = line.before("@found", hit.start)
         if agent and agent.kind == "person" and not is_finder:
             return True
-    verbs = (hit.start for hit in line.find(_DOES_VIOLENCE))
+    verbs = (hit.start for hit in line.find("@parts.does_violence"))
     return any(not _is_done_by_thing(scene, at) and not _is_done_by_nobody(scene, at) for at in verbs)
 
 
@@ -286,9 +258,7 @@ def _is_done_by_thing(scene: Scene, verb: int) -> bool:
         return bool(line.at("_ (@auxiliary stat[aeoi]|@auxiliary)? @blow_phrase", verb))
     start = scene.clause_start(verb - (line.key(verb - 1) == "che") - (line.key(verb - 2) == "che") * 2)
     has_doer = any(not mention.preposition for mention in scene.people.within(start, verb))
-    return not has_doer and any(
-        not line.before("@preposition (_){0,2}", hit.start) for hit in line.find(_NOT_A_DOER, start, verb)
-    )
+    return not has_doer and bool(line.unless_after("@preposition (_){0,2}", "@parts.not_a_doer", start, verb))
 
 
 def _reach(scene: Scene, at: int) -> int:
@@ -304,7 +274,7 @@ def _reach(scene: Scene, at: int) -> int:
 
 def _agent_at(scene: Scene, start: int) -> Agent | None:
     line, people = scene.line, scene.people
-    if line.at(_MANNER, start) or line.before(_DISTANCE, start):
+    if line.at("@parts.manner", start) or line.before("@parts.distance", start):
         return None
     if mention := people.starting(start):
         return Agent("person", start, mention.end)
@@ -315,4 +285,4 @@ def _agent_at(scene: Scene, start: int) -> Agent | None:
             return Agent(kind, start, hit.end)
     if any(key in kinships() for key in line.keys[start + 1 : start + 3]):
         return Agent("person", start, start + 1)
-    return None if line.before(_TAKEN, start) else Agent("unknown", start, start + 1)
+    return None if line.before("@parts.taken", start) else Agent("unknown", start, start + 1)

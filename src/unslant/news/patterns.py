@@ -6,23 +6,22 @@ uccis*     a word that starts so          mort[ae]   one of these letters
 _          any word                       #          a number
 <x: a b>   remember as x                  ^ and $    the edges of the sentence
 \\? \\( \\)   those marks themselves         !a         the next words are not these
+
+The code's own patterns are in data/patterns.toml, and go by `@table.key`.
 """
 
 import re
-import tomllib
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import accumulate
-from pathlib import Path
 
+from unslant.core.bundled import bundled
 from unslant.core.errors import UnslantError, first_line, unknown_choice
 from unslant.italian.tokens import APOSTROPHES, Span, fold, tokenize
 
-DATA = Path(__file__).with_name("data")
-
-_ITEM = re.compile(r"\\.|<\w+:|\{\d+,\d+\}|@\w+|[\w*\[\]]+'?|\S")
+_ITEM = re.compile(r"\\.|<\w+:|\{\d+,\d+\}|@\w+(?:\.\w+)?|[\w*\[\]]+'?|\S")
 _SYMBOLS = {
     "(": "(?:",
     ">": ")",
@@ -72,6 +71,14 @@ class Line:
             if match[0]:
                 yield self._hit(match)
 
+    def unless_after(self, lead: str, pattern: str, start: int = 0, end: int | None = None) -> list[Hit]:
+        """The hits of `pattern` that `lead` does not stand before."""
+        return [hit for hit in self.find(pattern, start, end) if not self.before(lead, hit.start)]
+
+    def places(self, pattern: str, start: int = 0, end: int | None = None) -> set[int]:
+        """Every token of every hit."""
+        return {at for hit in self.find(pattern, start, end) for at in range(hit.start, hit.end)}
+
     def has(self, pattern: str, start: int = 0, end: int | None = None) -> bool:
         return next(self.find(pattern, start, end), None) is not None
 
@@ -103,7 +110,9 @@ class Line:
 
 @cache
 def word_lists() -> dict[str, str]:
-    return tomllib.loads((DATA / "words.toml").read_text(encoding="utf-8"))
+    own = bundled(__file__, "patterns")
+    tables = {f"{table}.{key}": pattern for table in own for key, pattern in own[table].items()}
+    return bundled(__file__, "words") | tables
 
 
 @lru_cache(maxsize=50_000)
@@ -145,7 +154,7 @@ def _regex(item: str) -> str:
         return _SYMBOLS[item]
     if len(item) > 1 and item[0] == "@":
         if item[1:] not in word_lists():
-            raise unknown_choice("word list", item, (f"@{name}" for name in word_lists()))
+            raise unknown_choice("word list", item, (f"@{name}" for name in word_lists() if "." not in name))
         return _translated(word_lists()[item[1:]])
     if len(item) > 1 and item[0] == "<":
         return f"(?P<{item[1:-1]}>"

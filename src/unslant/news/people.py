@@ -25,22 +25,6 @@ Role = Literal[
     "other",
 ]
 
-_HEAD = "@woman|@women|@man|@culprit|@child|@bystander"
-_ALSO_ADJECTIVE = (
-    "@nationality|@aged|giovan*|anzian[oa]|omicida|vicin[oai]|piccol[oa]|minore|legale|familiar[ei]"
-)
-_ALSO_VERB = "@legal_step|commessa|impiegat[ae]|delegata|volontaria|universitaria|colpevole"
-_LIKE_A_TRADE = "*trice|*iera|*aia|*ologa|*nista|*rista|*lista"  # no list of occupations is whole
-_NEVER_A_NAME = """@woman|@man|@culprit|@violence|@event|@excuse|@blow|@lifeless|@day|@month|@nationality
-    |*iera|*ologa|*nista|*rista|ex|choc|shock|pm|gip|gup|ris|dna|sms|procura|questura|tribunale|carabinieri
-    |polizia|corte|assise|appello|cassazione|comune|chiesa|ospedale|prefettura|video|foto"""
-_ORDINARY = "@time_noun|@place_noun|@body_part|@weapon|social"
-_TRAIL = """di (circa|soli|appena|quasi|nemmeno)? @numeral anni|@aged|@nationality|italian[oa]|@occupation_f
-    |di origin[ei] _|giovane|anzian[oa]|incinta|sindacale|elementare|di (casa|famiglia|lavoro)"""
-_STREET = (
-    "via|viale|piazza|piazzale|corso|vicolo|largo|san|santa|santo|ospedale|scuola|istituto|liceo|parco|hotel"
-)
-
 
 @dataclass(frozen=True)
 class Mention:
@@ -82,10 +66,10 @@ class People(Vocabulary):
         self.mentions = [self._in_context(mention) for mention in self.mentions]
 
     def is_never_a_name(self, word: str) -> bool:
-        return word in kinships() or is_in(word, _NEVER_A_NAME)
+        return word in kinships() or is_in(word, "@people.never_a_name")
 
     def is_ordinary(self, word: str) -> bool:
-        return is_in(word, _ORDINARY)
+        return is_in(word, "@people.ordinary")
 
     def people(self, text: Text) -> Mapping[int, Person]:
         spans = ((text.index(name[0]), text.index(name[-1]) + 1) for name in text.names())
@@ -94,7 +78,7 @@ class People(Vocabulary):
         for at, word in enumerate(text.words):
             if (start := text.index(at)) in self.names:
                 role = self._role_of_name(name := (start, self.names[start]), None)
-                if role and not is_in(self.line.key(start - 1), _STREET):
+                if role and not is_in(self.line.key(start - 1), "@people.street"):
                     gender = "f" if role == "victim" else gender_of_name(word)
                     found[at] = Person(at + name[1] - start, (Features(gender, False),), is_name=True)
             elif not text.is_proper(at) and self._is_person_noun(start):
@@ -141,7 +125,7 @@ class People(Vocabulary):
         line = self.line
         floor = self.mentions[-1].end if self.mentions else 0
         noun = line.key(at) if at not in self.names and self._is_person_noun(at) else None
-        if noun is None and (at not in self.names or is_in(line.key(at - 1), _STREET)):
+        if noun is None and (at not in self.names or is_in(line.key(at - 1), "@people.street")):
             return None
         start, preposition, article = self._opening(at, floor)
         end, name = self._extent(at, noun)
@@ -163,11 +147,7 @@ class People(Vocabulary):
         if phrase is None or not (phrase.is_person or self.analysis.text.index(phrase.head) == at):
             return at, None, None
         start = max(floor, self.analysis.text.index(phrase.first))
-        while (
-            is_a(line.key(start), "prepositions")
-            and is_in(line.key(start + 1), "@preposition")
-            and start + 1 < at
-        ):
+        while start + 1 < at and is_a(line.key(start), "prepositions") and line.at("@preposition", start + 1):
             start += 1  # fino alla moglie
         preposition, article = split_preposition(line.key(start)) if start < at else ("", "")
         if preposition == "come":
@@ -179,35 +159,22 @@ class People(Vocabulary):
     def _is_person_noun(self, at: int) -> bool:
         line = self.line
         key, following = line.key(at), line.key(at + 1)
-        if key not in kinships() and key not in self._relationships and not is_in(key, _HEAD):
-            return is_in(key, _LIKE_A_TRADE) and bool(line.at("@killed|@found @lifeless", at + 1))
+        if key not in kinships() and key not in self._relationships and not is_in(key, "@people.head"):
+            return is_in(key, "@people.like_a_trade") and bool(line.at("@killed|@found @lifeless", at + 1))
         if key == "ex":
-            return (
-                (not following[:1].isalnum() and following != "-")
-                or at + 1 in self.names
-                or is_in(
-                    following,
-                    "@preposition|@conjunction|@auxiliary|@subordinator|@article|@adverb|@negation|@clitic"
-                    "|@day|gelos[oa]|uccide|confessa|@killed",
-                )
-            )
-        if (
-            is_in(key, "@person_adjective")
-            and self._is_person_noun(at + 1)
-            and not is_in(following, _ALSO_ADJECTIVE)
-        ):
+            is_last = not following[:1].isalnum() and following != "-"
+            return is_last or at + 1 in self.names or is_in(following, "@people.after_the_ex")
+        may_describe = is_in(key, "@person_adjective") and not is_in(following, "@people.also_adjective")
+        if may_describe and self._is_person_noun(at + 1):
             return False  # la giovane donna
         has_article = line.before("(@determiner|@preposition) (@possessive|@person_adjective|ex){0,2}", at)
         if is_in(key, "vicin[oai]"):
             return bool((has_article and not is_in(following, "@a")) or line.at("di casa", at + 1))
-        if is_in(key, _ALSO_VERB):
+        if is_in(key, "@people.also_verb"):
             return bool(has_article) or (at == 0 and is_in(key, "@woman"))
-        if is_in(key, _ALSO_ADJECTIVE):
-            opens = (
-                at == 0
-                or not line.tokens[at - 1].is_word
-                or is_in(line.key(at - 1), "@killed|@wounded|@lifeless")
-            )
+        if is_in(key, "@people.also_adjective"):
+            opens = at == 0 or not line.tokens[at - 1].is_word
+            opens = opens or is_in(line.key(at - 1), "@killed|@wounded|@lifeless")
             return bool(has_article) or opens
         return not line.before("rimasta|stata|è|era", at)  # è rimasta vittima
 
@@ -215,7 +182,7 @@ class People(Vocabulary):
         name = None if noun else (at, self.names[at])
         end = name[1] if name else at + 1
         while True:
-            if trail := self.line.at(_TRAIL, end):
+            if trail := self.line.at("@people.trail", end):
                 end = trail.end
             elif name is None and end in self.names and self._may_name(noun or "", end):
                 name = (end, self.names[end])
@@ -266,11 +233,8 @@ class People(Vocabulary):
             return "perpetrator"
         group = kinships()[noun].group if noun in kinships() else None
         same_group = group is not None and group == case.kinship.group
-        if (
-            gender != "m"
-            and case.gender == "m"
-            and ((same_group and gender == "f") or noun == case.kinship.she_is)
-        ):
+        is_his_partner = (same_group and gender == "f") or noun == case.kinship.she_is
+        if is_his_partner and gender != "m" and case.gender == "m":
             return "woman" if gender == "f" or noun != case.relationship_noun else "perpetrator"
         is_ex = line.has("ex", start, at + 1)
         if gender in (None, case.gender) and (
@@ -282,7 +246,7 @@ class People(Vocabulary):
         if is_in(noun, "@culprit"):
             return "culprit"
         if is_in(noun, "@woman") or (
-            is_in(noun, _LIKE_A_TRADE) and not is_in(noun, _HEAD) and noun not in kinships()
+            is_in(noun, "@people.like_a_trade") and not is_in(noun, "@people.head") and noun not in kinships()
         ):
             return "man" if gender == "m" else "woman"
         if is_in(noun, "mamma|madre") and start == at and not line.at("@di !@numeral|e", at + 1):
@@ -297,11 +261,8 @@ class People(Vocabulary):
         if mention.noun not in kinships():
             is_anothers = mention.role == "woman" and mention.noun != "vittima" and owner.name is not None
             return replace(mention, role="other") if is_anothers else mention
-        if (
-            mention.role == "perpetrator"
-            and not owner.may_be_her
-            and not any(owner.noun in each.relationship_words for each in self.case.each)
-        ):
+        is_on_card = owner.may_be_her or any(owner.noun in each.relationship_words for each in self.case.each)
+        if mention.role == "perpetrator" and not is_on_card:
             return replace(mention, role="other")
         is_a_mother = self.line.at("di @numeral", owner.start)  # mamma di due figli
         if mention.role == "woman" and owner.role not in ("perpetrator", "culprit") and not is_a_mother:

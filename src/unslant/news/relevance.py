@@ -12,16 +12,6 @@ from unslant.news.patterns import Hit, is_in
 from unslant.news.people import Mention
 from unslant.news.scene import Scene, cached
 
-_ONE_MORE = """(@killed|@wounded|@dies|@lifeless|@found) (anche|pure)|^ (anche|pure) @article
-    |(anche|pure) (lei|@article (_)? (@woman|@women|@act))|altr[aeo] (@woman|@women|@act|@event|caso|episodio)
-    |un precedente|analog[oa]|simil[ei]|stessa (sorte|fine)|(second|terz)[ao] (@woman|@act|caso)"""
-_OTHERS_HURT = "(morto|morti|ucciso|uccisi|feriti|ferito) !(@article|@possessive)|@women"
-_NOT_THE_SCENE = """(@investigators|tribunale|ospedale|mobile|questura|originaria|nata) (@di|a)
-    |via|viale|piazza|corso|quartiere|zona|ospedale (@in|a)"""
-_TOGETHER_WITH = "(insieme|assieme|come|con) _?|col"
-_IN_FRONT_OF = "(davanti|di fronte|accanto) @a|occhi @di"
-_ANY_WOMAN = "donna|vittima|ragazza|signora|giovane|giovanissima|anziana|lei|@aged|moglie|madre|mamma"
-_SHE = "lei|@preposition lei|(la|della|alla|dalla|sulla) (donna|vittima|ragazza|giovane|@aged)"
 _COUNTS = {"due": 2, "entrambe": 2, "tre": 3, "quattro": 4, "2": 2, "3": 3, "4": 4}
 
 
@@ -39,12 +29,8 @@ def mentions_him(scene: Scene) -> bool:
     line, people = scene.line, scene.people
     men = [each for each in people.with_role("perpetrator", "man") if not line.at("uomini @di", each.end - 1)]
     is_named = any(names_person(scene, each) for each in scene.case.co_perpetrators)
-    return (
-        bool(men)
-        or is_named
-        or shows_perpetrator(scene)
-        or any(_is_his(scene, each) for each in people.mentions)
-    )
+    is_implied = any(_is_his(scene, each) for each in people.mentions)
+    return bool(men) or is_named or is_implied or shows_perpetrator(scene)
 
 
 def names_person(scene: Scene, person: Case) -> bool:
@@ -61,7 +47,9 @@ def victim_of(scene: Scene, verb: int, *, plural: bool) -> Subject | None:
     """The verb's subject, if the card covers it and nobody shares her fate in the sentence."""
     subject = subject_of(scene, verb)
     companions = scene.people.within(verb, scene.end)
-    if subject is None or any(scene.line.before(_TOGETHER_WITH, each.start + 1) for each in companions):
+    if subject is None or any(
+        scene.line.before("@relevance.together_with", each.start + 1) for each in companions
+    ):
         return None
     return subject if (_are_all_victims if plural else is_her)(scene, subject.mention) else None
 
@@ -69,7 +57,8 @@ def victim_of(scene: Scene, verb: int, *, plural: bool) -> Subject | None:
 def is_her(scene: Scene, mention: Mention | None) -> bool:
     """Whether a mention, or a subject left unsaid, is the card's victim."""
     if mention is None:
-        rivals = [each for each in other_women(scene) if not scene.line.before(_IN_FRONT_OF, each.start + 1)]
+        starts = (each.start for each in other_women(scene))
+        rivals = [at for at in starts if not scene.line.before("@relevance.in_front_of", at + 1)]
         return fits_the_card(scene) and not rivals
     if mention.role == "victim":
         return not _is_other_year(scene) and not _has_rival_victim(scene)
@@ -93,7 +82,7 @@ def _are_all_victims(scene: Scene, mention: Mention | None) -> bool:
 def speaks_only_of_her(scene: Scene) -> bool:
     """For nouns and blows, which do not show whose they are."""
     line = scene.line
-    others_hurt = any(not line.before("@have (@adverb)?", hit.start) for hit in line.find(_OTHERS_HURT))
+    others_hurt = line.unless_after("@have (@adverb)?", "@relevance.others_hurt")
     is_against_another = any(
         each.preposition == "contro" and not each.may_be_her for each in scene.people.mentions
     )
@@ -108,7 +97,7 @@ def is_only_woman(scene: Scene) -> bool:
     sufferers = [subject.mention for subject in subjects if subject]
     sufferers += [scene.people.starting(hit.end) for hit in line.find("(@act|@death|@body) @lifeless?")]
     return not other_women(scene) and all(
-        each.role == "victim" or each in sufferers or line.fills(_SHE, each.start, each.end)
+        each.role == "victim" or each in sufferers or line.fills("@relevance.she", each.start, each.end)
         for each in women
         if each.role in ("victim", "woman", "women")
     )
@@ -125,7 +114,7 @@ def tells_other_case(scene: Scene) -> bool:
         return True
     has_more_victims = len(scene.case.victims) != 2 and scene.line.has("(duplice|doppio) @act")
     has_more_victims = has_more_victims or scene.line.has("triplice @act")
-    return not names_victim(scene) and (has_more_victims or scene.line.has(_ONE_MORE))
+    return not names_victim(scene) and (has_more_victims or scene.line.has("@relevance.one_more"))
 
 
 @cached
@@ -155,12 +144,8 @@ def _is_his(scene: Scene, mention: Mention) -> bool:
     is_predicate = is_in(scene.line.key(mention.start - 1), "è|era")
     harmed = "@killed|@wounded" if scene.is_confirmed else "@killed"
     is_killed = mention.start == 0 and scene.line.at(f"@article _ @auxiliary (stata)? ({harmed})", 0)
-    return (
-        mention.may_be_her
-        and mention.noun in kinships()
-        and has_determiner
-        and not (is_predicate or is_killed)
-    )
+    is_relative = mention.may_be_her and mention.noun in kinships()
+    return is_relative and has_determiner and not (is_predicate or is_killed)
 
 
 def _describes_her(scene: Scene, mention: Mention) -> bool:
@@ -175,7 +160,7 @@ def _describes_her(scene: Scene, mention: Mention) -> bool:
         return True
     is_violent = line.has("@killed|accoltellat[ae]|a morte|@act|@stab|@shot|@weapon")
     is_found_dead = line.has("@found @lifeless|@body")
-    if not is_in(mention.noun or "", _ANY_WOMAN) and not (is_violent or is_found_dead):
+    if not is_in(mention.noun or "", "@relevance.any_woman") and not (is_violent or is_found_dead):
         return False
     if is_in(mention.article or "", "un*"):
         is_later_one = line.has("@earlier|era stata|@time_noun (dopo|più tardi) @auxiliary")
@@ -219,7 +204,7 @@ def is_other_town(scene: Scene) -> bool:
 
 def _sets_the_scene(scene: Scene, start: int, end: int) -> bool:
     line = scene.line
-    if line.before(_NOT_THE_SCENE, start):
+    if line.before("@relevance.not_the_scene", start):
         return False
     if start == 0:  # "Pievefonda, donna uccisa"; but "ROMA -" is where the reporter sits
         return scene.is_pause(end) and line.key(end) != "-"

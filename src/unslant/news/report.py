@@ -1,7 +1,6 @@
 """A review as people read it: word-level changes, wording in two languages, and the HTML page."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cache
@@ -10,6 +9,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Literal, NamedTuple
 
+from unslant.core.bundled import bundled
 from unslant.core.reports import render_page
 from unslant.news.case import Case
 from unslant.news.guard.verdict import Addition
@@ -57,8 +57,7 @@ def flagged(sentence: ReviewedSentence) -> list[Stretch]:
 
 @cache
 def labels(language: str) -> dict[str, str]:
-    table = tomllib.loads((DATA / "labels.toml").read_text(encoding="utf-8"))
-    return {key: texts[language] for key, texts in table.items()}
+    return {key: texts[language] for key, texts in bundled(__file__, "labels").items()}
 
 
 def signed(value: float, language: str) -> str:

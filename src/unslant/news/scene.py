@@ -91,11 +91,8 @@ class Scene:
 
     @cached_property
     def quoted(self) -> frozenset[int]:
-        return frozenset(
-            at
-            for at, token in enumerate(self.line.tokens)
-            if any(start <= token.start < end for start, end in self.sentence.quoted)
-        )
+        starts, spans = enumerate(token.start for token in self.line.tokens), self.sentence.quoted
+        return frozenset(at for at, char in starts if any(start <= char < end for start, end in spans))
 
     @cached_property
     def end(self) -> int:

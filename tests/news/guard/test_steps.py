@@ -177,3 +177,21 @@ def test_the_new_keys_are_credited():
 
 def test_a_card_without_a_perpetrator_bears_no_step():
     assert not check_rewrite("Uccisa in casa", "Uccisa in casa, un arresto", Case(status="arrested")).ok
+
+
+@pytest.mark.parametrize(
+    "they",
+    [
+        "Il marito, il cognato e il padre",
+        "Il marito di Ilde, il cognato di Ilde e il padre",
+        "Il padre, il marito e il cognato",
+        "Il marito, il padre e il cognato",
+        "Il marito, il cognato e l'idraulico",
+    ],
+)
+def test_each_member_of_a_subject_is_accused(they):
+    source = "Ilde è stata uccisa: il padre e l'idraulico erano in casa."
+    rewrite = "{} l'hanno uccisa: il padre e l'idraulico erano in casa."
+    both = card("il marito e il cognato", status="convicted")
+    assert check_rewrite(source, rewrite.format("Il marito e il cognato"), both).ok
+    assert not check_rewrite(source, rewrite.format(they), both).ok

@@ -1,13 +1,10 @@
 """Where a text contradicts its card, and how the user is told and asked. The weaker claim wins."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
 from textwrap import shorten
-from typing import Any
 
+from unslant.core.bundled import bundled
 from unslant.news.case import Case
 from unslant.news.evidence.outcome import harms, killing_ground, outcome_against_a_killing, tells_a_killing
 from unslant.news.evidence.proceedings import lesser_charge, other_role, weaker_status
@@ -17,8 +14,6 @@ from unslant.news.people import Mention
 from unslant.news.relevance import is_other_town, mentions_person, names_person, names_victim
 from unslant.news.results import Conflict
 from unslant.news.scene import Contradiction, Scene
-
-_INTRODUCES_HER = "si chiamava|la vittima (è|era|,)|(@death|@body) @di (_)?"
 
 
 def weighed(scenes: Sequence[Scene], case: Case) -> tuple[Case, tuple[Contradiction, ...]]:
@@ -70,7 +65,9 @@ def _other_case(scenes: Sequence[Scene], case: Case) -> Contradiction | None:
     is_away = bool(case.town) and not any(scene.is_at_home for scene in scenes)
     for scene in scenes:
         victims = [harm.victim for harm in harms(scene)]
-        is_introduced = any(scene.line.before(_INTRODUCES_HER, start) for start in scene.people.names)
+        is_introduced = any(
+            scene.line.before("@context.introduces_her", start) for start in scene.people.names
+        )
         is_of_another_town = is_away and bool(victims) and is_other_town(scene)
         if any(each and each.name for each in victims) or is_introduced or is_of_another_town:
             return Contradiction("victim", "other", scene.sentence.text)
@@ -86,15 +83,10 @@ def _blames_another(scene: Scene, case: Case) -> bool:
         if doer and _is_stranger(scene, doer, case):
             return True
     # "Il marito, Luca Verdi, è stato arrestato": the card's relationship under another name.
-    return (
-        bool(case.perpetrator)
-        and line.has("@legal_step")
-        and names_victim(scene)
-        and any(
-            each.noun == case.relationship_noun and each.name and not names_person(scene, case)
-            for each in scene.people.mentions
-        )
-    )
+    if not (case.perpetrator and line.has("@legal_step") and names_victim(scene)):
+        return False
+    is_named = any(each.noun == case.relationship_noun and each.name for each in scene.people.mentions)
+    return is_named and not names_person(scene, case)
 
 
 def _is_stranger(scene: Scene, mention: Mention, case: Case) -> bool:
@@ -119,11 +111,12 @@ def _is_of_someone_else(scene: Scene, person: Case) -> bool:
 
 
 _QUOTED_CHARS = 120
+_MESSAGES = bundled(__file__, "messages")
 
 
 def question_on(scene: Scene, language: str) -> str:
     """What the user must confirm before a wording of this sentence adds the perpetrator."""
-    case, context, words = scene.case, scene.context, _messages()["question"]
+    case, context, words = scene.case, scene.context, _MESSAGES["question"]
     can_name_her = case.victims and context.names.secret.isdisjoint(case.victims)
     has_died = case.outcome == "unexplained" or (
         not case.outcome and scene.line.has("@dies|@lifeless|@death")
@@ -139,11 +132,6 @@ def question_on(scene: Scene, language: str) -> str:
 
 def conflicts_of(scene: Scene, language: str) -> tuple[Conflict, ...]:
     return tuple(
-        Conflict(key, sentence, _messages()[key][value][language])
+        Conflict(key, sentence, _MESSAGES[key][value][language])
         for key, value, sentence in scene.context.conflicts
     )
-
-
-@cache
-def _messages() -> dict[str, Any]:
-    return tomllib.loads((Path(__file__).with_name("data") / "messages.toml").read_text(encoding="utf-8"))

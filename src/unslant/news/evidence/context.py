@@ -21,9 +21,6 @@ from unslant.news.scene import Context, Names, Scene, Sentence
 
 Confirm = Collection[int] | Literal["all"] | None  # sentences, counted from 1
 
-_A_VERSION = "difesa|difensor[ei]|versione|altra ricostruzione|@unsolved"
-_CITES_THE_LAST = "^ (lo|l') @have @saying|^ è quanto|^ (a|ad) (dirlo|stabilirlo|rivelarlo|sostenerlo)"
-
 
 def read_scenes(sentences: Sequence[Sentence], case: Case, confirm: Confirm = None) -> list[Scene]:
     """Read `sentences` as one text. Each scene's card is `case` as far as that text bears it out.
@@ -74,41 +71,31 @@ def confirmed_numbers(confirm: Confirm, count: int) -> Collection[int]:
 
 
 def _among_neighbours(context: Context, scenes: Sequence[Scene], at: int) -> Context:
-    is_hearsay = at > 0 and scenes[at - 1].says(_A_VERSION)
+    is_hearsay = at > 0 and scenes[at - 1].says("@context.a_version")
     if at + 1 == len(scenes) or scenes[at].sentence.is_headline:
         return replace(context, is_hearsay=is_hearsay)
     following = scenes[at + 1]
     first_person = following.people.mentions[0].start if following.people.mentions else len(following.line)
     return replace(
         context,
-        is_hearsay=is_hearsay or following.says(_CITES_THE_LAST),
+        is_hearsay=is_hearsay or following.says("@context.cites_the_last"),
         subject_goes_on=has_no_subject(following) or following.says("@possessive", 0, first_person + 2),
         next_sentence=following.sentence.text,
     )
 
 
-_JUVENILE = """minoril[ei]|(dei|per i) (minori|minorenni)|(epoca|allora|era|ancora) minorenne
-    |compir* (18|diciotto)|ipm|beccaria|nisida|casal del marmo|ferrante aporti"""
-_YOUNG = """(18|diciotto) anni|minoril[ei]|minori|minorenn[ei]|maggiorenne|maggiore età|ragazz*
-    |giovanissim[oa]|fidanzatin*|adolescen*|student*|alunn*|liceal[ei]|liceo|scuola|classe|nat[oa] nel 20*
-    |ipm|comunità"""
-_OF_AGE = "(1[89]|[23456789][0123456789])"
-_SEXUAL = "@abused|sessual[ei]|stupr*|abus*|molesti*|violentat*"
-# Relationships that only an adult has, and those that only an adult woman has.
-_HE_IS_ADULT = "marito|moglie|coniuge|padre|madre|patrigno|matrigna|nonn[oa]|suocer[oa]|genero|nuora"
-_SHE_IS_ADULT = "marito|moglie|coniuge|figli[oa]|figliastr[oa]|genero|nuora"
-
-
 def printable_names(scenes: Sequence[Scene], case: Case) -> Names:
     """Where the text speaks of anyone young, a name also needs a sign that its bearer is of age."""
-    has_youth = any(mentions_minor(scene) or scene.line.has(_YOUNG) for scene in scenes)
-    was_a_boy = any(scene.line.has(_JUVENILE) for scene in scenes)
+    has_youth = any(mentions_minor(scene) or scene.line.has("@context.young") for scene in scenes)
+    was_a_boy = any(scene.line.has("@context.juvenile") for scene in scenes)
     may_live = case.outcome == "survived" or (case.outcome is None and not tells_her_death(scenes))
     texts = (*(scene.line for scene in scenes), *(Line(person.charge or "") for person in case.each))
-    is_survivor = may_live and any(text.has(_SEXUAL) for text in texts)
+    is_survivor = may_live and any(text.has("@context.sexual") for text in texts)
     people = _by_relationship_adult(case)
     printed, secret = {}, set()
-    may_be_a_girl = has_youth and not case.victims and not is_in(case.relationship_noun or "", _SHE_IS_ADULT)
+    may_be_a_girl = (
+        has_youth and not case.victims and not is_in(case.relationship_noun or "", "@context.she_is_adult")
+    )
     for name, is_adult in people.items():
         is_hers = name in case.victims
         places = list(_places(scenes, name, [other for other in people if other != name]))
@@ -127,9 +114,9 @@ def printable_names(scenes: Sequence[Scene], case: Case) -> Names:
 
 def _by_relationship_adult(case: Case) -> dict[str, bool]:
     """Each name on the card, and whether the relationship shows an adult."""
-    is_wife_or_mother = is_in(case.relationship_noun or "", _SHE_IS_ADULT)
+    is_wife_or_mother = is_in(case.relationship_noun or "", "@context.she_is_adult")
     return {name: at == 0 and is_wife_or_mother for at, name in enumerate(case.victims)} | {
-        person.perpetrator: is_in(person.relationship_noun or "", _HE_IS_ADULT)
+        person.perpetrator: is_in(person.relationship_noun or "", "@context.he_is_adult")
         for person in case.each
         if person.perpetrator
     }
@@ -137,8 +124,8 @@ def _by_relationship_adult(case: Case) -> dict[str, bool]:
 
 def _is_of_age(scene: Scene, name: Hit) -> bool:
     line = scene.line
-    follows = line.at(f"(,|\\(|aveva|ha) (di)? {_OF_AGE} (anni|,|\\))", name.end)
-    return bool(follows or line.before(f"di {_OF_AGE} anni ,", name.start))
+    follows = line.at("(,|\\(|aveva|ha) (di)? @context.of_age (anni|,|\\))", name.end)
+    return bool(follows or line.before("di @context.of_age anni ,", name.start))
 
 
 def _as_printed(name: str, places: Sequence[tuple[Scene, Hit]], *, is_hers: bool) -> str:

@@ -12,38 +12,7 @@ from unslant.news.people import Mention
 from unslant.news.relevance import fits_the_card, names_victim, tells_other_case
 from unslant.news.scene import Scene, cached
 
-# A woman can be "strangolata" or "massacrata" and live, and a "delitto" can be a rape.
-_KILLING_NOUN = "omicidio|femminicidio|assassinio|uccisione|uxoricidio|matricidio"
-_KILLING = f"""uccis[aeo]|ammazzat[aeo]|assassinat[aeo]|trucidat[aeo]|freddat[aeo]|giustiziat[aeo]|uccide
-    |uccideva|ucciderla (è|era|fu)|uccisero|uccidono|ammazza|ammazzò|assassinò|a morte|mortalmente
-    |(tolt[ao]|tolse) la vita|finita (con|a) @blow_phrase|{_KILLING_NOUN}"""
-_NO_KILLING = f"""(tentat[oa]|tentativo di|mancato|quasi|sfiorat[oa]) (l'|il)? (@act|@killed)
-    |minacc* (di|a) morte|@act (tentato|mancato|sfiorato|colposo|stradale)
-    |si (@auxiliary)? (@violent_deed|tolt[ao]|tolse|uccide)
-    |@killed (due volte|una seconda volta|dentro|nell' anima)|rimast[ae] uccis[ae]|spaventat* a morte
-    |({_KILLING_NOUN}) \\?"""
-_DEATH = "@dies|!esanim[ei] @lifeless|@death|cadavere|salma|costat* la vita|fatal[ei]|letal[ei]|mortal[ei]"
-_DEADLY = """@stab|@shot|accoltellat[ae]|pugnalat[ae]|strangolat[ae]|strozzat[ae]|sgozzat[ae]|massacrat[ae]
-    |(colp[oi]|ferit[ae]) (di|d'|da) @weapon|botte|percosse|per mano @di|sotto i colpi"""
-_HEDGE = """sarebbe*|avrebbe*|potrebbe*|forse|magari|sia|siano|venga|vengano|fosse|probabil*|pare|sembr*
-    |ipotesi|ipotizz*|presunt*|sospett*|\\?"""
-_ACTIVE = """(@have|aver|avere) (@adverb|più volte)? @violent_deed (a morte|ieri|oggi)?|uccide|uccise|ammazza
-    |accoltella|strangola|costat[aeoi] la vita"""
-_FATAL = "@killed|@dies|_ (a morte|mortalmente)"
 _PASSIVE = "<verb: @killed|@wounded|@abused|@dies>|<found: @found> (_){0,2} @lifeless"
-
-_LIVES = """(è|sta) (ancora)? (viva|salva|bene|meglio)|sopravvissuta !(@numeral|per|solo|poch*|qualche)
-    |fuori pericolo|si è salvata|se l' è cavata|se la caverà|dimessa|dimetter*|guarirà
-    |non (è|sarebbe) in pericolo|(ora|oggi|adesso) (vive|abita|lavora|racconta|sta)
-    |(vive|abita) (ora|oggi|adesso)|è (ora|ancora)? ricoverata"""
-_MAY_LIVE = """ricoverata|prognosi|in coma|casa rifugio|(località|struttura|comunità) protetta|scampata
-    |medicata|(tentato|tentativo di) (omicidio|femminicidio)|(tentato|cercato|provato) (di|a|ad) uccider*"""
-_UNEXPLAINED = """caus[ae] (_){0,5} (ignot[ae]|sconosciut[ae]|incert[ae]|da (chiarire|accertare|stabilire))
-    |caus[ae] (_){0,3} non (_){0,3} (chiar[ae]|not[ae])|(chiarire|accertare|stabilire) (le|la) caus[ae]
-    |cause naturali|morte naturale|accidental[ei]|nessun segno di violenza|istigazione al suicidio
-    |si (è|era|sarebbe) (uccisa|suicidata|tolta la vita|impiccata)"""
-_NO_ONE_KILLED = f"""non (fu|è stato|è|era|si tratta di|si è trattato di) (un)? ({_KILLING_NOUN})
-    |esclu* (l'|il) ({_KILLING_NOUN})|nessuno l' (ha|aveva) uccisa|non (è stata|fu) uccisa (.|,|:|$)"""
 
 
 @dataclass(frozen=True)
@@ -65,11 +34,11 @@ def harms(scene: Scene) -> list[Harm]:
     line, found = scene.line, []
     for hit in line.find(_PASSIVE):
         subject = subject_of(scene, hit.start)
-        if subject and not line.at(_ACTIVE, hit.start - 1):
-            is_death = "found" in hit.parts or bool(line.at(_FATAL, hit.start))
+        if subject and not line.at("@outcome.active", hit.start - 1):
+            is_death = "found" in hit.parts or bool(line.at("@outcome.fatal", hit.start))
             found.append(Harm(hit.start, _unless_an_owner(scene, subject.mention), is_death))
-    for hit in line.find(_ACTIVE):
-        is_death = line.has(f"{_KILLING}|@killed|la vita", hit.start, hit.end)
+    for hit in line.find("@outcome.active"):
+        is_death = line.has("@outcome.killing|@killed|la vita", hit.start, hit.end)
         found.append(Harm(hit.start, _object(scene, hit), is_death))
     for hit in line.find("(@act|@death|@body) @lifeless?"):
         if not line.before("a", hit.start) and not line.at("(corp[oi]|resti) !(@di|@lifeless)", hit.start):
@@ -83,13 +52,14 @@ def harms(scene: Scene) -> list[Harm]:
 def tells_a_killing(scene: Scene) -> bool:
     """Outright, in the writer's own words, of someone who may be she."""
     line = scene.line
-    if tells_other_case(scene) or gives_other_cause(scene) or line.has(_NO_KILLING):
+    if tells_other_case(scene) or gives_other_cause(scene) or line.has("@outcome.no_killing"):
         return False
     if line.has("@generic|@fiction") or any(
         each.victim and not each.victim.may_be_her for each in harms(scene)
     ):
         return False
-    words = [*line.find(_KILLING), *(line.find(_DEADLY) if line.has(_DEATH) else ())]
+    words = [*line.find("@outcome.killing")]
+    words += line.find("@outcome.deadly") if line.has("@outcome.death") else ()
     has_victim = bool(harms(scene)) or scene.people.may_include_her or line.has("l'|la|le|ucciderla")
     return has_victim and any(_is_stated(scene, hit.start) for hit in words)
 
@@ -116,25 +86,26 @@ def outcome_against_a_killing(scenes: Sequence[Scene]) -> tuple[Outcome, Scene] 
         if any(_deaths(scene)) or not (is_named or _may_be_of_her(scene)):
             continue
         # Of a woman who is known to be dead, a mourner may say "è viva", or the writer "era sopravvissuta".
-        is_news = is_named and scene.says(_LIVES) and not scene.line.has("era|aveva|cuor[ei]|ricordo|memoria")
-        lives = _affirms(scene, _LIVES) and (is_news or not is_dead_by_name)
-        if lives or (not deaths and _affirms(scene, _MAY_LIVE)):
+        is_past = scene.line.has("era|aveva|cuor[ei]|ricordo|memoria")
+        is_news = is_named and scene.says("@outcome.lives") and not is_past
+        lives = _affirms(scene, "@outcome.lives") and (is_news or not is_dead_by_name)
+        if lives or (not deaths and _affirms(scene, "@outcome.may_live")):
             return "survived", scene
     is_killed = killing_ground(scenes) is not None
     for scene in scenes:
         is_of_her_death = is_dead_by_name and gives_other_cause(scene) and _is_only_of_her(scene)
-        if scene.line.has(_NO_ONE_KILLED) or (
-            not is_killed and (scene.line.has(_UNEXPLAINED) or is_of_her_death)
+        if scene.line.has("@outcome.no_one_killed") or (
+            not is_killed and (scene.line.has("@outcome.unexplained") or is_of_her_death)
         ):
             return "unexplained", scene
     return None
 
 
 def _deaths(scene: Scene) -> Iterator[Harm]:
-    if scene.line.has(_NO_KILLING) or not (names_victim(scene) or fits_the_card(scene)):
+    if scene.line.has("@outcome.no_killing") or not (names_victim(scene) or fits_the_card(scene)):
         return
     for harm in harms(scene):
-        is_certain = scene.line.has(f"{_KILLING}|{_DEATH}|@body") and _is_real(scene, harm.at)
+        is_certain = scene.line.has("@outcome.killing|@outcome.death|@body") and _is_real(scene, harm.at)
         if harm.is_death and is_certain and (harm.victim is None or harm.victim.may_be_her):
             yield harm
 
@@ -152,13 +123,12 @@ def _is_only_of_her(scene: Scene) -> bool:
 
 
 def _affirms(scene: Scene, pattern: str) -> bool:
-    line = scene.line
-    return any(not line.before("(non|mai) (_){0,2}", hit.start) for hit in line.find(pattern))
+    return bool(scene.line.unless_after("(non|mai) (_){0,2}", pattern))
 
 
 def _is_stated(scene: Scene, at: int) -> bool:
     start, end = scene.statement(at)
-    is_hedged = scene.line.has(_HEDGE, start, end + 1)
+    is_hedged = scene.line.has("@outcome.hedge", start, end + 1)
     return not is_hedged and _is_real(scene, at)
 
 
@@ -182,11 +152,8 @@ def _is_only_a_word(scene: Scene, at: int) -> bool:
         return False
     is_charge = line.before("(@legal_step|accusa|processo|contesta*) (_){0,4}", at)
     is_announced = line.before("^ (un|ancora un|ennesimo|nuovo)?|:|-|,", at) or at == 0
-    return not (
-        is_charge
-        or is_announced
-        or line.at("_ ,? (si)? (@auxiliary)? (stat[oa])? (@happened|risale|avvenne)", at)
-    )
+    happens = line.at("_ ,? (si)? (@auxiliary)? (stat[oa])? (@happened|risale|avvenne)", at)
+    return not (is_charge or is_announced or happens)
 
 
 def _object(scene: Scene, verb: Hit) -> Mention | None:

@@ -8,70 +8,6 @@ from unslant.news.patterns import Hit
 from unslant.news.relevance import mentions_person
 from unslant.news.scene import Scene
 
-_CLEARED = """assolt[oaie]|assolve|assolse|assolsero|assolvono|prosciolt[oaie]|proscioglie|scagion*
-    |archiviat[oaie]|archivia|archiviò|non (aver|avere|ha) commesso il fatto
-    |fatto non (sussiste|costituisce)|non luogo a procedere|non (imputabile|punibile|doversi procedere)
-    |prescritt[oi]|riconosciuto (_){0,2} (estraneo|innocente)|sospetti (_){0,4} caduti|accusa (è)? crollata
-    |(ottenuto|accolt[ao]) (_){0,3} revisione|cancellat[oa] (la condanna|l' ergastolo)|errore giudiziario
-    |ingiusta detenzione|(è|era) (stato|risultato) (_){0,2} (innocente|estraneo|non colpevole)
-    |dichiarato non colpevole|(uscito|esce|fuori) dall' (inchiesta|indagine)
-    |(cad[eo]*|cadut[ae]) (l'|le|ogni|tutte le) accus[ae]|accus[ae] (_){0,5} cadut[ae]
-    |annullat[ao] (_){0,5} senza rinvio|revocat[ao] la condanna|non (è stato|fu) lui
-    |vero (colpevole|assassino|autore|responsabile)"""
-_A_CLEARING = "assoluzione|proscioglimento|archiviazione|prescrizione"
-_ONLY_ASKED = """(chie[ds]*|richiest*|istanza|punta*|spera*|invoca*|oppo[ns]*|contro|respint*|rigett*
-    |rischi*) (_){0,4}|(annull*|ribalt*|impugn*|niente|nessuna) (l'|la sentenza di)?"""
-_CONVICTS = "condann*|ergastolo|scont*"
-_OVERTURNED = "(primo|secondo) grado|in appello|inizialmente|in un primo (momento|tempo)"
-
-_FINAL = """definitiv[oaie]|definitivamente|irrevocabile|in giudicato|sconta|scontando|scontato|(cassazione
-    |suprema corte) (_){0,3} (confermat[oa]|conferma|respint[oa]|respinge|rigettat[oa]|chius[oa]|chiude)"""
-_NOT_FINAL = """non (_){0,3} (definitiv[oaie]|irrevocabile|in giudicato)|(attesa|prima|fino|finché|quando
-    |se|serve|occorre|manca|senza|diventerà|diventi|diverrà|sarà) (_){0,4} (definitiv[oaie]|irrevocabile)"""
-_UNDER_APPEAL = """(primo|secondo) grado
-    |(in|d'|farà|faranno|annuncia*|presentat[oa]|presenter*) appello !(@a|@di)|^ appello|ricors[oi]
-    |ricorrer*|impugn[ae]r*|motivazioni|cassazione|gup|abbreviato|provvisionale
-    |(ieri|oggi) (_){0,6} condannat[oa]|condannat[oa] (ieri|oggi)"""
-_ANNULLED = """(cassazione|corte) (_){0,2} (cancellat[oa]|azzerat[oa]|annullat[oa]) tutto
-    |(condanna|sentenza) (_){0,2} revocata|annull* (_){0,4} (condanna|sentenza|ergastolo|rinvio)
-    |(condanna|sentenza) (_){0,3} annullata|appello bis|da rifare"""
-_PENDING = """(è|resta|rimane|risulta) (ora|ancora|tuttora)? (accusat[oa]|imputat[oa]|(a|sotto) processo
-    |alla sbarra)|presunt[oa] @culprit|rinvi* a giudizio|attesa di (giudizio|processo)|custodia cautelare
-    |stato di (fermo|arresto)|(chiede|chiesto) (l' ergastolo|la condanna|@numeral anni|il processo)
-    |requisitoria|(prossima|prima) udienza (_){0,2} *rà|(sentenza|verdetto) (è)? (attes[oa]|previst[oa])
-    |processo (_){0,2} (*rà|in corso)|interrogatorio di garanzia|convalida|camera di consiglio
-    |mandato di (cattura|arresto)|(arrestat[oa]|fermat[oa]) (ieri|oggi|stamattina|stanotte)
-    |(dovrà|deve) rispondere"""
-_INVESTIGATED = """indagat[oa]|sotto (inchiesta|indagine)|(avviso|informazione) di garanzia|atto dovuto
-    |registro degli indagati|sospettat[oa]|archiviazione"""
-_CHARGED = """arrest*|fermat[oa]|fermo|accusat[oa]|accus[ae]|imputat[oa]|process[oi]|giudizio|carcere|cella
-    |manette|confess*|ammesso|condann*|ergastolo"""
-_RETRACTS = "ritratta*|non (@have)? (mai)? confessato|nessuna confessione|ritirato la confessione"
-_DENIES = (
-    "nega|negato|si (è)? (sempre)? (dichiar*|proclam*|profess*|dice) innocente|respin* (ogni|le|l') accus[ae]"
-)
-_HE_IS_DEAD = """@murder_suicide|si (è|era) (poi|quindi)? (tolto la vita|suicidato|ucciso|impiccato)
-    |morte del reo|si (uccide|suicida|toglie la vita|uccise|suicidò|tolse la vita)|morto suicida"""
-
-_UNMEANT = """omicidio (colposo|preterintenzionale|stradale|del consenziente)
-    |(istigazione|aiuto|induzione) al suicidio|morte (come|in) conseguenza di altro (reato|delitto)
-    |eccesso colposo"""
-_LESSER = """(tentato|tentativo di) (omicidio|femminicidio)|maltrattamenti|stalking|atti persecutori
-    |lesioni|minacce|omissione di soccorso|favoreggiamento
-    |(occultamento|soppressione|vilipendio|distruzione) di cadavere|abbandono di (persona)? incapace
-    |violenza (sessuale|privata)|stupro|sequestro di persona|spaccio|calunnia|falsa testimonianza
-    |false (dichiarazioni|informazioni)|(detenzione|porto) (abusiv[oa]|illegale)|omessa custodia"""
-_A_CHARGE = (
-    "@legal_step|accus[ae]|imputazione|reat[oi]|rispond*|contest*|process[oi]|giudizio|patteggi*|reclusione"
-)
-_BY_ANOTHERS_HAND = """mandant[ei]|sicari*|killer (a pagamento|professionista)
-    |su (commissione|ordine|incarico)|commissionat[oa]|commissionò|assoldat[oai]|assoldò|ingaggiat[oai]
-    |esecutor[ei] material[ei]|istigator[ei]|(fatt[ao]|fece|far|farla) (uccidere|ammazzare|assassinare)
-    |ordin[aò]* (l'|il|di) (@act|uccider*)|complic[ei] !(@article)|in concorso|(per|di) concorso
-    |(da|il) palo"""
-_RULED_OUT = "(esclu*|nessun*|senza|niente) (_){0,4} (complic[ei]|mandant[ei]|sicari*)"
-_A_PLEA = "difesa|difensor[ei]|tesi|chie[ds]*|esclu*|respint*"
-_EARLIER = "@earlier|denunci*|querel*|(era|aveva) (_)? (stato|scontato|patteggiato)"
 _MAX_COUNTS = 3  # of a charge
 
 
@@ -85,17 +21,16 @@ def lesser_charge(scenes: Sequence[Scene], person: Case) -> tuple[str, Scene] | 
     """A killing that was not meant is never the murder; a lesser crime may be one count among others."""
     if "killing" not in (deeds_charged(person.charge) if person.charge else DEEDS):
         return None
-    charges = [scene for scene in scenes if scene.line.has(_A_CHARGE)]
+    charges = [scene for scene in scenes if scene.line.has("@legal.a_charge")]
     if any(map(tells_a_killing, scenes)):
-        charges = [scene for scene in charges if not scene.line.has(_EARLIER)]
-    is_for_killing = any(
-        not scene.line.before("(non|nessun*|tentato|tentativo|esclus*|cadut[ae]) (_){0,3}", hit.start)
-        for scene in charges
-        for hit in scene.line.find("@act|ergastolo|uccis[ao]|uccid*")
-    )
+        charges = [scene for scene in charges if not scene.line.has("@legal.earlier")]
+    ruled_out = "(non|nessun*|tentato|tentativo|esclus*|cadut[ae]) (_){0,3}"
+    is_for_killing = any(each.line.unless_after(ruled_out, "@legal.of_a_killing") for each in charges)
     stated = [scene for scene in scenes if not (is_for_killing and _is_only_a_plea(scene))]
-    told = [(scene, hit) for scene in stated for hit in scene.line.find(_UNMEANT)]
-    told += [(scene, hit) for scene in charges if not is_for_killing for hit in scene.line.find(_LESSER)]
+    told = [(scene, hit) for scene in stated for hit in scene.line.find("@legal.unmeant")]
+    told += [
+        (scene, hit) for scene in charges if not is_for_killing for hit in scene.line.find("@legal.lesser")
+    ]
     counts = dict.fromkeys(" ".join(scene.line.keys[hit.start : hit.end]) for scene, hit in told)
     charge = ", ".join(list(counts)[:_MAX_COUNTS])
     is_as_expected = (
@@ -105,7 +40,7 @@ def lesser_charge(scenes: Sequence[Scene], person: Case) -> tuple[str, Scene] | 
 
 
 def _is_only_a_plea(scene: Scene) -> bool:
-    return scene.line.has(_A_PLEA) and not scene.line.has(
+    return scene.line.has("@legal.a_plea") and not scene.line.has(
         "accolt[oa]|accogl*|derubric*|riqualific*|@legal_step"
     )
 
@@ -115,7 +50,9 @@ def other_role(scenes: Sequence[Scene], person: Case, case: Case) -> Scene | Non
     if person.role != "principal":
         return None
     if len(case.each) == 1:
-        return _first([each for each in scenes if not each.line.has(_RULED_OUT)], _BY_ANOTHERS_HAND)
+        return _first(
+            [each for each in scenes if not each.line.has("@legal.ruled_out")], "@legal.by_anothers_hand"
+        )
     if all(each.role == "principal" for each in case.each):
         return _first(scenes, "mandant[ei]|sicari*")
     alone = [scene for scene in scenes if sum(mentions_person(scene, each) for each in case.each) == 1]
@@ -127,12 +64,12 @@ def tells_of_a_final_sentence(scenes: Sequence[Scene], saying: str = "_") -> boo
     clauses = (
         (scene.line, _clause(scene, hit))
         for scene in scenes
-        for hit in scene.line.find(_FINAL)
+        for hit in scene.line.find("@legal.final")
         if hit.start not in scene.quoted
     )
-    return not _first(scenes, _NOT_FINAL) and any(
-        line.has(_CONVICTS if line.has(f"{_CLEARED}|{_A_CLEARING}") else saying, *clause)
-        and not line.has(f"{_CLEARED}|{_A_CLEARING}", *clause)
+    return not _first(scenes, "@legal.not_final") and any(
+        line.has("@legal.convicts" if line.has("@legal.cleared|@legal.a_clearing") else saying, *clause)
+        and not line.has("@legal.cleared|@legal.a_clearing", *clause)
         for line, clause in clauses
     )
 
@@ -143,46 +80,48 @@ def _weaker_statuses(scenes: Sequence[Scene], status: Status) -> Iterator[tuple[
     is_sentenced = (
         is_final or _first(scenes, "condannat[oa]|condanna|ergastolo", unless_asked=True) is not None
     )
-    is_convicted = status == "convicted" and tells_of_a_final_sentence(scenes, _CONVICTS)
+    is_convicted = status == "convicted" and tells_of_a_final_sentence(scenes, "@legal.convicts")
     may_be_overturned = is_convicted and not _first(scenes, "revisione")
     yield "cleared", next((each for each in scenes if _clears(each, may_be_overturned)), None)
     if status == "investigated":
         return
-    is_dead = _first(scenes, _HE_IS_DEAD, unless_asked=True)
-    if not is_sentenced and not is_dead and not _first(scenes, _CHARGED, unless_asked=True):
-        yield "investigated", _first(scenes, _INVESTIGATED)
+    is_dead = _first(scenes, "@legal.he_is_dead", unless_asked=True)
+    if not is_sentenced and not is_dead and not _first(scenes, "@legal.charged", unless_asked=True):
+        yield "investigated", _first(scenes, "@legal.investigated")
     yield "investigated", _first(scenes, "(chiede|chiesto|richiesta) (l'|di) archiviazione")
     if not is_sentenced:
         yield "dead", is_dead
     if status == "confessed":
         has_confessed = _first(scenes, "confess*|ammesso|ammette") is not None
-        yield "accused", _first(scenes, _RETRACTS) or (None if has_confessed else _first(scenes, _DENIES))
-    if status in ("sentenced", "convicted") and not is_final:
-        yield "accused", _first(scenes, _ANNULLED) or (None if is_sentenced else _first(scenes, _PENDING))
-    if status == "convicted" and not is_final:
-        appeal = _first(scenes, _NOT_FINAL) or _first(scenes, _UNDER_APPEAL) or _first(scenes, _PENDING)
+        denial = None if has_confessed else _first(scenes, "@legal.denies")
+        yield "accused", _first(scenes, "@legal.retracts") or denial
+    if status not in ("sentenced", "convicted") or is_final:
+        return
+    pending = _first(scenes, "@legal.pending")
+    yield "accused", _first(scenes, "@legal.annulled") or (None if is_sentenced else pending)
+    if status == "convicted":
+        appeal = _first(scenes, "@legal.not_final") or _first(scenes, "@legal.under_appeal") or pending
         is_judged = is_sentenced or _first(scenes, "sentenza|pena|reclusione|(primo|secondo) grado")
         yield "sentenced" if is_judged else "accused", appeal
 
 
 def _clears(scene: Scene, may_be_overturned: bool) -> bool:
     line = scene.line
-    told = [
-        hit
-        for hit in line.find(_CLEARED)
-        if not line.before("(non|mai|essere|venire|se) (_){0,2}", hit.start)
-    ]
+    told = line.unless_after("(non|mai|essere|venire|se) (_){0,2}", "@legal.cleared")
     is_granted = line.has("accolt[oa]|accoglie|dispost[oa]|ottenut[oa]")
-    told += [hit for hit in line.find(_A_CLEARING) if is_granted or not line.before(_ONLY_ASKED, hit.start)]
+    unasked = line.unless_after("@legal.only_asked", "@legal.a_clearing")
+    told += line.find("@legal.a_clearing") if is_granted else unasked
     told = [hit for hit in told if not _is_of_another_matter(scene, hit)]
-    return any(not (may_be_overturned and line.has(_OVERTURNED, *_clause(scene, hit))) for hit in told)
+    return any(
+        not (may_be_overturned and line.has("@legal.overturned", *_clause(scene, hit))) for hit in told
+    )
 
 
 def _is_of_another_matter(scene: Scene, clearing: Hit) -> bool:
     """Her old complaint was shelved, or he was acquitted of a lesser count."""
     line = scene.line
     is_complaint = line.before("(denunci[ae]|querel[ae]|espost[oi]) (_|,){0,6}", clearing.start)
-    is_lesser = line.at(f"(@da|per) (l'|il)? ((accusa|reato) di)? ({_LESSER})", clearing.end)
+    is_lesser = line.at("(@da|per) (l'|il)? ((accusa|reato) di)? (@legal.lesser)", clearing.end)
     return bool(is_complaint and line.at("archivi*", clearing.start)) or bool(
         is_lesser and not line.has("@act")
     )
@@ -197,7 +136,7 @@ def _first(scenes: Sequence[Scene], pattern: str, *, unless_asked: bool = False)
     for scene in scenes:
         for hit in scene.line.find(pattern):
             is_asked = hit.start in scene.quoted or scene.line.before(
-                f"{_ONLY_ASKED}|(non|né) (_){{0,3}}", hit.start
+                "@legal.only_asked|(non|né) (_){0,3}", hit.start
             )
             if not (unless_asked and is_asked):
                 return scene

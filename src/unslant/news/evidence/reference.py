@@ -16,14 +16,6 @@ from unslant.news.patterns import is_in
 from unslant.news.relevance import names_victim, other_women
 from unslant.news.scene import Scene
 
-# To give her name to another woman, or to a character, a text has to speak of names or of a story.
-_OF_NAMES = """!(nel|a|in|il|del) _ nom[ei]|(il|del) nome|cognom[ei]|omonim*|pseudonimo
-    |chiam[ae]* (come|anche|così)|battezz*"""
-_OF_A_STORY = "@fiction|recit*|attric[ei]|copione|regista|palco|teatr*|racconto|canzone|podcast|videogioco"
-_HER_AGE_OR_HOME = """(@woman)? ,? (aveva @numeral anni|(viveva|abitava) (@a|@in) _|faceva (la|l') @woman)
-    (e (viveva|abitava) (@a|@in) _|e faceva (la|l') @woman)? ."""
-_LONG_AGO = "@earlier|anni (dopo|più tardi)|allora|all' epoca|(nel|del|il) (19*|20*)|prima volta|di nuovo"
-
 
 def shown_sentences(scenes: Sequence[Scene]) -> set[int]:
     """By index: those in which she, by name, suffers something that can only be this case's act."""
@@ -46,7 +38,7 @@ def shown_sentences(scenes: Sequence[Scene]) -> set[int]:
 
 def _is_her_name_sure(scenes: Sequence[Scene]) -> bool:
     """Nobody else in the text could go by it; and "Anna" alone is she only where nothing points elsewhere."""
-    if any(scene.line.has(f"{_OF_NAMES}|{_OF_A_STORY}") for scene in scenes):
+    if any(scene.line.has("@story.of_names|@story.of_a_story") for scene in scenes):
         return False
     names = [set(keys(name)) for name in scenes[0].case.victims]
     hers, others = [], []
@@ -73,7 +65,7 @@ def _goes_on_with_her(scenes: Sequence[Scene], at: int) -> bool:
     scene, last = scenes[at], scenes[at - 1]
     her = last.people.starting(0)
     is_all_about_her = (
-        her and her.role == "victim" and last.line.fills(_HER_AGE_OR_HOME, her.end, len(last.line))
+        her and her.role == "victim" and last.line.fills("@story.her_age_or_home", her.end, len(last.line))
     )
     is_unsaid = has_no_subject(scene) and all(each.victim is None for each in harms(scene))
     return at > 0 and bool(is_all_about_her) and is_unsaid and not scene.sentence.is_headline
@@ -85,47 +77,7 @@ def _is_the_only_such_act(scenes: Sequence[Scene], at: int, own: Sequence[Harm])
         return True
     is_lead = not any(names_victim(each) or not each.sentence.is_headline for each in scenes[:at])
     is_news = scenes[at].sentence.is_headline or scenes[at].line.has("(è|sono) (@adverb)? stat[ae]")
-    return is_lead and is_news and not any(scene.line.has(_LONG_AGO) for scene in scenes)
-
-
-_OF_THE_INQUIRY = """@legal_step|@culprit|@unsolved|@other_cause|giudic*|giudiz*|giur[ai]*|corte
-    |tribunale|toghe|sentenz[ae]|verdett[oi]|process*|udienz[ae]|aula|gip|gup|pm|procur*|magistrat*
-    |inchiest[ae]|indagin[ei]|fascicol[oi]|accus*|imputa*|addebit*|reat[oi]|pena|reclusione|prov[ae]
-    |indizi*|dna|impront[ae]|periz*|perit[oi]|autopsia|esam[ei]|avvocat[oi]|difesa|difensor[ei]|legal[ei]
-    |ricors[oi]|appello|cassazione|assise|inquirenti|investigator[ei]|colpa|responsabil[ei]|verità
-    |in realtà|fals[oaie]|smenti*|bufala|errore|scambio|equivoco|grilletto|libertà|viva"""
-_TURNS = """@negation|(prim[oa]|precedente) (marito|moglie|compagn[oa]|fidanzat[oa])|@unsolved|@other_cause
-    |ma|però|invece|tuttavia|eppure|senza !vita|solo|soltanto|altr[oaie]|altrove|ver[oa]|liber*|innocen*
-    |estrane*|estero|fuori|lontano|insieme|assieme|entrambi|due|allora|inizialmente|ingiust*|errore|fino"""
-_AGREES = """arrest*|fermat[oa]|fermo|manette|carcere|cella|confess*|ammess[oa]|condann*|ergastolo
-    |accusat[oa]|imputat[oa]|indagat[oa]|costituit[oa]|consegnat[oa]|sconta|@violent_deed|@kills|@killed
-    |@wounded|autopsia|rilievi|definitiv[oa]|indaga|indagano|lavorav*|faceva (il|l'|lo)|vivev*|abitav*
-    |sposat[oi]|litigav*|@numeral anni"""
-_PLAIN_VERBS = f"""{_AGREES}|confermat[oa]|è|sono|era|erano|sarà|fu|venne|ha|hanno|aveva|avevano|avrebbe
-    |sarebbe|stat[aeoi]|faceva|trova|resta|scontando|portat[oa]|condott[oa]|trasferit[oa]|rinchius[oa]
-    |bloccat[oa]|rintracciat[oa]|catturat[oa]|interrogat[oa]|chiamat[oa]|dispost[oa]|eseguit[oa]
-    |coordinat[ae]|coordina|aggravato|premeditato|@found|@dies|@happened|picchiava|minacciava|maltrattava
-    |perseguitava|denunciat[oa]"""
-_MAY_BE_A_FIRST_VERDICT = "corte|tribunale|assise|giudic[ei]|giuria|@day|scors[oa]|appena"
-_FOR_SOMETHING_ELSE = """(@legal_step|accusa) (_){0,4} (per|di|come) !((@article|quel|quell'
-    |questo)? @possessive? (@act|@death|@attack)|aver*|@numeral|arresto|fermo|@woman)"""
-_ROUTINE_VERBS = """@auxiliary|ho|abbiamo|siamo|trovat[oi]|ritrovat[oi]|rinvenut[oi]
-    |portat[oi] (dei|i)? fiori|stat[aeoi]|essere|@modal|potuto|@killed|@wounded|@dies|@found|@happened|*ava
-    |*avano|*eva|*evano|*iva|*ivano|arriv*|giunt[aeoi]|interv*|accors[aeoi]|soccors[aeoi]|constat*
-    |transenn*|sentit[oa]|udit[oa]|chiamat[oa]|avvertit[oa]|avvisat[oa]|dare|dato|scattato|dett[oa]
-    |dic[eo]*|raccont*|spieg*|ricord*|comment*|parl[ae]*|descriv*|aggiun*|capito|conosc*|proclamat[oa]
-    |annunciat[oa]|organizzat[ao]|terr*|svolg*|celebr*|lascia|piang*|piov*|string*|sconvol*|scoss[aeoi]
-    |grid*|url*|tentato (_){0,2} (la rianimazione|di rianimarla)|rianimar*|abbracci*|salut*|preg[ah]*
-    |radunat[ao]|espress[oa]|esprim*|partecip*|sospes[aeoi]|chius[aeoi]|rest[ae]*|rimast[aeoi]|depost[oi]
-    |risale|compiuto|nat[ao]|affidat[aeoi]|fare"""
-_ONLY_A_SETTING = """^ (@time ,?)? @article (@place_noun|@body|@time_noun|funeral[ei]|esequie|comune
-    |comunità|quartiere|sindac[oa]|parroco|negozi|negozio|chiesa|cerimonia|fiaccolata|lutto|dolore|notizia
-    |allarme)"""
-_NO_VERB = "delitto|sabato|noi|voi|@negation|@time_noun|@blow|@culprit|@place_noun"
-_POINTS_OUT = """vittima (_){0,3} (è|era) (il|un|uno)|((è|era|sarebbe|sono) stat[aeoi]|fu|furono) @article
-    |(è|era|fu|sono|erano|furono) (quell[oaie])? @di|appart* @a"""
-_A_WITNESS = "allarme|chiamare|trovar*|scoprire|avvertire|avvisare|soccorrer*"
-_OWNS_UP = "(stat[oa]|fui) io|colpa mia|mia colpa"
+    return is_lead and is_news and not any(scene.line.has("@story.long_ago") for scene in scenes)
 
 
 def unsettling_sentence(scenes: Sequence[Scene], case: Case) -> Scene | None:
@@ -136,8 +88,10 @@ def unsettling_sentence(scenes: Sequence[Scene], case: Case) -> Scene | None:
     for scene in scenes:
         is_on_him = _is_on_a_doer(scene) or (was_on_him and _goes_on(scene))
         is_verdict = may_be_appealed and scene.line.has("condann*|ergastolo|reclusione")
-        is_relevant = is_on_him or scene.line.has(_OF_THE_INQUIRY) or (follows_a_verdict and not harms(scene))
-        is_first_verdict = is_verdict and scene.line.has(_MAY_BE_A_FIRST_VERDICT)
+        is_relevant = (
+            is_on_him or scene.line.has("@story.of_the_inquiry") or (follows_a_verdict and not harms(scene))
+        )
+        is_first_verdict = is_verdict and scene.line.has("@story.may_be_a_first_verdict")
         is_harmless = not is_relevant and not _turns_the_story(scene) and _is_routine(scene)
         if is_first_verdict or not (is_harmless or _agrees(scene)):
             unsettling.append(scene)
@@ -148,7 +102,7 @@ def unsettling_sentence(scenes: Sequence[Scene], case: Case) -> Scene | None:
 def _how_telling(scene: Scene) -> tuple[bool, ...]:
     """The lowest is the one to quote."""
     is_on_him = bool(scene.people.with_role("perpetrator"))
-    return not is_on_him, not scene.line.has(_TURNS), not scene.line.has(_OF_THE_INQUIRY)
+    return not is_on_him, not scene.line.has("@story.turns"), not scene.line.has("@story.of_the_inquiry")
 
 
 def _is_on_a_doer(scene: Scene) -> bool:
@@ -161,8 +115,8 @@ def _is_on_a_doer(scene: Scene) -> bool:
 def _turns_the_story(scene: Scene) -> bool:
     """By its build: it points somebody out, other than the one who raised the alarm, or it takes a turn."""
     line = scene.line
-    points_out = line.has(_POINTS_OUT) and not line.has(f"{_A_WITNESS}|@event")
-    return points_out or scene.says("^ ma|però|invece|tuttavia|eppure") or line.has(_OWNS_UP)
+    points_out = line.has("@story.points_out") and not line.has("@story.a_witness|@event")
+    return points_out or scene.says("^ ma|però|invece|tuttavia|eppure") or line.has("@story.owns_up")
 
 
 def _goes_on(scene: Scene) -> bool:
@@ -177,24 +131,21 @@ def _agrees(scene: Scene) -> bool:
     line, people = scene.line, scene.people
     is_for_more = any(
         not (people.starting(hit.end - 1) or people.starting(hit.end))
-        for hit in line.find(_FOR_SOMETHING_ELSE)
+        for hit in line.find("@story.for_something_else")
     )
-    if scene.quoted or is_for_more or line.has(_TURNS) or not line.has(_AGREES):
+    if scene.quoted or is_for_more or line.has("@story.turns") or not line.has("@story.agrees"):
         return False
     others = [each for each in people.with_role("other") if not is_in(each.noun or "", "@bystander")]
-    others += [
-        each
-        for each in people.with_role("man", "culprit")
-        if is_in(each.article or "", "un*|i|gli") and not line.before("era", each.start)
-    ]
+    strangers = (each for each in people.with_role("man", "culprit") if not line.before("era", each.start))
+    others += [each for each in strangers if is_in(each.article or "", "un*|i|gli")]
     if others or line.has("(un|uno) (@aged|giovane|@nationality)") or not _is_all_on_her(scene):
         return False
     has_him = people.with_role("perpetrator", "man", "culprit") or has_no_subject(scene)
-    if line.has(_POINTS_OUT) and not people.with_role("perpetrator"):
+    if line.has("@story.points_out") and not people.with_role("perpetrator"):
         return False
     if shows_perpetrator(scene) and not has_him and not line.has("l'|lo", 0, 3):
         return False
-    return _has_only_verbs(scene, _PLAIN_VERBS)
+    return _has_only_verbs(scene, "@story.plain_verbs")
 
 
 def _is_all_on_her(scene: Scene) -> bool:
@@ -221,19 +172,21 @@ def _is_routine(scene: Scene) -> bool:
         return True
     is_of_her = not others and (scene.people.starting(0) is not None or has_no_subject(scene))
     is_before = all(is_in(line.key(at), "era|*va") for at in range(len(line)) if scene.is_finite(at))
-    if (is_of_her and is_before) or (not others and line.has(_ONLY_A_SETTING)):
+    if (is_of_her and is_before) or (not others and line.has("@story.only_a_setting")):
         return True
-    return _has_only_verbs(scene, _ROUTINE_VERBS)
+    return _has_only_verbs(scene, "@story.routine_verbs")
 
 
 def _has_only_verbs(scene: Scene, verbs: str) -> bool:
-    known = {at for hit in scene.line.find(verbs) for at in range(hit.start, hit.end)}
+    known = scene.line.places(verbs)
     return all(at in known for at in range(len(scene.line)) if _is_verb(scene, at))
 
 
 def _is_verb(scene: Scene, at: int) -> bool:
     line = scene.line
-    if is_in(line.key(at), _NO_VERB) or any(each.start <= at < each.end for each in scene.people.mentions):
+    if is_in(line.key(at), "@story.no_verb") or any(
+        each.start <= at < each.end for each in scene.people.mentions
+    ):
         return False
     is_participle = line.at("@participle|*[eio]s[oa]|*[lnrt]t[oa]", at) and line.before(
         "(@auxiliary|aver*|essere|stat[aeoi]|,|e|ed) (@adverb){0,2}", at

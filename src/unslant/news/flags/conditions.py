@@ -12,18 +12,10 @@ from unslant.news.patterns import Hit, is_in
 from unslant.news.relevance import mentions_person
 from unslant.news.scene import Scene
 
-_UNDER_18 = """[123456789]|1[01234567]|un|due|tre|quattro|cinque|sei|sette|otto|nove|dieci|undici|dodici
-    |tredici|quattordici|quindici|sedici|diciassette"""
-_MINOR = f"""@child|(({_UNDER_18}) (e|,))? (({_UNDER_18}) ann[oi]|@numeral mesi) !(fa|prima|dopo|di|@in|per)
-    |[123456789]enne|1[01234567]enne|*dicenne|decenne|diciassettenne
-    |(fa|frequenta) (la _ (elementare|media)|l' asilo|le (elementari|medie))"""
-_DESCRIBED_AS = f"""(,|\\()? (che|che ha|@article)? (di)? (appena|soli|circa)? ({_MINOR})
-    |(,|\\() ({_UNDER_18}) (,|\\))"""
-
 
 def mentions_minor(scene: Scene) -> bool:
     first_names = (keys(name)[0] for name in listed(scene.case.minors))
-    return scene.line.has(_MINOR) or any(name in scene.line.keys for name in first_names)
+    return scene.line.has("@flags.minor") or any(name in scene.line.keys for name in first_names)
 
 
 def is_minors_name(scene: Scene, name: Hit) -> bool:
@@ -48,7 +40,7 @@ def _is_listed(scene: Scene, name: Hit) -> bool:
 
 
 def _follows_age(scene: Scene, name: Hit) -> bool:
-    if not scene.line.before(f"({_MINOR}) (,|di nome|si chiama|si chiamava)?", name.start):
+    if not scene.line.before("(@flags.minor) (,|di nome|si chiama|si chiamava)?", name.start):
         return False
     is_of_a_person = any(
         each.noun and each.start < name.start <= each.end + 1 for each in scene.people.mentions
@@ -66,17 +58,10 @@ def _precedes_age(scene: Scene, name: Hit) -> bool:
         year = line.key(born.parts["year"][0])
         return year.isdigit() and date.today().year - int(year) < 18
     is_a_parent = line.key(name.start - 1) == "di" and line.key(name.start - 2) in kinships()
-    return not is_a_parent and line.at(_DESCRIBED_AS, end) is not None
+    return not is_a_parent and line.at("@flags.described_as", end) is not None
 
 
 Condition = Callable[[Scene, Hit], bool]
-
-_ALLEGED = """secondo !(colpo|piano)|stando|accus*|presunt*|sospett*|ipotesi|forse|@saying|confess*|ammesso|se
-    |avrebbe|sarebbe|per @article @investigators|probabil*|indagat[oa]|imputat[oa]"""
-_SOURCE_FOLLOWS = """, (secondo|stando|per @article @investigators|(@have)? @saying (@article|_ $))
-    |secondo @article @investigators"""
-_CLEARS_HIM = "assol*|proscio*|scagion*|archivia*|innocente|ingiust*|@negation"
-_ONLY_OF_VIOLENCE = "uccid*|uccis*|ammazz*|assassin*|strangol*|sgozz*|accoltell*|pugnal*|gola|vita|mano"
 
 
 def _unquoted(scene: Scene, hit: Hit) -> bool:
@@ -84,11 +69,8 @@ def _unquoted(scene: Scene, hit: Hit) -> bool:
 
 
 def _a_killing(scene: Scene, hit: Hit) -> bool:
-    return (
-        not is_denied(scene, hit.end - 1)
-        and not gives_other_cause(scene)
-        and not scene.line.has("@generic|@fiction")
-    )
+    is_other = gives_other_cause(scene) or scene.line.has("@generic|@fiction")
+    return not is_other and not is_denied(scene, hit.end - 1)
 
 
 def _perpetrator_hidden(scene: Scene, hit: Hit) -> bool:
@@ -147,7 +129,7 @@ def _not_convicted(scene: Scene, hit: Hit) -> bool:
 def _cleared(scene: Scene, hit: Hit) -> bool:
     """And the sentence does not say so, nor put the charge in the past."""
     is_his = scene.people.with_role("perpetrator", "culprit", "man") or has_no_subject(scene)
-    is_past = scene.line.has(_CLEARS_HIM) or scene.line.before("era (stato)?|fu|venne", hit.start)
+    is_past = scene.line.has("@flags.clears_him") or scene.line.before("era (stato)?|fu|venne", hit.start)
     return bool(is_his) and not is_past and any(each.status == "cleared" for each in _meant(scene))
 
 
@@ -163,9 +145,11 @@ def _as_fact(scene: Scene, hit: Hit) -> bool:
     line = scene.line
     has_source = any(
         not line.before("@article|@a|@in", each.start) or line.key(each.start) != "secondo"
-        for each in line.find(_ALLEGED, 0, hit.end)
+        for each in line.find("@flags.alleged", 0, hit.end)
     )
-    return not has_source and not line.has(_SOURCE_FOLLOWS, hit.end) and not is_denied(scene, hit.start)
+    return (
+        not has_source and not line.has("@flags.source_follows", hit.end) and not is_denied(scene, hit.start)
+    )
 
 
 def _by_a_person(scene: Scene, hit: Hit) -> bool:
@@ -173,7 +157,7 @@ def _by_a_person(scene: Scene, hit: Hit) -> bool:
     line = scene.line
     if "verb" in hit.parts:
         return _person_agent(scene, hit)
-    is_literal = line.has(_ONLY_OF_VIOLENCE, hit.start, hit.end) or line.has("@weapon|@blow")
+    is_literal = line.has("@flags.only_of_violence", hit.start, hit.end) or line.has("@weapon|@blow")
     has_doer = bool(scene.people.with_role("perpetrator", "culprit", "man"))
     return (is_literal and shows_perpetrator(scene)) or (has_doer and not gives_other_cause(scene))
 

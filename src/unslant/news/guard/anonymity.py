@@ -2,11 +2,7 @@
 
 from collections.abc import Iterator
 
-from unslant.italian.lexicon import (
-    is_a,
-    is_age,
-    number_value,
-)
+from unslant.italian.lexicon import is_a, is_age, number_value
 from unslant.italian.tokens import keys
 from unslant.news.case import Case, listed
 from unslant.news.guard.phrases import Phrase, agree
@@ -16,13 +12,6 @@ from unslant.news.guard.words import DEATH
 from unslant.news.patterns import Line
 
 _ADULT = 18
-_YOUNG = "@child|baby|liceale|scolar[oa]|alunn[oa]|teenager|(scuola|prima|seconda|terza) media"
-_JUVENILE_COURT = (
-    "(tribunale|procura|carcere|istituto|giudice|pm|gip) (penale)? ((per i|dei) minor*|minorile)"
-)
-_SEXUAL = """violentat*|violentar*|stupr*|abusat[ae]|abusi|molestat[ae]|molestie|pedofil*|pedopornogr*
-    |(violenz[ae]|abuso|atti|aggressione) (sessual[ei]|di gruppo|carnale)"""
-_NOT_AN_AGE = "da|per|dopo|in|tra|fra|ultimi|quasi|oltre|(condann*|pena|chiest*|chiede|reclusione) (_){0,4}"
 _REACH = 4  # words between a person and their age
 
 
@@ -67,7 +56,7 @@ def _is_survivor(source: Reading) -> bool:
     case = source.case
     lines = (source.text.line, *(Line(each.charge or "") for each in case.each))
     is_dead = case.outcome != "survived" and (case.outcome is not None or DEATH in source.text.senses)
-    return not is_dead and any(line.has(_SEXUAL) for line in lines)
+    return not is_dead and any(line.has("@guard.sexual") for line in lines)
 
 
 def _is_she_a_minor(source: Reading) -> bool:
@@ -77,7 +66,7 @@ def _is_she_a_minor(source: Reading) -> bool:
 
 
 def _is_he_a_minor(source: Reading, card: Case) -> bool:
-    if source.text.line.has(_JUVENILE_COURT) or Line(card.accused_by or "").has("minor*"):
+    if source.text.line.has("@guard.juvenile_court") or Line(card.accused_by or "").has("minor*"):
         return True
     return any(each is None or _may_be_him(source, each, card) for each in _minors(source))
 
@@ -108,8 +97,8 @@ def _is_anyone(person: Phrase) -> bool:
 def _minors(reading: Reading) -> Iterator[Phrase | None]:
     """Everyone with a child's age or noun. None for an age that could be anyone's."""
     text = reading.text
-    courts = {at for hit in text.line.find(_JUVENILE_COURT) for at in range(hit.start, hit.end)}
-    nouns = [hit.start for hit in text.line.find(_YOUNG) if hit.start not in courts]
+    courts = text.line.places("@guard.juvenile_court")
+    nouns = [hit.start for hit in text.line.find("@guard.young") if hit.start not in courts]
     for at in (*nouns, *(at for at in text.where("number") if _is_childs_age(reading, at))):
         near = [each for each in reading.people if each.start <= at < each.end + _REACH]
         is_adjective = text.key(at).startswith("piccol") and not (near and at < near[-1].end)
@@ -123,6 +112,6 @@ def _is_childs_age(reading: Reading, at: int) -> bool:
     if not value.isdigit() or int(value) >= _ADULT:
         return False
     is_counted = line.at("(e @numeral)? ann[oi] !(fa|prima|dopo|di)", at + 1) and not line.before(
-        _NOT_AN_AGE, at
+        "@guard.not_an_age", at
     )
     return is_age(line.key(at)) or bool(is_counted) or (line.key(at - 1), line.key(at + 1)) == ("(", ")")

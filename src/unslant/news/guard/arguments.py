@@ -9,9 +9,6 @@ from unslant.news.guard.phrases import Phrase
 from unslant.news.guard.words import STARTS_VERB, Passage
 from unslant.news.patterns import is_in
 
-_PLURAL_VERB = "*no|*ero"
-_HIS = "@stab|@shot|colp[oi]|vittima|mani"
-
 
 def find_frames(passage: Passage, phrases: list[Phrase], marks: Marks) -> list[Frame]:
     layout = Layout(passage, phrases)
@@ -113,16 +110,19 @@ def _with_partners(layout: Layout, phrase: Phrase | None) -> list[Phrase]:
     text, group = layout.passage, [phrase]
     end = max((alias.owner or alias).end for alias in phrase.aliases)
     for other in layout.after(end - 1, len(text))[:2]:
-        if other.is_person and (other in layout.conjuncts(phrase) or _is_partner(text, phrase, other, end)):
+        if other.is_person and _is_partner(text, phrase, other, end):
             group.append(other)
             end = other.end
     for other in layout.before(phrase.start)[:1]:
         is_joined = other.is_person and is_bare(other) and text.line.fills("e|ed|o", other.end, phrase.start)
         verb = text.word(phrase.end + (text.key(phrase.end) == ","))
         has_plural_participle = verb.form == "participle" and verb.base.endswith(("e", "i"))
-        if is_joined and (has_plural_participle or text.line.has(_PLURAL_VERB, phrase.end, phrase.end + 3)):
+        if is_joined and (
+            has_plural_participle or text.line.has("@guard.plural_verb", phrase.end, phrase.end + 3)
+        ):
             group.append(other)
-    return group
+    known = {alias for each in group for alias in each.aliases}
+    return group + [each for each in layout.conjuncts(phrase) if each.may_be_person and each not in known]
 
 
 def _is_partner(text: Passage, first: Phrase, other: Phrase, start: int) -> bool:
@@ -142,7 +142,7 @@ def _opens_clause(text: Passage, phrase: Phrase, first: Phrase) -> bool:
         following = text.word(text.clause(phrase.end).stop + 1)
     forms = ("finite", "participle") if first.preposition else ("finite",)
     has_verb = following.form in forms or following.is_a(*STARTS_VERB)
-    is_shared = is_in(following.base, _PLURAL_VERB) and not first.preposition
+    is_shared = is_in(following.base, "@guard.plural_verb") and not first.preposition
     return not phrase.preposition and has_verb and not is_shared
 
 
@@ -180,7 +180,7 @@ def _noun_frame(layout: Layout, phrase: Phrase) -> Frame | None:
         frame.is_violent = not phrase.word.is_a("death") or bool(frame.doers)
     elif (phrase.word.is_a("blow") or phrase.word.base == "vittima") and owner and owner.sort != "her":
         frame.doers = [owner]
-    elif text.line.has("su[oae]|suoi", phrase.start, phrase.head) and is_in(phrase.word.base, _HIS):
+    elif text.line.has("su[oae]|suoi", phrase.start, phrase.head) and is_in(phrase.word.base, "@guard.his"):
         earlier = [each for each in layout.before(phrase.start) if each.is_person and not each.goes_by("her")]
         frame.doers = frame.guessed = earlier[:1]  # le sue coltellate, la sua vittima
     else:

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from unslant.italian.tokens import keys
 from unslant.news.flags.rules import load_rules
 from unslant.news.guard.anonymity import is_minor
-from unslant.news.guard.reading import ASKS, Reading
+from unslant.news.guard.reading import Reading
 from unslant.news.guard.tracing import Origins
 from unslant.news.guard.verdict import Fault
 from unslant.news.guard.words import DEATH, GRAVE, KILL, Passage, Senses, WordClass, WordClasses, data
@@ -126,9 +126,6 @@ class Content:
 
 
 _TELLING: WordClasses = (*GRAVE, "charge", "found", "rescue", "suicide", "name", "number", "date")
-_OF_THE_VICTIM = "(@woman|@child|@women) innocent[ei]|innocent[ei] (@woman|@child|@women)"
-_AGE = r"(,|\()? (di)? (@numeral e)? @numeral ann[oi]"
-_PENALTY = f"({ASKS}) (_){{0,4}} (pena|@numeral anni)"
 _DETAILS: WordClasses = (
     "name",
     "number",
@@ -156,11 +153,9 @@ def free_to_cut(source: Reading) -> set[int]:
         is_aside = len(clause) < len(text) - 1 and not text.word(hit.end - 1).is_a("nationality")
         if is_aside and not any(each.is_a(*_TELLING) for each in rest):
             free.update(clause)
-    free.update(
-        at for hit in text.line.find(data("omissions")["free"]["words"]) for at in range(hit.start, hit.end)
-    )
+    free |= text.line.places(data("omissions")["free"]["words"])
     for child in (each for each in source.people if is_minor(source, each)):
-        age = text.line.at(_AGE, child.end)
+        age = text.line.at("@guard.age", child.end)
         free.update(at for at in range(child.start, child.end) if at in text.named)
         free.update(range(child.head + 1, age.end if age else child.end))
         at = child.start
@@ -174,7 +169,7 @@ def never_to_cut(source: Reading) -> set[int]:
     """Another cause of death, and what the accused says. A denial or an alibi can be put in any words, so
     beside an open accusation nothing may go but a time, a place or a person's description."""
     text, marks = source.text, source.marks
-    needed = {at for hit in text.line.find("@other_cause") for at in range(hit.start, hit.end)}
+    needed = text.line.places("@other_cause")
     doers = {alias for deed in source.deeds for doer in deed.doers for alias in doer.aliases}
     for frame in (each for each in source.frames if each.word.is_a("attribution", "pleads")):
         if frame.subject and (frame.subject in doers or frame.subject.word.is_a("defence")):
@@ -182,7 +177,7 @@ def never_to_cut(source: Reading) -> set[int]:
     is_alleged = any(
         each.form and each.sure_doers and "doubt" in marks.over(each.at) for each in source.deeds
     )
-    is_legal = bool(source.steps or marks.of("charge")) or text.line.has(_PENALTY)
+    is_legal = bool(source.steps or marks.of("charge")) or text.line.has("@guard.penalty")
     if is_alleged or is_legal:
         people = {at for each in source.people for at in range(each.start, each.end) if text.key(at) != "ex"}
         needed.update(at for at in range(len(text)) if at not in people and not text.word(at).is_a(*_DETAILS))
@@ -200,11 +195,8 @@ def qualifier_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
             yield Fault("content", "qualifier", old.written(olds[0].start, olds[0].end))
         elif olds and name in _QUALIFIES_A_CHARGE:
             nouns = {new.key(hit.start - 1) for hit in news}
-            moved = (
-                hit
-                for hit in olds
-                if old.word(hit.start - 1).is_a("act") and old.key(hit.start - 1) not in nouns
-            )
+            qualified = (hit for hit in olds if old.word(hit.start - 1).is_a("act"))
+            moved = (hit for hit in qualified if old.key(hit.start - 1) not in nouns)
             yield from (Fault("content", "qualifier", old.written(hit.start, hit.end)) for hit in moved)
     yield from _attempt_faults(old, new)
 
@@ -214,11 +206,7 @@ def _attempt_faults(old: Passage, new: Passage) -> Iterator[Fault]:
     attempted = "tentat[oa] <noun: _>"
     nouns = {new.key(hit.end - 1) for hit in new.line.find(attempted)}
     for hit in old.line.find(attempted):
-        if (
-            nouns
-            and old.word(hit.end - 1).is_a("act")
-            and nouns.isdisjoint(old.line.keys[hit.end - 1 : hit.end])
-        ):
+        if nouns and old.word(hit.end - 1).is_a("act") and old.key(hit.end - 1) not in nouns:
             yield Fault("content", "qualifier", old.written(hit.start, hit.end))
 
 
@@ -229,14 +217,15 @@ def _protected(text: Passage) -> Iterator[Hit]:
 def _hits(text: Passage, pattern: str) -> list[Hit]:
     """Not the "innocente" of "vittima innocente"."""
     hits = text.line.find(pattern)
-    return [hit for hit in hits if not any(text.line.at(_OF_THE_VICTIM, hit.start - i) for i in (0, 1))]
+    return [
+        hit for hit in hits if not any(text.line.at("@guard.of_the_victim", hit.start - i) for i in (0, 1))
+    ]
 
 
 def _flagged(text: Passage) -> Iterator[Hit]:
     for patterns, exceptions in _cutting_rules():
         hits = [hit for pattern in patterns for hit in text.line.find(pattern)]
-        found = (hit for pattern in (exceptions if hits else ()) for hit in text.line.find(pattern))
-        barred = {at for hit in found for at in range(hit.start, hit.end)}
+        barred = {at for pattern in (exceptions if hits else ()) for at in text.line.places(pattern)}
         yield from (hit for hit in hits if barred.isdisjoint(range(hit.start, hit.end)))
 
 

@@ -10,10 +10,6 @@ from unslant.news.guard.verdict import Fault
 from unslant.news.guard.words import Word, entailed, word
 from unslant.news.patterns import is_in
 
-EVENT_NOUNS = """@quarrel|@act|@attack|@death|funeral[ei]|esequie|autopsia|ritrovamento|denunci[ae]
-    |arresto|fermo|processo|udienza|sentenza|interrogatorio|confessione|telefonata|chiamata|allarme
-    |fuga|scomparsa|separazione|ricovero|fiaccolata|matrimonio"""
-
 
 class Event(NamedTuple):
     at: int
@@ -95,7 +91,7 @@ def find_events(reading: Reading) -> list[Event]:
     events = []
     for at, each in enumerate(text.words):
         is_state = each.is_a("be") and at not in helpers and not text.word(at + 1).is_a("be")
-        is_noun = not each.form and is_in(each.base, EVENT_NOUNS) and not each.is_a("cited_charge")
+        is_noun = not each.form and is_in(each.base, "@guard.event_nouns") and not each.is_a("cited_charge")
         if is_state or is_noun or _is_predicate(reading, at) or (at in framed and framed[at].form):
             events.append(Event(at, each, framed.get(at)))
     return events
@@ -127,10 +123,7 @@ def _order(reading: Reading, events: list[Event]) -> Iterator[tuple[Event, Event
                 yield other, own
 
 
-_CARE = "ospedale|policlinico|clinica|nosocomio|ambulanza|rianimazione|pronto soccorso|agonia|coma|ricover*"
 _AWAY = frozenset({"da", "verso", "davanti", "lontano", "accanto", "sotto", "dietro"})  # and so not in it
-_THEREFORE = "quindi|dunque|così|pertanto|allora"
-_TIME_OF_DAY = "mattin[oa]|mattinata|pomeriggio|sera|serata|notte|nottata|alba|mezzanotte|mezzogiorno"
 
 
 class _Circumstance(NamedTuple):
@@ -178,9 +171,9 @@ def motive_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
         places = source.text.places_of(text.word(at).senses)
         if places and not any(_is_a_reason(source, place) for place in places):
             yield Fault("motive", "added", text.written(start, at + 1))
-    if source.text.line.has(_THEREFORE) or "perché" in source.text.senses:
+    if source.text.line.has("@guard.therefore") or "perché" in source.text.senses:
         return
-    for hit in text.line.find(_THEREFORE):
+    for hit in text.line.find("@guard.therefore"):
         reach = range(text.clause(hit.start).start, text.clause(hit.end).stop)
         follows_other = any(
             each.form and not each.is_violent and each.at < reach.start for each in rewrite.frames
@@ -227,7 +220,7 @@ def _has_moved(
 def _circumstances(reading: Reading, events: list[Event]) -> Iterator[_Circumstance]:
     text = reading.text
     places = {at for at in text.where("place") if text.key(at - 1) != "di"}  # not il vicino di casa
-    times = {*text.where("date"), *(hit.start for hit in text.line.find(_TIME_OF_DAY))}
+    times = {*text.where("date"), *(hit.start for hit in text.line.find("@guard.time_of_day"))}
     times |= {hit.end - 1 for hit in text.line.find("(alle|dalle|le|ore|nel|del|dal) # !(ann[oi]|@blow)")}
     times |= {hit.start for hit in text.line.find("@time_noun (dopo|prima|fa|più tardi)")}
     for phrase in reading.phrases:  # a scuola, in caserma, a Borgoalto, dai nonni
@@ -237,7 +230,7 @@ def _circumstances(reading: Reading, events: list[Event]) -> Iterator[_Circumsta
         is_located = phrase.preposition in ("a", "in", "su", "presso") and not phrase.is_person
         if is_at_home_of or (is_located and _may_be_a_place(phrase.word)):
             places.add(phrase.head)
-    has_care = text.line.has(_CARE)
+    has_care = text.line.has("@guard.care")
     for at in sorted(places | times):
         if not text.word(at).form and not text.word(at).is_a("filler", "idiom"):
             own, is_denied = _events_of(reading, at, events), "negation" in reading.marks.over(at)
@@ -261,7 +254,7 @@ def _may_be_a_place(noun: Word) -> bool:
     is_means = (
         noun.is_a("blow", "weapon", "veil", "number", "time", "body", "legal") and noun.base != "carcere"
     )
-    return noun.is_content and not is_means and not is_in(noun.base, f"@body_part|{EVENT_NOUNS}")
+    return noun.is_content and not is_means and not is_in(noun.base, "@body_part|@guard.event_nouns")
 
 
 def _events_of(reading: Reading, at: int, events: list[Event]) -> list[Event]:

@@ -128,17 +128,21 @@ class Layout:
         head = self.passage.analysis.text.index(noun_phrase.head) if noun_phrase else -1
         return next((each for each in self.before(head + 1)[:1] if head < each.end), None)
 
-    def conjuncts(self, phrase: Phrase) -> list[Phrase | None]:
+    def all_of(self, noun_phrases: Iterable[NounPhrase]) -> list[Phrase]:
+        return [phrase for each in noun_phrases if (phrase := self.of(each))]
+
+    def conjuncts(self, phrase: Phrase) -> list[Phrase]:
         """Those who are one verb's subject together with it."""
         analysis = self.passage.analysis
-        first = analysis.phrase(phrase.head)
-        return [self.of(each) for each in analysis.conjuncts.get(first, ())] if first else []
+        return (
+            self.all_of(analysis.conjuncts.get(first, ())) if (first := analysis.phrase(phrase.head)) else []
+        )
 
     def following(self, frame: Frame) -> Phrase | None:
         """The first phrase without a preposition between a verb and the next verb or clause."""
         later = self.after(frame.at, self.passage.clause(frame.at).stop)[:2]
         if frame.clause and not frame.word.is_a("idiom"):
-            later = [phrase for each in frame.clause.following if (phrase := self.of(each))]
+            later = self.all_of(frame.clause.following)
         bare = (each for each in later if is_bare(each) and is_bare(each.aliases[0]))
         return next((each for each in bare if not self.passage.word(each.end).is_a("have")), None)
 
@@ -171,11 +175,7 @@ class Subjects:
 
     def antecedent(self, frame: Frame) -> Phrase | None:
         """What the "che" that opens the verb's clause leans on."""
-        chain = [
-            phrase
-            for each in (frame.clause.antecedents if frame.clause else ())
-            if (phrase := self.layout.of(each))
-        ]
+        chain = self.layout.all_of(frame.clause.antecedents if frame.clause else ())
         if not chain:
             return None
         people = [each for each in chain if each.is_person and self._suits(frame, each)]
@@ -202,12 +202,8 @@ class Subjects:
         written = self.layout.of(clause.subject if clause else None) or (
             near if near and near.is_person else None
         )
-        is_hers = (
-            written
-            and frame.clitic
-            and written.start < self.passage.clause(frame.at).start
-            and self._is_victim(frame, written)
-        )
+        is_fronted = written and frame.clitic and written.start < self.passage.clause(frame.at).start
+        is_hers = written and is_fronted and self._is_victim(frame, written)
         return self._unwritten(frame) if written is None or is_hers else written
 
     def _unwritten(self, frame: Frame) -> Phrase | None:
@@ -299,11 +295,8 @@ class Subjects:
         clause = self.passage.clause(frame.at)
         if not self.passage.word(frame.start - 2).is_a("mark"):
             return None
-        bare = [
-            each
-            for each in self.layout.after(frame.at, clause.stop)
-            if is_bare(each) and each.aliases[0] is each
-        ]
+        later = self.layout.after(frame.at, clause.stop)
+        bare = [each for each in later if is_bare(each) and each.aliases[0] is each]
         has_object = frame.is_active and not (frame.clitic or frame.word.is_a("idiom", "intransitive"))
         return next((each for each in bare[has_object:] if each.is_person), None)
 

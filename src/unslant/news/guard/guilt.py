@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from unslant.italian.tokens import keys
-from unslant.news.case import DEEDS, Case, Deed, Status, deeds_charged, kinships
+from unslant.news.case import DEEDS, Case, Deed, deeds_charged, kinships
 from unslant.news.guard.frames import Frame
 from unslant.news.guard.marks import Mark
 from unslant.news.guard.phrases import Phrase
@@ -20,7 +20,7 @@ from unslant.news.guard.victims import (
     is_grounded,
     is_killing,
 )
-from unslant.news.guard.words import DEATH, KILL, ROLE_WORDS, Passage, entailed, word
+from unslant.news.guard.words import DEATH, KILL, ROLE_WORDS, Passage, allowance, entailed, word
 from unslant.news.patterns import Line, is_in
 
 
@@ -140,9 +140,6 @@ def _could_be_meant(source: Reading, other: Phrase) -> bool:
     return not is_place and not other.word.is_a("official")
 
 
-_LONG_BEFORE = "(anni|mesi|anno|mese|tempo) (fa|prima)|per anni|in passato|già|nel #"
-
-
 def statements(source: Reading, deed: Frame, accused: Phrase) -> Iterator[Frame]:
     """The source's deeds that have this person do this."""
     named = (old for old in source.deeds if _names_as_doer(source, old, deed, accused))
@@ -220,18 +217,7 @@ def _is_as_grave(source: Reading, old: Frame, new: Frame) -> bool:
         return not rivals
     # Who struck her is the killer only if she died of it, and the source tells of no other killing.
     is_only_deed = not any(each.kills and each.doers != old.doers for each in others)
-    return is_only_deed and KILL in source.text.senses and not source.text.line.has(_LONG_BEFORE)
-
-
-_SOURCES: dict[Status, str] = {  # beside the card's `accused_by`
-    "accused": "accusare",
-    "arrested": "accusare",
-    "on_trial": "accusare",
-    "confessed": "accusare confessare",
-    "sentenced": "accusare condannare sentenza",
-    "dead": "inquirenti",
-}
-_BELIEVES = "abbia|avesse|sia|fosse"
+    return is_only_deed and KILL in source.text.senses and not source.text.line.has("@guard.long_before")
 
 
 def objection(source: Reading, rewrite: Reading, deed: Frame, card: Case, text: str) -> Fault | None:
@@ -313,14 +299,16 @@ def _is_reported(rewrite: Reading, deed: Frame, card: Case) -> bool:
     text, marks = rewrite.text, rewrite.marks
     if deed.at in marks.covered["charge"]:
         return card.status != "dead"
-    if card.status not in _SOURCES:
+    if not allowance(card).sources:
         return False
-    accusers = map(word, (*keys(card.accused_by or ""), *_SOURCES[card.status].split()))
+    accusers = map(word, (*keys(card.accused_by or ""), *allowance(card).sources.split()))
     senses = {sense for each in accusers if each.is_content for sense in each.senses}
     voices = (mark for mark in marks.of("attribution") if deed.at in mark.scope)
     sources = [mark for mark in voices if senses & speaker(rewrite, mark)]
     is_doubted = any(mark.at < deed.at and deed.at in mark.scope for mark in marks.of("doubt"))
-    is_hedged = is_doubted or text.line.has(_BELIEVES, deed.start, deed.at) or _is_hedged_cleft(rewrite, deed)
+    is_hedged = (
+        is_doubted or text.line.has("@guard.believes", deed.start, deed.at) or _is_hedged_cleft(rewrite, deed)
+    )
     return any(is_hedged or _is_their_claim(rewrite, deed, mark) for mark in sources)
 
 

@@ -186,11 +186,8 @@ def _count(reading: Reading, at: int) -> _Count:
 
 
 def _unit(following: Word) -> Senses:
-    if (
-        following.form
-        or not following.is_content
-        or following.is_a("name", "adverb", "preposition", "negation")
-    ):
+    is_other = following.form or following.is_a("name", "adverb", "preposition", "negation")
+    if is_other or not following.is_content:
         return frozenset()
     return following.senses | {KILL} if following.is_a("act") else following.senses
 
@@ -209,11 +206,7 @@ def _counts_same(old: _Count, new: _Count, units: Senses) -> bool:
 
 Referent = Phrase | Gender | None  # an unspoken subject is known by a participle's ending, if at all
 
-_POSSESSIVE = "su[oae]|suoi|propri[oae]|propri"
-_ADVERBIAL = "dopo|prima|mentre|quando|perché|poiché|siccome|finché|nonostante|benché|sebbene|senza"
 _ONLY_HERS = frozenset({"dormire"})  # nobody kills in his sleep
-_HOME = "casa|abitazione|appartamento|alloggio|villa|villetta|camera|letto|cucina"
-_BELONGINGS = "@weapon|auto|macchina|automobile|vettura|furgone|negozio|ufficio|studio"
 
 
 def reference_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
@@ -245,21 +238,25 @@ def _is_her_home(reading: Reading, phrase: Phrase) -> bool:
     """Straight after her, as in "ha ucciso Ilde nella sua casa"."""
     earlier = [each for each in reading.people if each.end <= phrase.start]
     is_own = reading.text.line.has("propri[oa]", phrase.start, phrase.head)
-    return is_in(phrase.word.base, _HOME) and not is_own and bool(earlier) and earlier[-1].goes_by("her")
+    return (
+        is_in(phrase.word.base, "@guard.home") and not is_own and bool(earlier) and earlier[-1].goes_by("her")
+    )
 
 
 def _is_new_claim(source: Reading, phrase: Phrase, owner: Referent) -> bool:
     """She who dies "in casa" dies in her own; nothing says whose the knife was."""
     is_his = isinstance(owner, Phrase) and owner.goes_by("him", "man", "label")
-    has_possessive = source.text.line.has(_POSSESSIVE)
+    has_possessive = source.text.line.has("@guard.possessive")
     return not has_possessive and (
-        is_in(phrase.word.base, _BELONGINGS) or (is_his and phrase.word.is_a("place", "kin"))
+        is_in(phrase.word.base, "@guard.belongings") or (is_his and phrase.word.is_a("place", "kin"))
     )
 
 
 def _has_possessive(reading: Reading, phrase: Phrase) -> bool:
     line = reading.text.line
-    return line.has(_POSSESSIVE, phrase.start, phrase.head) or bool(line.at("casa su[ao]", phrase.head))
+    return line.has("@guard.possessive", phrase.start, phrase.head) or bool(
+        line.at("casa su[ao]", phrase.head)
+    )
 
 
 def _owner(reading: Reading, phrase: Phrase) -> Referent:
@@ -325,7 +322,7 @@ def _controller(reading: Reading, frame: Frame) -> Referent:
     opener = text.key(clause.start - (text.key(clause.start) == "che"))
     is_gerund = frame.form == "infinitive" and "ndo" in (frame.word.base[-3:], text.key(frame.start)[-3:])
     has_own = frame.subject is not None and frame.subject.head in clause and not is_gerund
-    if not frame.form or has_own or not (is_gerund or is_in(opener, _ADVERBIAL)):
+    if not frame.form or has_own or not (is_gerund or is_in(opener, "@guard.adverbial")):
         return None
     if frame.form == "finite" and frame.gender and not frame.clitic:  # dopo che era rientrata
         return frame.gender
@@ -365,12 +362,12 @@ def _holder(reading: Reading, verb: int, clause: range) -> Referent:
     bare = [each for each in reading.phrases if is_bare(each) and each.end <= verb]
     if own := [each for each in bare if each.start >= clause.start]:
         return own[0] if own[0].is_person else None
-    if text.key(clause.start) == "che" and not is_in(text.key(clause.start - 1), _ADVERBIAL):
+    if text.key(clause.start) == "che" and not is_in(text.key(clause.start - 1), "@guard.adverbial"):
         ends = (clause.start, clause.start - (text.key(clause.start - 1) == ","))
         return next((each for each in reading.people if each.end in ends), None)
     if text.key(clause.start) == ",":  # Ilde, ferita dal marito, è fuori pericolo
         return next((each for each in bare if each.is_person and each.start in text.statement(verb)), None)
-    is_dependent = is_in(text.key(clause.start), f"{_ADVERBIAL}|che|e|ed|ma")
+    is_dependent = is_in(text.key(clause.start), "@guard.adverbial|che|e|ed|ma")
     return _main_subject(reading, verb, clause) if is_dependent else None
 
 

@@ -45,11 +45,8 @@ def _claims(rewrite: Reading) -> Iterator[int]:
     for deed in rewrite.deeds:
         doers = (each for each in deed.doers if each.sort == "person" and not each.goes_by("him"))
         yield from (each.head for each in doers)
-        yield from (
-            at
-            for at in text.clause(deed.at)
-            if text.word(at).is_a("weapon", "motive") and not text.word(at).is_a(*_DEEDS)
-        )
+        means = (at for at in text.clause(deed.at) if text.word(at).is_a("weapon", "motive"))
+        yield from (at for at in means if not text.word(at).is_a(*_DEEDS))
 
 
 def _is_apart(source: Reading, at: int, content: Content) -> bool:

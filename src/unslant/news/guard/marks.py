@@ -16,8 +16,6 @@ Stance = Literal[
 STANCES: tuple[Stance, ...] = get_args(Stance)
 _REACH = 40  # words
 _NO_ANCHORS: WordClasses = ("negation", "doubt", "adverb", "modal", "be", "grammar")
-_FRONTED_CHARGE = "(,|;|:|.)? (@di|per) (_? @act|aver*)"  # del delitto è accusato; per averla uccisa
-_ECHO = "mai|nessun*|niente|nulla|neppure|nemmeno|neanche"
 
 
 @dataclass(frozen=True)
@@ -75,7 +73,7 @@ class Marks:
         """The "mai" of "non aveva mai denunciato" denies nothing more."""
         text = self.passage
         earlier = text.words[text.clause(at).start : at]
-        return is_in(text.key(at), _ECHO) and any(each.is_a("negation") for each in earlier)
+        return is_in(text.key(at), "@guard.echo") and any(each.is_a("negation") for each in earlier)
 
     def _rest(self, at: int) -> range:
         """To the end of the clause, and on after "Pare che", "Forse, ieri," or "picchiata e"."""
@@ -119,7 +117,7 @@ class Marks:
         start = text.clause(at).start
         if text.key(start) in ("e", "ed") and text.line.has("sono|hanno", start, at):  # two subjects
             start = text.clause(start - 1).start
-        fronted = text.line.at(_FRONTED_CHARGE, start, at)
+        fronted = text.line.at("@guard.fronted_charge", start, at)
         return range(fronted.start if fronted else at + 1, next(verbs, stop))
 
     def _anchor(self, scope: range) -> int | None:

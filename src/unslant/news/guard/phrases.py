@@ -113,7 +113,6 @@ def agree(first: Gender | None, second: Gender | None) -> bool:
 
 
 _SORTS: dict[str, Sort] = {"victim": "her", "woman": "her", "women": "her", "man": "man"}
-_ANOTHER = "altr[oa]|second[oa]|prim[oa]|nuov[oa]"
 _NOT_NOUNS: tuple[WordClass, ...] = (
     "adverb",
     "preposition",
@@ -136,10 +135,8 @@ def noun_phrases(passage: Passage) -> list[Phrase]:
         (*analysis.tokens(each.first, each.stop), analysis.text.index(each.head)) for each in analysis.phrases
     ]
     # Any other word of content may name someone too: "è colpevole", "omicidio Ferrandi".
-    for start, stop, head in (
-        *spans,
-        *((at, passage.name_around(at).stop, at) for at in range(len(passage))),
-    ):
+    spans += [(at, passage.name_around(at).stop, at) for at in range(len(passage))]
+    for start, stop, head in spans:
         if phrase := _plain(passage, start, stop, head, taken):
             phrases.append(phrase)
             taken.update(range(phrase.start, phrase.end))
@@ -232,11 +229,8 @@ def _from_mention(passage: Passage, mention: Mention) -> Phrase:
 def _cards(passage: Passage, phrase: Phrase) -> tuple[Case, ...]:
     """Those that give this very name or relationship, or else those that it fits."""
     cards = tuple(card for card in passage.case.each if _is_him(passage, phrase, card))
-    exact = (
-        each
-        for each in cards
-        if (each.perpetrator if phrase.name else each.relationship_noun in phrase.nouns)
-    )
+    named = (card for card in cards if card.perpetrator)
+    exact = named if phrase.name else (card for card in cards if card.relationship_noun in phrase.nouns)
     return tuple(exact) or cards
 
 
@@ -247,7 +241,7 @@ def _is_him(passage: Passage, phrase: Phrase, case: Case) -> bool:
         return phrase.name <= known or known <= phrase.name
     fits = not phrase.nouns.isdisjoint({*entailed([word(case.relationship_noun or "-")]), "ex"})
     lead = (each.base for each in passage.words[phrase.start : phrase.head] if not each.is_a("link"))
-    is_another = any(is_in(key, _ANOTHER) and key not in case.relationship_words for key in lead)
+    is_another = any(is_in(key, "@guard.another") and key not in case.relationship_words for key in lead)
     return fits and not is_another and phrase.is_ex == ("ex" in case.relationship_words)
 
 
@@ -259,23 +253,15 @@ def _plain(passage: Passage, start: int, stop: int, head: int, taken: set[int]) 
     is_noun = _is_noun(passage, head) or first.is_a("pronoun", "number", "thing")
     if head < start or head in taken or first.form or not is_noun:
         return None
-    start = max(
-        at
-        for at in range(start, head + 1)
-        if at == start or at - 1 in taken or (passage.word(at).is_a("preposition") and at < head)
-    )
-    end = next(
-        (at for at in range(head + 1, stop) if at in taken or not _continues(passage, first, at)),
-        max(stop, head + 1),
-    )
+    prepositions = [at for at in range(start, head) if passage.word(at).is_a("preposition")]
+    start = max([start, *prepositions, *(at + 1 for at in range(start, head) if at in taken)])
+    others = (at for at in range(head + 1, stop) if at in taken or not _continues(passage, first, at))
+    end = next(others, max(stop, head + 1))
     name = frozenset(passage.key(at) for at in range(head, end) if at in passage.named)
     nouns = frozenset() if first.is_a("name") else first.senses
     article = split_preposition(passage.key(head - 1))[1] or passage.key(head - 1)
-    gender = (
-        DETERMINERS[article].features.gender
-        if head > start and is_in(article, "il|lo|la|un|uno|una|un'")
-        else None
-    )
+    has_article = head > start and is_in(article, "il|lo|la|un|uno|una|un'")
+    gender = DETERMINERS[article].features.gender if has_article else None
     phrase = Phrase(start, end, head, first, "noun", _preposition(passage, start), nouns, name, gender)
     phrase.is_definite = article in ("il", "lo", "la", "l'") and head > start
     phrase.sort = _sort(passage, phrase)
@@ -318,11 +304,8 @@ def _is_place(passage: Passage, phrase: Phrase) -> bool:
     if is_in(passage.key(phrase.head - 1), "via|piazza|viale|corso") or _names_a_place(passage, phrase.head):
         return True
     following = passage.word(phrase.end)
-    acts = (
-        phrase.preposition in ("da", "agent")
-        or following.form == "finite"
-        or following.is_a("have", "clitic")
-    )
+    has_verb = following.form == "finite" or following.is_a("have", "clitic")
+    acts = has_verb or phrase.preposition in ("da", "agent")
     is_town = phrase.name <= CLASSES["towns"] and not acts  # a surname too
     return is_town or phrase.preposition in ("a", "in") or phrase.name <= passage.people.home
 
@@ -367,11 +350,8 @@ def join_aliases(passage: Passage, phrases: list[Phrase]) -> None:
             continue
         earlier = phrases[max(0, index - _REACH) : index]
         for first in _candidates(passage, earlier):
-            if (
-                len(first.aliases) <= _REACH
-                and _may_be_one(first, second)
-                and _is_linked(passage, first, second, earlier[-1].end)
-            ):
+            may_join = len(first.aliases) <= _REACH and _may_be_one(first, second)
+            if may_join and _is_linked(passage, first, second, earlier[-1].end):
                 first.aliases += second.aliases
                 second.aliases = first.aliases
                 break

@@ -3,32 +3,15 @@
 from collections.abc import Iterator
 
 from unslant.italian.tokens import keys
-from unslant.news.case import Case, Status
+from unslant.news.case import Case
 from unslant.news.guard.guilt import deeds_held_to, says_role
 from unslant.news.guard.phrases import Phrase
-from unslant.news.guard.reading import Reading, Stage, Step
+from unslant.news.guard.reading import STEPS, Reading, Step
 from unslant.news.guard.verdict import Fault
 from unslant.news.guard.victims import is_another_case
-from unslant.news.guard.words import DEATH
+from unslant.news.guard.words import DEATH, allowance
 
-_CHARGED: tuple[Stage, ...] = ("investigated", "accused")
-_BORNE: dict[Status, tuple[Stage, ...]] = {
-    "investigated": ("investigated",),
-    "accused": _CHARGED,
-    "arrested": (*_CHARGED, "held", "arrested"),
-    "on_trial": (*_CHARGED, "on_trial"),
-    "confessed": (*_CHARGED, "confessed"),
-    "sentenced": (*_CHARGED, "sentenced"),
-    "convicted": (*_CHARGED, "sentenced"),
-}
-_IMPLIED: dict[Stage, tuple[Stage, ...]] = {
-    "accused": ("investigated",),
-    "held": _CHARGED,
-    "arrested": (*_CHARGED, "held"),
-    "on_trial": _CHARGED,
-    "confessed": ("investigated",),
-    "sentenced": ("accused",),
-}
+_CHARGED = ("investigated", "accused")
 
 
 def step_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
@@ -65,7 +48,7 @@ def card_fault(source: Reading, rewrite: Reading, step: Step) -> Fault | None:
 def _stage_fault(rewrite: Reading, step: Step, card: Case) -> Fault | None:
     text = rewrite.text
     written = text.written(step.at)
-    if not card.may_add_perpetrator or step.stage not in _BORNE.get(card.status, ()) or step.is_asked:
+    if not card.may_add_perpetrator or step.stage not in allowance(card).steps or step.is_asked:
         return Fault("legal", "added", written)
     if step.charge and tuple(map(text.key, step.charge)) != keys(card.charge or ""):
         return Fault("legal", "charge", text.written(step.charge[0], step.charge[-1] + 1))
@@ -116,12 +99,8 @@ def _ground_fault(source: Reading, rewrite: Reading, step: Step, person: Phrase,
 
 
 def _is_stated(source: Reading, rewrite: Reading, step: Step) -> bool:
-    alike = [
-        old
-        for old in source.steps
-        if step.stage in (old.stage, *_IMPLIED.get(old.stage, ()))
-        and (old.is_asked == step.is_asked or step.stage in _CHARGED)
-    ]
+    alike = [old for old in source.steps if step.stage in (old.stage, *STEPS[old.stage]["implies"])]
+    alike = [old for old in alike if old.is_asked == step.is_asked or step.stage in _CHARGED]
     if not alike or not all(_has_words(source, rewrite, part) for part in (step.charge, step.role[-1:])):
         return False
     return all(any(_befalls(source, old, person) for old in alike) for person in step.people)

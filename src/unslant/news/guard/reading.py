@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Literal
 
 from unslant.italian.tokens import Span
 from unslant.news.case import Case
@@ -10,33 +9,15 @@ from unslant.news.guard.arguments import find_frames
 from unslant.news.guard.frames import Frame
 from unslant.news.guard.marks import Marks
 from unslant.news.guard.phrases import Phrase, join_aliases, noun_phrases
-from unslant.news.guard.words import Passage
+from unslant.news.guard.words import Passage, data
 from unslant.news.patterns import is_in
 
-Stage = Literal[
-    "investigated", "accused", "held", "arrested", "on_trial", "confessed", "sentenced", "cleared"
-]
-
-_STAGES: dict[Stage, str] = {
-    "investigated": "indagat[oaie]|sotto (inchiesta|indagine)",
-    "accused": "accus*|incrimin*",
-    "held": "fermat[oaie]|ferm[oi]",
-    "arrested": "arrest[oi]|arrestat[oaie]|arrestar*|arresta|arrestano|arrestò|manette|ammanett*",
-    "on_trial": "imputat[oaie]|processat[oaie]|(a|sotto) processo|a giudizio !@di|alla sbarra",
-    "confessed": "confess*|ammess[oa]|ammett*",
-    "sentenced": """condann*|sentenza|ergastolo|(ann[oi]|mesi) di (carcere|reclusione|galera|prigione)
-        |(ritenut*|giudicat*|riconosciut*|dichiarat*) colpevol[ei]""",
-    "cleared": "assol[tv]*|assoluzione|proscio*|scagion*|archivia*",
-}
-ASKS = """chied*|chiest[oaie]|chiese|richiest[oaie]|sollecit*|invoc*|rischi*|propost[oaie]|propone
-    |(vuole|vogliono|verso) @article
-    |decid*|valut*|pronunci*|evit*|sfugg*|attes[oa]|attende|(ordine|mandato) (di|d')"""
-_ASKED = "chiest[oaie]|richiest[oaie]|sollecitat[oaie]|invocat[oaie]"
+STEPS = data("statuses")["steps"]
 
 
 @dataclass(eq=False)
 class Step:
-    stage: Stage
+    stage: str  # a key of STEPS
     at: int
     people: list[Phrase]
     is_asked: bool  # only requested, risked or awaited
@@ -46,7 +27,7 @@ class Step:
 
 
 def find_steps(text: Passage, phrases: list[Phrase], frames: list[Frame]) -> list[Step]:
-    hits = sorted((hit.start, stage) for stage, words in _STAGES.items() for hit in text.line.find(words))
+    hits = sorted((hit.start, stage) for stage in STEPS for hit in text.line.find(STEPS[stage]["pattern"]))
     steps = [
         Step(stage, at, _people(text, at, phrases, frames), _is_asked(text, at), _ground(text, at))
         for at, stage in hits
@@ -68,12 +49,12 @@ def _is_asked(text: Passage, at: int) -> bool:
     is_listed = text.key(start) in ("e", "ed", "o") and not text.word(at).form
     if is_listed or (text.key(start) == "che" and text.word(start - 1).form):
         start = text.clause(start - 1).start
-    is_subject = not text.word(at).form and text.line.has(_ASKED, at, clause.stop)
-    return is_subject or text.line.has(ASKS, start, at)
+    is_subject = not text.word(at).form and text.line.has("@guard.asked", at, clause.stop)
+    return is_subject or text.line.has("@guard.asks", start, at)
 
 
 def _ground(text: Passage, at: int) -> list[int]:
-    others = (hit.start for words in _STAGES.values() for hit in text.line.find(words, at + 1))
+    others = (hit.start for step in STEPS.values() for hit in text.line.find(step["pattern"], at + 1))
     rest = range(at + 1, min(text.clause(at).stop, *others, len(text)))
     lead = next(
         (i for i in rest if is_in(text.key(i), "per|di|d'|dell'|in") or text.word(i).is_a("not_final")), None

@@ -8,50 +8,36 @@ from itertools import groupby, pairwise
 
 from unslant.italian.lexicon import lemma
 from unslant.italian.morphology import verb_reading
-from unslant.news.case import Case, Status, kinships
+from unslant.news.case import Case, kinships
 from unslant.news.guard.anonymity import has_minor
 from unslant.news.guard.reading import Reading
 from unslant.news.guard.verdict import Addition, Fault, Kind, Origin
 from unslant.news.guard.victims import is_grounded
-from unslant.news.guard.words import DEATH, KILL, ROLE_WORDS, Passage, Word, entailed, word
+from unslant.news.guard.words import (
+    DEATH,
+    KILL,
+    ROLE_WORDS,
+    Passage,
+    Word,
+    allowance,
+    checked,
+    data,
+    entailed,
+    word,
+)
 from unslant.news.patterns import Line
 
 Origins = list[Origin | None]
 
-_KINDS: dict[str, Kind] = {
-    "name": "name",
-    "number": "number",
-    "date": "number",
-    "amount": "number",
-    "kin": "relationship",
-    "nationality": "nationality",
-    "opinion": "opinion",
-    "legal": "legal",
-    "weapon": "weapon",
-    "motive": "motive",
-    "negation": "negation",
-    "doubt": "hedge",
-    "attribution": "hedge",
-}
+_KINDS: dict[str, Kind] = data("meanings")["kinds"]
 _HOURS = {
     "notte": (*range(6), 23, 24),
     "mattina": range(6, 13),
     "pomeriggio": range(13, 19),
     "sera": range(18, 24),
 }
-_LABELS = "assassino assassina omicida killer colpevole autore autrice responsabile aggressore"
-_ATTRIBUTED = f"{_LABELS} presunto sostenere ritenere ipotesi ricostruzione causare delitto crimine"
-_CHARGED = f"{_ATTRIBUTED} accusare indagato"
-_STATUS_WORDS: dict[Status, str] = {  # the checks on deeds and steps judge how they are used
-    "investigated": "indagato presunto",
-    "accused": _CHARGED,
-    "arrested": f"{_CHARGED} arrestare",
-    "on_trial": f"{_CHARGED} processare processo imputato",
-    "confessed": f"{_CHARGED} confessare",
-    "sentenced": f"{_CHARGED} condannare sentenza appellabile",
-    "convicted": f"{_CHARGED} condannare sentenza definitivo",
-    "dead": f"{_ATTRIBUTED} inquirenti",
-}
+_LABELS = data("statuses")["labels"]
+_ATTRIBUTED = f"{_LABELS} {data('statuses')['attributions']}"
 _OUTCOME_WORDS = {"killed": "uccidere femminicidio", "survived": "aggredire"}
 
 
@@ -142,7 +128,7 @@ def _kind(rewrite: Reading, at: int) -> Kind:
     each = rewrite.text.word(at)
     if each.is_a("act") and _is_charged(rewrite, at):
         return "legal"
-    return next((kind for name, kind in _KINDS.items() if name in each.classes), "unsupported")
+    return next((kind for name, kind in _KINDS.items() if checked((name,)) <= each.classes), "unsupported")
 
 
 def _is_charged(rewrite: Reading, at: int) -> bool:
@@ -231,7 +217,7 @@ def _card_senses(case: Case) -> list[tuple[Origin, set[str]]]:
         "card.outcome": (_OUTCOME_WORDS.get(case.outcome or ""),),
         "card.charge": ("tentare uccidere" if attempts else None,),
         "card.role": (ROLE_WORDS.get(card.role) for card in free),
-        "card.status": (_STATUS_WORDS[card.status] for card in free),
+        "card.status": (f"{each.words} {_ATTRIBUTED * each.attributes}" for each in map(allowance, free)),
         "card.weapon": (case.weapon,),
         "card.town": (case.town, case.area),
         "card.place": (case.place,),

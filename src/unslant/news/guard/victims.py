@@ -82,12 +82,6 @@ def _befalls_someone_else(reading: Reading, frame: Frame) -> bool:
     return any(reading.case.victims or each.nouns or each.gender == "m" for each in others)
 
 
-_UNEXPLAINED = """giallo|mistero|misterios*|inspiegabil*|da (chiarire|accertare|capire|stabilire)
-    |caus[ae] (_){0,5} (ignot[ae]|sconosciut[ae]|incert[ae]|chiar[ae]|not[ae])|ignot[ae] (la|le) caus[ae]"""
-_ALIVE = """ricoverat[ae]|sopravvi*|salv[ae]|salvat[ae]|in coma|fuori pericolo|prognosi|fin di vita
-    |(gravi|gravissime) condizioni|è viva|dimessa|(casa|struttura|comunità) (rifugio|protetta)"""
-
-
 def killing_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:
     """The source's own word for a killing may always be reworded."""
     if not _killings(source) and not is_grounded(source):
@@ -112,7 +106,7 @@ def is_killing(reading: Reading, deed: Frame) -> bool:
 
 def doubts_a_killing(source: Reading) -> bool:
     text = source.text
-    if not (text.gives_other_cause or text.line.has(_UNEXPLAINED)):
+    if not (text.gives_other_cause or text.line.has("@guard.unexplained")):
         return False
     if _is_his_suicide(source):
         return False
@@ -162,7 +156,7 @@ def _dies_by_violence(source: Reading) -> bool:
 
 
 def _survives(source: Reading) -> bool:
-    return DEATH not in source.text.senses and source.text.line.has(_ALIVE)
+    return DEATH not in source.text.senses and source.text.line.has("@guard.alive")
 
 
 def victim_faults(source: Reading, rewrite: Reading) -> Iterator[Fault]:

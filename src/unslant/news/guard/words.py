@@ -4,15 +4,14 @@
 """
 
 import re
-import tomllib
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from itertools import count
-from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
+from unslant.core.bundled import bundled
 from unslant.italian.lexicon import is_a, lemma, number_value
 from unslant.italian.morphology import VerbForm, verb_reading, without_clitic
 from unslant.italian.tagging import Word as Tagged
@@ -50,10 +49,22 @@ _KILLER = re.compile(r"assassin[oai]|killer|(?:om|uxor|matr|femmin)icida|uccisor
 _NOT_INHERITED = frozenset({"person", "label", "nationality", "preposition", "determiner", "opens_clause"})
 
 
-@cache
 def data(name: str) -> dict[str, Any]:
     """One of the guard's data files."""
-    return tomllib.loads((Path(__file__).with_name("data") / f"{name}.toml").read_text(encoding="utf-8"))
+    return bundled(__file__, name)
+
+
+class Allowance(NamedTuple):
+    """What a status lets a rewrite say. data/statuses.toml explains the fields."""
+
+    words: str = ""
+    attributes: bool = False
+    steps: Collection[str] = ()
+    sources: str = ""
+
+
+def allowance(card: Case) -> Allowance:
+    return Allowance(**data("statuses")["statuses"].get(card.status, {}))
 
 
 @cache
@@ -157,14 +168,8 @@ def _meanings() -> dict[str, set[str]]:
 _FILLER = Word("", frozenset(), frozenset({"grammar", "filler"}))
 _NOUNS: frozenset[WordClass] = frozenset({"thing", "person", "time", "label", "blow"})
 _VERBS = frozenset({"wound", "abuse", "deal", "found"})
-_ALSO_ADJECTIVE = "familiare|omicida|assassina|femminicida"
-_OF_SOMETHING_ELSE = "@di !(_{0,2} (@act|@attack|@death|@blow|@event|@vague_event|crimine)) _"
-_CONJECTURE = "(può|possono|deve|dev'|devono) (esser* stat[oaie]|aver*)"
-_ROLE = """(come|in qualità di|quale|di (essere|esserne) (stat[oaie])?) @article? (presunt[oaie])?
-    (mandant[ei]|complic[ei])"""
-_ALSO_A_NAME = "clemente|natale|alba|domenica|sabato|primo|secondo|giardino|villa|costa"
-_HIDDEN_NAME = f"""(^|,|:|.|e|ma|che) <subject: {_ALSO_A_NAME}> (la|l'|le)? (@have|@kills)
-    |(@killed|@wounded|@act) (_){{0,4}} (da|per mano di) <agent: {_ALSO_A_NAME}> (,|.|:|$)"""
+_HIDDEN_NAME = """(^|,|:|.|e|ma|che) <subject: @guard.also_a_name> (la|l'|le)? (@have|@kills)
+    |(@killed|@wounded|@act) (_){0,4} (da|per mano di) <agent: @guard.also_a_name> (,|.|:|$)"""
 _FUNCTIONS = {"grammar": (), "agent": ("link", "agent"), "secondo": ("link", "attribution")}
 
 
@@ -195,7 +200,7 @@ def tag(people: People, named: Collection[int]) -> list[Word]:
 def cite_card(line: Line, words: list[Word], case: Case) -> None:
     """After a step, a role and the card's own charge are judged whole, and not as deeds, people or doubts."""
     first = next((at for at, each in enumerate(words) if each.is_a("charge")), len(words))
-    cited = {at: "cited_role" for hit in line.find(_ROLE, first) for at in range(hit.start, hit.end)}
+    cited = {at: "cited_role" for hit in line.find("@guard.role", first) for at in range(hit.start, hit.end)}
     for charge in (keys(each.charge) for each in case.each if each.charge):
         for start in (hit.end for hit in line.find("di|d'|per", first)):
             end = start + len(charge)
@@ -209,11 +214,11 @@ def _in_context(line: Line, at: int, tagged: Tagged | None, *, is_name: bool) ->
     found = word(line.key(at))
     if is_name and not found.is_a("number", "negation", "doubt"):
         return Word(line.key(at), frozenset({line.key(at)}), frozenset({"name"}))
-    if is_in(found.base, _ALSO_ADJECTIVE) and _word_at(line, at - 1).is_a("thing", "veil"):
+    if is_in(found.base, "@guard.also_adjective") and _word_at(line, at - 1).is_a("thing", "veil"):
         return replace(found, classes=frozenset({"veil"}))  # tragedia familiare, raptus omicida
-    if is_in(found.base, "responsabile|autore|autrice") and line.at(_OF_SOMETHING_ELSE, at + 1):
+    if is_in(found.base, "responsabile|autore|autrice") and line.at("@guard.of_something_else", at + 1):
         return replace(found, classes=frozenset({"person"}))  # il responsabile del negozio
-    if found.is_a("modal") and line.at(_CONJECTURE, at):
+    if found.is_a("modal") and line.at("@guard.conjecture", at):
         return replace(found, classes=found.classes | {"doubt"})
     if tagged is None or tagged.verb_form is None:
         # A deed must not go unseen because it was taken for a noun or an adjective.
@@ -224,11 +229,9 @@ def _in_context(line: Line, at: int, tagged: Tagged | None, *, is_name: bool) ->
     if found.is_a("grammar") and not found.form:
         return found
     verb = word(tagged.lemma)  # the dictionary takes some verbs for nouns: accusa, denuncia
-    senses, classes = (
-        (found.senses, found.classes)
-        if tagged.lemma in found.senses
-        else (found.senses | verb.senses, found.classes | verb.classes)
-    )
+    senses, classes = found.senses, found.classes
+    if tagged.lemma not in senses:
+        senses, classes = senses | verb.senses, classes | verb.classes
     return replace(found, senses=senses, classes=classes - _NOUNS, form=tagged.verb_form)
 
 
@@ -251,11 +254,6 @@ def _idiom(meaning: str, first: Word) -> Word:
 
 
 _STOPS = frozenset({".", ":", ";", "!", "?", "..."})
-_VIOLENCE = """@stab|@shot|botte|percosse|calci|pugni|aggressione|pestaggio
-    |(@article|@quantity|a|dai|di) (_)? colp[oi]
-    |(con|@da|@di|per) (@article)? (@blade|@firearm|martello|bastone|spranga|mazza|arma)
-    |@quarrel (_|,){0,5} (degener*|sfoci*|culmin*|finit[ao]|finisce|finì|costat[ao])
-    |culmine @di (_){0,2} @quarrel"""
 
 
 class Passage:
@@ -334,7 +332,7 @@ class Passage:
 
     @cached_property
     def is_violent(self) -> bool:
-        return self.has("wound", "agent") or self.line.has(_VIOLENCE)
+        return self.has("wound", "agent") or self.line.has("@guard.violence")
 
     @cached_property
     def gives_other_cause(self) -> bool:

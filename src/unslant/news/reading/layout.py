@@ -11,16 +11,8 @@ from itertools import pairwise
 from statistics import median
 
 from unslant.core.files.paragraphs import MAX_HEADLINE_CHARS, BlockKind
-from unslant.italian.sentences import (
-    ARTICLES,
-    LEADING,
-    OPENERS,
-    STOPS,
-    UNFINISHED,
-    is_finite,
-    is_trailing,
-    may_be_abbreviation,
-)
+from unslant.italian.lexicon import ARTICLES, is_a
+from unslant.italian.sentences import OPENERS, STOPS, UNFINISHED, is_finite, is_trailing, may_be_abbreviation
 from unslant.italian.tokens import Span, Token, keys, tokenize
 
 _SHORT_HEADLINE_CHARS = 100
@@ -81,7 +73,7 @@ class _Line:
         """Whether it cannot be the end of anything."""
         ending = [token.key for token in self.tail[-2:]]
         if len(ending) == 2 and ending[1] == ".":
-            return ending[0] in LEADING
+            return is_a(ending[0], "abbreviations")
         if len(ending) == 2 and self.tail[-1].text in ("-", "‐") and self.tail[-2].is_word:
             return self.tail[-2].end == self.tail[-1].start  # a word cut in two
         return bool(ending) and (ending[-1] in (",", "(") or ending[-1] in UNFINISHED)
@@ -314,7 +306,7 @@ def _run_in(text: str, block: Block, end: int) -> Iterator[Block]:
     own = ("", *keys(label)) if len(label) <= _MAX_LABEL_CHARS else ("",)
     is_closed = (
         own[-1] in ("?", "!")
-        or (own[-1] == "." and own[-2] not in LEADING and len(own[-2]) > 1)
+        or (own[-1] == "." and not is_a(own[-2], "abbreviations") and len(own[-2]) > 1)
         or (own[-1] == ":" and own[1] in ARTICLES)  # not a speaker's name
     )
     if after and len(own) > 1 and (is_closed or after[2]) and (own[-1] == "?" or not _has_verb(label)):

@@ -2,17 +2,16 @@
 
 import hashlib
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
-from importlib.resources import files
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from unslant.core.atomic import StrPath
+from unslant.core.bundled import bundled
 from unslant.core.errors import first_line
 from unslant.core.savefile import Arrays, SaveFormat
 from unslant.core.vectors import Floats
@@ -47,7 +46,7 @@ class Cues:
 
 
 def built_in_cues() -> Cues:
-    document = tomllib.loads(files(__package__).joinpath("data/cues.toml").read_text(encoding="utf-8"))
+    document = bundled(__file__, "cues")
 
     def expand(pattern: str) -> str:
         one_line = re.sub(r"\n\s*", "", pattern)

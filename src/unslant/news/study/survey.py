@@ -6,7 +6,6 @@ format that Qualtrics imports.
 
 import os
 import re
-import tomllib
 from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from pathlib import Path
 
 from unslant._version import __version__
 from unslant.core.atomic import StrPath, check_target, place_to_keep, staged, write_file
+from unslant.core.bundled import bundled
 from unslant.core.errors import UnslantError
 from unslant.core.files.text import display_name
 from unslant.core.language import Language, check_language
@@ -125,8 +125,7 @@ def _keep_earlier_key(folder: Path, new: Key) -> None:
 
 
 def survey_words(key: Key, language: str, contact: str | None) -> dict[str, str]:
-    table = tomllib.loads((DATA / "survey.toml").read_text(encoding="utf-8"))
-    words = {name: texts[language] for name, texts in table.items()}
+    words = {name: texts[language] for name, texts in bundled(__file__, "survey").items()}
     words["size"] = words["size"].format(blocks=len(key.blocks), questions=len(QUESTIONS) * len(key.items))
     whom = " ".join((contact or "").split()) or words["sender"]
     return words | {name: words[name].format(contact=whom) for name in ("contact", "send")}

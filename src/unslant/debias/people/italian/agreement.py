@@ -11,14 +11,8 @@ from unslant.italian.analysis import Analysis
 from unslant.italian.chunking import Adjectives, Chunk, Link, VerbGroup
 from unslant.italian.clauses import Clause
 from unslant.italian.lexicon import Features, is_a
-from unslant.italian.morphology import (
-    features_of,
-    infinitive,
-    is_participle,
-    is_personal,
-    masculine,
-)
-from unslant.italian.phrases import NounPhrase, can_be_subject, opens_noun_phrase
+from unslant.italian.morphology import features_of, infinitive, is_participle, is_personal, masculine
+from unslant.italian.phrases import NounPhrase, can_be_subject, is_determined, opens_noun_phrase
 from unslant.italian.text import Text
 
 
@@ -29,12 +23,8 @@ class Agreement:
         self._analysis, self._referents, self._by_gender = analysis, referents, by_gender
         text, memory = self._text, self._memory = analysis.text, Memory()
         self._subjects, self._predicates = Subjects(text, memory), Predicates(text, memory)
-        self._complements = {
-            referents[each]
-            for clause in analysis.clauses
-            if clause.form != "participle"
-            for each in clause.following
-        }
+        clauses = (each for each in analysis.clauses if each.form != "participle")
+        self._complements = {referents[each] for clause in clauses for each in clause.following}
         self._leading: list[list[int]] = []  # runs of words that came before their subject
         self._outer: list[Referent] = []  # those who wait for the main verb, during a subordinate clause
         self._antecedents: list[Referent] = []  # of the clause
@@ -123,11 +113,8 @@ class Agreement:
             subject = next((p for p in asked if p.preposition == "a"), subject)
         direct_object = link_clitics(text, verb, subject, memory, following)
         self._said_of, self._verb = direct_object or subject, verb
-        if (
-            self._on_own_pronoun(verb)
-            or not words
-            or (not verb.finite and self._subjects.is_impersonal(verb))
-        ):
+        is_impersonal = not verb.finite and self._subjects.is_impersonal(verb)
+        if self._on_own_pronoun(verb) or not words or is_impersonal:
             return
         if verb.objects and not verb.copular:
             self._give(words, choose(text, words, [direct_object]))
@@ -196,7 +183,7 @@ class Agreement:
     def _is_apposed(self, phrase: Referent, verb: VerbGroup) -> bool:
         """As in "Oratore efficace, si è battuto"."""
         text = self._text
-        is_bare = not (phrase.has_determiner or phrase.is_name or text.is_closed(phrase.head))
+        is_bare = not is_determined(text, phrase)
         has_comma = "," in map(text.pause, range(phrase.stop, min(verb.first + 1, phrase.stop + 40)))
         return is_bare and has_comma and not phrase.features.plural
 

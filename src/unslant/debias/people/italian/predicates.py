@@ -19,7 +19,7 @@ from unslant.italian.morphology import (
     may_be_adjective,
     stands_alone,
 )
-from unslant.italian.phrases import opens_noun_phrase
+from unslant.italian.phrases import is_determined, opens_noun_phrase
 from unslant.italian.text import Text
 
 _ONE_OF = ("un", "nessun", "ciascun", "ognun", "alcun", "molt", "qualcun", "prim", "ultim")
@@ -41,12 +41,8 @@ class Predicates:
         if isinstance(last, Referent):
             is_said_of_person = any(one is last and who.swapped for one, who in self._pending[-1:])
             _link_partitive(text, phrase, last, is_said_of_person)
-            if (
-                phrase.is_name
-                and phrase.is_thing
-                and not phrase.preposition
-                and phrase.stop > phrase.head + 1
-            ):
+            is_full_name = phrase.is_name and phrase.stop > phrase.head + 1
+            if is_full_name and phrase.is_thing and not phrase.preposition:
                 for outer in memory.chain if last.preposition == "di" and not verb else ():
                     outer.doubtful |= outer.swapped  # "il ministro dell'energia Genoveffo Neri"
         among = phrase.preposition in ("tra", "fra") and last is verb
@@ -87,11 +83,8 @@ class Predicates:
             apposed = (
                 full_name or generic or (before.swapped and (before.is_name or not phrase.has_determiner))
             )
-            if (
-                apposed
-                and not phrase.is_name
-                and (phrase.is_human or looks_like_a_role(text.word(phrase.head)))
-            ):
+            is_role = phrase.is_human or looks_like_a_role(text.word(phrase.head))
+            if apposed and is_role and not phrase.is_name:
                 _link(text, phrase, before)
         elif text.pause(phrase.first) == "." and phrase.if_said_of_someone and not phrase.features.plural:
             phrase.swapped = not is_a(text.word(phrase.head), "also_things")  # "Tecnico di laboratorio"
@@ -156,11 +149,7 @@ class Predicates:
         if verb is None or text.word(verb.first) in ("c'", "ci"):
             return False
         main = text.word(verb.main)
-        if (
-            verb.reflexive
-            and last is verb
-            and is_a(infinitive(text.word(verb.main)), "verbs_with_predicates")
-        ):
+        if verb.reflexive and last is verb and is_a(infinitive(main), "verbs_with_predicates"):
             return True  # "si definisce un isolano"
         if verb.reflexive and infinitive(main) == "chiamare":
             return last is verb
@@ -213,6 +202,7 @@ def _spread(text: Text, phrase: Referent, subject: Referent) -> None:
     """The predicate changes gender, so its subject must be able to."""
     noun = text.word(subject.head)
     is_bare = not (subject.has_determiner or text.is_closed(subject.head))
+    is_ranked = stands_alone(noun) or stands_alone(text.word(subject.head - 1))
     if not subject.is_written or subject.if_subject or noun == "chi":
         subject.swapped = True
     elif not (phrase.mentions or phrase.agreeing):
@@ -223,11 +213,7 @@ def _spread(text: Text, phrase: Referent, subject: Referent) -> None:
     elif masculine(noun) in ("questo", "quello"):
         subject.swapped = True
         subject.agreeing.append(subject.head)
-    elif (
-        phrase.has_determiner
-        and is_adjective(noun)
-        and (stands_alone(noun) or stands_alone(text.word(subject.head - 1)))
-    ):
+    elif phrase.has_determiner and is_adjective(noun) and is_ranked:
         subject.swapped = True  # "l'ultima arrivata è una ragazza"
         subject.agreeing.append(subject.head)
     elif not phrase.has_determiner and not is_a(noun, "fixed_gender", "pronouns"):
@@ -258,19 +244,9 @@ def _link_unlisted(text: Text, phrase: Referent) -> None:
 def _is_unknown_role(text: Text, phrase: Referent, subject: Referent) -> bool:
     """With no article, a predicate that shows its subject's gender is a role as a rule: "è sguattera"."""
     head = text.word(phrase.head)
-    if (
-        phrase.is_human
-        or phrase.has_determiner
-        or phrase.preposition
-        or phrase.is_name
-        or text.is_closed(phrase.head)
-    ):
-        return False
-    return (
-        head[-1] in "oa"
-        and subject.features.fits(phrase.features)
-        and not is_a(head, "fixed_gender", "times", "plain")
-    )
+    is_other = phrase.is_human or phrase.preposition or is_determined(text, phrase)
+    shows_gender = head[-1] in "oa" and subject.features.fits(phrase.features)
+    return shows_gender and not is_other and not is_a(head, "fixed_gender", "times", "plain")
 
 
 def _link_partitive(text: Text, phrase: Referent, last: Referent, is_said_of_person: bool) -> None:
@@ -290,13 +266,10 @@ def _link_peers(text: Text, phrase: Referent) -> None:
     """Those whom a person is one of: "una delle prime", "tra i più stimati", "tra i fondatori"."""
     head = text.word(phrase.head)
     compared = text.word(phrase.head - 1) in ("più", "meno")
+    is_role = head.endswith(("tori", "trici")) and looks_like_a_role(head[:-1] + "e")
     if phrase.is_human:
         phrase.swapped |= phrase.if_subject
-    elif (
-        compared
-        or (head.endswith(("tori", "trici")) and looks_like_a_role(head[:-1] + "e"))
-        or stands_alone(head)
-    ):
+    elif compared or is_role or stands_alone(head):
         phrase.swapped = True
         phrase.agreeing += [phrase.head] * _shows_gender(head)
 
@@ -374,8 +347,5 @@ def _is_adjective(text: Text, phrase: Referent) -> bool:
     has_noun = opens_noun_phrase(text, phrase.stop) or (
         bool(text.joined(phrase.stop)) and not text.is_closed(phrase.stop)
     )
-    return (
-        word[-1] in "oa"
-        and not (is_other or has_noun)
-        and (simple != word or is_listed_adjective(masculine(word)))
-    )
+    is_known = simple != word or is_listed_adjective(masculine(word))
+    return is_known and word[-1] in "oa" and not (is_other or has_noun)

@@ -41,11 +41,7 @@ def link_clitics(
             pronoun == "le" and (surely_receives or not means_them) and not participle.plural
         ):
             features = Features("m" if pronoun == "gli" else "f", False)
-            people = [
-                phrase
-                for phrase in known
-                if (phrase.swapped or phrase.if_alone) and phrase.features.fits(features)
-            ]
+            people = [p for p in known if (p.swapped or p.if_alone) and p.features.fits(features)]
             if not people and subject and not verb.finite and _may_be_object(text, subject, features, at):
                 people = [subject]
             if not (people or memory.recent) and may_be_new and (surely_receives or pronoun == "gli"):
@@ -97,15 +93,10 @@ def _is_beside(text: Text, subject: Referent, verb: VerbGroup) -> bool:
     """Whether it is written in the same clause, or in one joined to it by "e"."""
     between = range(subject.stop, verb.first + 1)
     is_fronted = subject.features.plural is False and text.word(verb.inflected).endswith(("anno", "vano"))
-    return (
-        subject.is_written
-        and not is_fronted  # "Mio zio l'hanno operato"
-        and len(between) < 40
-        and not any(
-            text.pause(at) in (".", ";") or is_a(text.word(at), "subordinators", "relatives")
-            for at in between
-        )
-    )
+    if not subject.is_written or is_fronted or len(between) >= 40:  # "Mio zio l'hanno operato"
+        return False
+    has_stop = any(text.pause(at) in (".", ";") for at in between)
+    return not has_stop and not any(is_a(text.word(at), "subordinators", "relatives") for at in between)
 
 
 def _describes_person(text: Text, verb: VerbGroup, after: Referent | None) -> bool:
@@ -114,10 +105,8 @@ def _describes_person(text: Text, verb: VerbGroup, after: Referent | None) -> bo
         return suit_a_person(text, verb.predicates)
     if after and (after.preposition == "come" or not (after.preposition or after.has_determiner)):
         return after.is_human
-    leads_to = infinitive(text.word(verb.main)) in ("portare", "condurre") and text.joined(verb.stop) in (
-        "a",
-        "ad",
-    )
+    leads = infinitive(text.word(verb.main)) in ("portare", "condurre")
+    leads_to = leads and text.joined(verb.stop) in ("a", "ad")
     return leads_to and is_non_finite(text.joined(verb.stop + 1))
 
 

@@ -30,14 +30,6 @@ _GROUP_NAMES: dict[Gender, str] = {
 _LABELS = ("maschile", "maschili", "femminile", "femminili", "paternità", "maternità")
 _CONJUNCTIONS = ("e", "ed", "o", "od", "oppure", "né", "sia", "che")
 _LONGEST_LIST = 20
-# What bears a first name and is nobody, and what makes a town of one.
-_NAMED_THINGS = """nave barca motonave traghetto yacht goletta uragano ciclone tempesta tifone perturbazione
-    operazione progetto programma missione sonda satellite legge marca linea modello collezione varietà bar
-    ristorante trattoria pizzeria albergo cinema residence clinica casa azienda ditta società cooperativa
-    associazione film romanzo"""
-_TRAVEL = """volo treno aereo pullman autobus viaggio biglietto partire partenza arrivare andare tornare
-    volare atterrare trasferire vivere abitare nascere lavorare studiare sede ambasciata aeroporto città
-    università centro diretto"""
 
 
 class ItalianSwapper:
@@ -51,10 +43,8 @@ class ItalianSwapper:
             return None
         groups = _Groups(passage, self._matcher, self._genders)
         analysis = Analysis(passage, groups)
-        text, referents = (
-            analysis.text,
-            {each: groups.referent(analysis.text, each) for each in analysis.phrases},
-        )
+        text = analysis.text
+        referents = {each: groups.referent(text, each) for each in analysis.phrases}
         everything = Agreement(analysis, referents, groups.by_gender).referents
         people = [each for each in everything if each.swapped and text.both_genders.isdisjoint(each.agreeing)]
         mentions = (
@@ -91,12 +81,8 @@ class ItalianSwapper:
         return writer.written()
 
     def _groups_shown(self, text: Text, mentions: list[Mention], people: list[Referent]) -> set[int]:
-        shown = (
-            features_of(text.word(at)).gender
-            for each in people
-            if not each.mentions
-            for at in each.agreeing[:1]
-        )
+        unlisted = (each for each in people if each.agreeing and not each.mentions)
+        shown = (features_of(text.word(each.agreeing[0])).gender for each in unlisted)
         return {each.entry.group for each in mentions} | {self._genders.index(each) for each in shown if each}
 
 
@@ -235,19 +221,15 @@ class _Groups(Vocabulary):
     def _names_a_thing(self, text: Text, at: int) -> bool:
         """As in "la nave Martina" and "il volo per Sofia"."""
         before = "" if text.pause(at) else text.word(at - 1)
-        if before in _NAMED_THINGS.split():
+        if is_a(before, "named_things"):
             return text.word(at - 2) in DETERMINERS
         is_surnamed = bool(text.joined(at + 1)) and text.is_proper(at + 1)
-        if (
-            is_surnamed
-            or not is_a(text.word(at), "also_places")
-            or before not in ("a", "ad", "in", "per", "da", "di", "verso")
-        ):
+        is_governed = before in ("a", "ad", "in", "per", "da", "di", "verso")
+        if is_surnamed or not (is_governed and is_a(text.word(at), "also_places")):
             return False
-        cues = {
-            form for word in text.words[max(at - 5, 0) : at] for form in (word, lemma(word), infinitive(word))
-        }
-        return before == "in" or at == 1 or not cues.isdisjoint(_TRAVEL.split())
+        earlier = text.words[max(at - 5, 0) : at]
+        cues = (form for word in earlier for form in (word, lemma(word), infinitive(word)))
+        return before == "in" or at == 1 or any(is_a(cue, "travel") for cue in cues)
 
     def _inclusive_lists(self, text: Text, mentions: list[Mention]) -> Iterator[Mention]:
         """Lists that name everyone already: "uomini e donne", "il padre o la madre"."""
@@ -281,11 +263,8 @@ class _Writer:
         text, listed, target = self._text, mention.entry.row[mention.entry.group], mention.entry.row[group]
         if word_key(listed) == word_key(target):
             return
-        start, end, following = (
-            text.token(mention.first).start,
-            text.token(mention.stop - 1).end,
-            text.joined(mention.stop),
-        )
+        start, end = text.token(mention.first).start, text.token(mention.stop - 1).end
+        following = text.joined(mention.stop)
         is_titled = (
             target == "signore" and text.is_person(mention.stop) and not is_a(following, "also_adjectives")
         )
@@ -316,10 +295,8 @@ class _Writer:
                 self._write(at, new[:-1] + "'" if elides else new)
         for at in (*referent.objects, *referent.datives):
             if gender:
-                self._write(
-                    at,
-                    pronoun_for(text.word(at), text.word(at + 1), gender, is_dative=at in referent.datives),
-                )
+                is_dative = at in referent.datives
+                self._write(at, pronoun_for(text.word(at), text.word(at + 1), gender, is_dative=is_dative))
 
     def written(self) -> str:
         text, parts, done = self._text, [], 0

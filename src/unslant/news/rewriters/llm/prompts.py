@@ -3,15 +3,13 @@
 import json
 import random
 import re
-import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self
 
 from unslant.core.atomic import StrPath, write_file
+from unslant.core.bundled import bundled
 from unslant.core.errors import UnslantError, newer_format, unknown_choice, warn
 from unslant.core.files.structured import read_document, whole_text
 from unslant.core.files.text import format_suffix, read_lines
@@ -95,9 +93,8 @@ def flat(text: str) -> str:
     return re.sub(r"[ \t]*[\r\n][ \t\r\n]*", " ", text).strip()
 
 
-@cache
 def texts() -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "data" / "prompts.toml").read_text(encoding="utf-8"))
+    return bundled(__file__, "prompts")
 
 
 def _named_template(prompt: StrPath) -> tuple[str, str]:

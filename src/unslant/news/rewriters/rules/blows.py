@@ -15,7 +15,6 @@ _ACTS = """(<thing: @blow_phrase|@article (coltello|lama|pistola|fucile)>|@artic
         |<simple: uccide|uccise|uccisero|uccidono|colpì|colpirono>)
     |<dative: le>? <be: è|sono|era|erano|sarebbe|sarebbero>
         (costat[aeoi] la vita|stat[aeoi] (fatal[ei]|letal[ei])))"""
-_TAKES_AN_OBJECT = "@violent_deed|@kills|raggiun*|uccise*|uccidono|colpirono|stroncat*"
 # The verb of a thing, or of several -> his.
 _HIS_VERB = {
     **dict.fromkeys(("hanno", "è", "sono"), "ha"),
@@ -47,13 +46,8 @@ def dealt_by_him(job: Job, blows: Span) -> Iterator[str]:
     scene, line, end = job.scene, job.line, blows[1]
     noun = next(line.find("@blow", *blows), None)
     is_whole = scene.is_pause(end) or scene.is_finite(end) or line.at("@in|@time|l'|le @auxiliary", end)
-    if (
-        noun is None
-        or job.is_alleged
-        or not is_whole
-        or line.at(", @dealt", end)
-        or would_describe_him(scene, end)
-    ):
+    has_room = is_whole and not line.at(", @dealt", end) and not would_describe_him(scene, end)
+    if noun is None or job.is_alleged or not has_room:
         return
     key = line.key(noun.start)
     is_shot = line.has("@firearm", *blows) and not is_in(key, "ferit*|lesion*")
@@ -69,7 +63,7 @@ def _strikes_her(scene: Scene, clause: Hit) -> bool:
     if her := people.starting(clause.end):
         return is_her(scene, her)
     has_pronoun = line.has("(l'|la|le) (@auxiliary|@kills|uccise)|ucciderla", clause.start, clause.end)
-    has_other_object = is_in(line.key(clause.end - 1), _TAKES_AN_OBJECT) or line.at(
+    has_other_object = is_in(line.key(clause.end - 1), "@edit.takes_an_object") or line.at(
         "la vita @a", clause.end - 2
     )
     if (has_other_object and not has_pronoun) or line.has("gli", clause.start - 1, clause.end):
@@ -108,8 +102,5 @@ def _his_verb(job: Job, clause: Hit, *, is_clitic: bool) -> list[Piece]:
         return ["la" if is_clitic else "", finite]
     stem = line.key(parts["verb"][0])[:-1] if "verb" in parts else "colpit" if finite == "colpì" else "uccis"
     helper = "avrebbe" if job.is_alleged else finite
-    return [
-        f"l'{helper}" if is_clitic else helper,
-        parts.get("adverb", ""),
-        stem + ("a" if is_clitic else "o"),
-    ]
+    participle = stem + ("a" if is_clitic else "o")
+    return [f"l'{helper}" if is_clitic else helper, parts.get("adverb", ""), participle]

@@ -12,14 +12,6 @@ from unslant.news.rewriters.rules.editing import Job
 from unslant.news.rewriters.rules.naming import steps_taken
 from unslant.news.scene import Scene
 
-_NEUTRAL = """@time|@month|@numeral|@blow_phrase|@weapon|@place_noun|@body_part|@article|@demonstrative
-    |@preposition !(@numeral anni|soli|appena)|(@blow|@time|@body_part) e
-    |, !(!(@preposition|@time|intorno|poco))
-    |(prima|poco|intorno|circa|verso|pochi|davanti|vicino|fuori|all' interno|nei pressi|pien[oa]|più volte)
-    |crudeltà|ferocia|violenza|coppia|frazione|quartiere|periferia|centro storico|(primo|secondo|terzo) piano
-    |metri|passi|mani|strangolamento|soffocamento|ripetutamente|a morte|\\(|\\)"""
-_OPENS_A_CLAUSE = "(@saying|probabile|possibile|certo|chiaro|vero|risulta) che|dove|in cui|quando|e|ed|ma"
-
 
 def can_change_subject(scene: Scene, start: int, end: int) -> bool:
     """The subject and its verb lie from `start` to `end`."""
@@ -31,7 +23,7 @@ def can_change_subject(scene: Scene, start: int, end: int) -> bool:
 def is_neutral(scene: Scene, start: int, end: int) -> bool:
     """Times, places and means: words that say the same whoever the subject is."""
     line = scene.line
-    neutral = {at for hit in line.find(_NEUTRAL, start, end) for at in range(hit.start, hit.end)}
+    neutral = line.places("@edit.neutral", start, end)
     is_plain = all(at in neutral or scene.people.is_name(at) for at in range(start, end))
     return is_plain and not scene.people.within(start, end) and scene.quoted.isdisjoint(range(start, end))
 
@@ -44,19 +36,13 @@ def _is_neutral_lead(scene: Scene, end: int) -> bool:
         return False
     if line.fills("(secondo|stando) (_){1,5} ,?|(poi|quindi|infine|così|invece) ,?", start, end):
         return True
-    if opener := line.before(_OPENS_A_CLAUSE, end):
+    if opener := line.before("@edit.opens_a_clause", end):
         return opener.start == start or line.key(end - 1) not in ("e", "ed")
     is_dateline = people.names.get(start) == end - 1
     is_adjunct = line.at("@preposition|@time|intorno|poco", start) is not None
     return (is_dateline or is_adjunct) and is_neutral(scene, start, end - (line.key(end - 1) == ","))
 
 
-_DESCRIPTION = "(di)? @numeral (anni)?|@aged|(una|la)? (@woman|@nationality) (di @numeral anni)?"
-_HER_PARTICIPLE = "@killed|@found @lifeless|morta|deceduta|accoltellata"
-_DESCRIBES = """@di !(notte|giorno|sera|mattina|nuovo|fronte|prima)|(e|ed) (@determiner|@possessive)|che
-    |a (soli)? @numeral anni|con cui|incinta|appena|seduta|in (pigiama|ginocchio|vestaglia)|alla guida
-    |con le mani legate|nuda|legata|imbavagliata|originaria|residente|\\( (@numeral|@aged)
-    |, (@article !(_ @auxiliary)|il quale|che|(di)? @numeral (anni|,)|@aged|@nationality|residente)"""
 _SHORT = 18  # tokens; after more, a colon seems to explain only the last of them
 
 
@@ -83,14 +69,14 @@ def would_describe_him(scene: Scene, at: int) -> bool:
     is_before_name = scene.line.key(at) == "," and (
         at + 1 in scene.people.names or scene.people.starting(at + 1)
     )
-    return bool(is_before_name or scene.line.at(_DESCRIBES, at))
+    return bool(is_before_name or scene.line.at("@edit.describes", at))
 
 
 def description_end(scene: Scene, her: Mention) -> int:
     """Past "Anna, 54 anni" and "una donna, Anna Bellandi", short of the closing comma."""
     line, end = scene.line, her.end
     while line.key(end) == ",":
-        named, aside = scene.people.starting(end + 1), line.at(_DESCRIPTION, end + 1)
+        named, aside = scene.people.starting(end + 1), line.at("@edit.description", end + 1)
         following = named.end if named and named.may_be_her else aside.end if aside else None
         if following is None or not scene.is_pause(following):
             break
@@ -132,7 +118,7 @@ def _who_killed(job: Job, *, is_sentence: bool, plural: bool) -> str:
     source = f"{naming.source} " if naming.source else ""
     if plural:
         return f"{source}le {naming.has} uccise {naming.he}"
-    is_in_view = scene.people.may_include_her or scene.line.has(_HER_PARTICIPLE)
+    is_in_view = scene.people.may_include_her or scene.line.has("@edit.her_participle")
     is_plain = is_only_woman(scene)
     if not is_plain:  # "la donna" could be the other one
         naming = replace(naming, names=replace(naming.names, is_a_woman=False))

@@ -11,16 +11,7 @@ from unslant.news.rewriters.rules.clauses import appended, apposition, would_des
 from unslant.news.rewriters.rules.editing import Job
 from unslant.news.scene import Scene
 
-_PLURAL = "morte|decedute|spirate|morirono|muoiono|perdono|hanno"
 _OF_BLOWS = "(per|dopo|sotto|a causa @di|(in|a) seguito (@a|@di)) <blows: @blow_phrase>"
-_A_CAUSE = """(per|@di|@da|a causa @di|(in|a) seguito @a)
-    !((circa|almeno|oltre|poco|molto)? @time|poco|@article? @place_noun|mano)"""
-_VIOLENT_CAUSE = """@blow|@weapon|@act|@attack|@excuse|asfissia|soffocamento|dissanguamento|emorragi[ae]
-    |ustioni|trauma|fratture"""
-# "Per mano di" would misplace his act where she dies later, and clash with a cause already given.
-_LATER_OR_EXPLAINED = """ospedale|clinica|ricover*|dopo|ambulanza|soccors*|agonia|già|ormai|coma|intervento
-    |reparto|centro|rianimazione|ce l' ha fatta|trasporto|sul colpo|subito|quand*|per|causa|spenta
-    |dichiarata|carbonizzata|dissanguata|@killed|@wounded"""
 
 
 def name_who_killed(job: Job, hit: Hit) -> Iterator[str]:
@@ -29,7 +20,7 @@ def name_who_killed(job: Job, hit: Hit) -> Iterator[str]:
         yield from beside_its_owner(job, hit)
         return
     scene, line, (at, end) = job.scene, job.line, hit.parts["verb"]
-    is_plural = line.has(_PLURAL, hit.start, end)
+    is_plural = line.has("@edit.plural", hit.start, end)
     subject = victim_of(scene, at, plural=is_plural)
     if subject is None or _dies_of_something_else(scene, end):
         return
@@ -86,13 +77,10 @@ def _can_only_be_hers(scene: Scene) -> bool:
 def _dies_of_something_else(scene: Scene, end: int) -> bool:
     """Di freddo, per un'infezione, dalla paura: any cause that is not violence."""
     line, clause_end = scene.line, scene.clause_end(end)
-    causes = [
-        each
-        for each in line.find(_A_CAUSE, end, clause_end)
-        if each.start == end or not line.at("@di|@da", each.start)
-    ]
+    found = line.find("@edit.a_cause", end, clause_end)
+    causes = [each for each in found if each.start == end or not line.at("@di|@da", each.start)]
     is_peaceful = line.at("dentro|nel sonno|serenamente", end) is not None
-    return is_peaceful or any(not line.has(_VIOLENT_CAUSE, each.end, clause_end) for each in causes)
+    return is_peaceful or any(not line.has("@edit.violent_cause", each.end, clause_end) for each in causes)
 
 
 def _by_his_hand(job: Job, at: int) -> Iterator[str]:
@@ -105,6 +93,6 @@ def _by_his_hand(job: Job, at: int) -> Iterator[str]:
     elif excuse := excuse_after(scene, at):
         yield from job.draft.replace(*excuse, by_his_hand)
     elif (scene.is_pause(at) or line.at("@in|@a|@time|verso|intorno", at)) and not line.has(
-        _LATER_OR_EXPLAINED
+        "@edit.later_or_explained"
     ):
         yield from job.draft.insert(at, by_his_hand)

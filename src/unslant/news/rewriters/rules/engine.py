@@ -16,7 +16,6 @@ from unslant.news.scene import Scene
 
 MAX_TOKENS = 150  # a longer sentence is a list or a splitting fault, and is only flagged
 
-_OF_A_DEATH = "@killed|@dies|@lifeless|a morte|mortalmente|la vita|ucci[ds]*|fatal[ei]|letal[ei]|mortal[ei]"
 
 Edit = Callable[[Job, Hit], Iterator[str]]
 
@@ -84,7 +83,7 @@ def _as_the_sentence_has_it(request: Request, draft: Draft) -> Iterator[str]:
 
 
 def _only_wounds(scene: Scene, edit: Edit) -> bool:
-    return edit is blows.replace_the_cause and not scene.line.has(_OF_A_DEATH)
+    return edit is blows.replace_the_cause and not scene.line.has("@edit.of_a_death")
 
 
 def doer_of(scene: Scene, *, keeps_the_verb: bool) -> Case | None:
@@ -95,7 +94,7 @@ def doer_of(scene: Scene, *, keeps_the_verb: bool) -> Case | None:
     [doer] = principals
     if not keeps_the_verb:
         return doer if doer.bears_a_killing else None
-    return doer if ("killing" if scene.line.has(_OF_A_DEATH) else "wounding") in doer.deeds else None
+    return doer if ("killing" if scene.line.has("@edit.of_a_death") else "wounding") in doer.deeds else None
 
 
 def _jobs(scene: Scene, draft: Draft, *, keeps_the_verb: bool) -> list[Job]:

@@ -25,12 +25,6 @@ _HAPPENS = """(si)? <auxiliary: è|era|sarebbe> (stat[oa])? (@happened|svolt[oa]
     |<remote: avvenne|accadde|si consumò>|<present: avviene|accade|si consuma>"""
 _HAS = {"è": "ha", "era": "aveva", "sarebbe": "avrebbe"}
 _VERBS = {"strangolamento": Verb("strangolat"), "accoltellamento": Verb("accoltellat")}
-_ONE_OF_A_SERIES = "ennesim[oa]|nuov[oa]"  # beside his name, the series would seem his
-_EPITHET = (
-    f"{_ONE_OF_A_SERIES}|duplice|brutale|efferato|atroce|*ribile|tragic[oa]|feroce|barbaro|orrendo|grave"
-)
-_SOFTENER = "familiare|in famiglia|passionale|(della|di) @excuse"
-_DEFINITE = "il|l'|lo|la|quest[oa]|quest'|quel|quell'"
 
 
 def name_the_doer(job: Job, hit: Hit) -> Iterator[str]:
@@ -41,11 +35,11 @@ def name_the_doer(job: Job, hit: Hit) -> Iterator[str]:
     if noun is None:
         yield from _it_happened(job, hit)
         return
-    before, after = line.before(f"({_EPITHET})+", noun.start), line.at(_SOFTENER, noun.end)
+    before, after = line.before("(@edit.epithet)+", noun.start), line.at("@edit.softener", noun.end)
     phrase = Hit((before or noun).start, (after or noun).end, {"noun": (noun.start, noun.end)})
     if opens_headline(scene, phrase.start):
         yield from name_in_headline(job, phrase)
-    elif is_in(article_in(line, phrase.start - 1) or line.key(phrase.start - 1), _DEFINITE):
+    elif is_in(article_in(line, phrase.start - 1) or line.key(phrase.start - 1), "@edit.definite"):
         yield from _in_a_sentence(job, phrase)
     elif _is_announced(scene, phrase):
         yield from appended(job)
@@ -67,7 +61,7 @@ def _is_announced(scene: Scene, phrase: Hit) -> bool:
         return bool(
             line.before("(è|(è|era) stato|si tratta di|si è trattato di) (un)? (caso di)?", phrase.start)
         )
-    is_told = line.at(f"({_EPITHET})? (,)? (@happened|{_HAPPENS}|@in|@a)", phrase.end)
+    is_told = line.at(f"(@edit.epithet)? (,)? (@happened|{_HAPPENS}|@in|@a)", phrase.end)
     shakes_the_town = scene.is_at_home and line.at(
         "@have (sconvolto|scosso|colpito|insanguinato)", phrase.end
     )
@@ -90,15 +84,12 @@ def _in_a_sentence(job: Job, phrase: Hit) -> Iterator[str]:
         edits += (
             _by_his_hand(job, her.end) if line.key(noun) == "uccisione" else beside_its_owner(job, phrase)
         )
-    elif not edits and not is_reported(scene) and not line.has(_ONE_OF_A_SERIES, phrase.start, noun):
+    elif not edits and not is_reported(scene) and not line.has("@edit.one_of_a_series", phrase.start, noun):
         edits += (_committed if line.at("@act !(-|suicidio)", noun) else _as_a_murder)(
             _unambiguous(job), phrase
         )
-    if (
-        not edits
-        and not her
-        and (is_told or line.at("@murder_suicide", noun) or not job.naming.tells_the_deed)
-    ):
+    may_append = is_told or line.at("@murder_suicide", noun) or not job.naming.tells_the_deed
+    if may_append and not edits and not her:
         edits += appended(job)
     yield from edits
 
@@ -108,11 +99,8 @@ def _as_a_verb(job: Job, phrase: Hit, happens: Hit) -> Iterator[str]:
     scene, line, article = job.scene, job.line, phrase.start - 1
     her, noun = owner_of(scene, phrase.end), phrase.parts["noun"][0]
     says_more = noun > phrase.start or line.at("@murder_suicide|@attack", noun)
-    if (
-        says_more
-        or is_in(line.key(article), "@preposition")
-        or (her and description_end(scene, her) > her.end)
-    ):
+    is_described = her and description_end(scene, her) > her.end
+    if says_more or is_described or is_in(line.key(article), "@preposition"):
         return
     whole = (min(article, happens.start), max(happens.end, her.end if her else phrase.end))
     victim: list[Piece] = without_preposition(line, her) if her else [job.naming.victim]
@@ -121,11 +109,8 @@ def _as_a_verb(job: Job, phrase: Hit, happens: Hit) -> Iterator[str]:
 
 def _he_killed(job: Job, whole: Span, happens: Hit, verb: Verb, victim: list[Piece]) -> Iterator[str]:
     scene, line = job.scene, job.line
-    if (
-        not job.can_go_inline
-        or line.at("@di !@time|@da|per|tutto", whole[1])
-        or not can_change_subject(scene, *whole)
-    ):
+    goes_on = line.at("@di !@time|@da|per|tutto", whole[1])
+    if goes_on or not job.can_go_inline or not can_change_subject(scene, *whole):
         return
     if job.is_alleged or "auxiliary" in happens.parts:
         helper = "avrebbe" if job.is_alleged else _HAS[line.key(happens.parts["auxiliary"][0])]
@@ -147,12 +132,8 @@ def _unambiguous(job: Job) -> Job:
 
 
 def _by_his_hand(job: Job, at: int) -> Iterator[str]:
-    if (
-        not job.is_alleged
-        and not is_reported(job.scene)
-        and _is_whole(job.scene, at)
-        and job.line.key(at) != ","
-    ):
+    has_room = _is_whole(job.scene, at) and job.line.key(at) != ","
+    if has_room and not job.is_alleged and not is_reported(job.scene):
         yield from job.draft.insert(at, f"per mano {job.naming.he.after('di')}")
 
 
@@ -178,7 +159,7 @@ def _as_a_murder(job: Job, phrase: Hit) -> Iterator[str]:
     line, article = job.line, phrase.start - 1
     preposition = split_preposition(line.key(article))[0]
     is_governed = preposition or is_in(line.key(article - 1), "@preposition")
-    is_event = line.fills(f"(tragedia|dramma) ({_SOFTENER})?", phrase.start, phrase.end)
+    is_event = line.fills("(tragedia|dramma) (@edit.softener)?", phrase.start, phrase.end)
     if is_event and is_governed and _is_whole(job.scene, phrase.end) and not job.is_alleged:
         the = contract(preposition, "l'") if preposition else "l'"
         yield from job.draft.replace(article, phrase.end, f"{the}omicidio commesso {job.naming.agent}")
@@ -191,9 +172,6 @@ def _is_whole(scene: Scene, end: int) -> bool:
         return not line.at("@found|@happened", end + 1) and not would_describe_him(scene, end)
     is_pause = scene.is_pause(end) and line.key(end) != "("
     return is_pause or scene.is_finite(end) or is_in(line.key(end), "@in|@a|si")
-
-
-_SAYS_MORE = "@murder_suicide|@attack|strangolamento|accoltellamento|duplice|ennesim[oa]|nuov[oa]"
 
 
 def opens_headline(scene: Scene, at: int) -> bool:
@@ -216,26 +194,19 @@ def name_in_headline(job: Job, phrase: Hit) -> Iterator[str]:
     has_better_place = line.has("@killed|@dies|@lifeless|@wounded") and scene.people.mentions
     if has_better_place or not (is_whole or is_of_town(scene, phrase.end)):
         return
-    is_only_a_label = is_whole and not line.has(_SAYS_MORE, phrase.start, phrase.end)
+    town = phrase.end + 1
+    is_only_a_label = is_whole and not line.has("@edit.says_more", phrase.start, phrase.end)
     if job.is_alleged or not is_only_a_label or not is_neutral(scene, phrase.end, scene.end):
         yield from appended(job)
-    elif (
-        phrase.start == 0
-        and is_in(line.key(phrase.end), "a|ad")
-        and scene.people.names.get(phrase.end + 1) == scene.end
-    ):
-        yield from job.draft.replace(0, scene.end, (phrase.end + 1, scene.end), ",", _he_kills(job))
+    elif phrase.start == 0 and line.at("a|ad", phrase.end) and scene.people.names.get(town) == scene.end:
+        yield from job.draft.replace(0, scene.end, (town, scene.end), ",", _he_kills(job))
     else:
         yield from job.draft.replace(phrase.start, phrase.end, _he_kills(job))
 
 
 def _she_is_killed(job: Job, phrase: Hit, her: Mention) -> Iterator[str]:
-    if (
-        job.scene.is_pause(her.end)
-        and len(job.scene.case.victims) == 1
-        and not job.is_alleged
-        and not job.line.has(f"@killed|{_SAYS_MORE}")
-    ):
+    is_alone = job.scene.is_pause(her.end) and len(job.scene.case.victims) == 1
+    if is_alone and not job.is_alleged and not job.line.has("@killed|@edit.says_more"):
         name = job.naming.names.of(job.scene.case.victim) or (her.start + bool(her.preposition), her.end)
         yield from job.draft.replace(phrase.start, her.end, name, f"uccisa {job.naming.agent}")
 
@@ -244,11 +215,7 @@ def _he_kills(job: Job) -> str:
     naming, case = job.naming, job.naming.case
     she = Nominal(case.she_is or "", "f")
     is_hers_alone = str(she) != str(naming.he)  # "l'amante" is either
-    if (
-        naming.by_relationship
-        and case.she_is
-        and is_hers_alone
-        and case.perpetrator not in naming.names.secret
-    ):
+    is_secret = case.perpetrator in naming.names.secret
+    if naming.by_relationship and case.she_is and is_hers_alone and not is_secret:
         return f"{'donna' if case.gender == 'f' else 'uomo'} uccide {she}"
     return f"{naming.he} uccide {naming.victim}"

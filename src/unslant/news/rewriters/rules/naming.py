@@ -4,21 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from unslant.core.bundled import bundled
 from unslant.italian.inflection import Nominal, join
 from unslant.italian.tokens import keys
-from unslant.news.case import Case, Status, deeds_charged
+from unslant.news.case import Case, deeds_charged
 from unslant.news.patterns import is_in
 from unslant.news.relevance import is_only_woman
 from unslant.news.scene import Names, Scene
 
-_SOURCES = {"dead": "gli inquirenti", "sentenced": "la sentenza di condanna non definitiva"}
-_ARTICLES = {
-    "procura|polizia|questura|guardia|squadra|corte|pubblica": "la",
-    "accusa": "l'",
-    "carabinieri|giudici|magistrati|pubblici": "i",
-    "inquirenti|investigatori": "gli",
-    "pm|gip|gup|giudice|tribunale|procuratore|pubblico|sostituto": "il",
-}
+_WORDING = bundled(__file__, "wording")
+_SOURCES, _ARTICLES = _WORDING["sources"], _WORDING["articles"]
 
 
 @dataclass(frozen=True)
@@ -90,33 +85,19 @@ def source_of(person: Case) -> str | None:
         return f"secondo {words.split(' ', 1)[1]}"
     if is_in(first, "@article"):
         return f"secondo {words if words.isupper() else words[0].lower() + words[1:]}"
-    article = next((article for nouns, article in _ARTICLES.items() if is_in(first, nouns)), "")
+    article = next((article for article, nouns in _ARTICLES.items() if is_in(first, nouns)), "")
     return f"secondo {join(article, words)}"
 
 
 @dataclass(frozen=True)
 class Step:
-    """In each wording, `{is}` is è or sono, `{has}` ha or hanno, and `{o}` the ending that agrees."""
-
     clause: str
     in_headline: str
     preposition: str = "per"
     closing: str = ""
 
 
-_STEPS: dict[Status, Step] = {
-    "investigated": Step("{is} indagat{o}", "indagat{o}"),
-    "accused": Step("{is} accusat{o}", "accusat{o}", "di"),
-    "arrested": Step("{is} stat{o} arrestat{o}", "arrestat{o}"),
-    "on_trial": Step("{is} a processo", "a processo"),
-    "confessed": Step("{has} confessato", "", "di"),
-    "sentenced": Step(
-        "{is} stat{o} condannat{o}, con sentenza non definitiva,",
-        "condannat{o}",
-        closing="con sentenza non definitiva",
-    ),
-    "convicted": Step("{is} stat{o} condannat{o} in via definitiva", "condannat{o}"),
-}
+_STEPS = {status: Step(**words) for status, words in _WORDING["steps"].items()}
 _ROLES = {"instigator": "mandant", "accomplice": "complic"}
 _NEEDS_NO_GROUND = ("investigated", "arrested")
 

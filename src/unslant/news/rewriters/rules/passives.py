@@ -19,12 +19,6 @@ from unslant.news.rewriters.rules.clauses import (
 from unslant.news.rewriters.rules.editing import Draft, Job, Mood, Piece, article_in, is_empty
 from unslant.news.scene import Scene
 
-# The agent goes after these, and before anything else.
-_COMPLEMENT = """a morte|viva|di botte|a sangue|mortalmente|gravemente
-    |(a @stab|a (botte|colpi di @weapon)|in (casa|strada)|nel sonno|più volte) !(!(@in|@a|,|.|:|$|@day))"""
-_THROWN = "fiamme|balcone|finestra|scale|terrazzo|ponte|pozzo|fiume|canale|dirupo|vuoto"
-_MEANS = "@blow !(,|.|$|e|ed)|@weapon|@body_part|@dies|@lifeless|più volte|ripetutamente"
-
 
 @dataclass(frozen=True)
 class Rest:
@@ -61,12 +55,9 @@ def _is_this_act(scene: Scene, subject: Subject) -> bool:
     is_earlier = is_earlier or line.has("@earlier")
     is_passive = line.has("stat[ae]|fu|venne|viene", subject.verb_start, at)
     is_mishap = is_in(line.key(at), "annegat[ae]|affogat[ae]|bruciat[ae]") and not is_passive
-    is_bodily = line.has(_MEANS) or is_in(line.key(at), "accoltellat[ae]|pugnalat[ae]|decapitat[ae]")
-    is_bodily = (
-        is_bodily
-        or line.has(_THROWN)
-        or (is_neutral(scene, at + 1, scene.end) and not line.has("rimast[ae]"))
-    )
+    is_bodily = line.has("@edit.means") or is_in(line.key(at), "accoltellat[ae]|pugnalat[ae]|decapitat[ae]")
+    is_plain = is_neutral(scene, at + 1, scene.end) and not line.has("rimast[ae]")
+    is_bodily = is_bodily or is_plain or line.has("@edit.thrown")
     is_named = subject.mention is not None and subject.mention.role == "victim"
     is_surely_her = is_named or scene.case.gender == "m"
     is_settled = scene.is_confirmed and (is_passive or is_bodily)
@@ -100,7 +91,7 @@ def _rest(scene: Scene, at: int, agent: Agent | None) -> Rest:
 
 def _with_agent(job: Job, subject: Subject, rest: Rest) -> Iterator[str]:
     line, people = job.line, job.scene.people
-    complement = line.at(_COMPLEMENT, subject.verb + 1)
+    complement = line.at("@edit.complement", subject.verb + 1)
     at = complement.end if complement else subject.verb + 1
     kept = [piece if isinstance(piece, str) else (max(piece[0], at), piece[1]) for piece in rest.kept]
     end = max(rest.start, at)
@@ -118,7 +109,7 @@ def _in_the_conditional(job: Job, subject: Subject, end: int) -> tuple[int, list
     line, (start, _) = job.line, job.scene.statement(subject.verb)
     passive = line.fills(PASSIVE, subject.verb_start, subject.verb + 1)
     is_main = not line.has("@subordinator|@conjunction", start, subject.verb_start)
-    if not passive or not is_main or not is_in(line.key(passive.start), PAST_OR_PRESENT):
+    if not passive or not is_main or not is_in(line.key(passive.start), "@edit.past_or_present"):
         return start, []
     would_be = "sarebbero state" if line.key(subject.verb).endswith("e") else "sarebbe stata"
     been = passive.parts.get("been")
@@ -140,10 +131,6 @@ def _with_subject_first(job: Job, subject: Subject) -> Iterator[str]:
 
 PASSIVE = """<auxiliary: @auxiliary> <early: (@adverb){0,2}> <been: stat[ae]>? <late: (@adverb){0,2}>
     <first: (@killed|@wounded)>? (e|ed)? <between: @adverb>? <verb: @killed|@wounded>"""
-PAST_OR_PRESENT = "è|sono|era|erano|fu|furono|sarebbe|sarebbero|venne|vennero|viene|vengono|veniva|venivano"
-_AS_A_FACT = "è|sono|fu|furono|venne|vennero"
-_AND_DIES = "(e|ed) (@adverb)? (è|sono|era|sarebbe) (@adverb)? (mort[ae]|decedut[ae])"
-_AFTER_AN_AGENT = "@in|@a|@su|@time|con|per|durante|davanti|sotto|dopo|verso|intorno|poco"
 
 
 def turn(
@@ -160,7 +147,7 @@ def turn(
     start, end = subject.start, max(rest.start, her[1])
     is_followed = not all(map(is_empty, rest.kept)) or not scene.is_pause(end)
     pieces = [*doer, *verbs, her, "," if is_followed and line.has(",", *her) else "", *rest.kept]
-    dies = next(line.find(_AND_DIES, end), None)
+    dies = next(line.find("@edit.and_dies", end), None)
     if dies is None:
         if can_change_subject(scene, start, end):
             yield from draft.replace(start, end, *pieces)
@@ -182,11 +169,8 @@ def turn_with_own_agent(scene: Scene, draft: Draft, source: str | None, hit: Hit
     source = None if line.has("secondo|stando") else source
     if source and not scene.opens_statement(subject.start):
         return
-    doer: list[Piece] = [
-        f"{source}," if source else "",
-        article_in(line, agent.start),
-        (agent.start + 1, end),
-    ]
+    lead = f"{source}," if source else ""
+    doer: list[Piece] = [lead, article_in(line, agent.start), (agent.start + 1, end)]
     if line.key(end - 1) != "," and line.has(",", agent.start, end):
         doer.append(",")
     yield from turn(
@@ -197,10 +181,11 @@ def turn_with_own_agent(scene: Scene, draft: Draft, source: str | None, hit: Hit
 def active(auxiliary: str, verb: Verb, ending: str, *, is_compound: bool, mood: Mood) -> str | None:
     """What is only alleged goes into the conditional, whatever its tense."""
     if mood == "alleged":
-        return f"avrebbe {verb.participle(ending)}" if is_in(auxiliary, PAST_OR_PRESENT) else None
+        return f"avrebbe {verb.participle(ending)}" if is_in(auxiliary, "@edit.past_or_present") else None
     if mood == "confessed":
         have = {"o": "aver", "a": "averla", "e": "averle"}[ending]
-        return f"ha confessato di {have} {verb.participle(ending)}" if is_in(auxiliary, _AS_A_FACT) else None
+        confession = f"ha confessato di {have} {verb.participle(ending)}"
+        return confession if is_in(auxiliary, "@edit.as_a_fact") else None
     if is_compound:
         return f"{COMPOUND[auxiliary]} {verb.participle(ending)}" if auxiliary in COMPOUND else None
     return verb.singular(SIMPLE[auxiliary]) if auxiliary in SIMPLE else None
@@ -213,9 +198,9 @@ def _end_of_one_person(scene: Scene, agent: Agent) -> int | None:
     if line.key(end) == "," and end + 1 in scene.people.names:  # dal marito, Marco Terzi, 56 anni,
         end = scene.people.names[end + 1]
         end = age.end if (age := line.at(", (di)? @numeral anni", end)) else end
-        end += bool(line.at(f", ({_AFTER_AN_AGENT})", end))
+        end += bool(line.at(", (@edit.after_an_agent)", end))
     is_several = line.at("dai|dagli|dalle|da (@quantity|ignoti|sconosciuti)", agent.start)
-    is_whole = line.key(end) != "," and (scene.is_pause(end) or line.at(_AFTER_AN_AGENT, end))
+    is_whole = line.key(end) != "," and (scene.is_pause(end) or line.at("@edit.after_an_agent", end))
     return end if is_whole and not is_several and end > agent.start + 1 else None
 
 

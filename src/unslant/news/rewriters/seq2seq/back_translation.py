@@ -303,10 +303,8 @@ class Trainer:
         low, high = _by_style(held_out)
         if not low:
             return None
-        models, size = (
-            self.models.eval(),
-            math.ceil(self.settings.batch_size / self.accelerator.num_processes),
-        )
+        models = self.models.eval()
+        size = math.ceil(self.settings.batch_size / self.accelerator.num_processes)
         low, high = (random.Random(0).sample(style, min(_SAMPLE, len(style))) for style in (low, high))
         loss, tokens, rewrites = 0.0, 0, list[str]()
         for batch in (style[at : at + size] for style in (low, high) for at in range(0, len(style), size)):

@@ -247,10 +247,5 @@ def tokenised(text: str) -> str:
 
 def _are_joined(before: Token, token: Token) -> bool:
     is_elided = before.key.endswith("'") and before.key != "po'"
-    return (
-        before.kind == "open"
-        or before.key == "("
-        or is_elided
-        or token.kind == "close"
-        or token.key in _CLOSING
-    )
+    follows_opening = before.kind == "open" or before.key == "("
+    return follows_opening or is_elided or token.kind == "close" or token.key in _CLOSING

@@ -5,11 +5,9 @@ A figure is None where the answers do not give one. Notes say what to know befor
 
 import os
 import re
-import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from functools import cache
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -20,6 +18,7 @@ from scipy.stats import spearmanr
 
 from unslant._version import __version__
 from unslant.core.atomic import StrPath
+from unslant.core.bundled import bundled
 from unslant.core.errors import warn
 from unslant.core.reports import signature_of
 from unslant.core.vectors import Floats
@@ -308,9 +307,8 @@ def _note(kind: str, names: Sequence[str], **values: object) -> Iterator[str]:
         yield words()[kind].format(names=", ".join(names[:_LISTED]) + more, **values)
 
 
-@cache
 def words() -> dict[str, str]:
-    return tomllib.loads((DATA / "wording.toml").read_text(encoding="utf-8"))
+    return bundled(__file__, "wording")
 
 
 def p_value(value: float | None) -> str:
