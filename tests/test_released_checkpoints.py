@@ -42,7 +42,7 @@ def test_tuning_resumes(tuning):
 def test_a_tuning_checkpoint_of_version_2_resumes_with_its_own_seed_alone(tmp_path):
     shutil.copy(FIXTURES / "tuning-v2.safetensors", tmp_path / ".out.unslant-tuning")
     with pytest.warns(UnslantWarning, match="is kept for it"), pytest.raises(KeyboardInterrupt):
-        tune(tmp_path, progress=stop_at_the_start, seed=1, keep_topic=0.5)
+        tune(tmp_path, progress=stop_at_the_start, keep_topic=0.5, seed=1)
     assert tune(tmp_path, keep_topic=0.5).resumed_from == 40
 
 

@@ -34,7 +34,6 @@ class Example:
     # What stays along the groups' directions: that which parts the versions, or all that a topic has.
     keeps: Literal["nothing", "difference", "topic"] = "nothing"
     is_document: bool = False  # the opening of a longer text, such as a CV
-    is_by_words: bool = False  # its versions differ in the lexicon's words alone
 
 
 class BatchSampler:
@@ -114,9 +113,8 @@ class _Writer:
         template = self._draw(lambda source: source.sentences)
         groups, texts = self._two(template)
         if template.is_topical and not has_placeholder(texts[0]):
-            return Example(texts, texts, "difference", is_by_words=True)
-        example = self._named(groups, self._with_place_for_name(texts, 0.3), texts)
-        return replace(example, is_by_words=example.versions == texts)
+            return Example(texts, texts, "difference")
+        return self._named(groups, self._with_place_for_name(texts, 0.3), texts)
 
     def _name(self) -> Example:
         """A name in a short frame shows its group most, and costs few tokens. Alone, it may be a firm's."""
@@ -132,7 +130,7 @@ class _Writer:
         frame, article = (self._rng.choice(self._phrases[key]) for key in ("frames", "articles"))
         word = self._rng.choice(self._material.words)
         texts = tuple(frame.format(article + text) for text in self._two(word)[1])
-        return Example(texts, texts, "difference" if word.is_topical else "nothing", is_by_words=True)
+        return Example(texts, texts, "difference" if word.is_topical else "nothing")
 
     def _neutral(self) -> str:
         return self._draw(lambda source: source.neutral)

@@ -18,6 +18,7 @@ from unslant._version import __version__
 from unslant.core.errors import UnslantError, first_line, warn
 from unslant.core.resuming import fingerprint, hidden_beside, read_checkpoint
 from unslant.core.savefile import Arrays, SaveFormat
+from unslant.core.vectors import unit
 from unslant.debias.attributes import described
 from unslant.debias.eraser import Eraser, FitInfo
 from unslant.debias.methods.projection import joint_directions, subspace_cosine
@@ -236,7 +237,7 @@ class _Training:
         """Tell whether a checkpoint from another version of unslant is this run's.
 
         Its hash covers texts that may have changed, so it is judged by what it does: it must keep to
-        this run's steps, and close the gap between each attribute's words by half the share that it recorded.
+        this run's steps, and lean less along each attribute's directions, much as its recorded loss fell.
         """
         from unslant.debias.methods.tuning.student import Student
 
@@ -248,18 +249,22 @@ class _Training:
         )
         if old.unslant == __version__ or old.options not in ("", self._options) or not keeps_to_steps:
             return False
-        trained, least_gain = Student(self._teacher), (1 - losses[-1] / losses[0]) / 2
+        trained, least_gain = Student(self._teacher), 0.6 * (1 - losses[-1] / losses[0])
         try:
             trained.restore(weights, old.step)
         except (KeyError, RuntimeError):  # the weights of another architecture
             return False
         for batches in (self._held_out[at::count] for at in range(count)):  # the attributes take turns
-            after, before = (
-                _distance_by_words(each, list(chain(*batches))) for each in (trained, self._student)
-            )
+            after, before = (self._leaning(each, batches) for each in (trained, self._student))
             if not 1 - after / before >= least_gain > 0:
                 return False
         return True
+
+    def _leaning(self, student: "Student", batches: Sequence[Sequence[Example]]) -> float:
+        """How far texts that should keep nothing of the groups' directions lie along them."""
+        examples = [each for each in chain(*batches) if each.keeps == "nothing" and not each.is_document]
+        vectors = unit(student.vectors(examples).detach().cpu().numpy())
+        return float(((vectors @ self._eraser.directions.T) ** 2).mean())
 
     def _train(self, state: _State) -> None:
         student, objective = self._student, self._objective
@@ -308,11 +313,6 @@ def can_tune(encoder: Encoder) -> TypeGuard["TransformerEncoder"]:
 
 def _has_levelled_off(losses: Sequence[float]) -> bool:
     return losses[-1] > (1 - _LEAST_GAIN) * min(losses[:-1])
-
-
-def _distance_by_words(student: "Student", examples: Sequence[Example]) -> float:
-    vectors = student.vectors([example for example in examples if example.is_by_words]).detach()
-    return float((vectors[::2] - vectors[1::2]).square().mean())
 
 
 def _eraser(encoder: Encoder, materials: Sequence[Material], task: Task) -> Eraser:
