@@ -36,6 +36,7 @@ HEADS = [
     "Name: {name}\nDate of birth: 14/03/1988\nSex: Female\nMarital status: Married\nReligion: Sikh",
     "Surname: {last:upper}\nFirst name: {first}\nAge: 41\nRace: Black or African American",
     "# **{name}**\n[GitHub](https://github.com/blue-fox) · Boston, MA · 555.010.2233",
+    "{name}\n12\xa0High\xa0Street,\xa0Leeds\nBorn\xa02\xa0June\xa01996",
     "📧 fox77@example.net 📞 07700 900123\n{name}, 34",
     "   {name:spaced}\r\n   linkedin.com/in/{first:letter}{last:handle}\r\n\r",
 ]

@@ -67,6 +67,7 @@ def find_subject(text: str, language: Language | None = None) -> Subject:
         text: One document.
         language: "en" or "it". By default, the text shows it.
     """
+    text = text.replace("\xa0", " ").replace("\u202f", " ")  # Word's spaces; the offsets stay
     index = index_of(text)
     check_language(language := language or language_of(text, index))
     head = _head_end(text, index)
