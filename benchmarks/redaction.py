@@ -42,7 +42,10 @@ def renamed(head: Head) -> str:
         if not (_PARTICLE.fullmatch(word) and not "".join(head["name"]).islower()):
             other = " ".join(other) if " " in word and word.isupper() else other
             other = other.upper() if word.isupper() else other.lower() if word.islower() else other
-            text = re.sub(rf"(?<![\w./-]){re.escape(word)}(?![\w@]|\.\w)", other, text, count=1)
+            is_kept_too = any(count(word, phrase) for phrase in head.get("keep", ()))
+            text = re.sub(
+                rf"(?<![\w./-]){re.escape(word)}(?![\w@]|\.\w)", other, text, count=int(is_kept_too)
+            )
     return str(text)
 
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from unslant.core.language import Language
 from unslant.debias.people import english
-from unslant.debias.people.identity import masculine, they
+from unslant.debias.people.identity import they
 from unslant.debias.people.identity.edits import Edit, apart, cased, closed_up
 from unslant.debias.people.identity.words import DOCUMENTS, Span, index_of, is_verb
+from unslant.debias.people.italian import masculine
 from unslant.debias.people.placeholders import with_placeholders as with_placeholders
 from unslant.debias.people.subject import Subject, find_subject, language_of
 from unslant.italian.lexicon import split_preposition
@@ -123,7 +124,7 @@ def _removals(text: str, subject: Subject) -> list[Edit]:
         elif subject.language == "it":
             edits += _in_italian(text, start, name)
         else:
-            opens = bool(_ENDS_SENTENCE.search(text[max(0, chain - 20) : chain]))
+            opens = any(_ENDS_SENTENCE.search(text[max(0, at - 20) : at]) for at in (chain, start))
             edits += _in_english(text, start, name, opens)
     return apart(edits)
 

@@ -236,7 +236,7 @@ class Reader:
         is_acronym = len(key) < 4 and word.text.isupper() and self.text[word.start - 2 : word.start].islower()
         if is_acronym and not (is_surname(key) or is_given_name(key)):  # "Eseguo TC"
             return min(words.weight(key, self.language), 0.0)
-        if word.is_spaced and any(len(each) > 4 and each in key for each in VOCABULARY):
+        if word.is_spaced and any(len(each) > 5 and each in key for each in VOCABULARY):
             return NO_NAME  # "W O R K H I S T O R Y"
         return words.weight(key, self.language)
 
