@@ -16,6 +16,7 @@ from unslant.debias.people.subject import Subject, find_subject, language_of
 from unslant.italian.lexicon import split_preposition
 
 _MAX_PASSES = 8
+_GOES_ON = re.compile(r",? [^\w\s]?\w")
 _WORD_BEFORE = re.compile(r"(?<!\w)([^\W\d_]+['’]?)[ \xa0]?\Z")
 _WORD_AFTER = re.compile(r"(['’]s\b|(?<=s)['’](?= ))?[ \xa0]([^\W\d_]+)")
 _ENDS_SENTENCE = re.compile(r"(?:\A|[.!?:]\s|\n)[^\w,]*\Z")
@@ -49,10 +50,13 @@ def redact(text: str, language: Language | None = None) -> Redacted:
         text: One CV, profile, biography or letter.
         language: "en" or "it". By default, the text shows it.
     """
-    draft = _Draft(text)
-    # What is left is read again, so that the result depends on nothing that has gone, and is final.
+    draft, was_named = _Draft(text), False
+    # What is left is read again, so that the result depends on nothing that has gone.
     for done in range(_MAX_PASSES):
-        is_cut = draft.edit(_removals(draft.text, find_subject(draft.text, language)))
+        subject = find_subject(draft.text, language, is_second=was_named)
+        if names := subject.of_kind("name"):  # unless it goes on, as in "Lim Wei Jie, Darren"
+            was_named = not _GOES_ON.match(draft.text, names[0].end)
+        is_cut = draft.edit(_removals(draft.text, subject))
         if done and not is_cut:
             break
         if not (_reword(draft, language) or is_cut):

@@ -60,12 +60,14 @@ class Subject:
         return [span for span in self.spans if span.kind in kinds]
 
 
-def find_subject(text: str, language: Language | None = None) -> Subject:
+def find_subject(text: str, language: Language | None = None, *, is_second: bool = False) -> Subject:
     """Find the name, contact details and particulars of the person whom a CV, profile or letter is about.
 
     Args:
         text: One document.
         language: "en" or "it". By default, the text shows it.
+        is_second: Whether a name has been removed from it already. What is then left at its top, such as
+            an employer, is taken for another only beyond doubt.
     """
     text = text.replace("\xa0", " ").replace("\u202f", " ")  # Word's spaces; the offsets stay
     index = index_of(text)
@@ -76,7 +78,7 @@ def find_subject(text: str, language: Language | None = None) -> Subject:
     found = _apart([*found, *contacts.find_addresses(text, index, head, found)])
 
     hidden, reachable = _hidden(text, found), [span for span in found if span.kind in contacts.KINDS]
-    name = find_name(Reader(hidden, contacts.handles(text, reachable), language), index, reachable)
+    name = find_name(Reader(hidden, contacts.handles(text, reachable), language), index, reachable, is_second)
     runs = find_mentions(hidden, index, name, language) if name.places else []
     found = _apart([*found, *(span for run in runs for span in _name_spans(hidden, run)), *name.labels])
     if reachable or runs:

@@ -84,13 +84,14 @@ class Name:
         return any(plain(word.text) in self.roles for word in run)
 
 
-def find_name(reader: Reader, index: WordIndex, contacts: Sequence[Span]) -> Name:
+def find_name(reader: Reader, index: WordIndex, contacts: Sequence[Span], is_second: bool) -> Name:
     """Find the subject's name. It has no places if the document gives none.
 
     Args:
         reader: Of the document, with `HIDDEN` in place of its details.
         index: Its words.
         contacts: Where its contact details were.
+        is_second: Whether one name has been removed already, so that another must be beyond doubt.
     """
     name = _labelled(reader, index)
     if not (name.has("first") and name.has("last")):
@@ -102,18 +103,19 @@ def find_name(reader: Reader, index: WordIndex, contacts: Sequence[Span]) -> Nam
             *(layout.beside(reader, at) for at in late),
         )
         # "Nome: Ilaria" may be all that a label tells.
-        run = _best(each for each in candidates if not name.places or name.shares(each[1]))
-        if run := run or (
-            None if name.places else _best(chain(_titled(reader, index), _acting(reader, index)))
-        ):
+        least = _BEYOND_DOUBT if is_second else _ENOUGH
+        run = _best((each for each in candidates if not name.places or name.shares(each[1])), least)
+        if not (run or name.places):
+            run = _best(chain(_titled(reader, index), _acting(reader, index)), least)
+        if run:
             name.add(run, _roles(run, reader.text))
     if name.places:
         _add_alias(reader, name)
     return name
 
 
-def _best(candidates: Iterator[Candidate]) -> Run | None:
-    best, most = None, _ENOUGH - 0.1  # a later line loses a little
+def _best(candidates: Iterator[Candidate], least: float) -> Run | None:
+    best, most = None, least - 0.1  # a later line loses a little
     for score, run in candidates:
         if score > most:
             best, most = run, score
@@ -181,7 +183,7 @@ def _introduced(reader: Reader, index: WordIndex) -> Iterator[Candidate]:
             bonus = 3.5 if is_signed else 0.0
         elif match.lastgroup:
             bonus = 7 if is_own else 3.5
-        elif (text[at].islower() and match[0] not in ("sono ", "io ", "io, ")) or (
+        elif (text[at].islower() and match[0] not in ("sono ", "io ", "io, ", "this is ")) or (
             match[0].lower() == "by " and at > 100
         ):
             continue  # "a talk about Julia"

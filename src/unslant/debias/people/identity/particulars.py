@@ -54,7 +54,7 @@ _SPELT_YEARS = r"(?:twen|thir|for|fif|six|seven)ty(?:[- ](?:one|two|three|four|f
 _PRONOUN = "(?:she|her|hers|he|him|his|they|them|theirs|ze|zir|xe|xem|lei|lui|loro)"
 _PRONOUNS = (
     r"(?:she ?/ ?(?:her|they)|he ?/ ?(?:him|his|they)|they ?/ ?(?:them|she|he)|lei ?/ ?(?:lei|she)"
-    rf"|lui ?/ ?(?:lui|he)|ze ?/ ?zir|xe ?/ ?xem)(?: ?/ ?{_PRONOUN})?\b"
+    rf"|lui ?/ ?(?:lui|lei|he)|ze ?/ ?zir|xe ?/ ?xem)(?: ?/ ?{_PRONOUN})?\b"
 )
 _SHORT_VALUE = rf"{PROPER}(?: {PROPER})?{CLOSES}"
 _STRICT_COLON = r" ?[*_]{0,2}[:\t][*_]{0,2}\s{0,40}"
@@ -125,7 +125,7 @@ _AGE_WORDS = keys(["old", "age", "anni", "enne", "yo", "y"])
 _NEXT_CLAUSE = re.compile(r"(?:,? (?:and|ed?) |, )(?!an? |with |con )(?=[a-zI])")
 _CLOSES = re.compile(CLOSES)
 _ALONE = re.compile(
-    rf"(?P<gender>(?:fe)?male|woman|maschio|femmina|uomo)\b(?:, ?(?P<age>{_YEARS}))?{CLOSES}"
+    rf"(?P<gender>(?:fe)?male|woman|maschio|femmina|uomo)\b(?:, ?(?P<age>{_YEARS}(?: years)?))?{CLOSES}"
     rf"|(?P<marital_status>{either(_MARITAL_STATES - {'libero', 'libera', 'engaged'})})\b{CLOSES}",
     re.I,
 )
