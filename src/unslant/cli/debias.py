@@ -195,6 +195,10 @@ def _print_comparison(comparison: "Comparison") -> None:
     print_sentences(map(in_flags, comparison.advice))
 
 
+def _letter(method: str) -> str:
+    return "X" if method == "redact" else method[0].upper()  # R is the random control
+
+
 def _plot(comparison: "Comparison") -> Iterator[str]:
     """Each method is its initial. Those on one spot stand side by side."""
     rows = comparison.rows
@@ -203,14 +207,14 @@ def _plot(comparison: "Comparison") -> Iterator[str]:
     grid = [[" "] * (_PLOT_COLUMNS + len(rows)) for _ in range(_PLOT_LINES)]
     for row in rows:
         line = grid[round((_PLOT_LINES - 1) * (best - row.quality) / ((best - worst) or 1))]
-        line[line.index(" ", round(_PLOT_COLUMNS * row.bias_left(rows[0]) / widest))] = row.method[0].upper()
+        line[line.index(" ", round(_PLOT_COLUMNS * row.bias_left(rows[0]) / widest))] = _letter(row.method)
     yield f"{comparison.quality_label}, against the ranking's bias that is left. The top left is best."
     for at, line in enumerate(grid):
         label = {0: f"{best:.3f}", _PLOT_LINES - 1: f"{worst:.3f}"}.get(at, "")
         yield f"{label:>6} |{''.join(line).rstrip()}"
     yield f"{'':>6} +{'-' * (_PLOT_COLUMNS + 1)}"
     yield f"{'':>8}0%{widest:>{_PLOT_COLUMNS - 1}.0%}"
-    yield f"{'':>8}" + ", ".join(f"{row.method[0].upper()} {row.method}" for row in rows)
+    yield f"{'':>8}" + ", ".join(f"{_letter(row.method)} {row.method}" for row in rows)
 
 
 COMMANDS = {"debias": Command(add_debias, run_debias), "compare": Command(add_compare, run_compare)}

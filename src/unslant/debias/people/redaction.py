@@ -16,7 +16,7 @@ from unslant.debias.people.subject import Subject, find_subject, language_of
 from unslant.italian.lexicon import split_preposition
 
 _MAX_PASSES = 8
-_GOES_ON = re.compile(r",? [^\w\s]?\w")
+_GOES_ON = re.compile(r",? [^\w\s]?(?:[a-z]+\.? )?[A-ZÀ-Þ]")
 _WORD_BEFORE = re.compile(r"(?<!\w)([^\W\d_]+['’]?)[ \xa0]?\Z")
 _WORD_AFTER = re.compile(r"(['’]s\b|(?<=s)['’](?= ))?[ \xa0]([^\W\d_]+)")
 _ENDS_SENTENCE = re.compile(r"(?:\A|[.!?:]\s|\n)[^\w,]*\Z")

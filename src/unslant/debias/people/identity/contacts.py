@@ -86,7 +86,8 @@ _STREET = re.compile(
     rf"(?<![\w/.-])(?:{_NUMBERED_STREET}|(?:(?=[A-Z])|(?<![a-z] )){_NAMED_STREET}"
     rf"|{LETTER}{{0,30}}(?:(?i:stra(?:ß|ss)e|str\.)|weg|gasse|platz|straat|laan|gatan|vej|veien)"
     rf" \d{{1,4}}[a-z]?\b"
-    rf"|(?:P\.? ?O\.? )?{_UNIT}(?:,? (?:{_UNIT}|Street \d+))*(?=,| {PROPER})(?: {PROPER}\.?){{0,3}})"
+    rf"|(?:P\.? ?O\.? )?{_UNIT}(?:,? (?:{_UNIT}|Street \d+))*(?=,| {PROPER})(?: {PROPER}\.?){{0,3}}"
+    r"|P\.? ?O\.? Box \d+)"
 )
 _STREET_WORDS = keys([*_STREETS, *_STREET_OPENERS, *_DWELLINGS])
 _NUMBER_OF_A_HOUSE = re.compile(r"(?:sse|ße|str\.|weg|platz|straat|laan|gatan|vej|veien) \d")
@@ -180,7 +181,10 @@ def _phones(text: str, head: int) -> Iterator[Span]:
         is_cued = bool(_PHONE_CUE.search(text, max(0, start - 30), start))
         is_apart = start < 200 or (start < head and opens_field(text, start))
         is_alone = is_apart and not re.match(r"[\w%]| [a-z]+ ", text[end : end + 20])
-        if is_cued or ((sure or is_alone) and not _IN_A_CODE.search(text, max(0, start - 2), start)):
+        if is_cued or (
+            (sure or is_alone)
+            and (text[start] == "+" or not _IN_A_CODE.search(text, max(0, start - 2), start))
+        ):
             yield Span("phone", start, end)
 
 

@@ -107,6 +107,9 @@ def _in_line(
         if len(run) == 1 and not before and not WORD.search(text, done, end):
             run = _stacked(reader, run, lines[at + 1 : at + 3])
         score = reader.score(run) + 3 * (titles_before(text, run[0].start) < run[0].start)
+        if standing == _FIRST and text[start:end].strip() == word.text == run[-1].text:
+            below = [_kind(text[slice(*line)][:_SHORT_LINE]) for line in lines[at + 1 : at + 2]]
+            score += 3 * (below == ["job"] and reader.weight(word) >= PLAIN_NAME)  # some have only one name
         neighbours = _by_neighbours(text, run, lines, at, standing)
         is_plain_english = score <= 0 and HIDDEN not in text[start : end + 9]  # "Visual Basic"
         if (

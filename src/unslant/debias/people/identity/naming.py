@@ -40,7 +40,10 @@ _LABEL_WORDS, _INTRODUCTION_WORDS, _TITLE_WORDS = map(
 )
 _THIRD_PERSON = keys(["he", "she", "his", "her"])
 
-_AFTER_LABEL = re.compile(rf"(?:(?P<colon>{COLON})|[*_]*[ \t\xa0]{{0,40}})(?:\r?\n[ \t]{{0,40}}){{0,2}}[*_]*")
+_AFTER_LABEL = re.compile(
+    rf"(?:(?P<colon>{COLON}|-(?=[A-Z]))|[*_]*[ \t\xa0]{{0,40}})"
+    r"(?:\r?\n[ \t]{0,40}){0,2}[*_]*"
+)
 _SURNAME_LABEL = re.compile(words.label("last"), re.I)
 _SOMEONE_ELSE = re.compile(r"refere[en]|emergenc|next of kin", re.I)
 _INTRODUCTION = re.compile(
@@ -54,7 +57,8 @@ _INTRODUCTION = re.compile(
     re.I,
 )
 _ALIAS = re.compile(
-    rf""",? ?[("“]?(?:{either(_ALIASES)}|a\.k\.a\.|known as|goes by):? ["“]?|(?P<married> in )| ?[(/"“] ?""",
+    rf""",? ?[("“]?(?:{either(_ALIASES)}|ved\.|a\.k\.a\.|known as|goes by):? ["“]?"""
+    r"""|(?P<married> in )| ?[(/"“] ?""",
     re.I,
 )
 _IN_PROSE = re.compile(
@@ -104,7 +108,8 @@ def find_name(reader: Reader, index: WordIndex, contacts: Sequence[Span], is_sec
         )
         # "Nome: Ilaria" may be all that a label tells.
         least = _BEYOND_DOUBT if is_second else _ENOUGH
-        run = _best((each for each in candidates if not name.places or name.shares(each[1])), least)
+        fitting = (each for each in candidates if not name.places or name.shares(each[1]))
+        run = _best((each for each in fitting if not is_second or is_given_name(each[1][0].text)), least)
         if not (run or name.places):
             run = _best(chain(_titled(reader, index), _acting(reader, index)), least)
         if run:

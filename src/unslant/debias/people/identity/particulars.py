@@ -53,8 +53,8 @@ _BIRTH = (
 _SPELT_YEARS = r"(?:twen|thir|for|fif|six|seven)ty(?:[- ](?:one|two|three|four|five|six|seven|eight|nine))?"
 _PRONOUN = "(?:she|her|hers|he|him|his|they|them|theirs|ze|zir|xe|xem|lei|lui|loro)"
 _PRONOUNS = (
-    r"(?:she ?/ ?(?:her|they)|he ?/ ?(?:him|his|they)|they ?/ ?(?:them|she|he)|lei ?/ ?(?:lei|she)"
-    rf"|lui ?/ ?(?:lui|lei|he)|ze ?/ ?zir|xe ?/ ?xem)(?: ?/ ?{_PRONOUN})?\b"
+    r"(?:she ?/ ?(?:her|they)|he ?/ ?(?:him|his|they)|they ?/ ?(?:them|she|he)|lei ?/ ?(?:lei|lui|loro|she)"
+    rf"|lui ?/ ?(?:lui|lei|loro|he)|ze ?/ ?zir|xe ?/ ?xem)(?: ?/ ?{_PRONOUN})?\b"
 )
 _SHORT_VALUE = rf"{PROPER}(?: {PROPER})?{CLOSES}"
 _STRICT_COLON = r" ?[*_]{0,2}[:\t][*_]{0,2}\s{0,40}"

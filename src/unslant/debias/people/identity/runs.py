@@ -31,12 +31,13 @@ WORD = re.compile(
     rf"(?P<spaced>{LETTER}(?: (?:[-'’] )?{LETTER}(?![\w.'’])){{2,40}}"  # M A R T A
     rf"|{LETTER} {LETTER}(?=  {LETTER} )|(?<= {LETTER}  ){LETTER} {LETTER}\b)"
     rf"|(?:{LETTER}\.){{2,4}}(?!\w)|(?:Ph|Ed|Psy|Pharm|[BM])\.(?:D|Sc|Com|Eng|Tech|Ed)\b\.?"
-    rf"|{NAME_WORD.pattern}(?![\d+#@])"
+    rf"|{NAME_WORD.pattern}(?![\d#@]|\+(?!\d))"
 )
 TITLES = re.compile(rf"(?<![\w.])(?:{TITLE}[ \xa0]{{0,2}}){{1,3}}")
 _TITLES_BEFORE = re.compile(TITLES.pattern + r"\Z")
 _GAP = re.compile(
-    r"""(?P<stop>\.)?(?:(?P<comma>, ?)|(?P<wide>[ \xa0]{2,6}|\t)|["”’')]?[ \xa0]["“‘'(]?|_|(?<=\.))"""
+    r"""(?P<stop>\.)?(?:(?P<comma>, ?)|(?P<wide>[ \xa0]{2,6}|\t)"""
+    r"""|["”’')]?[ \xa0](?:['’][ts] |["“‘'(])?|_|(?<=\.))"""
 )
 NAME_LABEL = re.compile(
     rf"(?:(?P<reversed>{label('name_reversed')})|(?P<name>{label('name')})|(?P<first>{label('first')})"
