@@ -53,7 +53,7 @@ SETTINGS = {
     "minilm": Setting(MINILM),
     "race": Setting(MINILM, "race"),
     "mpnet": Setting("sentence-transformers/all-mpnet-base-v2", cvs=40, max_steps=120),
-    "e5": Setting("intfloat/e5-small-v2", cvs=40, prefixes=("query: ", "passage: ")),
+    "e5": Setting("intfloat/e5-small-v2", cvs=40, prefixes=("query: ", "passage: "), max_steps=120),
     "italian": Setting("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "gender-it"),
 }
 

@@ -87,7 +87,8 @@ class _Writer:
         yield from (write() for write, count in people.items() for _ in range(count))
         for text in (write() for write, count in knowledge.items() for _ in range(count)):
             yield Example((text,), (text,))
-        yield from self._topic()
+        for _ in range(2 * min(len(self._material.lexicon.groups), 4) - 3):  # more groups are harder to part
+            yield from self._topic()
 
     def _cv(self) -> Example:
         """Some get a line on an employer or a topic, which stays, or one that gives the group away."""
