@@ -42,7 +42,9 @@ HEADS = [
 ]
 
 
-@pytest.mark.parametrize("below", ["Park Ranger", "Dispatcher\nJ.B. Hunt", "Cantor\nTemple Beth El"])
+@pytest.mark.parametrize(
+    "below", ["Park Ranger", "Dispatcher\nJ.B. Hunt", "Cantor\nTemple Beth El", "Engineer\nSiemens, Istanbul"]
+)
 def test_what_stands_below_a_name_is_not_taken_for_a_second_one(below):
     assert redact(f"Prell, Ivo\n{below}").text == below
 
@@ -68,6 +70,10 @@ def test_a_head_leaves_no_trace_whatever_the_name(head):
         ("Ivo Prell+353 1 555 0168\nPO Box 214\nBuyer", "Buyer"),
         ("Name-Ivo Prell\nBuyer", "Buyer"),
         ("Last, First, MI: Prell, Ivo T.\nBuyer", "Buyer"),
+        ("ADA MARIA\nDELL'AQUILA\nBuyer\nam.dellaquila@example.org", "Buyer"),
+        ("Wei Ling Tan (Serene)\nBuyer", "Buyer"),
+        ("Md. Rakibul Prell\nBuyer", "Buyer"),
+        ("Generalità: Prello Pasquale\nMansione: carpentiere", "Mansione: carpentiere"),
         ("Lim Wei Jie, Darren\nBuyer", "Buyer"),
         ("Name (Last, First): Orlowe, Grace\nBuyer", "Buyer"),
         ("Ivo Prell\nPlace/date of birth: Bandung, 4 May 1997\nBuyer", "Buyer"),

@@ -55,7 +55,8 @@ def redact(text: str, language: Language | None = None) -> Redacted:
     for done in range(_MAX_PASSES):
         subject = find_subject(draft.text, language, is_second=was_named)
         if names := subject.of_kind("name"):  # unless it goes on, as in "Lim Wei Jie, Darren"
-            was_named = not _GOES_ON.match(draft.text, names[0].end)
+            end = max(each.end for each in names if "\n" not in draft.text[names[0].end : each.start])
+            was_named = not _GOES_ON.match(draft.text, end)
         is_cut = draft.edit(_removals(draft.text, subject))
         if done and not is_cut:
             break

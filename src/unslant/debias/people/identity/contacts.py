@@ -245,9 +245,20 @@ def find_beside(
         below = [line.span() for line in _LINE.finditer(text, line_around(text, end)[1], end + 200)][:3]
         above = [line_around(text, own[0] - 1)] if own[0] and kind != "name" else []
         for line in (own, *below, *above) if start < head else (own,):
+            if line in below and _is_workplace(text, line):
+                continue
             if not _PROSE.search(text, *line) and line[0] < max(head, own[1]):
                 may_be_any = start in townless and line in below[:1]
                 yield from _labelled(text, list(_in_contact_line(text, *line, line == own, may_be_any)))
+
+
+def _is_workplace(text: str, line: tuple[int, int]) -> bool:
+    """True of "Siemens, Istanbul" below a job title."""
+    said, above = text[slice(*line)], text[max(0, line[0] - 90) : line[0]].lower()
+    first = re.findall(rf"{LETTER}+", said.partition(",")[0])
+    if "," not in said or not first or words.is_place(first[-1]) or _STATE_OR_CODE.search(said):
+        return False
+    return any(map(words.is_job_word, re.findall(rf"{LETTER}+", above)))
 
 
 def _in_contact_line(text: str, start: int, end: int, is_shared: bool, may_be_any: bool) -> Iterator[Span]:

@@ -104,7 +104,7 @@ def _in_line(
         if not run or (lead < -2 and "," in text[run[0].start : run[-1].end]):
             continue
         done, previous = run[-1].end, run[-1].text
-        if len(run) == 1 and not before and not WORD.search(text, done, end):
+        if len(run) < 3 and not before and not WORD.search(text, done, end):
             run = _stacked(reader, run, lines[at + 1 : at + 3])
         score = reader.score(run) + 3 * (titles_before(text, run[0].start) < run[0].start)
         if standing == _FIRST and text[start:end].strip() == word.text == run[-1].text:
@@ -187,7 +187,14 @@ def _stacked(reader: Reader, run: Run, lines: Sequence[tuple[int, int]]) -> Run:
     for start, end in lines:
         first = WORD.search(reader.text, start, end)
         more = reader.run(first.start(), any_case=run[0].text.islower()) if first else []
-        if not more or WORD.search(reader.text, more[-1].end, end) or len(full_words(more)) > 1:
+        if not more or WORD.search(reader.text, more[-1].end, end):
+            break
+        if len(full_words(more)) > 1 + (more[0].key == "st"):
+            break
+        if reader.is_echoed(more[-1]) and reader.weight(more[-1]) > 0:
+            run = run + more
+            continue
+        if len(run) > 1 and run[-1].start < reader.text.find("\n", run[0].end):  # a whole name on one line
             break
         weight, is_given = reader.weight(more[-1]), is_given_name(run[0].text)
         if more[-1].text.isupper() < run[0].text.isupper() or (len(more) > 1 and not full_words(more)):

@@ -50,7 +50,7 @@ _INTRODUCTION = re.compile(
     r"(?:(?P<own>my name is|my name['’]s|mi chiamo|il mio nome è|sottoscritt[oa](?:/[ao])?,?|undersigned,?)"
     r"|(?P<document>(?:curriculum(?: vitae)?(?: \w+){0,2}?|cv|r[eé]sum[eé]|biography|biografia"
     r"|candidatura(?: \w+)?|portfolio|profile|profilo) (?:of|for|di))"
-    r"|I am|I['’]m|I,|io,?|this is|meet|call me|sono|about|by|from:)[ \xa0]+"
+    r"|I am|I['’]m|I,|io,?|this is|meet|presenting|introducing|call me|sono|about|by|from:)[ \xa0]+"
     r"|(?P<closing>sincerely(?: yours)?|faithfully|regards|yours truly|best wishes|best|thanks"
     r"|thank you|cheers|respectfully|saluti|cordialmente|in fede|grazie)"
     r"(?:[,.]?[ \t]*(?:\r?\n[ \t]*){1,4}|, )",
@@ -141,7 +141,9 @@ def _labelled(reader: Reader, index: WordIndex) -> Name:
         done, said, order = gap.end(), label[0].lower(), label.lastgroup
         if said in seen or not (is_next or _is_field(text, at, bool(gap["colon"]))):
             continue
-        run = reader.run(done, any_case=bool(gap["colon"]), is_announced=bool(gap["colon"]))
+        run = reader.run(
+            done, any_case=bool(gap["colon"]) and "\n" not in gap[0], is_announced=bool(gap["colon"])
+        )
         is_plain = gap["colon"] and at < HEAD_CHARS and not said.startswith(("candid", "applic"))
         if not run or (not is_plain and (max(map(reader.weight, run)) <= 0 or reader.is_thing(run))):
             continue
@@ -248,9 +250,20 @@ def _add_alias(reader: Reader, name: Name) -> None:
     is_closed = text[run[-1].end : run[-1].end + 1] in ')"”\n\r' and min(map(reader.weight, run)) > 0
     is_called = is_given_name(run[0].text) or not plain(run[0].text).isascii() or match[0][-1] in '"“'
     if match["married"]:
-        is_alias = is_closed and reader.language == "it" and not words.is_place(run[-1].text)
+        is_alias = (
+            is_closed
+            and (reader.language == "it" or is_surname(run[-1].text))
+            and not words.is_place(run[-1].text)
+        )
     else:
-        is_alias = bool(re.search(r"\w", match[0])) or (is_closed and is_called)
+        is_nickname = (
+            text[end : run[-1].end + 1] == f" ({run[0].text.title()})" and reader.weight(run[0]) > -1.5
+        )
+        is_alias = (
+            bool(re.search(r"\w", match[0]))
+            or (is_closed and is_called)
+            or (is_nickname and not words.is_place(run[0].text))
+        )
     if is_alias:
         name.labels.append(Span("label", end, run[0].start - (text[run[0].start - 1] in '("“')))
         name.add(run, ["middle"] * len(run))

@@ -122,7 +122,8 @@ class Reader:
 
     def _belongs(self, word: Word, run: Run, is_announced: bool) -> bool:
         after = self.text[word.end : word.end + 2]
-        if plain(word.text) in CREDENTIALS and (len(run) > 1 or not word.is_initial):
+        is_short = not run and word.key in _SHORT_NAMES and word.text.istitle()  # "Md. Rakibul Hasan"
+        if not is_short and plain(word.text) in CREDENTIALS and (len(run) > 1 or not word.is_initial):
             is_shouted = word.text.isupper() and not (run and run[-1].text.isupper())
             if "." in word.text or is_shouted or not (is_surname(word.text) or is_given_name(word.text)):
                 return False
