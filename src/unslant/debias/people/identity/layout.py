@@ -191,7 +191,7 @@ def _stacked(reader: Reader, run: Run, lines: Sequence[tuple[int, int]]) -> Run:
             break
         if len(full_words(more)) > 1 + (more[0].key == "st"):
             break
-        if reader.is_echoed(more[-1]) and reader.weight(more[-1]) > 0:
+        if reader.is_echoed(more[-1]) and not words.is_job_word(more[-1].key):
             run = run + more
             continue
         if len(run) > 1 and run[-1].start < reader.text.find("\n", run[0].end):  # a whole name on one line
