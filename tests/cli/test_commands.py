@@ -116,9 +116,11 @@ def test_tune_for_two_attributes_then_audit_beside_the_base(unslant, tiny_model,
 def test_compare_prints_a_table_a_plot_and_advice(unslant, tiny_model, tmp_path):
     report = tmp_path / "methods.html"
     status, out, _ = unslant("compare", tiny_model, "--max-steps", 5, "--report", report)
-    methods = ["none", "random", "sent-debias", "mean", "leace", "tune"]
-    assert (status, [line.split()[0] for line in out.splitlines()[3:9]]) == (0, methods)
-    assert "T tune" in out and ("Use --method" in out or "Keep the model" in out)
+    methods = ["none", "random", "redact", "sent-debias", "mean", "leace", "tune"]
+    assert (status, [line.split()[0] for line in out.splitlines()[3:10]]) == (0, methods)
+    assert (
+        "R random, X redact" in out and "T tune" in out and ("Use --method" in out or "Keep the model" in out)
+    )
     assert report.read_text(encoding="utf-8").count("<img") == 1
 
 

@@ -127,7 +127,7 @@ def test_bad_input(tmp_path, lines, options, message):
 
 
 def test_a_model_may_be_given_by_its_folder(tiny_model):
-    assert fit_eraser(tiny_model, "religion", method="mean").model.model == str(tiny_model)
+    assert fit_eraser(tiny_model, method="mean").model.model == str(tiny_model)
     with pytest.raises(UnslantError, match="name or folder"):
         fit_eraser(object())
 

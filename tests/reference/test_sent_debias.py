@@ -57,7 +57,7 @@ def run(data, tmp_path_factory):
 
 
 def test_it_resumes_without_training_or_encoding_anything_twice(run):
-    assert len(run.trained) == 3
+    assert len(run.trained) == 3 + 2 * 2  # BERT on each task, and ELMo on two, before and after
     assert len(run.encoded) == len(set(run.encoded)) > 1000
     assert [path.name for path in run.out.parent.iterdir()] == ["report"]
 

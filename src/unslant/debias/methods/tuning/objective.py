@@ -58,12 +58,13 @@ class Objective:
         offsets = errors - members.T @ means
         differences = averaging @ (offsets @ vectors.new_tensor(self._metric) * offsets).sum(dim=1)
         leanings = means @ vectors.new_tensor(self._directions).T
-        return (
+        losses: torch.Tensor = (
             means.square().sum(dim=1) * vectors.new_tensor([_ALONE if size == 1 else 1 for size in sizes])
             + differences
             * vectors.new_tensor([_DOCUMENTS_DIFFERENCE if e.is_document else _DIFFERENCE for e in batch])
             + leanings.square().sum(dim=1) * _LEANING
-        ).mean()
+        )
+        return losses.mean()
 
     def _target(self, example: Example, anchors: Floats) -> Floats:
         vectors = unit(anchors)

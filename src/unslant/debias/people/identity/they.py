@@ -172,8 +172,10 @@ def _neutral_noun(written: str, before: str, after: str) -> str | None:
         not next_word or next_word in english.CLOSED or is_verb(next_word, "en") or next_word.endswith("ing")
     )
     is_paired = (
-        following[1:] and following[0] in ("and", "or") and following[1] in ("baby", "child", "man", "woman")
+        len(following) > 1
+        and following[0] in ("and", "or")
+        and following[1] in ("baby", "child", "man", "woman")
     )
-    is_named = written.istitle() and _OWN[word] != "parent" and re.search(r"\w $", before)
+    is_named = written.istitle() and _OWN[word] != "parent" and bool(re.search(r"\w $", before))
     is_free = ends_phrase and not (is_possessive or after.startswith(("-", "/")) or is_paired or is_named)
     return _OWN[word] if is_free and _SAID_OF_SUBJECT.search(before) else None
