@@ -155,5 +155,5 @@ class Student:
 def has_bfloat16(device: torch.device) -> bool:
     """Whether the processor computes in bfloat16 itself. Emulating it is slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
