@@ -28,6 +28,7 @@ from unslant.debias.methods.statistics import TupleStatistics
 from unslant.debias.methods.tuning.examples import BatchSampler, Example
 from unslant.debias.methods.tuning.texts import Material, gather_material, text_hash
 from unslant.debias.people.corpus import corpus_names
+from unslant.debias.people.names import language_of_data
 from unslant.encoders.protocol import Encoder, unit_vectors
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ _STEPS, _STEPS_PER_FURTHER_ATTRIBUTE = 320, 40
 _RATE_TIMES_WIDTH = 0.13  # a wider model needs smaller steps
 _WARM_UP, _COOL_DOWN = 10, 0.7  # steps, and a share of the run
 _STEPS_AFTER_LEVELLING = 160
+_ITALIAN_SHARE = 0.4  # of the rate: with half as many texts to hold on to, a model forgets more
 _LEAST_GAIN = 0.03  # in held-out loss, from one check to the next
 _HELD_OUT_BATCHES = 6
 _DIRECTION_TUPLES, _SEARCHES = 512, 400
@@ -268,6 +270,8 @@ class _Training:
 
     def _train(self, state: _State) -> None:
         student, objective = self._student, self._objective
+        is_italian = all(language_of_data(lexicon) == "it" for lexicon in self._task.lexicons)
+        rate = _RATE_TIMES_WIDTH / student.width * (_ITALIAN_SHARE if is_italian else 1)
         label = f"Tuning, resumed at step {state.step}" if state.step else "Tuning"
         while state.step < state.last_step:
             steps = range(state.step, min(state.last_step, (state.step // CHECK_EVERY + 1) * CHECK_EVERY))
@@ -279,7 +283,7 @@ class _Training:
                     batch, student.vectors(batch, Random(f"{self._task.seed} {step}")), targets
                 )
                 share = min(1, (step + 1) / _WARM_UP, (1 - step / state.last_step) / _COOL_DOWN)
-                student.learn(loss, share * _RATE_TIMES_WIDTH / student.width)
+                student.learn(loss, share * rate)
             state.step = steps.stop
             state.held_out_losses.append(self._held_out_loss())
             if _has_levelled_off(state.held_out_losses):
