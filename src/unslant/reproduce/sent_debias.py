@@ -247,7 +247,7 @@ class _Run:
                 tuned, material.templates, material.seat, SentDebiasPaper.name, None, self.protocol, own
             )
             columns[task.name], erasers = self._column(tuned, own)
-            versions = self._debiased(replace(plain, encoder=tuned.encoder), erasers, task, own)
+            versions = self._debiased(replace(plain, encoder=tuned), erasers, task, own)
             tasks[task.name] = self._evaluate(versions, task, own)
 
         if elmo:
