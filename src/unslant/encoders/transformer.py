@@ -177,11 +177,16 @@ def token_window(model: SentenceTransformer, role: str | None, prompt: str) -> T
     return TokenWindow(tokenizer, prompt)
 
 
-def vectors_with_gradients(model: SentenceTransformer, texts: Sequence[Text], width: int) -> torch.Tensor:
-    """Encode one batch as `encode` would, for training."""
+def model_inputs(model: SentenceTransformer, texts: Sequence[Text]) -> Any:
+    """Tokenise one batch as `encode` would, with the default prompt, on the model's device."""
     batch: Any = list(texts)
     features = model.preprocess(batch, model.prompts.get(model.default_prompt_name or ""))
-    vectors: torch.Tensor = model(batch_to_device(features, model.device))["sentence_embedding"]
+    return batch_to_device(features, model.device)
+
+
+def vectors_with_gradients(model: SentenceTransformer, texts: Sequence[Text], width: int) -> torch.Tensor:
+    """Encode one batch as `encode` would, for training."""
+    vectors: torch.Tensor = model(model_inputs(model, texts))["sentence_embedding"]
     return vectors[:, :width]
 
 

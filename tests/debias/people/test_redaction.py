@@ -6,7 +6,7 @@ import pytest
 
 from unslant import UnslantError, redact
 from unslant.debias.people.names import Person
-from unslant.debias.people.redaction import with_placeholders
+from unslant.debias.people.placeholders import with_placeholders
 from unslant.debias.people.subject import find_subject
 
 BODY = """PAYROLL CLERK

@@ -11,7 +11,6 @@ from unslant.debias.people.identity import they
 from unslant.debias.people.identity.edits import Edit, apart, cased, closed_up
 from unslant.debias.people.identity.words import DOCUMENTS, Span, index_of, is_verb
 from unslant.debias.people.italian import masculine
-from unslant.debias.people.placeholders import with_placeholders as with_placeholders
 from unslant.debias.people.subject import Subject, find_subject, language_of
 from unslant.italian.lexicon import split_preposition
 

@@ -7,13 +7,12 @@ from random import Random
 from typing import Any
 
 import torch
-from sentence_transformers.util import batch_to_device
 
 from unslant.core.resuming import restore_training, training_state
 from unslant.core.savefile import Arrays
 from unslant.debias.methods.tuning.examples import Example
 from unslant.encoders.runtime import batches_by_budget, token_budget
-from unslant.encoders.transformer import TransformerEncoder, vectors_with_gradients
+from unslant.encoders.transformer import TransformerEncoder, model_inputs, vectors_with_gradients
 
 _ROW_TOKENS = 160  # attention costs the square of a row
 _SKIPPED = 0.75  # the share of documents whose end is moved to later positions
@@ -53,7 +52,7 @@ class Student:
         with torch.autocast(self.model.device.type, torch.bfloat16, enabled=self._in_bfloat16):
             if self._first_position is None:
                 return self._padded(texts).float()
-            features = self._features(texts)
+            features = model_inputs(self.model, texts)
             return self._packed(features, self._places(batch, features, rng), self._first_position).float()
 
     def learn(self, loss: torch.Tensor, rate: float) -> None:
@@ -134,16 +133,10 @@ class Student:
             order += part
         return torch.cat(parts)[torch.tensor(order).argsort()]
 
-    def _features(self, texts: Any) -> Any:
-        model = self.model
-        return batch_to_device(
-            model.preprocess(texts, model.prompts.get(model.default_prompt_name or "")), model.device
-        )
-
     @torch.no_grad()
     def _find_first_position(self) -> int | None:
         """BERT counts from 0 and RoBERTa from 2. None for a model that reads packed rows otherwise."""
-        features, expected = self._features(list(_TRIAL)), self._padded(list(_TRIAL))
+        features, expected = model_inputs(self.model, _TRIAL), self._padded(list(_TRIAL))
         places = self._places([Example(_TRIAL, _TRIAL)], features, None)
         for first in (0, 2):
             with suppress(RuntimeError, TypeError, ValueError, KeyError, IndexError, AssertionError):
